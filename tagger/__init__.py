@@ -1,0 +1,1 @@
+"""Tagger: hierarchical subject tagging that learns from librarians' reviews."""

@@ -1,0 +1,30 @@
+"""Who acts."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from tagger.errors import ForbiddenError
+
+
+class Role(StrEnum):
+    ADMIN = "admin"
+    REVIEWER = "reviewer"
+
+
+@dataclass(frozen=True)
+class User:
+    name: str
+    role: Role
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role is Role.ADMIN
+
+    def require_admin(self) -> None:
+        if not self.is_admin:
+            raise ForbiddenError("Only an admin can do this.")
+
+
+# Whoever can run commands can read the home folder, so needs no account.
+OPERATOR = User("(command line)", Role.ADMIN)
+SCHEDULER = User("(schedule)", Role.ADMIN)

@@ -1,0 +1,49 @@
+"""Documents, as they are read and as they are stored."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+PAGE_BREAK = "\f"
+
+
+@dataclass(frozen=True)
+class Text:
+    """What the model reads."""
+
+    title: str
+    body: str
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.title.strip() or self.body.strip())
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(f"{self.title}\0{self.body}".encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """What a file says."""
+
+    text: Text
+    pages: int = 0  # 0 for a format without pages
+    warning: str = ""
+
+
+@dataclass(frozen=True)
+class Record:
+    """A catalogue record. With `labels`, even empty ones, it counts as reviewed."""
+
+    id: str
+    text: Text
+    language: str = ""
+    labels: tuple[str, ...] | None = None
+
+
+class ReadState(StrEnum):
+    WAITING = "waiting"
+    READ = "read"
+    FAILED = "failed"

@@ -1,0 +1,64 @@
+"""What people decide, and how it serves learning."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from tagger.domain.documents import Text
+from tagger.domain.suggestions import Suggestion
+from tagger.domain.taxonomy import Taxonomy
+
+
+class Source(StrEnum):
+    ACCEPTED = "accepted"
+    ADDED = "added"
+    REJECTED = "rejected"
+    IMPORTED = "imported"
+
+
+@dataclass(frozen=True)
+class Decision:
+    concept: str
+    source: Source
+    confidence: float | None = None  # of the suggestion that it answered
+
+
+def decide(
+    taxonomy: Taxonomy, chosen: Collection[str], suggestions: Sequence[Suggestion]
+) -> list[Decision]:
+    """One decision for each most specific chosen concept and each proposal that was turned down."""
+    confidence = {suggestion.id: suggestion.confidence for suggestion in suggestions}
+    proposed = {suggestion.id for suggestion in suggestions if suggestion.selected}
+    kept = [
+        Decision(id_, Source.ACCEPTED if id_ in proposed else Source.ADDED, confidence.get(id_))
+        for id_ in taxonomy.most_specific(chosen)
+    ]
+    rejected = sorted(proposed - taxonomy.with_ancestors(chosen) - set(chosen))
+    return kept + [Decision(id_, Source.REJECTED, confidence[id_]) for id_ in rejected]
+
+
+class Side(StrEnum):
+    """The part of the held-out split that a document lies in."""
+
+    TRAIN = "train"  # fits weights
+    TUNE = "tune"  # stops training early, and fits calibration and thresholds
+    JUDGE = "judge"  # decides on promotion, and on nothing else
+
+
+def side_of(text: Text) -> Side:
+    """70, 15 and 15 percent, by content, so that copies of a text fall on one side."""
+    letters = "".join(f"{text.title}{text.body}"[:2000].casefold().split())
+    percent = int.from_bytes(hashlib.sha256(letters.encode()).digest()[:4]) % 100
+    return Side.TRAIN if percent < 70 else Side.TUNE if percent < 85 else Side.JUDGE
+
+
+@dataclass(frozen=True)
+class Example:
+    """A reviewed document, as the model learns from it."""
+
+    id: str
+    text: Text
+    labels: tuple[str, ...]
+    side: Side
+    revision: int = 1  # of the taxonomy, when it was reviewed

@@ -1,0 +1,105 @@
+"""Concepts and their hierarchy."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
+
+from tagger.errors import InputError, TooLargeError
+from tagger.settings import MAX_CONCEPTS, MAX_DEPTH
+
+
+@dataclass(frozen=True)
+class Concept:
+    """The mappings are keyed by language code, or by "" where the source names none."""
+
+    id: str
+    label: str
+    parents: tuple[str, ...] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)
+    synonyms: Mapping[str, list[str]] = field(default_factory=dict)
+    notes: Mapping[str, str] = field(default_factory=dict)
+    notation: str = ""
+    retired: bool = False
+    since: int = 1  # the taxonomy revision that added it; older reviews say nothing about it
+
+    @property
+    def names(self) -> list[str]:
+        """The label, its translations, then the synonyms."""
+        synonyms = (name for names in self.synonyms.values() for name in names)
+        return list(dict.fromkeys([self.label, *self.labels.values(), *synonyms]))
+
+    @property
+    def note(self) -> str:
+        return self.notes.get("") or self.notes.get("en") or next(iter(self.notes.values()), "")
+
+
+class Taxonomy:
+    """A checked hierarchy. `concepts` holds the live ones, parents before their children."""
+
+    def __init__(self, concepts: Iterable[Concept]) -> None:
+        everything = {concept.id: concept for concept in concepts}
+        if len(everything) > MAX_CONCEPTS:
+            raise TooLargeError(f"The taxonomy has more than {MAX_CONCEPTS:,} concepts.")
+        self.retired = {id_: concept for id_, concept in everything.items() if concept.retired}
+        self.warnings: list[str] = []
+        live = {id_: concept for id_, concept in everything.items() if not concept.retired}
+        for id_, concept in live.items():
+            if lost := [parent for parent in concept.parents if parent not in live]:
+                kept = tuple(parent for parent in concept.parents if parent in live)
+                live[id_] = replace(concept, parents=kept)
+                self.warnings.append(
+                    f"{id_}: its parent {lost[0]} is missing or retired"
+                    + ("." if kept else ", so it became a root.")
+                )
+        self.depth = _depths(live)
+        self.concepts = {id_: live[id_] for id_ in sorted(live, key=self.depth.__getitem__)}
+
+    def __contains__(self, id_: str) -> bool:
+        return id_ in self.concepts or id_ in self.retired
+
+    def counts(self) -> dict[str, int]:
+        return {
+            "concepts": len(self.concepts),
+            "roots": sum(not concept.parents for concept in self.concepts.values()),
+            "multi_parent": sum(len(concept.parents) > 1 for concept in self.concepts.values()),
+            "max_depth": max(self.depth.values(), default=0),
+        }
+
+    def label(self, id_: str) -> str:
+        return (self.concepts.get(id_) or self.retired[id_]).label
+
+    def ancestors(self, ids: Iterable[str]) -> set[str]:
+        found: set[str] = set()
+        level = set(ids) & self.concepts.keys()
+        while level:
+            level = {parent for id_ in level for parent in self.concepts[id_].parents} - found
+            found |= level
+        return found
+
+    def with_ancestors(self, ids: Iterable[str]) -> set[str]:
+        live = set(ids) & self.concepts.keys()
+        return live | self.ancestors(live)
+
+    def most_specific(self, ids: Iterable[str]) -> list[str]:
+        given = set(ids)
+        return sorted(given - self.ancestors(given))
+
+    def path(self, id_: str) -> list[str]:
+        """The ids from a root down to the concept, by way of first parents."""
+        parents = self.concepts[id_].parents
+        return [*self.path(parents[0]), id_] if parents else [id_]
+
+
+def _depths(concepts: Mapping[str, Concept]) -> dict[str, int]:
+    """The length of each concept's longest path; a root has 1."""
+    depth: dict[str, int] = {}
+    graph = {id_: concept.parents for id_, concept in concepts.items()}
+    try:
+        for id_ in TopologicalSorter(graph).static_order():
+            depth[id_] = 1 + max((depth[parent] for parent in graph[id_]), default=0)
+            if depth[id_] > MAX_DEPTH:
+                raise TooLargeError(f"{id_} lies more than {MAX_DEPTH} levels deep.")
+    except CycleError as error:
+        cycle = " > ".join(error.args[1][:MAX_DEPTH])
+        raise InputError(f"The hierarchy has a cycle: {cycle}. Remove one of its links.") from None
+    return depth

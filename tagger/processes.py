@@ -1,0 +1,36 @@
+"""Child processes that never outlive their parent."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+from tagger.resources import ROOT
+
+_PARENT = "TAGGER_PARENT_PID"
+
+
+def start_module(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
+    # ROOT makes an uninstalled checkout importable; -P keeps the working folder out of the path.
+    path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
+    environment = os.environ | {"PYTHONPATH": path, _PARENT: str(os.getpid())}
+    command = [sys.executable, "-P", "-m", module, *arguments]
+    return subprocess.Popen(command, env=environment, **options)
+
+
+def exit_with_parent() -> None:
+    """Called by a module that `start_module` runs."""
+    import psutil
+
+    # Ctrl+C reaches every process in the terminal. The parent answers it for all.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(int(os.environ[_PARENT])).wait()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

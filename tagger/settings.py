@@ -1,0 +1,60 @@
+"""The settings of one process, read once from the environment, and the fixed limits."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from tagger.errors import InputError
+
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
+
+MAX_FILE_BYTES = 200 * 2**20
+MAX_PAGES = 10_000
+MAX_READ_SECONDS = 120
+MAX_CONCEPTS = 500_000
+MAX_DEPTH = 50
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    encoder: str = DEFAULT_ENCODER
+    device: str | None = None
+    hptd_layers: int | None = 2  # None trains every layer, and the text side too
+    hosts: tuple[str, ...] = LOOPBACK_HOSTS
+    label_studio_url: str = ""
+    label_studio_key: str = ""
+
+    @property
+    def models(self) -> Path:
+        return self.home / "models"
+
+    @property
+    def cache(self) -> Path:
+        return self.home / "cache"
+
+
+def load_settings(home: Path | None = None) -> Settings:
+    variable = os.environ.get
+    layers = (variable("TAGGER_HPTD_LAYERS") or "2").lower()
+    if layers != "all" and not (layers.isdecimal() and int(layers) > 0):
+        raise InputError(f"TAGGER_HPTD_LAYERS is {layers!r}. Give a number from 1 up, or 'all'.")
+    home = home or Path(variable("TAGGER_HOME") or user_data_path("tagger", appauthor=False))
+    return Settings(
+        home=home.expanduser().resolve(),
+        encoder=encoder_name(variable("TAGGER_ENCODER") or DEFAULT_ENCODER),
+        device=variable("TAGGER_DEVICE") or None,
+        hptd_layers=None if layers == "all" else int(layers),
+        hosts=(*LOOPBACK_HOSTS, *variable("TAGGER_HOSTS", "").lower().replace(",", " ").split()),
+        label_studio_url=variable("LABEL_STUDIO_URL", ""),
+        label_studio_key=variable("LABEL_STUDIO_API_KEY", ""),
+    )
+
+
+def encoder_name(typed: str) -> str:
+    """A folder is made absolute, because a model remembers it and is loaded from anywhere."""
+    folder = Path(typed).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else typed

@@ -1,0 +1,1 @@
+"""Tables, queries, transactions and stored files. Queries return dataclasses."""

@@ -1,0 +1,94 @@
+"""Documents and their text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from tagger.domain.documents import Extraction, ReadState, Text
+from tagger.domain.reviews import side_of
+from tagger.storage.tables import documents, reviews, taggings, taxonomies, texts
+
+
+@dataclass(frozen=True)
+class Document:
+    pk: int
+    id: str
+    name: str
+    original: str | None
+    state: ReadState
+    problem: str
+    title: str
+    language: str
+    pages: int
+
+
+def from_row(row: sa.Row[*tuple[Any, ...]]) -> Document:
+    state = ReadState(row.state)
+    return Document(
+        row.pk,
+        row.id,
+        row.name,
+        row.original,
+        state,
+        row.problem,
+        row.title,
+        row.language,
+        row.pages,
+    )
+
+
+# Built once, because an import runs them for every record.
+_BY_ID = documents.select().where(documents.c.id == sa.bindparam("id"))
+_INSERT = documents.insert().returning(documents.c.pk)
+_UPDATE = documents.update().where(documents.c.pk == sa.bindparam("document"))
+_INSERT_TAGGINGS = taggings.insert().from_select(
+    ["taxonomy_pk", "document_pk", "stale"],
+    sa.select(taxonomies.c.pk, sa.bindparam("document", type_=sa.Integer), sa.literal(1)),
+)
+
+
+def find(connection: sa.Connection, id_: str) -> Document | None:
+    row = connection.execute(_BY_ID, {"id": id_}).first()
+    return from_row(row) if row else None
+
+
+def add(connection: sa.Connection, id_: str, name: str, added_by: str, **more: str) -> int:
+    """`more` is a file's `original` or a record's `language`."""
+    row = {"id": id_, "name": name, "added_by": added_by, "state": ReadState.WAITING, **more}
+    pk: int = connection.execute(_INSERT, row).scalar_one()
+    connection.execute(_INSERT_TAGGINGS, {"document": pk})
+    return pk
+
+
+def set_text(connection: sa.Connection, pk: int, extraction: Extraction) -> None:
+    text = extraction.text
+    read = {"state": ReadState.READ, "problem": extraction.warning, "pages": extraction.pages}
+    connection.execute(
+        _UPDATE, {"document": pk, "title": text.title, "side": side_of(text), **read}
+    )
+    connection.execute(texts.insert(), {"document_pk": pk, "body": text.body})
+
+
+def set_state(connection: sa.Connection, pk: int, state: ReadState, problem: str = "") -> None:
+    connection.execute(_UPDATE, {"document": pk, "state": state, "problem": problem})
+
+
+def text(connection: sa.Connection, document: Document) -> Text:
+    body = connection.scalar(sa.select(texts.c.body).where(texts.c.document_pk == document.pk))
+    return Text(document.title, body or "")
+
+
+def in_state(connection: sa.Connection, state: ReadState, limit: int) -> list[Document]:
+    """Waiting documents come oldest first; the others, newest first."""
+    order = documents.c.pk.asc() if state is ReadState.WAITING else documents.c.pk.desc()
+    query = documents.select().where(documents.c.state == state).order_by(order).limit(limit)
+    return [from_row(row) for row in connection.execute(query)]
+
+
+def remove_unreviewed(connection: sa.Connection, ids: Sequence[str]) -> list[str]:
+    """Returns the hashes of the originals that are no longer needed."""
+    reviewed = sa.exists().where(reviews.c.document_pk == documents.c.pk)
+    delete = documents.delete().where(documents.c.id.in_(ids), ~reviewed)
+    return [hash_ for hash_ in connection.scalars(delete.returning(documents.c.original)) if hash_]

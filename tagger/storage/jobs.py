@@ -1,0 +1,73 @@
+"""Requests for training and calibration, with their progress."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from tagger.domain.training import JobKind, JobRequest, JobState, Method, ThresholdMode
+from tagger.storage.tables import jobs, reviews
+
+ACTIVE = (JobState.QUEUED, JobState.RUNNING, JobState.CANCELLING)
+
+
+@dataclass(frozen=True)
+class Job:
+    pk: int
+    created: datetime
+    taxonomy_pk: int
+    request: JobRequest
+    requested_by: str
+    last_review_pk: int  # the newest review when it was requested
+    state: JobState
+    stage: str
+    fraction: float
+    error: str
+    model_version: int | None
+
+
+def _fetch(connection: sa.Connection, query: sa.Executable) -> list[Job]:
+    found = []
+    for row in connection.execute(query):
+        values, request = row._asdict(), row.request
+        mode = request["mode"] and ThresholdMode(request["mode"])
+        choices = {
+            "kind": JobKind(values.pop("kind")),
+            "method": Method(request["method"]),
+            "mode": mode,
+        }
+        values |= {"request": JobRequest(**request | choices), "state": JobState(row.state)}
+        found.append(Job(**values))
+    return found
+
+
+def add(connection: sa.Connection, taxonomy_pk: int, request: JobRequest, by: str) -> Job:
+    insert = jobs.insert().values(
+        taxonomy_pk=taxonomy_pk,
+        kind=request.kind,
+        request=asdict(request),
+        requested_by=by,
+        last_review_pk=connection.scalar(sa.select(sa.func.max(reviews.c.pk))) or 0,
+        state=JobState.QUEUED,
+    )
+    return _fetch(connection, insert.returning(jobs))[0]
+
+
+def find(connection: sa.Connection, pk: int) -> Job | None:
+    return next(iter(_fetch(connection, jobs.select().where(jobs.c.pk == pk))), None)
+
+
+def active(connection: sa.Connection) -> list[Job]:
+    return _fetch(connection, jobs.select().where(jobs.c.state.in_(ACTIVE)).order_by(jobs.c.pk))
+
+
+def latest(connection: sa.Connection, taxonomy_pk: int, *kinds: JobKind) -> Job | None:
+    query = jobs.select().where(jobs.c.taxonomy_pk == taxonomy_pk, jobs.c.kind.in_(kinds))
+    return next(iter(_fetch(connection, query.order_by(jobs.c.pk.desc()).limit(1))), None)
+
+
+def update(connection: sa.Connection, pk: int, *from_states: JobState, **values: Any) -> bool:
+    """Changes the job only if it is in one of the states, and says whether it was."""
+    change = jobs.update().where(jobs.c.pk == pk, jobs.c.state.in_(from_states)).values(**values)
+    return bool(connection.execute(change).rowcount)

@@ -1,0 +1,55 @@
+"""The history of a taxonomy's models."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from tagger.domain.training import Method, Scores, Verdict
+from tagger.storage.tables import models
+
+
+@dataclass(frozen=True)
+class ModelEntry:
+    version: int
+    method: Method
+    encoder: str
+    manifest: str = ""  # the starter model has none
+    reviews: int = 0
+    rival_version: int = 0  # the one that was live when it was judged
+    verdict: Verdict | None = None
+    created: datetime | None = None
+
+
+def next_version(connection: sa.Connection, taxonomy_pk: int) -> int:
+    query = sa.select(sa.func.max(models.c.version)).where(models.c.taxonomy_pk == taxonomy_pk)
+    return int(connection.scalar(query) or 0) + 1
+
+
+def add(connection: sa.Connection, taxonomy_pk: int, entry: ModelEntry) -> None:
+    row = asdict(entry) | {"taxonomy_pk": taxonomy_pk}
+    del row["created"]
+    connection.execute(models.insert(), row)
+
+
+def history(connection: sa.Connection, taxonomy_pk: int) -> list[ModelEntry]:
+    """Newest first."""
+    query = models.select().where(models.c.taxonomy_pk == taxonomy_pk)
+    entries = []
+    for row in connection.execute(query.order_by(models.c.version.desc())):
+        scores = {
+            key: row.verdict[key] and Scores(**row.verdict[key]) for key in ("new", "current")
+        }
+        entries.append(
+            ModelEntry(
+                row.version,
+                Method(row.method),
+                row.encoder,
+                row.manifest,
+                row.reviews,
+                row.rival_version,
+                Verdict(**row.verdict | scores),
+                row.created,
+            )
+        )
+    return entries

@@ -1,0 +1,18 @@
+"""Small values by key: the schedule, the worker's report, Label Studio projects."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from tagger.storage.tables import options
+
+
+def get(connection: sa.Connection, key: str) -> Any:
+    return connection.scalar(sa.select(options.c.value).where(options.c.key == key))
+
+
+def put(connection: sa.Connection, key: str, value: Any) -> None:
+    """None removes the key."""
+    connection.execute(options.delete().where(options.c.key == key))
+    if value is not None:
+        connection.execute(options.insert().values(key=key, value=value))

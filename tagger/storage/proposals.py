@@ -1,0 +1,58 @@
+"""The suggestions that a model version made for a document."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from tagger.domain.suggestions import Suggestion
+from tagger.storage.tables import now, proposals, reviews, taggings
+from tagger.storage.taggings import Tagging
+
+# A replaced proposal may still be on a reviewer's screen.
+KEPT_AFTER_REPLACEMENT = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    pk: int
+    document_pk: int
+    taxonomy_pk: int
+    model_version: int
+    suggestions: list[Suggestion]
+
+
+def add(
+    connection: sa.Connection, tagging: Tagging, model_version: int, suggestions: list[Suggestion]
+) -> int:
+    row = {
+        "document_pk": tagging.document.pk,
+        "taxonomy_pk": tagging.taxonomy_pk,
+        "model_version": model_version,
+        "suggestions": [vars(suggestion) for suggestion in suggestions],
+    }
+    pk: int = connection.execute(proposals.insert().returning(proposals.c.pk), row).scalar_one()
+    return pk
+
+
+def find(connection: sa.Connection, pk: int | None) -> Proposal | None:
+    row = connection.execute(proposals.select().where(proposals.c.pk == pk)).first()
+    if row is None:
+        return None
+    suggestions = [Suggestion(**each) for each in row.suggestions]
+    return Proposal(row.pk, row.document_pk, row.taxonomy_pk, row.model_version, suggestions)
+
+
+def remove_replaced(connection: sa.Connection) -> None:
+    """Drops proposals that were replaced long ago and that no review answered."""
+    newer = proposals.alias()
+    replaced = sa.exists().where(
+        newer.c.document_pk == proposals.c.document_pk,
+        newer.c.taxonomy_pk == proposals.c.taxonomy_pk,
+        newer.c.pk > proposals.c.pk,
+        newer.c.created < now() - KEPT_AFTER_REPLACEMENT,
+    )
+    used = (
+        sa.exists().where(table.c.proposal_pk == proposals.c.pk) for table in (reviews, taggings)
+    )
+    connection.execute(proposals.delete().where(replaced, ~sa.or_(*used)))

@@ -1,0 +1,113 @@
+"""Reviews and their decisions."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from tagger.domain.documents import ReadState, Text
+from tagger.domain.reviews import Decision, Side, Source
+from tagger.storage.documents import Document, from_row
+from tagger.storage.tables import decisions, documents, reviews, taggings, texts
+from tagger.storage.taggings import Tagging
+
+
+@dataclass(frozen=True)
+class Review:
+    pk: int
+    author: str
+    created: datetime
+    imported: bool
+    revision: int
+    proposal_pk: int | None
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    document: Document
+    text: Text
+    side: Side
+    review: Review
+
+
+_INSERT = reviews.insert().returning(reviews.c.pk)
+
+
+def add(
+    connection: sa.Connection,
+    tagging: Tagging,
+    made: Sequence[Decision],
+    *,
+    author: str,
+    revision: int,
+    imported: bool = False,
+    proposal_pk: int | None = None,
+) -> int:
+    row = {
+        "document_pk": tagging.document.pk,
+        "taxonomy_pk": tagging.taxonomy_pk,
+        "author": author,
+        "revision": revision,
+        "imported": imported,
+        "proposal_pk": proposal_pk,
+    }
+    pk: int = connection.execute(_INSERT, row).scalar_one()
+    if made:
+        connection.execute(decisions.insert(), [vars(each) | {"review_pk": pk} for each in made])
+    return pk
+
+
+def by_pk(connection: sa.Connection, pks: Collection[int | None]) -> dict[int | None, Review]:
+    """Keys that are None are passed over."""
+    labels: dict[int, list[str]] = {}
+    kept = decisions.select().where(
+        decisions.c.review_pk.in_(pks), decisions.c.source != Source.REJECTED
+    )
+    for row in connection.execute(kept.order_by(decisions.c.concept)):
+        labels.setdefault(row.review_pk, []).append(row.concept)
+    return {
+        r.pk: Review(
+            r.pk,
+            r.author,
+            r.created,
+            r.imported,
+            r.revision,
+            r.proposal_pk,
+            tuple(labels.get(r.pk, ())),
+        )
+        for r in connection.execute(reviews.select().where(reviews.c.pk.in_(pks)))
+    }
+
+
+def last_imported(connection: sa.Connection, tagging: Tagging) -> Review | None:
+    query = sa.select(sa.func.max(reviews.c.pk)).where(
+        reviews.c.document_pk == tagging.document.pk,
+        reviews.c.taxonomy_pk == tagging.taxonomy_pk,
+        reviews.c.imported,
+    )
+    pk = connection.scalar(query)
+    return by_pk(connection, [pk]).get(pk)
+
+
+def current_pks(connection: sa.Connection, taxonomy_pk: int) -> list[int]:
+    """The review that counts for each document that has been read, oldest first."""
+    query = sa.select(taggings.c.review_pk).join(documents).order_by(taggings.c.review_pk)
+    query = query.where(taggings.c.taxonomy_pk == taxonomy_pk, taggings.c.review_pk.is_not(None))
+    return list(connection.scalars(query.where(documents.c.state == ReadState.READ)))
+
+
+def with_documents(connection: sa.Connection, pks: Sequence[int]) -> list[Reviewed]:
+    found = by_pk(connection, pks)
+    columns = sa.select(documents, texts.c.body, reviews.c.pk.label("review_pk"))
+    query = columns.select_from(reviews.join(documents).join(texts)).where(reviews.c.pk.in_(pks))
+    return [
+        Reviewed(from_row(row), Text(row.title, row.body), Side(row.side), found[row.review_pk])
+        for row in connection.execute(query.order_by(reviews.c.pk))
+    ]
+
+
+def count_since(connection: sa.Connection, taxonomy_pk: int, review_pk: int) -> int:
+    newer = (taggings.c.taxonomy_pk == taxonomy_pk) & (taggings.c.review_pk > review_pk)
+    return connection.execute(sa.select(sa.func.count()).where(newer)).scalar_one()

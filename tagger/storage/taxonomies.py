@@ -1,0 +1,57 @@
+"""Taxonomies and their concepts."""
+
+from dataclasses import dataclass, fields
+
+import sqlalchemy as sa
+
+from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.storage.tables import concepts, documents, taggings, taxonomies
+
+_CONCEPT_FIELDS = [field.name for field in fields(Concept)]
+
+
+@dataclass(frozen=True)
+class TaxonomyEntry:
+    pk: int
+    name: str
+    revision: int
+    live_version: int
+
+
+def entries(connection: sa.Connection) -> list[TaxonomyEntry]:
+    rows = connection.execute(taxonomies.select().order_by(taxonomies.c.pk))
+    return [TaxonomyEntry(row.pk, row.name, row.revision, row.live_version) for row in rows]
+
+
+def create(connection: sa.Connection, name: str) -> TaxonomyEntry:
+    """Every stored document then waits for suggestions from the new taxonomy."""
+    insert = taxonomies.insert().values(name=name).returning(taxonomies.c.pk)
+    pk = connection.execute(insert).scalar_one()
+    waiting = sa.select(sa.literal(pk), documents.c.pk, sa.literal(1))
+    connection.execute(
+        taggings.insert().from_select(["taxonomy_pk", "document_pk", "stale"], waiting)
+    )
+    return TaxonomyEntry(pk, name, 1, 0)
+
+
+def put_concepts(connection: sa.Connection, pk: int, revision: int, new: list[Concept]) -> None:
+    connection.execute(concepts.delete().where(concepts.c.taxonomy_pk == pk))
+    rows = [vars(c) | {"taxonomy_pk": pk, "position": number} for number, c in enumerate(new)]
+    connection.execute(concepts.insert(), rows)
+    connection.execute(taxonomies.update().where(taxonomies.c.pk == pk).values(revision=revision))
+
+
+def load(connection: sa.Connection, pk: int) -> Taxonomy:
+    columns = (concepts.c[name] for name in _CONCEPT_FIELDS)
+    query = sa.select(*columns).where(concepts.c.taxonomy_pk == pk).order_by(concepts.c.position)
+    rows = connection.execute(query)
+    return Taxonomy(Concept(id_, label, tuple(above), *rest) for id_, label, above, *rest in rows)
+
+
+def set_live_version(connection: sa.Connection, pk: int, version: int) -> None:
+    update = taxonomies.update().where(taxonomies.c.pk == pk).values(live_version=version)
+    connection.execute(update)
+
+
+def remove(connection: sa.Connection, pk: int) -> None:
+    connection.execute(taxonomies.delete().where(taxonomies.c.pk == pk))
