@@ -1,0 +1,1 @@
+"""Taxonomies, records and labels, in and out."""

@@ -1,0 +1,169 @@
+"""Reads a taxonomy from CSV or TSV: rows of id, parent and label, or one column a level."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import clevercsv
+
+from tagger.domain.taxonomy import Concept
+from tagger.errors import InputError
+from tagger.files import decode_text
+
+HEADINGS = {
+    "id": r"(concept )?(id|identifier)",
+    "uri": r"(concept )?uri",
+    "notation": r"notation|code",
+    "parent": r"(parent|broader)( id| uri| code| term| concept| label| name)?",
+    "label": r"(pref ?|preferred )?(label|name|term)",
+    "synonyms": r"synonyms?|alt ?labels?",
+    "note": r"(scope ?)?notes?|description|definition",
+    "level": r"level ?\d+",
+}
+LANGUAGE = r"(?: (?P<language>[a-z]{2,3}(?: [a-z]{2,4})?))?"
+TRANSLATED = ("label", "synonyms", "note")
+HEADER_SEARCH_ROWS = 20
+
+Row = tuple[int, list[str]]  # the line number and the cells
+Columns = dict[str, dict[str, int]]  # positions by role, then by language or level
+
+
+def read_concepts(content: bytes) -> tuple[list[Concept], list[str]]:
+    """Returns the concepts, and warnings."""
+    rows = _rows(decode_text(content))
+    for position, (_, header) in enumerate(rows[:HEADER_SEARCH_ROWS]):
+        columns, unused = _columns(header)
+        if len(columns["level"]) > 1 or (columns["label"] and sum(map(len, columns.values())) > 1):
+            body = list(_body(rows[position + 1 :], header))
+            warnings = [f"The column {heading!r} was not used." for heading in unused]
+            if columns["label"] and (columns["parent"] or not columns["level"]):
+                return _by_parent(body, columns), warnings
+            return _by_level(body, columns), warnings
+    raise InputError(
+        "No header row was found. Name the columns id, parent and label, "
+        "or level 1, level 2 and so on."
+    )
+
+
+def _rows(text: str) -> list[Row]:
+    lines = (line for line in text[:20_000].splitlines() if line.strip())
+    dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=list("\t,;|"))
+    delimiter = (dialect and dialect.delimiter) or ","
+    try:
+        return _parse(text, delimiter, csv.QUOTE_MINIMAL)
+    except InputError:
+        if delimiter != "\t":
+            raise
+        # Spreadsheets quote their TSV, but in plain TSV a quotation mark is only a character.
+        return _parse(text, delimiter, csv.QUOTE_NONE)
+
+
+def _parse(text: str, delimiter: str, quoting: int) -> list[Row]:
+    source = io.StringIO(unicodedata.normalize("NFC", text), newline="")
+    options = {"delimiter": delimiter, "quoting": quoting, "skipinitialspace": True}
+    reader = csv.reader(source, strict=True, **options)  # type: ignore[arg-type]
+    rows, line = [], 1
+    try:
+        for cells in reader:
+            if delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
+                raise csv.Error("a quoted cell holds whole rows")
+            rows.append((line, [" ".join(cell.split()) for cell in cells]))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"Line {line}: {error}. Check its quotation marks.") from None
+    return [row for row in rows if any(row[1])]
+
+
+def _columns(header: list[str]) -> tuple[Columns, list[str]]:
+    columns: Columns = {role: {} for role in HEADINGS}
+    unused = []
+    for position, heading in enumerate(header):
+        plain = " ".join(re.sub(r"[\W_]", " ", heading.lower().removeprefix("skos:")).split())
+        for role, pattern in HEADINGS.items():
+            if found := re.fullmatch(f"(?:{pattern}){LANGUAGE * (role in TRANSLATED)}", plain):
+                key = plain if role == "level" else found.groupdict().get("language") or ""
+                if columns[role].setdefault(key.replace(" ", "-"), position) == position:
+                    break
+        else:
+            unused += [heading] if heading else []
+    return columns, unused
+
+
+def _body(rows: list[Row], header: list[str]) -> Iterator[Row]:
+    width = max(position + 1 for position, heading in enumerate(header) if heading)
+    for line, cells in rows:
+        if any(cells[width:]):
+            raise InputError(
+                f"Line {line} has more cells than the header. Put a cell that holds the "
+                "separator in double quotes."
+            )
+        if cells != header:
+            yield line, cells + [""] * (width - len(cells))
+
+
+def _by_parent(rows: list[Row], columns: Columns) -> list[Concept]:
+    id_role = next((role for role in ("id", "uri", "notation") if columns[role]), None)
+    concepts: dict[str, Concept] = {}
+    for line, cells in rows:
+        values = {
+            role: {key: cells[position] for key, position in positions.items() if cells[position]}
+            for role, positions in columns.items()
+        }
+        labels = values["label"]
+        label = labels.pop("", None) or labels.get("en") or next(iter(labels.values()), "")
+        id_ = values[id_role].get("", "") if id_role else label
+        if not id_ or not (label or id_ in concepts):
+            raise InputError(f"Line {line} has no {'label' if id_ or not id_role else 'id'}.")
+        synonyms = {
+            language: [name.strip() for name in re.split(r"[|;]", cell) if name.strip()]
+            for language, cell in values["synonyms"].items()
+        }
+        notation = values["notation"].get("", "")
+        first = concepts.get(id_) or Concept(
+            id_, label, (), labels, synonyms, values["note"], notation
+        )
+        if label and label != first.label:
+            raise InputError(f"Line {line} calls {id_} {label!r}, but it is {first.label!r} above.")
+        concepts[id_] = replace(first, parents=(*first.parents, *values["parent"].values()))
+    return _with_parents_resolved(concepts)
+
+
+def _with_parents_resolved(concepts: dict[str, Concept]) -> list[Concept]:
+    """People also name a parent by its label or notation, or type it in another case."""
+    aliases = defaultdict(set)
+    for concept in concepts.values():
+        for alias in (concept.id, concept.label, concept.notation):
+            aliases[alias.casefold()].add(concept.id)
+
+    def resolve(parent: str, child: str) -> str:
+        matches = {parent} if parent in concepts else aliases.get(parent.casefold(), {parent})
+        if len(matches) > 1:
+            raise InputError(f"The parent {parent!r} of {child} fits several concepts. Use its id.")
+        return min(matches)
+
+    return [
+        replace(concept, parents=tuple(dict.fromkeys(resolve(p, id_) for p in concept.parents)))
+        for id_, concept in concepts.items()
+    ]
+
+
+def _by_level(rows: list[Row], columns: Columns) -> list[Concept]:
+    """A label is its own id. An empty cell before a filled one repeats the row above."""
+    levels = sorted(columns["level"], key=lambda heading: int(re.sub(r"\D", "", heading)))
+    parents: dict[str, dict[str, None]] = {}
+    path: list[str] = []
+    for line, cells in rows:
+        labels = [cells[columns["level"][level]] for level in levels]
+        while labels and not labels[-1]:
+            labels.pop()
+        start = next((depth for depth, label in enumerate(labels) if label), 0)
+        if not labels or start > len(path) or not all(labels[start:]):
+            raise InputError(f"Line {line} skips a level.")
+        path = path[:start] + labels[start:]
+        for depth, label in enumerate(path):
+            parents.setdefault(label, {}).update(dict.fromkeys(path[max(0, depth - 1) : depth]))
+    return [Concept(label, label, tuple(above)) for label, above in parents.items()]
