@@ -1,0 +1,64 @@
+"""Encoder output on disk, keyed by encoder and text. Deleting the folder only costs time."""
+
+import sqlite3
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from tagger.errors import TaggerError
+
+
+class TensorCache:
+    """Flat float16 tensors by key. Past `max_bytes`, the oldest go."""
+
+    def __init__(self, path: Path, max_bytes: int | None = None) -> None:
+        self._path, self._max_bytes = path, max_bytes
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with closing(self._connect()) as connection:
+                connection.executescript(
+                    "PRAGMA page_size = 65536; PRAGMA journal_mode = WAL;"
+                    "CREATE TABLE IF NOT EXISTS tensors (key TEXT UNIQUE, value BLOB)"
+                )
+        except sqlite3.DatabaseError as error:
+            raise TaggerError(
+                f"The cache {path} cannot be used ({error}). Stop Tagger and delete that folder."
+            ) from error
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self._path, timeout=60)
+        connection.execute("PRAGMA synchronous = NORMAL")
+        return connection
+
+    def get(self, keys: Sequence[str]) -> dict[str, Tensor]:
+        with closing(self._connect()) as connection:
+            return {
+                key: torch.from_numpy(np.frombuffer(value, np.float16).copy())
+                for key in keys
+                for (value,) in connection.execute("SELECT value FROM tensors WHERE key = ?", [key])
+            }
+
+    def put(self, tensors: Mapping[str, Tensor]) -> None:
+        if not tensors:
+            return
+        rows = [(key, tensor.half().numpy().tobytes()) for key, tensor in tensors.items()]
+        with closing(self._connect()) as connection, connection:
+            connection.executemany("INSERT OR IGNORE INTO tensors VALUES (?, ?)", rows)
+            while self._max_bytes is not None and _used_bytes(connection) > self._max_bytes:
+                oldest = "SELECT rowid FROM tensors ORDER BY rowid LIMIT 16"
+                if not connection.execute(
+                    f"DELETE FROM tensors WHERE rowid IN ({oldest})"
+                ).rowcount:
+                    break
+
+
+def _used_bytes(connection: sqlite3.Connection) -> int:
+    query = (
+        "SELECT (page_count - freelist_count) * page_size "
+        "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+    )
+    return int(connection.execute(query).fetchone()[0])

@@ -1,0 +1,67 @@
+"""Chooses where the model runs, and at what precision."""
+
+import platform
+import shutil
+import subprocess
+from dataclasses import dataclass
+
+import torch
+
+from tagger.errors import InputError
+
+INSTALL_PAGE = "https://pytorch.org/get-started/locally/"
+
+
+@dataclass(frozen=True)
+class Device:
+    where: torch.device
+    precision: torch.dtype
+    name: str
+
+    def mixed_precision(self) -> torch.autocast:
+        enabled = self.precision is torch.bfloat16
+        return torch.autocast(self.where.type, dtype=torch.bfloat16, enabled=enabled)
+
+
+def choose_device(wanted: str | None = None) -> Device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available(), "cpu": True}
+    usable = [kind for kind, found in present.items() if found]
+    kind = (wanted or usable[0]).lower()
+    if kind not in usable:
+        raise InputError(f"TAGGER_DEVICE is {wanted!r}, but torch can use {' or '.join(usable)}.")
+    # Emulated bfloat16 is far slower than float32, so only hardware support counts.
+    if kind == "cuda":
+        bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
+        name = f"{torch.cuda.get_device_name()} (CUDA)"
+    elif kind == "mps":
+        bfloat16, name = False, "Apple GPU (MPS)"
+    else:
+        processor = torch.cpu.get_capabilities()
+        bfloat16 = bool(processor.get("avx512_bf16") or processor.get("amx_bf16"))
+        name = f"{processor.get('cpu_name') or platform.machine()} (CPU)"
+    return Device(torch.device(kind), torch.bfloat16 if bfloat16 else torch.float32, name)
+
+
+def unused_gpu_advice() -> str:
+    """What to install when this machine has a GPU that torch cannot use; else ""."""
+    if torch.cuda.is_available() or torch.mps.is_available():
+        return ""
+    if platform.system() == "Darwin" and platform.machine() == "arm64":
+        return "This Mac has a GPU that torch cannot use. Update macOS, then restart Tagger."
+    if not (tool := shutil.which("nvidia-smi")):
+        return ""
+    try:
+        query = [tool, "--query-gpu=name", "--format=csv,noheader"]
+        gpu = subprocess.check_output(query, text=True, timeout=10).strip().partition("\n")[0]
+    except (OSError, subprocess.SubprocessError):
+        return "An NVIDIA driver is installed but does not answer. Reinstall it and restart Tagger."
+    if torch.version.cuda:
+        return (
+            f"Torch cannot use the {gpu}. Install an NVIDIA driver that supports "
+            f"CUDA {torch.version.cuda}, then restart Tagger."
+        )
+    return (
+        f"Torch cannot use the {gpu}, because this build of torch has no CUDA. In Tagger's "
+        f"environment run 'pip uninstall torch', install the CUDA build with the command that "
+        f"{INSTALL_PAGE} gives, then restart Tagger."
+    )

@@ -1,0 +1,58 @@
+"""Finds an encoder's files: in a folder, in the hub's cache, or by downloading them."""
+
+import io
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import snapshot_download
+from tqdm import tqdm
+
+from tagger.domain.progress import Progress
+from tagger.errors import CancelledError, EncoderError
+
+# No pickles, and none of the other runtimes' copies of the weights.
+FILES = [
+    "config.json",
+    "model*.safetensors",
+    "model.safetensors.index.json",
+    "tokenizer*.json",
+    "special_tokens_map.json",
+    "vocab.*",
+    "merges.txt",
+]
+
+
+def locate_encoder(name: str, progress: Progress) -> Path:
+    """Uses the network only when the files are not on this machine."""
+    if Path(name).is_dir():
+        return Path(name)
+    if Path(name).is_absolute() or name.startswith((".", "~")):
+        raise EncoderError(f"The encoder folder {name} does not exist.")
+    with suppress(OSError, ValueError):
+        cached = Path(str(snapshot_download(name, allow_patterns=FILES, local_files_only=True)))
+        if any(cached.glob("*.safetensors")):
+            return cached
+
+    class ByteProgress(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            options.pop("name", None)
+            super().__init__(*args, **options | {"file": io.StringIO(), "disable": False})
+
+        def display(self, msg: str | None = None, pos: int | None = None) -> bool:
+            if self.unit == "B" and self.total and self.n:
+                progress("Downloading the encoder", self.n, self.total)
+            return True
+
+    progress("Downloading the encoder", 0, 0)
+    try:
+        return Path(str(snapshot_download(name, allow_patterns=FILES, tqdm_class=ByteProgress)))
+    except CancelledError:
+        raise
+    except Exception as error:  # the hub client's errors share no base class
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise EncoderError(
+            f"The encoder {name} could not be downloaded from huggingface.co ({cause}). Check "
+            "its name and this machine's connection. To work offline, copy the encoder's folder "
+            "here from another machine and set TAGGER_ENCODER to that folder."
+        ) from error

@@ -1,0 +1,91 @@
+"""The frozen pretrained encoder: tokens in, embeddings and token states out."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoModel, AutoTokenizer
+from transformers.utils import logging as transformers_logging
+
+from tagger.domain.progress import Progress, silent
+from tagger.errors import EncoderError
+from tagger.model.devices import Device
+from tagger.model.download import locate_encoder
+
+BATCH_TOKENS = {"cpu": 2048, "mps": 8192, "cuda": 16384}
+
+
+@dataclass(frozen=True)
+class Encoding:
+    embedding: Tensor  # the mean of the last states, at unit length
+    states: Tensor  # layer, token, width: what enters each layer that was asked for
+
+
+class Encoder:
+    def __init__(self, name: str, device: Device, progress: Progress = silent) -> None:
+        self.name, self.device = name, device
+        self.folder = locate_encoder(name, progress)
+        progress("Loading the encoder", 0, 0)
+        transformers_logging.set_verbosity_error()
+        transformers_logging.disable_progress_bar()
+        try:
+            self.network = AutoModel.from_pretrained(
+                self.folder, dtype=device.precision, use_safetensors=True, trust_remote_code=False
+            )
+            tokenizer = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
+            self._tokenizer = tokenizer.backend_tokenizer
+        except Exception as error:  # a bad folder fails in many ways, with no common base class
+            cause = str(error).strip().partition("\n")[0][:200]
+            raise EncoderError(
+                f"The encoder {name} cannot be loaded ({cause}). It must be a transformers "
+                "text encoder with config.json, model.safetensors and its tokenizer's files."
+            ) from error
+        self.network.to(device.where).eval().requires_grad_(False)
+        self.width: int = self.network.config.hidden_size
+        self.layer_count: int = self.network.config.num_hidden_layers
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a document is only text
+        frame = self._tokenizer.encode("").ids
+        self._start, self._end, self._padding = frame[:1], frame[1:], tokenizer.pad_token_id or 0
+        files = [(path.name, path.stat()) for path in sorted(self.folder.glob("*.safetensors"))]
+        stamp = [self.folder, [(file, stat.st_size, stat.st_mtime_ns) for file, stat in files]]
+        self.identity = hashlib.sha256(repr(stamp).encode()).hexdigest()[:16]
+
+    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        batch = self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
+        return [encoded.ids for encoded in batch]
+
+    @torch.no_grad()
+    def encode(self, passages: Sequence[list[int]], layers: Sequence[int] = ()) -> list[Encoding]:
+        encodings: dict[int, Encoding] = {}
+        for batch in _batches_by_length(passages, BATCH_TOKENS[self.device.where.type]):
+            framed = [torch.tensor([*self._start, *passages[i], *self._end]) for i in batch]
+            tokens = pad_sequence(framed, batch_first=True, padding_value=self._padding)
+            lengths = torch.tensor([len(passage) for passage in framed])
+            mask = (torch.arange(tokens.shape[1]) < lengths[:, None]).to(self.device.where)
+            output = self.network(
+                input_ids=tokens.to(self.device.where),
+                attention_mask=mask.long(),
+                output_hidden_states=bool(layers),
+            )
+            sums = (output.last_hidden_state.float() * mask[..., None]).sum(1)
+            embeddings = torch.nn.functional.normalize(sums).cpu()
+            states = torch.empty(len(batch), 0, 0, self.width)
+            if layers:
+                states = torch.stack([output.hidden_states[i] for i in layers], 1).half().cpu()
+            for row, index in enumerate(batch):
+                encodings[index] = Encoding(embeddings[row], states[row, :, : lengths[row]])
+        return [encodings[index] for index in range(len(passages))]
+
+
+def _batches_by_length(passages: Sequence[list[int]], budget: int) -> Iterator[list[int]]:
+    order = sorted(range(len(passages)), key=lambda index: -len(passages[index]))
+    start = 0
+    while start < len(order):
+        size = max(1, budget // (len(passages[order[start]]) + 2))
+        yield order[start : start + size]
+        start += size

@@ -1,0 +1,55 @@
+"""Measures models on held-out reviews, and decides on promotion."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagger.domain.training import Scores, Verdict
+
+RESAMPLES = 2000
+SURE = 0.9  # the share of bootstrap samples in which a model must lose to count as worse
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One document's tags, with their ancestors."""
+
+    selected: set[str]
+    gold: set[str]
+
+
+def f1_scores(outcomes: Sequence[Outcome]) -> Scores:
+    """The macro average is over the concepts that the reviews use."""
+    hits = Counter(id_ for outcome in outcomes for id_ in outcome.selected & outcome.gold)
+    selected = Counter(id_ for outcome in outcomes for id_ in outcome.selected)
+    gold = Counter(id_ for outcome in outcomes for id_ in outcome.gold)
+    each = [200 * hits[id_] / (selected[id_] + gold[id_]) for id_ in gold]
+    micro = 200 * hits.total() / max(1, selected.total() + gold.total())
+    return Scores(round(micro, 1), round(sum(each) / max(1, len(each)), 1))
+
+
+def judge(new: Sequence[Outcome], current: Sequence[Outcome] | None) -> Verdict:
+    """A paired bootstrap over documents. `current` is None if the live model cannot be loaded."""
+    if not new:
+        return Verdict(0, None, None, True, "No review is held out yet, so F1 is not measured.")
+    if current is None:
+        return Verdict(len(new), f1_scores(new), None, True, "The live model cannot be loaded.")
+    samples = np.random.default_rng(0).integers(len(new), size=(RESAMPLES, len(new)))
+    gain = _sampled_f1(new, samples) - _sampled_f1(current, samples)
+    worse, better = (gain < 0).mean(), (gain > 0).mean()
+    if worse >= SURE:
+        reason = f"It is worse than the live model in {worse:.0%} of bootstrap samples."
+    elif better >= SURE:
+        reason = f"It is better than the live model in {better:.0%} of bootstrap samples."
+    else:
+        reason = "The two are tied within the noise, and the newer model wins a tie."
+    return Verdict(len(new), f1_scores(new), f1_scores(current), bool(worse < SURE), reason)
+
+
+def _sampled_f1(outcomes: Sequence[Outcome], samples: np.ndarray) -> np.ndarray:
+    hits = np.array([len(outcome.selected & outcome.gold) for outcome in outcomes])
+    sizes = np.array([len(outcome.selected) + len(outcome.gold) for outcome in outcomes])
+    f1: np.ndarray = 2 * hits[samples].sum(1) / np.maximum(1, sizes[samples].sum(1))
+    return f1

@@ -1,0 +1,105 @@
+"""Evidence from concept names, which needs no review."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from tagger.domain.progress import Progress
+from tagger.model.hierarchy import Hierarchy
+from tagger.model.reader import Reader
+from tagger.model.words import rarity, stems, term_counts
+
+ENCODED_NAMES = 6  # for each concept; every name is matched as words
+# "Optics (physics)", "Bridges. Tunnels" and "HIV/AIDS" are also named by their parts.
+_NAME_PARTS = re.compile(r"[;:/]|[.,] |\(.*?\)")
+Phrase = tuple[str, ...]
+
+
+class NameEvidence:
+    def __init__(self, hierarchy: Hierarchy, reader: Reader, progress: Progress) -> None:
+        self._size = hierarchy.size
+        names = [concept.names for concept in hierarchy.concepts]
+        self._index_vectors(hierarchy, reader, names, progress)
+        self._index_terms(names)
+        self._index_phrases(names)
+
+    def _index_vectors(
+        self, hierarchy: Hierarchy, reader: Reader, names: list[list[str]], progress: Progress
+    ) -> None:
+        encoded = [(owner, name) for owner, own in enumerate(names) for name in own[:ENCODED_NAMES]]
+        vectors = reader.name_vectors([name for _, name in encoded], progress).float()
+        owners = torch.tensor([owner for owner, _ in encoded])
+        sums = torch.zeros(self._size, vectors.shape[1]).index_add_(0, owners, vectors)
+        self.own_vectors = normalize(sums)
+        subtrees = hierarchy.subtrees
+        self.subtree_vectors = normalize(torch.from_numpy(subtrees @ self.own_vectors.numpy()))
+        # "Other" or "History" means little without the names above it.
+        paths = self.own_vectors.clone()
+        for level in range(1, int(hierarchy.level.max()) + 1):
+            members = hierarchy.level == level
+            paths[members] += 0.5 * paths[hierarchy.first_parent[members]]
+        self.path_vectors = normalize(paths)
+
+    def _index_terms(self, names: list[list[str]]) -> None:
+        self._name_owners = torch.tensor([owner for owner, own in enumerate(names) for _ in own])
+        self._name_terms = term_counts(stems(name) for own in names for name in own).sign()
+        self._rarity_in_names = rarity(self._name_terms)
+        self.weigh_terms(np.ones_like(self._rarity_in_names))
+
+    def weigh_terms(self, rarity_in_documents: np.ndarray) -> None:
+        """A term counts for little when either names or reviewed documents use it a lot."""
+        weighted = self._name_terms.copy()
+        weighted.data = (self._rarity_in_names * rarity_in_documents)[weighted.indices]
+        self._name_weights = torch.from_numpy(weighted.sum(axis=1)).clamp(min=1e-6)
+        self._weighted_terms = weighted.T.tocsr()
+
+    def _index_phrases(self, names: list[list[str]]) -> None:
+        owners: dict[Phrase, dict[int, float]] = defaultdict(dict)
+        for owner, own in enumerate(names):
+            for name in own:
+                for part, weight in [(name, 1.0), *((p, 0.5) for p in _NAME_PARTS.split(name))]:
+                    phrase = tuple(stems(part))
+                    if len("".join(phrase).encode()) > 2:
+                        owners[phrase][owner] = max(weight, owners[phrase].get(owner, 0))
+        self._phrases = {
+            phrase: [(owner, weight / math.sqrt(len(shared))) for owner, weight in shared.items()]
+            for phrase, shared in owners.items()
+        }
+        self._beginnings = {phrase[:n] for phrase in owners for n in range(1, len(phrase) + 1)}
+
+    def overlap(self, counts: sparse.csr_array) -> tuple[Tensor, Tensor]:
+        """For each concept's best name: the share of its weight in the text, and that weight."""
+        presence = counts.copy()
+        presence.data = presence.data / (presence.data + 0.5)
+        found = torch.from_numpy((presence @ self._weighted_terms).toarray())
+        owners = self._name_owners.expand(len(found), -1)
+        empty = torch.zeros(len(found), self._size)
+        share = found / self._name_weights
+        return (
+            empty.scatter_reduce(1, owners, share, "amax"),
+            empty.scatter_reduce(1, owners, found * share, "amax"),
+        )
+
+    def mentions(self, texts: Sequence[Sequence[str]]) -> Tensor:
+        """How often each concept's whole names occur in each list of stems."""
+        counts = np.zeros((len(texts), self._size), np.float32)
+        for row, words in enumerate(texts):
+            found: Counter[Phrase] = Counter()
+            for start, word in enumerate(words):
+                phrase: Phrase = (word,)
+                while phrase in self._beginnings:
+                    found[phrase] += 1
+                    if start + len(phrase) == len(words):
+                        break
+                    phrase = (*phrase, words[start + len(phrase)])
+            for phrase, count in found.items():
+                for owner, weight in self._phrases.get(phrase, ()):
+                    counts[row, owner] += weight * count
+        return torch.from_numpy(counts)

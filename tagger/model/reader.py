@@ -1,0 +1,110 @@
+"""Turns documents and concept names into vectors, encoding each only once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from tagger.domain.documents import Text
+from tagger.domain.progress import Progress, silent
+from tagger.model.cache import TensorCache
+from tagger.model.encoder import Encoder
+from tagger.model.passages import PASSAGE_TOKENS, TITLE_TOKENS, choose_passages
+
+STATE_CACHE_BYTES = 4 * 2**30
+HPTD_PASSAGES = 2
+NAMES_AT_ONCE = 1024
+
+
+@dataclass(frozen=True)
+class Reading:
+    vectors: Tensor  # two rows: the whole document, then its title or else its first passage
+    states: Tensor | None  # layer, token, width: the opening passages, for HPTD
+
+
+class Reader:
+    def __init__(self, encoder: Encoder, cache: Path) -> None:
+        self.encoder = encoder
+        self._embeddings = TensorCache(cache / "embeddings.db")
+        self._states = TensorCache(cache / "states.db", STATE_CACHE_BYTES)
+        self._name_states: dict[tuple[str, int], Tensor] = {}
+
+    def state_capacity(self, layers: Sequence[int]) -> int:
+        """How many documents' token states surely fit in the cache."""
+        size = len(layers) * HPTD_PASSAGES * (PASSAGE_TOKENS + 2) * self.encoder.width * 2
+        return int(0.9 * STATE_CACHE_BYTES / size)
+
+    def read(
+        self, texts: Sequence[Text], layers: Sequence[int] = (), *, keep: bool = True
+    ) -> list[Reading]:
+        """With `keep` off, nothing about the texts is written to disk."""
+        keys = [f"{self.encoder.identity} text {text.fingerprint}" for text in texts]
+        at = f" {list(layers)}"
+        vectors = self._embeddings.get(keys)
+        states = self._states.get([key + at for key in keys]) if layers else {}
+        missing = {
+            key: text
+            for key, text in zip(keys, texts, strict=True)
+            if key not in vectors or (layers and key + at not in states)
+        }
+        fresh = dict(zip(missing, self._encode(list(missing.values()), layers), strict=True))
+        new_vectors = {key: pair[0] for key, pair in fresh.items() if key not in vectors}
+        new_states = {key + at: pair[1] for key, pair in fresh.items() if layers}
+        if keep:
+            self._embeddings.put(new_vectors)
+            self._states.put(new_states)
+        vectors, states = vectors | new_vectors, states | new_states
+        return [
+            Reading(
+                vectors[key].view(2, -1).float(),
+                states[key + at].view(len(layers), -1, self.encoder.width) if layers else None,
+            )
+            for key in keys
+        ]
+
+    def _encode(self, texts: Sequence[Text], layers: Sequence[int]) -> list[tuple[Tensor, Tensor]]:
+        chosen = [choose_passages(self.encoder, text) for text in texts]
+        bodies = iter(self.encoder.encode([p for each in chosen for p in each.body], layers))
+        titles = iter(self.encoder.encode([each.title for each in chosen if each.title]))
+        results = []
+        for passages in chosen:
+            body = [next(bodies) for _ in passages.body]
+            title = next(titles) if passages.title else body[0]
+            # Earlier passages count for more: that is where documents say what they are about.
+            whole = sum(
+                (e.embedding / (1 + i / 2) for i, e in enumerate(body)), title.embedding / 3
+            )
+            vectors = normalize(torch.stack([whole, title.embedding])).half()
+            results.append((vectors, torch.cat([e.states for e in body[:HPTD_PASSAGES]], 1)))
+        return results
+
+    def name_vectors(self, names: Sequence[str], progress: Progress = silent) -> Tensor:
+        keys = {name: f"{self.encoder.identity} name {name}" for name in names}
+        vectors = self._embeddings.get(list(keys.values()))
+        missing = sorted((name for name, key in keys.items() if key not in vectors), key=len)
+        for start in range(0, len(missing), NAMES_AT_ONCE):
+            progress("Reading concept names", start, len(missing))
+            batch = missing[start : start + NAMES_AT_ONCE]
+            encodings = zip(batch, self.encoder.encode(self._name_tokens(batch)), strict=True)
+            fresh = {keys[name]: encoding.embedding.half() for name, encoding in encodings}
+            self._embeddings.put(fresh)
+            vectors |= fresh
+        return torch.stack([vectors[keys[name]] for name in names])
+
+    def name_states(self, names: Sequence[str], layer: int) -> Tensor:
+        """The mean state of each name's own tokens as they enter the layer."""
+        missing = [name for name in dict.fromkeys(names) if (name, layer) not in self._name_states]
+        for start in range(0, len(missing), NAMES_AT_ONCE):
+            batch = missing[start : start + NAMES_AT_ONCE]
+            encodings = self.encoder.encode(self._name_tokens(batch), [layer])
+            for name, encoding in zip(batch, encodings, strict=True):
+                tokens = encoding.states[0].float()
+                own = tokens[1:-1] if len(tokens) > 2 else tokens
+                self._name_states[name, layer] = own.mean(0)
+        return torch.stack([self._name_states[name, layer] for name in names])
+
+    def _name_tokens(self, names: Sequence[str]) -> list[list[int]]:
+        return [tokens[:TITLE_TOKENS] for tokens in self.encoder.tokenize(names)]

@@ -1,0 +1,72 @@
+"""Decides which suggestions are ticked."""
+
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor
+
+from tagger.domain.training import ThresholdMode
+from tagger.model.hierarchy import Hierarchy
+
+GRID = torch.linspace(0.2, 0.6, 9)
+DEFAULT = 0.3
+RESAMPLES = 100
+MIN_EXAMPLES = 20  # with fewer held-out tags, a threshold of its own would be noise
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    mode: ThresholdMode = ThresholdMode.SINGLE
+    general: float = DEFAULT
+    special: dict[str, float] = field(default_factory=dict)  # by level number or by concept id
+
+    @classmethod
+    def untuned(cls, mode: ThresholdMode) -> "Thresholds":
+        return cls(mode, 0.5 if mode is ThresholdMode.FIXED else DEFAULT)
+
+    def by_concept(self, hierarchy: Hierarchy) -> Tensor:
+        groups = _groups(self.mode, hierarchy)
+        return torch.tensor([self.special.get(group, self.general) for group in groups])
+
+
+def _groups(mode: ThresholdMode, hierarchy: Hierarchy) -> list[str]:
+    if mode is ThresholdMode.LEVEL:
+        return [str(level + 1) for level in hierarchy.level.tolist()]
+    return [concept.id for concept in hierarchy.concepts]
+
+
+def tune_thresholds(
+    mode: ThresholdMode,
+    hierarchy: Hierarchy,
+    concepts: Tensor,
+    confidences: Tensor,
+    gold: Tensor,
+    known: Tensor,
+) -> Thresholds:
+    if mode is ThresholdMode.FIXED or gold.sum() < MIN_EXAMPLES:
+        return Thresholds.untuned(mode)
+    general = _best(confidences, gold, known)
+    if mode is ThresholdMode.SINGLE:
+        return Thresholds(mode, general)
+    groups = _groups(mode, hierarchy)
+    number_of = {group: number for number, group in enumerate(dict.fromkeys(groups))}
+    numbers = torch.tensor([number_of[group] for group in groups])[concepts]
+    examples = torch.bincount(numbers[gold > 0], minlength=len(number_of)).tolist()
+    special = {
+        group: _best(confidences, gold, known * (numbers == number))
+        for group, number in number_of.items()
+        if examples[number] >= MIN_EXAMPLES
+    }
+    return Thresholds(mode, general, special)
+
+
+def _best(confidences: Tensor, gold: Tensor, counted: Tensor) -> float:
+    """The grid value with the best mean F1 over bootstrap samples of the documents."""
+    # Half of each label is its calibrated confidence, which smooths the curve on small data.
+    truth = counted * (gold + confidences) / 2
+    ticked = counted * (confidences >= GRID[:, None, None])
+    hits, totals = (ticked * truth).sum(2), (ticked + truth).sum(2)
+    generator = torch.Generator().manual_seed(0)
+    samples = torch.randint(len(gold), (RESAMPLES, len(gold)), generator=generator)
+    f1 = 2 * hits[:, samples].sum(2) / totals[:, samples].sum(2).clamp(min=1e-9)
+    return round(float(GRID[f1.mean(1).argmax()]), 2)

@@ -1,0 +1,150 @@
+"""Fits assets/combiner.safetensors, the weights that serve a home before it is trained.
+
+    python tools/fit_default_combiner.py CORPUS_FOLDER...
+
+Each folder holds taxonomy.tsv and train.jsonl.gz. The combiner sees every corpus at many numbers
+of reviews, and with cut-down taxonomies, so that one set of weights suits a home at any stage.
+"""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import click
+import torch
+from safetensors.torch import save_file
+from torch import Tensor
+
+from tagger.domain.documents import Record
+from tagger.domain.reviews import Example, side_of
+from tagger.domain.taxonomy import Taxonomy
+from tagger.formats.records import read_records
+from tagger.formats.taxonomies import read_taxonomy
+from tagger.model.combiner import DEFAULT_WEIGHTS, Combiner
+from tagger.model.devices import choose_device
+from tagger.model.encoder import Encoder
+from tagger.model.quick import DOCUMENTS_AT_ONCE, Candidates, QuickStage
+from tagger.model.reader import Reader
+from tagger.model.training import gold_and_known
+from tagger.settings import DEFAULT_ENCODER
+
+RECORDS = 3500
+REVIEW_COUNTS = (0, 0, 0, 1, 3, 10, 10, 30, 30, 100, 100, 300, 300, 1000, 3000)
+CUT_DOWN_REVIEW_COUNTS = (0, 5, 30, 300)
+ONE_TAG_REVIEW_COUNTS = (5, 20, 100, 500)
+OTHER_LENGTH_REVIEW_COUNTS = (0, 0, 10, 100, 1000)
+SHORT_CHARACTERS = 1500
+SCORED = 256
+STEPS = 1500
+
+
+@dataclass(frozen=True)
+class Episode:
+    """Documents as a home with a certain number of reviews would see them."""
+
+    reviews: int
+    candidates: Candidates
+    gold: Tensor
+
+
+def load_corpus(folder: Path) -> tuple[Taxonomy, list[Example]]:
+    taxonomy = read_taxonomy("taxonomy.tsv", (folder / "taxonomy.tsv").read_bytes())
+    records = islice(read_records((folder / "train.jsonl.gz").read_bytes()), RECORDS)
+    return taxonomy, [
+        Example(record.id, record.text, record.labels or (), side_of(record.text))
+        for record in records
+        if isinstance(record, Record)
+    ]
+
+
+def episodes(taxonomy: Taxonomy, examples: list[Example], reader: Reader) -> Iterator[Episode]:
+    chance = random.Random(0)
+    roots = [id_ for id_, depth in taxonomy.depth.items() if depth == 1]
+    some_roots = set(chance.sample(roots, len(roots) * 2 // 3))
+    cut_down = [
+        {id_ for id_, depth in taxonomy.depth.items() if depth <= 1},
+        {id_ for id_, depth in taxonomy.depth.items() if depth <= 2},
+        {id_ for id_ in taxonomy.concepts if taxonomy.path(id_)[0] in some_roots},
+    ]
+    plans: list[tuple[set[str], Sequence[int], int]]
+    plans = [(set(taxonomy.concepts), REVIEW_COUNTS, SCORED)]
+    plans += [(kept, CUT_DOWN_REVIEW_COUNTS, SCORED // 2) for kept in cut_down]
+    plans.append((set(taxonomy.concepts), ONE_TAG_REVIEW_COUNTS, SCORED))
+    for kept, counts, scored in plans:
+        tree = Taxonomy(concept for id_, concept in taxonomy.concepts.items() if id_ in kept)
+        tags = 1 if counts is ONE_TAG_REVIEW_COUNTS else None
+        labelled = [
+            replace(example, labels=tuple(taxonomy.with_ancestors(example.labels[:tags]) & kept))
+            for example in examples
+        ]
+        for count in counts:
+            reviews = chance.sample(labelled, min(count, len(labelled)))
+            yield episode(QuickStage(tree, reader), reviews, chance.sample(labelled, scored))
+    # Libraries review abstracts and then upload whole papers, and the other way round.
+    spare, rest = examples[:SCORED], examples[SCORED:]
+    resized = [other_length(example, spare, taxonomy, chance) for example in spare]
+    for count in OTHER_LENGTH_REVIEW_COUNTS:
+        yield episode(QuickStage(taxonomy, reader), rest[:count], resized)
+
+
+def other_length(
+    example: Example, others: list[Example], taxonomy: Taxonomy, chance: random.Random
+) -> Example:
+    """Cuts a long text short. Lengthens a short one with texts that mostly share its tags."""
+    body = example.text.body
+    if len(body) > 3 * SHORT_CHARACTERS:
+        return replace(example, text=replace(example.text, body=body[:SHORT_CHARACTERS]))
+    own = taxonomy.with_ancestors(example.labels)
+    weights = [(0.3 + len(own & taxonomy.with_ancestors(other.labels))) ** 4 for other in others]
+    weights[others.index(example)] = 0
+    more = [other.text.body for other in chance.choices(others, weights, k=chance.randint(4, 30))]
+    return replace(example, text=replace(example.text, body="\n".join([body, *more])))
+
+
+def episode(quick: QuickStage, reviews: list[Example], scored: list[Example]) -> Episode:
+    quick.remember(reviews)
+    parts = []
+    for start in range(0, len(scored), DOCUMENTS_AT_ONCE):
+        texts = [example.text for example in scored[start : start + DOCUMENTS_AT_ONCE]]
+        parts.append(quick.candidates(texts, quick.reader.read(texts), held_out=True))
+    candidates = Candidates.join(parts)
+    gold, _ = gold_and_known(quick.hierarchy, scored, candidates.concepts)
+    return Episode(len(reviews), candidates, gold)
+
+
+def fit(all_episodes: Sequence[Episode]) -> Combiner:
+    torch.manual_seed(0)
+    chance = random.Random(0)
+    features = torch.cat([each.candidates.features[:32].flatten(0, 1) for each in all_episodes])
+    combiner = Combiner(features.shape[1])
+    combiner.mean, combiner.spread = features.mean(0), features.std(0).clamp(min=1e-3)
+    optimiser = torch.optim.AdamW(combiner.parameters(), weight_decay=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1e-2, total_steps=STEPS)
+    sizes = [len(each.gold) for each in all_episodes]
+    for _ in range(STEPS):
+        optimiser.zero_grad()
+        for each in chance.choices(all_episodes, sizes, k=8):
+            rows = torch.randint(len(each.gold), [16])
+            gold = each.gold[rows]
+            loss = combiner.loss(each.candidates[rows], gold, torch.ones_like(gold))
+            # A corpus with many tags a document must not outweigh the others.
+            (loss / each.gold.sum(1).mean().clamp(min=2)).backward()
+        optimiser.step()
+        schedule.step()
+    return combiner
+
+
+@click.command(help=__doc__)
+@click.argument("corpora", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--cache", type=Path, required=True, help="A folder for embeddings.")
+@click.option("--output", type=Path, default=DEFAULT_WEIGHTS)
+def main(corpora: tuple[Path, ...], cache: Path, output: Path) -> None:
+    reader = Reader(Encoder(DEFAULT_ENCODER, choose_device()), cache)
+    gathered = [each for folder in corpora for each in episodes(*load_corpus(folder), reader)]
+    save_file(fit(gathered).state_dict(), output)
+
+
+if __name__ == "__main__":
+    main()
