@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
+
+.PHONY: run test lint browser
+
+run: .venv/.installed
+	$(BIN)/tagger serve
+
+test: .venv/.installed-dev .venv-label-studio/.installed browser
+	$(BIN)/pytest
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/.installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Tagger needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.installed-dev: .venv/.installed
+	$(INSTALL) --quiet --editable '.[dev]'
+	touch $@
+
+# The Label Studio server pins another release of its SDK, so it needs its own environment.
+.venv-label-studio/.installed: | .venv/.installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-label-studio
+	$(BIN)/uv pip install --quiet --python .venv-label-studio label-studio==1.23.2
+	touch $@
+
+# The system's Chromium if there is one, else Debian's, else Playwright's.
+browser: .venv/.installed-dev
+	command -v chromium || command -v chromium-browser || command -v google-chrome \
+	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium; } \
+	  || $(BIN)/playwright install chromium

@@ -1,0 +1,79 @@
+"""The /api/documents routes."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Request, UploadFile
+from fastapi.responses import FileResponse, Response
+from pydantic import BaseModel, Field
+
+from tagger.errors import NotFoundError
+from tagger.extraction.parser import Parser
+from tagger.files import read_limited
+from tagger.services import ingest, library, reviews
+from tagger.services.home import Home
+from tagger.services.taxonomies import find_taxonomy, find_taxonomy_if_any
+
+Key = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class ReviewBody(BaseModel):
+    tags: list[str]
+    proposal: Key | None = None
+    replaces: Key | None = None
+
+
+def document_routes(home: Home) -> APIRouter:
+    router, parser = APIRouter(prefix="/api"), Parser()
+
+    @router.post("/documents")
+    def add(request: Request, file: UploadFile) -> dict[str, Any]:
+        content = read_limited(file.file)
+        stored = ingest.add_file(home, request.state.user, file.filename or "", content)
+        return {"id": stored.id, "new": stored.is_new}
+
+    @router.get("/documents/{id:path}")
+    def show(id: str, taxonomy: str | None = None) -> dict[str, Any]:
+        if entry := find_taxonomy_if_any(home, taxonomy):
+            view = reviews.view_document(home, entry, id)
+        else:
+            view = reviews.DocumentView(library.find_document(home, id))
+        document, proposal, review = view.document, view.proposal, view.review
+        return {
+            "id": document.id,
+            "name": document.name,
+            "title": document.title,
+            "state": document.state,
+            "problem": document.problem,
+            "tags": proposal.suggestions if proposal else [],
+            "labels": review.labels if review else [],
+            "proposal": proposal.pk if proposal else 0,
+            "review": review.pk if review else 0,
+        }
+
+    @router.put("/documents/{id:path}/tags")
+    def review(
+        request: Request, id: str, body: ReviewBody, taxonomy: str | None = None
+    ) -> dict[str, Any]:
+        user, entry = request.state.user, find_taxonomy(home, taxonomy)
+        reviews.save_review(
+            home, user, entry, id, body.tags, proposal_pk=body.proposal, replaces=body.replaces
+        )
+        return show(id, entry.name)
+
+    @router.get("/originals/{id}")
+    def original(id: str) -> Response:
+        document = library.find_document(home, id)
+        # Always a download: an uploaded file must never run as a page of this site.
+        path, binary = library.original_path(home, document), "application/octet-stream"
+        return FileResponse(path, filename=document.name, media_type=binary)
+
+    @router.get("/originals/{id}/pages/{number}")
+    def page(id: str, number: int) -> Response:
+        document = library.find_document(home, id)
+        if not 1 <= number <= document.pages:
+            raise NotFoundError(f"The document has no page {number}.")
+        image = parser.draw_page(library.original_path(home, document), number)
+        headers = {"Cache-Control": "private, max-age=3600"}
+        return Response(image, headers=headers, media_type="image/png")
+
+    return router

@@ -1,0 +1,100 @@
+"""Checks the host, the origin, the sign-in and the size of every request, Streamlit's included."""
+
+from urllib.parse import urlencode, urlsplit
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from tagger.services import accounts
+from tagger.services.home import Home
+from tagger.settings import MAX_FILE_BYTES
+
+PUBLIC_PATHS = ("/health", "/login", "/setup")
+UPLOAD_PATHS = ("/api/documents", "/_stcore/upload_file/")
+MAX_OTHER_BYTES = 2**20
+HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "SAMEORIGIN",
+    "Referrer-Policy": "same-origin",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, home: Home) -> None:
+        self._app, self._home = app, home
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+            return
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        refusal = await self._refusal(HTTPConnection(scope))
+        if refusal is None:
+            await self._app(scope, _limited(scope, receive), send_with_headers)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close", "code": 1008})
+        else:
+            await refusal(scope, receive, send_with_headers)
+
+    async def _refusal(self, request: HTTPConnection) -> Response | None:
+        headers, path = request.headers, request.scope["path"]
+        host = headers.get("host", "").lower()
+        if _host_name(host) not in self._home.settings.hosts:
+            return _refuse(400, "This host name is not allowed. Add it to TAGGER_HOSTS.")
+        # Browsers name the origin of every cross-site write and WebSocket; other clients name none.
+        if "origin" in headers and headers["origin"].lower().partition("://")[2] != host:
+            return _refuse(403, "Requests from other sites are not allowed.")
+        if path in PUBLIC_PATHS:
+            return None
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            token = request.cookies.get(accounts.cookie_name(self._home), "")
+        user = await run_in_threadpool(accounts.user_of, self._home, token.strip())
+        if user is not None:
+            request.state.user = user
+            return None
+        if "text/html" in headers.get("accept", "") and not path.startswith("/api/"):
+            wanted = f"{path}?{request.url.query}".rstrip("?")
+            query = "" if wanted == "/" else "?" + urlencode({"next": wanted})
+            return RedirectResponse(f"/login{query}", 303)
+        refusal = _refuse(401, "Sign in, or send 'Authorization: Bearer TOKEN'.")
+        refusal.headers["WWW-Authenticate"] = "Bearer"
+        return refusal
+
+
+def _host_name(host: str) -> str | None:
+    try:
+        return urlsplit(f"//{host}").hostname
+    except ValueError:
+        return None
+
+
+def _refuse(status: int, detail: str) -> Response:
+    return JSONResponse({"detail": detail}, status)
+
+
+def _limited(scope: Scope, receive: Receive) -> Receive:
+    is_upload = scope["path"] == UPLOAD_PATHS[0] or scope["path"].startswith(UPLOAD_PATHS[1])
+    limit = MAX_FILE_BYTES if is_upload else MAX_OTHER_BYTES
+    declared = int(HTTPConnection(scope).headers.get("content-length", 0))
+    received = 0
+
+    async def receive_within_limit() -> Message:
+        nonlocal received
+        # The slack is for the multipart framing around a file.
+        if max(declared, received) > limit + 2**16:
+            raise HTTPException(413, f"The request is larger than {limit // 2**20} MB.")
+        message = await receive()
+        received += len(message.get("body", b""))
+        return message
+
+    return receive_within_limit

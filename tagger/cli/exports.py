@@ -1,0 +1,56 @@
+"""export and label-studio push."""
+
+from pathlib import Path
+
+import click
+
+from tagger.cli.terminal import open_home, progress_display, say, taxonomy_option
+from tagger.domain.accounts import OPERATOR
+from tagger.errors import InputError
+from tagger.files import write_whole
+
+
+@click.command()
+@click.argument("format_name", metavar="FORMAT")
+@click.option("--output", type=Path, metavar="FILE", help="[default: standard output]")
+@taxonomy_option
+def export(format_name: str, output: Path | None, taxonomy: str | None) -> None:
+    """Write the reviewed labels. FORMAT is label-studio, label-studio-config or jsonl."""
+    from tagger.services.exports import FORMATS
+    from tagger.services.taxonomies import find_taxonomy
+
+    if format_name not in FORMATS:
+        raise InputError(f"There is no format {format_name}. Choose from: {', '.join(FORMATS)}.")
+    home = open_home()
+    chunks = FORMATS[format_name].write(home, find_taxonomy(home, taxonomy))
+    encoded = (chunk.encode() for chunk in chunks)
+    if output is None or (output.exists() and not output.is_file()):
+        with click.open_file(str(output or "-"), "wb") as stream:
+            stream.writelines(encoded)
+    else:
+        write_whole(output.resolve(), encoded)
+        say(f"Wrote {output}")
+
+
+@click.group("label-studio")
+def label_studio() -> None:
+    """Work with a Label Studio server."""
+
+
+@label_studio.command()
+@taxonomy_option
+def push(taxonomy: str | None) -> None:
+    """Send the reviewed labels to the saved server, or to LABEL_STUDIO_URL."""
+    from tagger.services import label_studio
+    from tagger.services.taxonomies import find_taxonomy
+
+    home = open_home()
+    entry, server = find_taxonomy(home, taxonomy), label_studio.known_server(home, OPERATOR)
+    if server is None:
+        raise InputError(
+            "No Label Studio server is set. Save one on the Export page, "
+            "or set LABEL_STUDIO_URL and LABEL_STUDIO_API_KEY."
+        )
+    with progress_display() as progress:
+        report = label_studio.push(home, OPERATOR, entry, server, progress)
+    click.echo(f"{report.summary()} {report.project_url}")

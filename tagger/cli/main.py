@@ -1,0 +1,45 @@
+"""The command group, with the one error boundary of the command line."""
+
+import io
+import sys
+from pathlib import Path
+
+import click
+
+from tagger.cli import accounts, documents, exports, learning, running, taxonomies
+from tagger.cli.terminal import say
+from tagger.errors import TaggerError
+
+
+@click.group(
+    commands=[
+        running.serve,
+        running.worker,
+        running.status,
+        taxonomies.taxonomy,
+        documents.add,
+        documents.extract,
+        documents.suggest,
+        learning.train,
+        learning.calibrate,
+        exports.export,
+        exports.label_studio,
+        accounts.user,
+        accounts.token,
+    ]
+)
+@click.option("--home", type=Path, metavar="DIR", help="Where Tagger keeps its data.")
+@click.version_option(package_name="tagger")
+def tagger(home: Path | None) -> None:
+    """Hierarchical subject tagging that learns from every review."""
+
+
+def main() -> None:
+    # Windows would write redirected output in its local code page.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        tagger(prog_name="tagger")
+    except (TaggerError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(1)

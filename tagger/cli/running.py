@@ -1,0 +1,47 @@
+"""serve, worker and status."""
+
+import time
+
+import click
+
+from tagger.cli.terminal import json_option, open_home, print_fields, say, settings, taxonomy_option
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(1, 65535), help="[default: the first free from 8501]")
+@click.option("--no-browser", is_flag=True, help="Only print the link.")
+def serve(port: int | None, no_browser: bool) -> None:
+    """Run the app and its worker."""
+    from tagger import server
+
+    server.serve(settings(), port, open_browser=not no_browser)
+
+
+@click.command()
+def worker() -> None:
+    """Read, score and train in the background, without the app."""
+    from tagger.jobs.supervisor import supervised_worker
+
+    with supervised_worker(open_home()):
+        say("The worker is running. Stop it with Ctrl+C.")
+        while True:
+            time.sleep(60)
+
+
+@click.command()
+@json_option
+@taxonomy_option
+def status(as_json: bool, taxonomy: str | None) -> None:
+    """Count the documents, and name the live model."""
+    from tagger.services import library, models, taxonomies
+
+    home = open_home()
+    entry = taxonomies.find_taxonomy_if_any(home, taxonomy)
+    counts = library.count_documents(home, entry)
+    live = models.find_model(home, entry) if entry else models.starter_model(home)
+    model = {"method": live.method, "encoder": live.encoder, "version": live.version}
+    fields = {
+        name: getattr(counts, name) for name in ("documents", "reviewed", "pending", "failed")
+    }
+    described = "version {version}, {method}, {encoder}".format_map(model)
+    print_fields(fields | {"model": model if as_json else described}, as_json)

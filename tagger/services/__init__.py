@@ -1,0 +1,1 @@
+"""Use cases. Each checks permission, owns short transactions and returns dataclasses."""

@@ -1,0 +1,31 @@
+"""The model-written starter tree and sample documents."""
+
+from tagger.domain.accounts import User
+from tagger.resources import ASSETS
+from tagger.services.home import Home
+from tagger.services.ingest import add_file, file_id
+from tagger.services.library import discard_unreviewed
+from tagger.services.taxonomies import find_taxonomy, import_taxonomy
+from tagger.storage import taxonomies
+
+NAME = "model-written-demo"
+_FOLDER = ASSETS / "demo"
+
+
+def _samples() -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in sorted(_FOLDER.glob("documents/*.txt"))}
+
+
+def load_demo(home: Home, actor: User) -> None:
+    import_taxonomy(home, actor, "taxonomy.tsv", (_FOLDER / "taxonomy.tsv").read_bytes(), NAME)
+    for name, content in _samples().items():
+        add_file(home, actor, name, content)
+
+
+def remove_demo(home: Home, actor: User) -> None:
+    """Deletes the tree with its reviews, and the samples. Other documents stay."""
+    actor.require_admin()
+    entry = find_taxonomy(home, NAME)
+    with home.database.write() as connection:
+        taxonomies.remove(connection, entry.pk)
+    discard_unreviewed(home, actor, [file_id(content) for content in _samples().values()])

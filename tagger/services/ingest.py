@@ -1,0 +1,170 @@
+"""Takes in files and records, and reads the files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from tagger.domain.accounts import User
+from tagger.domain.documents import Extraction, ReadState, Record
+from tagger.domain.progress import Progress, silent
+from tagger.errors import InputError
+from tagger.extraction.parser import Parser
+from tagger.formats.records import is_record_file, read_records
+from tagger.services.home import Home
+from tagger.services.reviews import ImportOutcome, import_review
+from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
+from tagger.storage import documents
+from tagger.storage.database import Connection
+from tagger.storage.originals import content_hash
+
+RECORDS_A_TRANSACTION = 200
+ID_LENGTH = 20  # of a file's content hash
+
+
+@dataclass(frozen=True)
+class Stored:
+    id: str
+    is_new: bool
+
+
+@dataclass
+class Report:
+    """Adds up what happened to the inputs of one command or upload."""
+
+    added: int = 0
+    known: int = 0
+    reviews: int = 0
+    disputed: int = 0
+    failures: list[str] = field(default_factory=list)
+    unknown_labels: dict[str, None] = field(default_factory=dict)
+
+    def count(self, stored: Stored) -> None:
+        self.added += stored.is_new
+        self.known += not stored.is_new
+
+    def summary(self) -> str:
+        counts = {
+            "already stored": self.known,
+            "imported as reviewed": self.reviews,
+            "sent to the review queue, as the labels differ from the review here": self.disputed,
+            "failed": len(self.failures),
+        }
+        parts = [f"{self.added:,} added", *(f"{n:,} {what}" for what, n in counts.items() if n)]
+        return ", ".join(parts) + "."
+
+    def warning(self) -> str:
+        if not self.unknown_labels:
+            return ""
+        examples = ", ".join(map(repr, islice(self.unknown_labels, 10)))
+        return (
+            f"Labels that are no concept id were left out ({len(self.unknown_labels):,}, such as "
+            f"{examples}). A record with no other label does not count as reviewed."
+        )
+
+
+def file_id(content: bytes) -> str:
+    return content_hash(content)[:ID_LENGTH]
+
+
+def add_file(home: Home, actor: User, name: str, content: bytes) -> Stored:
+    """Once this returns, the file is on disk. Adding a file that failed tries it again."""
+    if is_record_file(name):
+        raise InputError("It holds records, not a document. Use the Upload page or 'tagger add'.")
+    if not content:
+        raise InputError("It is empty.")
+    id_, hash_ = file_id(content), home.originals.put(content)
+    base_name = name.replace("\\", "/").rpartition("/")[2]
+    shown = "".join(c if c.isprintable() else " " for c in base_name)[-255:].strip()
+    with home.database.write() as connection:
+        known = documents.find(connection, id_)
+        if known is None:
+            documents.add(connection, id_, shown or id_, actor.name, original=hash_)
+        elif known.state is ReadState.FAILED:
+            documents.set_state(connection, known.pk, ReadState.WAITING)
+    return Stored(id_, known is None or known.state is ReadState.FAILED)
+
+
+def unread_ids(home: Home, limit: int) -> list[str]:
+    with home.database.read() as connection:
+        return [each.id for each in documents.in_state(connection, ReadState.WAITING, limit)]
+
+
+def read_document(home: Home, parser: Parser, id_: str) -> documents.Document | None:
+    """Stores the file's text, or why it has none. Safe to repeat, also from two processes."""
+    with home.database.read() as connection:
+        document = documents.find(connection, id_)
+    if document is None or document.original is None or document.state is not ReadState.WAITING:
+        return document
+    result: Extraction | InputError
+    try:
+        result = parser.extract(home.originals.path(document.original))
+    except InputError as error:
+        result = error
+    with home.database.write() as connection:
+        if documents.find(connection, id_) == document:
+            if isinstance(result, Extraction):
+                documents.set_text(connection, document.pk, result)
+            else:
+                documents.set_state(connection, document.pk, ReadState.FAILED, str(result))
+        return documents.find(connection, id_)
+
+
+def add_records(
+    home: Home,
+    actor: User,
+    entry: TaxonomyEntry | None,
+    name: str,
+    content: bytes,
+    report: Report,
+    progress: Progress = silent,
+) -> None:
+    """Adding the same records again changes nothing."""
+    taxonomy = load_taxonomy(home, entry) if entry else None
+    records = list(_usable(read_records(content), name, report))
+    if taxonomy is None and any(record.labels is not None for record in records):
+        raise InputError("Its records have labels, so import their taxonomy first.")
+    for start in range(0, len(records), RECORDS_A_TRANSACTION):
+        progress("Adding records", start, len(records))
+        with home.database.write() as connection:
+            for record in records[start : start + RECORDS_A_TRANSACTION]:
+                stored = _store_record(connection, actor, record, name, report)
+                if not (stored and entry and taxonomy) or record.labels is None:
+                    continue
+                labels = [label for label in record.labels if label in taxonomy]
+                report.unknown_labels |= {id_: None for id_ in record.labels if id_ not in taxonomy}
+                if labels or not record.labels:
+                    specific = taxonomy.most_specific(labels)
+                    outcome = import_review(connection, actor, entry, record.id, specific)
+                    report.reviews += outcome is ImportOutcome.STORED
+                    report.disputed += outcome is ImportOutcome.DISPUTED
+
+
+def _usable(records: Iterator[Record | InputError], name: str, report: Report) -> Iterator[Record]:
+    seen: dict[str, Record] = {}
+    for record in records:
+        if isinstance(record, InputError):
+            report.failures.append(f"{name}: {record}")
+        elif record.text.is_empty:
+            report.failures.append(f'{name}: The record {record.id} has no "text".')
+        elif seen.setdefault(record.id, record) != record:
+            report.failures.append(
+                f"{name}: Two records have the id {record.id}; the first counts."
+            )
+        else:
+            yield record
+
+
+def _store_record(
+    connection: Connection, actor: User, record: Record, name: str, report: Report
+) -> bool:
+    known = documents.find(connection, record.id)
+    if known is None:
+        pk = documents.add(connection, record.id, record.id, actor.name, language=record.language)
+        documents.set_text(connection, pk, Extraction(record.text))
+        report.added += 1
+    elif documents.text(connection, known).body.strip() == record.text.body:
+        report.known += 1
+    else:
+        report.failures.append(f"{name}: The id {record.id} belongs to another stored text.")
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""Streamlit pages. They call services and draw."""

@@ -1,0 +1,28 @@
+"""Shows what the worker is doing."""
+
+import streamlit as st
+
+from tagger.services.library import Counts
+from tagger.services.worker_report import worker_report
+from tagger.ui.visit import Visit, counted, plain
+
+
+def show_worker(visit: Visit) -> None:
+    report = worker_report(visit.home)
+    if report.stage:
+        st.progress(
+            report.fraction, report.stage + f": {report.fraction:.0%}" * (report.fraction > 0)
+        )
+    if report.error:
+        st.error(plain(report.error))
+
+
+def show_backlog(counts: Counts) -> None:
+    """Reading a file is the first half of its way, and scoring it the second."""
+    largest = max(st.session_state.get("backlog", 0), counts.pending) if counts.pending else 0
+    st.session_state["backlog"] = largest
+    if largest:
+        st.progress(
+            1 - (counts.pending + counts.unread) / (2 * largest),
+            f"{counted(counts.unread, 'file')} to read, {counts.pending:,} to tag",
+        )

@@ -1,0 +1,79 @@
+"""The Admin page."""
+
+import streamlit as st
+
+from tagger.domain.accounts import Role
+from tagger.domain.training import Method
+from tagger.services import accounts, schedule
+from tagger.services.worker_report import worker_report
+from tagger.ui import retraining
+from tagger.ui.activity import show_worker
+from tagger.ui.links import link_to
+from tagger.ui.visit import Visit, counted, errors_shown, plain
+
+
+def draw(visit: Visit) -> None:
+    visit.user.require_admin()
+    model, timing, people = st.tabs(["Model", "Schedule", "Accounts"])
+    with model:
+        _device(visit)
+        if visit.taxonomy_name:
+            retraining.draw(visit)
+        else:
+            link_to("Taxonomy", "There is nothing to train until there is a taxonomy. Import one.")
+    with timing:
+        _schedule(visit)
+    with people:
+        _accounts(visit)
+
+
+@st.fragment(run_every=2)
+def _device(visit: Visit) -> None:
+    visit.user.require_admin()
+    report = worker_report(visit.home)
+    st.markdown(f"**Device:** {plain(report.device) or 'the worker is starting'}")
+    if report.advice:
+        st.warning(plain(report.advice))
+    show_worker(visit)
+
+
+def _schedule(visit: Visit) -> None:
+    saved, methods = schedule.load_schedule(visit.home), [method.value for method in Method]
+    if visit.taxonomy_name:
+        new = schedule.reviews_since_training(visit.home, visit.entry)
+        st.write(f"{counted(new, 'new review')} since the last training.")
+    with st.form("schedule", width=720):
+        enabled = st.toggle("Learn on a schedule", saved.enabled)
+        train, calibrate = st.columns(2, gap="medium")
+        train.markdown("**Fine-tuning**")
+        calibrate.markdown("**Recalibration**")
+        chosen = schedule.Schedule(
+            enabled=enabled,
+            train_after=train.number_input("New reviews to train", 1, value=saved.train_after),
+            train_hours=train.number_input("Hours between trainings", 0, 8760, saved.train_hours),
+            train_minutes=retraining.minutes_input(train, "Minutes for each", saved.train_minutes),
+            method=train.selectbox("Scheduled method", methods, methods.index(saved.method)),
+            calibrate_after=calibrate.number_input(
+                "New reviews to recalibrate", 1, value=saved.calibrate_after
+            ),
+            calibrate_hours=calibrate.number_input(
+                "Hours between recalibrations", 0, 8760, saved.calibrate_hours
+            ),
+        )
+        if st.form_submit_button("Save schedule"):
+            schedule.save_schedule(visit.home, visit.user, chosen)
+            st.success("Saved.")
+
+
+def _accounts(visit: Visit) -> None:
+    listing, adding = st.columns(2, gap="large")
+    with adding, st.form("account", clear_on_submit=True):
+        name = st.text_input("Name", autocomplete="off")
+        password = st.text_input("Password", type="password", autocomplete="new-password")
+        role = st.radio("Role", [Role.REVIEWER, Role.ADMIN], horizontal=True)
+        if st.form_submit_button("Add account"):
+            with errors_shown():
+                accounts.add_user(visit.home, visit.user, name, role, password)
+                st.success(f"Added {plain(name)}.")
+    users = accounts.list_users(visit.home, visit.user)
+    listing.dataframe([{"Name": user.name, "Role": user.role.value} for user in users])

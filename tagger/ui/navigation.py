@@ -1,0 +1,97 @@
+"""The frame around every page."""
+
+from collections.abc import Callable
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from tagger.errors import TaggerError
+from tagger.resources import ASSETS, asset_text
+from tagger.services.home import Home
+from tagger.services.taxonomies import list_taxonomies
+from tagger.ui import admin, export, library, links, review, start, taxonomy, upload
+from tagger.ui.visit import Visit, plain, show_outcome, signed_in_user
+
+Draw = Callable[[Visit], None]
+PAGES: dict[str, tuple[Draw, str]] = {
+    "Upload": (upload.draw, "upload_file"),
+    "Review": (review.draw, "fact_check"),
+    "Library": (library.draw, "menu_book"),
+    "Taxonomy": (taxonomy.draw, "account_tree"),
+    "Export": (export.draw, "ios_share"),
+    "Admin": (admin.draw, "tune"),
+}
+WITHOUT_TAXONOMY = (upload.draw, admin.draw)
+
+
+def draw_app(home: Home) -> None:
+    icon = str(ASSETS / "icon.svg")
+    st.set_page_config(page_title="Tagger", page_icon=icon, layout="wide")
+    user = signed_in_user(home)
+    st.html(f"<style>{asset_text('page.css')}</style>")
+    st.logo(icon)
+    pages = {
+        title: st.Page(
+            partial(_frame, home, title, draw),
+            title=title,
+            icon=f":material/{symbol}:",
+            url_path=title.lower(),
+        )
+        for title, (draw, symbol) in PAGES.items()
+        if user.is_admin or draw is not admin.draw
+    }
+    links.register(pages)
+    first = partial(_frame, home, "Tagger", start.lead_on)
+    entrance = st.Page(first, title="Tagger", default=True, visibility="hidden")
+    st.navigation([entrance, *pages.values()], position="top").run()
+
+
+def _frame(home: Home, title: str, draw: Draw) -> None:
+    names = [entry.name for entry in list_taxonomies(home)]
+    if not names and draw not in WITHOUT_TAXONOMY:
+        title, draw = "Welcome to Tagger", start.draw
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(title, anchor=False, width="content")
+        if draw is review.draw:
+            review.draw_counts(Visit(home, _chosen(names)))
+        st.space("stretch")
+        if len(names) > 1:
+            picked = st.selectbox(
+                "Taxonomy",
+                names,
+                names.index(_chosen(names) or ""),
+                label_visibility="collapsed",
+                width=240,
+            )
+            if picked != _chosen(names):
+                st.session_state["taxonomy"] = picked
+                st.rerun()
+        st.html(
+            '<form class="account" method="post" action="/logout">'
+            f"{escape(signed_in_user(home).name)} <button>Sign out</button></form>",
+            width="content",
+        )
+    # One slot, so that the elements below keep their places when a message goes.
+    with st.container():
+        show_outcome()
+    draw(Visit(home, _chosen(names)))
+
+
+def _chosen(names: list[str]) -> str | None:
+    """The taxonomy picked in this tab, which the address keeps over a reload; else the newest."""
+    wanted = st.session_state.get("taxonomy") or st.query_params.get("taxonomy")
+    chosen = wanted if wanted in names else next(reversed(names), None)
+    st.session_state["taxonomy"] = chosen
+    if len(names) > 1 and chosen and st.query_params.get("taxonomy") != chosen:
+        st.query_params["taxonomy"] = chosen
+    return chosen
+
+
+def show_failure(error: Exception) -> bool:
+    """The pages' error boundary. Streamlit has already logged the traceback."""
+    if isinstance(error, TaggerError | OSError):
+        st.error(plain(str(error)))
+    else:
+        st.error("Something went wrong on this page. The details are in Tagger's terminal.")
+    return True

@@ -1,0 +1,110 @@
+"""The Review page."""
+
+from typing import Any
+
+import streamlit as st
+
+from tagger.domain.documents import PAGE_BREAK, ReadState
+from tagger.services import library, models, reviews
+from tagger.services.taxonomies import load_taxonomy
+from tagger.ui.activity import show_backlog, show_worker
+from tagger.ui.components import review_desk
+from tagger.ui.links import go_to, link_to
+from tagger.ui.visit import Visit, counted
+
+SHOWN_CHARACTERS = 200_000
+REVIEWS_TO_CALIBRATE = 200
+
+
+def draw_counts(visit: Visit) -> None:
+    counts = library.count_documents(visit.home, visit.entry)
+    st.caption(f"{counts.to_review:,} to review, {counts.reviewed:,} reviewed", width="content")
+
+
+def draw(visit: Visit) -> None:
+    entry, opened = visit.entry, st.query_params.get("document")
+    skipped: set[str] = st.session_state.setdefault(f"skipped-{entry.pk}", set())
+    if st.session_state.pop("back_to_library", False):
+        go_to("Library")
+    view = (
+        reviews.view_document(visit.home, entry, opened)
+        if opened
+        else reviews.next_to_review(visit.home, entry, skipped)
+    )
+    with st.container():
+        if view is None:
+            _empty_queue(visit, skipped)
+            return
+        if not (view.proposal or view.review or view.document.state is ReadState.FAILED):
+            _await_proposal(visit, view.document.id)
+
+    def finished(id_: str, how: str) -> None:
+        st.session_state["turn"] = st.session_state.get("turn", 0) + 1
+        st.session_state["back_to_library"] = bool(opened)
+        if how == "skipped" and not opened:
+            skipped.add(id_)
+
+    turn = {"turn": st.session_state.get("turn", 0), "fromQueue": not opened}
+    review_desk(entry, _desk_data(visit, view) | turn, finished)
+
+
+def _desk_data(visit: Visit, view: reviews.DocumentView) -> dict[str, Any]:
+    document, proposal, review = view.document, view.proposal, view.review
+    taxonomy = load_taxonomy(visit.home, visit.entry)
+    text = library.document_text(visit.home, document).body.replace(PAGE_BREAK, "\n\n")
+    if len(text) > SHOWN_CHARACTERS:
+        text = text[:SHOWN_CHARACTERS] + "\n\n[Only the beginning is shown here.]"
+    notices = [document.problem]
+    if review:
+        how = "Imported" if review.imported else "Reviewed"
+        notices.append(f"{how} by {review.author} on {review.created:%Y-%m-%d}.")
+    elif proposal:
+        model = models.find_model(visit.home, visit.entry, proposal.model_version)
+        if model.reviews < REVIEWS_TO_CALIBRATE:
+            notices.append("Confidences are estimates until a model is trained on more reviews.")
+    if view.dispute:
+        labels = "; ".join(map(taxonomy.label, view.dispute.labels)) or "no subject"
+        notices.append(f"A later import differs. It has: {labels}. Save to settle it.")
+    return {
+        "document": {
+            "id": document.id,
+            "name": document.name,
+            "title": document.title,
+            "pages": document.pages,
+            "text": text,
+            "hasFile": document.original is not None,
+        },
+        "proposal": proposal.pk if proposal else 0,
+        "suggestions": list(map(vars, proposal.suggestions)) if proposal else [],
+        "review": review.pk if review else 0,
+        "labels": review.labels if review else None,
+        "retired": {i: taxonomy.label(i) for i in review.labels if i in taxonomy.retired}
+        if review
+        else {},
+        "notices": list(filter(None, notices)),
+    }
+
+
+@st.fragment(run_every=0.5)
+def _await_proposal(visit: Visit, id_: str) -> None:
+    if reviews.view_document(visit.home, visit.entry, id_).proposal:
+        st.rerun()
+    st.info("Suggestions are on their way. You can already tag by hand.")
+    show_worker(visit)
+
+
+@st.fragment(run_every=1)
+def _empty_queue(visit: Visit, skipped: set[str]) -> None:
+    if reviews.next_to_review(visit.home, visit.entry, skipped):
+        st.rerun()
+    counts = library.count_documents(visit.home, visit.entry)
+    show_worker(visit)
+    show_backlog(counts)
+    if counts.to_review:
+        st.info(f"You skipped the {counted(counts.to_review, 'remaining document')}.")
+        if st.button("Go through them again"):
+            skipped.clear()
+            st.rerun()
+    elif not counts.pending:
+        st.success("Nothing is waiting for review.")
+        link_to("Upload", "Upload documents")

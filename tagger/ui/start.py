@@ -1,0 +1,34 @@
+"""The empty app's two starts."""
+
+import streamlit as st
+
+from tagger.services import demo
+from tagger.services.library import count_documents
+from tagger.ui.links import go_to
+from tagger.ui.taxonomy import import_form
+from tagger.ui.visit import Visit
+
+
+def lead_on(visit: Visit) -> None:
+    counts = count_documents(visit.home, visit.entry)
+    go_to("Review" if counts.to_review else "Upload")
+
+
+def draw(visit: Visit) -> None:
+    if not visit.user.is_admin:
+        st.info("There is no taxonomy yet. Ask an admin to import one.")
+        return
+    st.write("Tagger proposes subjects from your own taxonomy, and learns from each correction.")
+    own, sample = st.columns(2, gap="medium", border=True)
+    with own:
+        st.subheader("Import your taxonomy", anchor=False)
+        import_form(visit, then="Upload")
+    with sample:
+        st.subheader("Try a demo", anchor=False)
+        st.write(
+            "A starter tree of about 300 subjects and twelve sample documents, all model-written. "
+            "You can remove them later on the Taxonomy page."
+        )
+        if st.button("Try the demo", type="primary"):
+            demo.load_demo(visit.home, visit.user)
+            go_to("Review")

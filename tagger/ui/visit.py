@@ -1,0 +1,79 @@
+"""Who is looking at which taxonomy, and the helpers that every page uses."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from urllib.parse import quote
+
+import streamlit as st
+
+from tagger.domain.accounts import User
+from tagger.errors import TaggerError
+from tagger.services import accounts
+from tagger.services.home import Home
+from tagger.services.taxonomies import TaxonomyEntry, find_taxonomy
+from tagger.ui.links import go_to
+
+
+@dataclass(frozen=True)
+class Visit:
+    """Looks the user and the taxonomy up afresh, as fragments outlive the run that drew them."""
+
+    home: Home
+    taxonomy_name: str | None
+
+    @property
+    def user(self) -> User:
+        return signed_in_user(self.home)
+
+    @property
+    def entry(self) -> TaxonomyEntry:
+        signed_in_user(self.home)
+        return find_taxonomy(self.home, self.taxonomy_name)
+
+    def api_address(self, path: str) -> str:
+        return f"/api/{path}?taxonomy={quote(self.entry.name)}"
+
+
+def signed_in_user(home: Home) -> User:
+    # The cookie is as it was when the page connected, and may have been revoked since.
+    user = accounts.user_of(home, st.context.cookies.get(accounts.cookie_name(home), ""))
+    if user is None:
+        st.warning("You are signed out. Reload the page to sign in.")
+        st.stop()
+    return user
+
+
+def plain(text: str) -> str:
+    """Users' text, made safe for the elements that read Markdown."""
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def errors_shown() -> Iterator[None]:
+    """Shows an expected failure in place, and lets the rest of the page be drawn."""
+    try:
+        yield
+    except TaggerError as error:
+        st.error(plain(str(error)))
+
+
+def rerun_with(message: str, *warnings: str, page: str | None = None) -> None:
+    """Draws this page again, or another, with the outcome of what was just done at its top."""
+    st.session_state["outcome"] = message, warnings
+    if page:
+        go_to(page)
+    st.rerun()
+
+
+def show_outcome() -> None:
+    message, warnings = st.session_state.pop("outcome", ("", ()))
+    if message:
+        st.success(plain(message))
+    for warning in filter(None, warnings):
+        st.warning(plain(warning))
