@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -30,7 +31,10 @@ def exit_with_parent() -> None:
 
     def watch() -> None:
         with suppress(psutil.NoSuchProcess):
-            psutil.Process(int(os.environ[_PARENT])).wait()
+            parent = psutil.Process(int(os.environ[_PARENT]))
+            # A killed parent stays a zombie for as long as nobody collects it.
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -16,7 +16,9 @@ from tagger.processes import exit_with_parent
 
 def answer(path: str, page: int | None) -> Any:
     content = read_file(Path(path))
-    if b"%PDF-" not in content[:1024]:
+    # Readers accept a PDF after some stray bytes, but a text may also quote the header.
+    framed = b"%PDF-" in content[:1024] and b"endobj" in content
+    if not (framed or content.startswith(b"%PDF-")):
         return asdict(read_plain(content))
     from tagger.extraction import pdf
 

@@ -8,8 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-import clevercsv
-
 from tagger.domain.taxonomy import Concept
 from tagger.errors import InputError
 from tagger.files import decode_text
@@ -26,7 +24,7 @@ HEADINGS = {
 }
 LANGUAGE = r"(?: (?P<language>[a-z]{2,3}(?: [a-z]{2,4})?))?"
 TRANSLATED = ("label", "synonyms", "note")
-HEADER_SEARCH_ROWS = 20
+HEADER_SEARCH_LINES = 50
 
 Row = tuple[int, list[str]]  # the line number and the cells
 Columns = dict[str, dict[str, int]]  # positions by role, then by language or level
@@ -34,45 +32,50 @@ Columns = dict[str, dict[str, int]]  # positions by role, then by language or le
 
 def read_concepts(content: bytes) -> tuple[list[Concept], list[str]]:
     """Returns the concepts, and warnings."""
-    rows = _rows(decode_text(content))
-    for position, (_, header) in enumerate(rows[:HEADER_SEARCH_ROWS]):
-        columns, unused = _columns(header)
-        if len(columns["level"]) > 1 or (columns["label"] and sum(map(len, columns.values())) > 1):
-            body = list(_body(rows[position + 1 :], header))
-            warnings = [f"The column {heading!r} was not used." for heading in unused]
-            if columns["label"] and (columns["parent"] or not columns["level"]):
-                return _by_parent(body, columns), warnings
-            return _by_level(body, columns), warnings
+    lines = io.StringIO(unicodedata.normalize("NFC", decode_text(content)), newline="").readlines()
+    header_line, delimiter = _find_header(lines)
+    (_, header), *rows = _rows(lines, header_line, delimiter)
+    columns, unused = _columns(header)
+    body = list(_body(rows, header))
+    by_parent = columns["label"] and (columns["parent"] or not columns["level"])
+    concepts = _by_parent(body, columns) if by_parent else _by_level(body, columns)
+    return concepts, [f"The column {heading!r} was not used." for heading in unused]
+
+
+def _find_header(lines: list[str]) -> tuple[int, str]:
+    """The header's line number and its separator, which labels full of commas cannot disguise."""
+    for number, line in enumerate(lines[:HEADER_SEARCH_LINES], 1):
+        for delimiter in "\t;,|":
+            columns, _ = _columns(line[:10_000].split(delimiter))
+            known = sum(map(len, columns.values()))
+            if len(columns["level"]) > 1 or (columns["label"] and known > 1):
+                return number, delimiter
     raise InputError(
         "No header row was found. Name the columns id, parent and label, "
         "or level 1, level 2 and so on."
     )
 
 
-def _rows(text: str) -> list[Row]:
-    lines = (line for line in text[:20_000].splitlines() if line.strip())
-    dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=list("\t,;|"))
-    delimiter = (dialect and dialect.delimiter) or ","
+def _rows(lines: list[str], first: int, delimiter: str) -> list[Row]:
     try:
-        return _parse(text, delimiter, csv.QUOTE_MINIMAL)
+        return _parse(lines, first, delimiter, csv.QUOTE_MINIMAL)
     except InputError:
         if delimiter != "\t":
             raise
         # Spreadsheets quote their TSV, but in plain TSV a quotation mark is only a character.
-        return _parse(text, delimiter, csv.QUOTE_NONE)
+        return _parse(lines, first, delimiter, csv.QUOTE_NONE)
 
 
-def _parse(text: str, delimiter: str, quoting: int) -> list[Row]:
-    source = io.StringIO(unicodedata.normalize("NFC", text), newline="")
+def _parse(lines: list[str], first: int, delimiter: str, quoting: int) -> list[Row]:
     options = {"delimiter": delimiter, "quoting": quoting, "skipinitialspace": True}
-    reader = csv.reader(source, strict=True, **options)  # type: ignore[arg-type]
-    rows, line = [], 1
+    reader = csv.reader(lines[first - 1 :], strict=True, **options)  # type: ignore[arg-type]
+    rows, line = [], first
     try:
         for cells in reader:
             if delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
                 raise csv.Error("a quoted cell holds whole rows")
             rows.append((line, [" ".join(cell.split()) for cell in cells]))
-            line = reader.line_num + 1
+            line = first + reader.line_num
     except csv.Error as error:
         raise InputError(f"Line {line}: {error}. Check its quotation marks.") from None
     return [row for row in rows if any(row[1])]
@@ -82,7 +85,7 @@ def _columns(header: list[str]) -> tuple[Columns, list[str]]:
     columns: Columns = {role: {} for role in HEADINGS}
     unused = []
     for position, heading in enumerate(header):
-        plain = " ".join(re.sub(r"[\W_]", " ", heading.lower().removeprefix("skos:")).split())
+        plain = " ".join(re.sub(r"skos:|[\W_]", " ", heading.lower()).split())
         for role, pattern in HEADINGS.items():
             if found := re.fullmatch(f"(?:{pattern}){LANGUAGE * (role in TRANSLATED)}", plain):
                 key = plain if role == "level" else found.groupdict().get("language") or ""

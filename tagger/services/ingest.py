@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from tagger.domain.accounts import User
-from tagger.domain.documents import Extraction, ReadState, Record
+from tagger.domain.documents import Extraction, ReadState, Record, Text
 from tagger.domain.progress import Progress, silent
 from tagger.errors import InputError
 from tagger.extraction.parser import Parser
@@ -162,9 +162,14 @@ def _store_record(
         pk = documents.add(connection, record.id, record.id, actor.name, language=record.language)
         documents.set_text(connection, pk, Extraction(record.text))
         report.added += 1
-    elif documents.text(connection, known).body.strip() == record.text.body:
+    elif _same(documents.text(connection, known), record.text):
         report.known += 1
     else:
         report.failures.append(f"{name}: The id {record.id} belongs to another stored text.")
         return False
     return True
+
+
+def _same(stored: Text, given: Text) -> bool:
+    # A stored file's text can start or end with the break of an empty page.
+    return (stored.title, stored.body.strip()) == (given.title, given.body)
