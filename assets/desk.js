@@ -13,7 +13,8 @@ class Desk {
     const usable = (id) => concepts.byId.has(id) || Object.hasOwn(data.retired, id);
     this.chosen = new Set(this.mostSpecific((draft ?? data.labels ?? proposed).filter(usable)));
     this.implied = concepts.ancestors(this.chosen);
-    const unticked = data.suggestions.map((each) => each.id).filter((id) => usable(id) && !this.has(id));
+    const likely = data.suggestions.filter((each) => each.confidence >= WORTH_SHOWING).map((each) => each.id);
+    const unticked = likely.filter((id) => usable(id) && !this.has(id));
     this.listed = new Set([...this.chosen, ...this.mostSpecific(unticked).slice(0, ALTERNATIVES)]);
 
     this.tree = new Tree(concepts, this);

@@ -1,6 +1,7 @@
 // A searchable ARIA tree that draws only the rows in view, so its size does not matter.
 
 const ROW_HEIGHT = 28;
+const WORTH_SHOWING = 0.05;
 
 class Tree {
   // With a selection ({has, toggle, confidence}), rows have tick boxes.
@@ -72,7 +73,7 @@ class Tree {
       this.selection && element("span", { className: "box" }),
       element("span", { className: "label", dir: "auto" }, concept.label),
       element("span", { className: "trail" }, this.searching && level === 1 && this.concepts.trail(concept)),
-      confidence >= 0.05 && element("span", { className: "figure" }, percent(confidence)),
+      confidence >= WORTH_SHOWING && element("span", { className: "figure" }, percent(confidence)),
     );
     Object.assign(row, { ariaLevel: level, ariaPosInSet: position + 1, ariaSetSize: siblings });
     if (concept.children.length) row.ariaExpanded = this.open.has(key);

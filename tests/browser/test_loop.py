@@ -1,0 +1,151 @@
+import json
+import re
+
+from label_studio_sdk import LabelStudio
+from playwright.sync_api import expect
+
+from tagger.domain.accounts import OPERATOR, Role
+from tagger.services import accounts, ingest, reviews, schedule
+from tagger.services.taxonomies import find_taxonomy, import_taxonomy
+from tests import samples
+from tests.browser.steps import button, concept, open_page, submit_account, upload
+from tests.samples import PASSWORD, SHIPS, STARS, TAXONOMY
+from tests.servers import serving
+
+
+def test_the_whole_loop(page, home, label_studio):
+    schedule.save_schedule(home, OPERATOR, schedule.Schedule(enabled=False))
+    with serving(home.folder) as server:
+        # 1. The one-time link, and the two starts.
+        submit_account(page, server.setup_link, "admin")
+        expect(button(page, "Try the demo")).to_be_visible()
+        upload(page, {"subjects.tsv": TAXONOMY})
+        expect(page.get_by_role("button", name="Remove subjects.tsv")).to_be_visible()
+        button(page, "Import").click()
+        expect(page.get_by_text("Imported subjects: 10 concepts.")).to_be_visible()
+
+        # 2. Many files at once, one of them unreadable.
+        expect(page.get_by_text("In progress")).to_be_visible()
+        paper = samples.pdf(STARS, title="Following a comet")
+        upload(
+            page,
+            {"locked.pdf": samples.locked_pdf(), "comet.pdf": paper, "ships.txt": SHIPS.encode()},
+        )
+        expect(page.get_by_text("locked.pdf: The PDF is password-protected")).to_be_visible()
+        page.get_by_role("link", name="Review 2 documents").click()
+
+        # 3 and 4. Proposals before any review, corrected by mouse and by keyboard.
+        expect(concept(page, "Astronomy")).to_be_checked()
+        expect(concept(page, "Science")).to_be_checked()
+        expect(concept(page, "Astronomy")).to_contain_text("%")
+        expect(page.get_by_alt_text("Page 1")).not_to_have_js_property("naturalWidth", 0)
+        concept(page, "Botany").click()
+        button(page, "Save and next").click()
+        expect(page.get_by_role("document", name="Document")).to_contain_text(SHIPS)
+        expect(page.get_by_text("Suggestions are on their way")).to_be_hidden()
+        for box in page.get_by_role("group", name="Tags").get_by_role("checkbox").all():
+            box.uncheck()
+        page.get_by_role("tree").press("/")
+        page.keyboard.type("collection a")
+        page.keyboard.press("Enter")
+        page.keyboard.press("Control+Enter")
+        expect(page.get_by_text("Nothing is waiting for review")).to_be_visible()
+        ids = [ingest.file_id(paper), ingest.file_id(SHIPS.encode())]
+        saved = [reviews.view_document(home, find_taxonomy(home), id_).review for id_ in ids]
+        assert [review.labels for review in saved] == [("astronomy", "botany"), ("shelf-a",)]
+
+        # 5. Retraining, the comparison, and going back.
+        open_page(page, "Upload")
+        upload(page, {"catalogue.jsonl": samples.json_lines(samples.records(90))})
+        expect(page.get_by_text("90 imported as reviewed")).to_be_visible()
+        open_page(page, "Admin")
+        expect(page.get_by_text("Device:").locator("..")).to_contain_text(
+            re.compile("CPU|CUDA|MPS")
+        )
+        button(page, "Retrain now").click()
+        expect(page.get_by_role("progressbar")).to_be_visible()
+        expect(page.get_by_text("New model (version 1)")).to_be_visible()
+        expect(page.get_by_text("Micro-F1 on")).to_have_count(2)
+        expect(page.get_by_text("Live model: version 1 (HPTD)")).to_be_visible()
+        button(page, "Restore").click()
+        expect(page.get_by_text("Live model: version 0")).to_be_visible()
+
+        # 6. Label Studio, by download and by push.
+        open_page(page, "Export")
+        downloads = {}
+        for name in ("Label Studio tasks", "Labelling config"):
+            with page.expect_download() as download:
+                page.get_by_role("link", name=name).click()
+            downloads[name] = download.value.path().read_text(encoding="utf-8")
+        task, *others = json.loads(downloads["Label Studio tasks"])
+        assert (task["data"]["title"], len(others)) == ("Following a comet", 91)
+        assert task["predictions"][0]["result"][0]["value"]["taxonomy"] == [
+            ["science", "astronomy"]
+        ]
+        page.get_by_role("textbox", name="Address").fill(label_studio.url)
+        page.get_by_role("textbox", name="Access token").fill(label_studio.key)
+        button(page, "Push").click()
+        expect(page.get_by_text("92 created")).to_be_visible()
+        link = page.get_by_role("link", name="Open the project").get_attribute("href")
+        client = LabelStudio(base_url=label_studio.url, api_key=label_studio.key)
+        project = client.projects.get(id=int(link.rpartition("/")[2]))
+        assert project.total_annotations_number == 92
+        assert project.label_config.strip() == downloads["Labelling config"].strip()
+        assert "Traceback" not in server.log.read_text()
+
+
+def test_the_demo(page, home):
+    with serving(home.folder) as server:
+        submit_account(page, server.setup_link, "admin")
+        button(page, "Try the demo").click()
+        expect(concept(page, "Elections and voting")).to_be_checked()
+        expect(page.get_by_role("document", name="Document")).to_contain_text(
+            "Model-written sample."
+        )
+        button(page, "Skip").click()
+        expect(page.get_by_role("document", name="Document")).not_to_contain_text(
+            "How votes become seats"
+        )
+        open_page(page, "Taxonomy")
+        expect(concept(page, "Arts")).to_be_visible()
+        page.get_by_role("button", name="Remove the demo").click()
+        button(page, "Delete the demo and its reviews").click()
+        expect(button(page, "Try the demo")).to_be_visible()
+
+
+def test_a_reviewer_loses_no_edit_and_sees_markup_as_text(page, home):
+    markup = "<img src=http://other.example/a> ![b](http://other.example/b) **c**"
+    import_taxonomy(home, OPERATOR, "t.tsv", TAXONOMY + f"odd\t\t{markup}\n".encode())
+    entry, record = (
+        find_taxonomy(home),
+        {"id": "a/b?c", "title": markup, "text": f"{STARS} {markup}"},
+    )
+    ingest.add_records(home, OPERATOR, entry, "r", samples.json_lines([record]), ingest.Report())
+    accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
+    with serving(home.folder) as server:
+        submit_account(page, f"{server.url}/review", "desk")
+        expect(page.get_by_role("heading", name=markup)).to_be_visible()
+        expect(page.get_by_role("link", name="Admin")).to_have_count(0)
+        expect(concept(page, markup)).to_be_checked()
+        expect(concept(page, markup)).to_contain_text(markup)
+        concept(page, markup).click()
+        for key in ("Home", "ArrowRight", "ArrowDown", "ArrowDown", "Space"):
+            page.keyboard.press(key)
+        page.reload()
+        expect(concept(page, "Botany")).to_be_checked()
+        expect(concept(page, markup)).not_to_be_checked()
+
+        reviews.save_review(home, OPERATOR, entry, record["id"], ["music"])
+        button(page, "Save and next").click()
+        expect(page.get_by_text("It has: Music")).to_be_visible()
+        button(page, "Save and next").click()
+        expect(page.get_by_text("Nothing is waiting for review")).to_be_visible()
+        assert "botany" in reviews.view_document(home, entry, record["id"]).review.labels
+
+        open_page(page, "Library")
+        page.get_by_test_id("stDataFrame").click(position={"x": 100, "y": 52})
+        expect(page.get_by_text("Reviewed by desk")).to_be_visible()
+        button(page, "Cancel").click()
+        expect(page.get_by_role("heading", name="Library")).to_be_visible()
+        button(page, "Sign out").click()
+        expect(page.get_by_role("heading", name="Sign in")).to_be_visible()

@@ -1,0 +1,87 @@
+import shutil
+import subprocess
+import sysconfig
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from tagger.domain.accounts import OPERATOR
+from tagger.extraction.parser import Parser
+from tagger.services import ingest
+from tagger.services.home import Home
+from tagger.services.label_studio import Server
+from tagger.services.taxonomies import find_taxonomy, import_taxonomy
+from tagger.settings import Settings
+from tests import samples, servers
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(Settings(tmp_path / "home", encoder=samples.ENCODER))
+
+
+@pytest.fixture
+def entry(home):
+    import_taxonomy(home, OPERATOR, "subjects.tsv", samples.TAXONOMY)
+    return find_taxonomy(home)
+
+
+@pytest.fixture
+def add_records(home, entry):
+    def add(rows):
+        report, content = ingest.Report(), samples.json_lines(rows)
+        ingest.add_records(home, OPERATOR, find_taxonomy(home), "r.jsonl", content, report)
+        return report
+
+    return add
+
+
+@pytest.fixture(scope="session")
+def parser():
+    return Parser()
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs the tagger command on the test's home."""
+
+    def run(*arguments, stdin=None, code=0, **variables):
+        done = subprocess.run(
+            [*servers.TAGGER, "--home", str(tmp_path / "home"), *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            env=servers.environment(**variables),
+            cwd=tmp_path,
+        )
+        assert done.returncode == code, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def label_studio(tmp_path_factory):
+    base = {"base": servers.ROOT / ".venv-label-studio"}
+    program = shutil.which("label-studio", path=sysconfig.get_path("scripts", "venv", base))
+    if program is None:
+        pytest.fail("Label Studio is not installed. Run the tests with 'make test'.")
+    folder, port, key = tmp_path_factory.mktemp("label-studio"), servers.free_port(), "a1" * 20
+    command = [program, "start", "--no-browser", "--internal-host", "127.0.0.1", "-p", str(port)]
+    command += ["--username", "admin@example.org", "--password", samples.PASSWORD]
+    command += ["--user-token", key, "--enable-legacy-api-token"]
+    environment = servers.environment(
+        COLLECT_ANALYTICS="false",
+        SENTRY_DSN="",
+        FRONTEND_SENTRY_DSN="",
+        LATEST_VERSION_CHECK="false",
+        LABEL_STUDIO_BASE_DATA_DIR=str(folder),
+    )
+    with servers.running(command, port, folder / "log", environment, folder) as server:
+        yield Server(server.url, key)

@@ -1,0 +1,47 @@
+import psutil
+
+from tagger.domain.accounts import OPERATOR, SCHEDULER
+from tagger.domain.training import JobState
+from tagger.services import ingest, jobs, library, models
+from tagger.services.worker_report import worker_report
+from tests.samples import STARS, pdf, records
+from tests.servers import eventually, free_port, serving
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_scheduled_training_and_reading_survive_kills(home, entry, add_records):
+    add_records(records(60))
+    with serving(home.folder) as server:
+        eventually(lambda: (job := jobs.latest_job(home, entry)) and job.state is JobState.RUNNING)
+        family = server.family()
+        server.process.kill()
+        eventually(lambda: all(map(is_gone, family)), 30)
+    assert jobs.latest_job(home, entry).state is JobState.RUNNING
+
+    with serving(home.folder) as server:
+        eventually(lambda: jobs.latest_job(home, entry).state is not JobState.RUNNING)
+        job = jobs.latest_job(home, entry)
+        assert (job.state, job.requested_by) == (JobState.DONE, SCHEDULER.name)
+        assert [model.method for model in models.model_history(home, entry)] == ["hptd", "quick"]
+
+        for number in range(20):
+            ingest.add_file(home, OPERATOR, f"{number}.pdf", pdf(f"{number}. {STARS}"))
+        for member in server.family():
+            if not is_gone(member) and "tagger.jobs.worker" in member.cmdline():
+                member.kill()
+        eventually(lambda: library.count_documents(home, entry).pending == 0)
+    assert library.count_documents(home, entry).to_review == 20
+
+
+def test_a_failed_download_says_what_to_do_and_files_are_still_read(home, entry, tmp_path):
+    ingest.add_file(home, OPERATOR, "stars.txt", STARS.encode())
+    offline = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "HF_HOME": str(tmp_path / "hub")}
+    with serving(home.folder, **offline):
+        assert "set TAGGER_ENCODER" in eventually(lambda: worker_report(home).error)
+        eventually(lambda: library.count_documents(home, entry).to_review == 1)

@@ -1,0 +1,59 @@
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import f1_score
+from sklearn.preprocessing import MultiLabelBinarizer
+
+from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.training import ThresholdMode
+from tagger.model.calibration import Calibration, Logits
+from tagger.model.evaluation import Outcome, f1_scores, judge
+from tagger.model.hierarchy import Hierarchy
+from tagger.model.thresholds import tune_thresholds
+
+tags = st.sets(st.sampled_from("abcde"))
+RIGHT, WRONG = Outcome({"a"}, {"a"}), Outcome({"b"}, {"a"})
+
+
+@given(st.lists(st.builds(Outcome, tags, tags), max_size=12))
+def test_f1_agrees_with_scikit_learn(outcomes):
+    outcomes = [*outcomes, RIGHT]
+    binarise = MultiLabelBinarizer().fit(["abcde"]).transform
+    gold, selected = binarise([o.gold for o in outcomes]), binarise([o.selected for o in outcomes])
+    macro = f1_score(gold, selected, labels=gold.any(0).nonzero()[0], average="macro")
+    scores = f1_scores(outcomes)
+    assert scores.micro == pytest.approx(100 * f1_score(gold, selected, average="micro"), abs=0.06)
+    assert scores.macro == pytest.approx(100 * macro, abs=0.06)
+
+
+def test_a_tie_promotes_and_a_loss_does_not():
+    current = [RIGHT] * 30 + [WRONG] * 10
+    assert judge(current, current).promote
+    assert judge(current[::-1], current).promote
+    assert judge([RIGHT] * 40, current).promote
+    assert not judge([WRONG] * 5 + current[5:], current).promote
+
+
+def test_calibration_finds_the_true_weights():
+    torch.manual_seed(0)
+    quick, correction = 2 * torch.randn(2, 5000, 10)
+    gold = (0.7 * quick + 0.4 * correction - 0.5).sigmoid().bernoulli()
+    fitted = Calibration.fit(Logits(gold, quick, correction), gold, torch.ones_like(gold))
+    assert list(vars(fitted).values()) == pytest.approx([0.7, 0.4, -0.5], abs=0.05)
+
+
+@pytest.mark.parametrize("mode", [ThresholdMode.LEVEL, ThresholdMode.CLASS])
+def test_groups_get_their_own_threshold_only_with_enough_examples(mode):
+    torch.manual_seed(0)
+    tree = Hierarchy(
+        Taxonomy(Concept(i, i, tuple(p)) for i, p in [("a", ""), ("b", "a"), ("c", "b")])
+    )
+    confidences = torch.rand(2000, 3)
+    gold = (confidences > torch.tensor([0.1, 0.7, 0.999])).float()
+    concepts = torch.arange(3).expand(2000, -1)
+    tuned = tune_thresholds(mode, tree, concepts, confidences, gold, torch.ones_like(gold))
+    generous, strict, rare = tuned.by_concept(tree).tolist()
+    assert generous <= 0.3 < 0.5 <= strict
+    assert len(tuned.special) == 2
+    assert rare == pytest.approx(tuned.general)

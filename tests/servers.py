@@ -1,0 +1,82 @@
+"""Starts real servers on loopback."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+import psutil
+
+from tests.samples import ENCODER
+
+TAGGER = (sys.executable, "-m", "tagger")
+ROOT = Path(__file__).parent.parent
+
+
+def environment(**more):
+    own = {k: v for k, v in os.environ.items() if not k.startswith(("TAGGER_", "LABEL_STUDIO_"))}
+    return own | {"TAGGER_ENCODER": ENCODER} | more
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def eventually(check, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.1)
+    return result
+
+
+@dataclass
+class Running:
+    url: str
+    process: subprocess.Popen
+    log: Path
+
+    @property
+    def setup_link(self):
+        return re.search(r"http\S+/setup\S+", self.log.read_text())[0]
+
+    def family(self):
+        parent = psutil.Process(self.process.pid)
+        return [parent, *parent.children(recursive=True)]
+
+
+@contextmanager
+def running(command, port, log, env, cwd=None):
+    with log.open("w") as output:
+        process = subprocess.Popen(command, stdout=output, stderr=output, env=env, cwd=cwd)
+    server = Running(f"http://127.0.0.1:{port}", process, log)
+
+    def healthy():
+        assert process.poll() is None, log.read_text()
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{server.url}/health").is_success
+
+    try:
+        eventually(healthy, 300)
+        yield server
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            for member in server.family():
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
+        process.wait()
+
+
+def serving(folder, program=TAGGER, **variables):
+    port = free_port()
+    command = [*program, "--home", str(folder), "serve", "--port", str(port), "--no-browser"]
+    log = folder.with_name(f"server-{port}.log")
+    return running(command, port, log, environment(**variables), folder.parent)

@@ -1,0 +1,60 @@
+from tagger.domain.accounts import OPERATOR
+from tagger.services import demo, ingest, library, reviews
+from tagger.services.taxonomies import find_taxonomy, list_taxonomies
+from tests.samples import STARS, locked_pdf, records
+
+
+def test_a_repeated_file_is_recognised_and_a_failed_one_retried(home, parser):
+    first = ingest.add_file(home, OPERATOR, "C:\\papers\\a.txt", STARS.encode())
+    assert ingest.add_file(home, OPERATOR, "b.txt", STARS.encode()) == ingest.Stored(
+        first.id, False
+    )
+    assert library.find_document(home, first.id).name == "a.txt"
+    locked = ingest.add_file(home, OPERATOR, "locked.pdf", content := locked_pdf())
+    assert "password" in ingest.read_document(home, parser, locked.id).problem
+    assert library.count_documents(home, None).failed == 1
+    ingest.add_file(home, OPERATOR, "locked.pdf", content)
+    assert ingest.unread_ids(home, 9) == [first.id, locked.id]
+
+
+def test_which_records_count_as_reviewed(home, entry, add_records):
+    labels = {"none": None, "empty": [], "unknown": ["?"], "mixed": ["?", "science", "botany"]}
+    report = add_records({"id": id_, "text": id_, "labels": labels[id_]} for id_ in labels)
+    stored = {id_: reviews.view_document(home, entry, id_).review for id_ in labels}
+    assert {id_: review and review.labels for id_, review in stored.items()} == {
+        "none": None,
+        "empty": (),
+        "unknown": None,
+        "mixed": ("botany",),
+    }
+    assert "'?'" in report.warning()
+    counts = library.count_documents(home, entry)
+    assert (counts.documents, counts.reviewed, counts.pending) == (4, 2, 2)
+
+
+def test_the_same_import_twice_changes_nothing(home, entry, add_records):
+    add_records(records(10))
+    before = library.current_review_pks(home, entry)
+    assert add_records(records(10)) == ingest.Report(known=10)
+    assert library.current_review_pks(home, entry) == before
+
+
+def test_a_taken_id_never_replaces_a_text(home, entry, add_records):
+    add_records([{"id": "1", "title": "First", "text": "", "labels": ["music"]}])
+    for other in ({"title": "Second", "text": ""}, {"title": "First", "text": "More"}):
+        (failure,) = add_records([{"id": "1", "labels": ["botany"], **other}]).failures
+        assert "belongs to another" in failure
+    assert reviews.view_document(home, entry, "1").review.labels == ("music",)
+
+
+def test_removing_the_demo_keeps_what_is_ones_own(home, entry):
+    own = ingest.add_file(home, OPERATOR, "own.txt", STARS.encode())
+    demo.load_demo(home, OPERATOR)
+    _, kept, dropped, *others = ingest.unread_ids(home, 99)
+    assert len(others) == 10
+    reviews.save_review(home, OPERATOR, entry, kept, ["music"])
+    reviews.save_review(home, OPERATOR, find_taxonomy(home, demo.NAME), dropped, [])
+    demo.remove_demo(home, OPERATOR)
+    assert list_taxonomies(home) == [entry]
+    assert ingest.unread_ids(home, 99) == [own.id, kept]
+    assert len(list(home.folder.glob("originals/*/*"))) == 2

@@ -1,0 +1,87 @@
+from dataclasses import replace
+
+import pytest
+
+from tagger.domain.accounts import OPERATOR
+from tagger.domain.documents import Text
+from tagger.domain.training import JobKind, JobRequest, JobState, Method, ThresholdMode
+from tagger.errors import CancelledError, TaggerError
+from tagger.model.calibration import Calibration
+from tagger.model.training import Trainer
+from tagger.services import jobs, models, reviews
+from tagger.services.learning import run_job
+from tagger.services.suggesting import LiveModels, open_model
+from tagger.services.taxonomies import find_taxonomy
+from tests.samples import SHIPS, STARS, records
+
+QUICK = JobRequest(JobKind.TRAIN, Method.QUICK)
+
+
+def learn(home, request):
+    return run_job(home, jobs.request_job(home, OPERATOR, find_taxonomy(home), request).pk)
+
+
+def selected(home, text):
+    (tags,) = LiveModels(home).suggester(find_taxonomy(home)).suggest([Text("", text)])
+    return {tag.id for tag in tags if tag.selected}
+
+
+def test_train_recalibrate_and_restore(home, add_records):
+    add_records([*records(120), {"id": "waiting", "text": STARS}])
+    trained = learn(home, JobRequest(JobKind.TRAIN))
+    assert (trained.method, trained.verdict.promote) == (Method.HPTD, True)
+    assert trained.verdict.new.micro > 90
+    assert selected(home, SHIPS) == {"local", "shelf-a"}
+
+    tuned = learn(home, JobRequest(JobKind.CALIBRATE, mode=ThresholdMode.FIXED, force=True))
+    before, after = open_model(home, trained), open_model(home, tuned)
+    assert after.thresholds.general == 0.5
+    assert all(after.hptd.tensors[name].equal(t) for name, t in before.hptd.tensors.items())
+
+    live = LiveModels(home)
+    for version in (2, 1, 0):
+        models.restore_model(home, OPERATOR, find_taxonomy(home), version)
+        live.score_waiting(entry := find_taxonomy(home))
+        assert reviews.view_document(home, entry, "waiting").proposal.model_version == version
+
+
+def test_a_worse_model_is_promoted_only_by_force(home, add_records, monkeypatch):
+    add_records(records(90))
+
+    def miscalibrate(self, model, mode):
+        return replace(model, calibration=Calibration(bias=8))
+
+    monkeypatch.setattr(Trainer, "calibrate", miscalibrate)
+    verdict = learn(home, QUICK).verdict
+    assert verdict.new.micro < verdict.current.micro
+    assert "worse" in verdict.reason
+    assert find_taxonomy(home).live_version == 0
+    learn(home, replace(QUICK, force=True))
+    assert find_taxonomy(home).live_version == 2
+
+
+@pytest.mark.parametrize("count", [0, 1, 5])
+def test_training_on_almost_nothing_keeps_a_working_model(home, add_records, count):
+    add_records([*records(count), {"id": "waiting", "text": SHIPS}])
+    assert learn(home, JobRequest(JobKind.TRAIN)).verdict.promote
+    assert "astronomy" in selected(home, STARS)
+
+
+def test_cancelling_leaves_the_live_model(home, entry, add_records):
+    add_records(records(30))
+    job = jobs.request_job(home, OPERATOR, entry, QUICK)
+    with pytest.raises(CancelledError):
+        run_job(home, job.pk, lambda *_: jobs.cancel_job(home, OPERATOR, job.pk))
+    assert jobs.latest_job(home, entry).state is JobState.CANCELLED
+    assert [model.version for model in models.model_history(home, entry)] == [0]
+
+
+def test_a_damaged_model_is_named_and_training_repairs_it(home, add_records):
+    add_records(records(30))
+    learn(home, replace(QUICK, force=True))
+    (weights,) = home.settings.models.glob("*.safetensors")
+    weights.write_bytes(weights.read_bytes()[:-4] + b"\0\0\0\1")
+    with pytest.raises(TaggerError, match="missing or damaged"):
+        selected(home, STARS)
+    assert learn(home, QUICK).verdict.promote
+    assert "astronomy" in selected(home, STARS)
