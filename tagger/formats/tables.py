@@ -25,6 +25,7 @@ HEADINGS = {
 LANGUAGE = r"(?: (?P<language>[a-z]{2,3}(?: [a-z]{2,4})?))?"
 TRANSLATED = ("label", "synonyms", "note")
 HEADER_SEARCH_LINES = 50
+_BLANKS = re.compile(r"[\s\x00-\x1f]+")
 
 Row = tuple[int, list[str]]  # the line number and the cells
 Columns = dict[str, dict[str, int]]  # positions by role, then by language or level
@@ -74,7 +75,7 @@ def _parse(lines: list[str], first: int, delimiter: str, quoting: int) -> list[R
         for cells in reader:
             if delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
                 raise csv.Error("a quoted cell holds whole rows")
-            rows.append((line, [" ".join(cell.split()) for cell in cells]))
+            rows.append((line, [_BLANKS.sub(" ", cell).strip() for cell in cells]))
             line = first + reader.line_num
     except csv.Error as error:
         raise InputError(f"Line {line}: {error}. Check its quotation marks.") from None
@@ -129,7 +130,7 @@ def _by_parent(rows: list[Row], columns: Columns) -> list[Concept]:
         first = concepts.get(id_) or Concept(
             id_, label, (), labels, synonyms, values["note"], notation
         )
-        if label and label != first.label:
+        if label and label.casefold() != first.label.casefold():
             raise InputError(f"Line {line} calls {id_} {label!r}, but it is {first.label!r} above.")
         concepts[id_] = replace(first, parents=(*first.parents, *values["parent"].values()))
     return _with_parents_resolved(concepts)

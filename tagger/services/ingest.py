@@ -78,6 +78,8 @@ def add_file(home: Home, actor: User, name: str, content: bytes) -> Stored:
     with home.database.write() as connection:
         known = documents.find(connection, id_)
         if known is None:
+            if not home.originals.path(hash_).exists():  # discarded while we waited for the lock
+                home.originals.put(content)
             documents.add(connection, id_, shown or id_, actor.name, original=hash_)
         elif known.state is ReadState.FAILED:
             documents.set_state(connection, known.pk, ReadState.WAITING)

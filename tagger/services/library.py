@@ -75,8 +75,11 @@ def discard_unreviewed(home: Home, actor: User, ids: Sequence[str]) -> None:
     actor.require_admin()
     with home.database.write() as connection:
         unneeded = documents.remove_unreviewed(connection, ids)
-    for hash_ in unneeded:
-        home.originals.remove(hash_)
+    # Under the write lock, in case one of the files is being uploaded again right now.
+    with home.database.write() as connection:
+        for id_, hash_ in unneeded.items():
+            if not documents.find(connection, id_):
+                home.originals.remove(hash_)
 
 
 def current_review_pks(home: Home, entry: TaxonomyEntry) -> list[int]:

@@ -87,8 +87,9 @@ def in_state(connection: sa.Connection, state: ReadState, limit: int) -> list[Do
     return [from_row(row) for row in connection.execute(query)]
 
 
-def remove_unreviewed(connection: sa.Connection, ids: Sequence[str]) -> list[str]:
-    """Returns the hashes of the originals that are no longer needed."""
+def remove_unreviewed(connection: sa.Connection, ids: Sequence[str]) -> dict[str, str]:
+    """Returns the hashes of their originals, by id."""
     reviewed = sa.exists().where(reviews.c.document_pk == documents.c.pk)
     delete = documents.delete().where(documents.c.id.in_(ids), ~reviewed)
-    return [hash_ for hash_ in connection.scalars(delete.returning(documents.c.original)) if hash_]
+    removed = connection.execute(delete.returning(documents.c.id, documents.c.original))
+    return {id_: hash_ for id_, hash_ in removed if hash_}

@@ -36,6 +36,8 @@ def test_reads_what_a_spreadsheet_writes(taxonomy, delimiter, encoding):
         "Our subjects, 2026\n\n" + CLEAN.replace("\n", "\n,,\n"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace("\n", "\r"),
+        CLEAN + "01,,KÜNSTE\n",
+        CLEAN.replace("Bühne", "Bühne\0"),
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace(",01,", ",künste,"),
         CLEAN.replace("ü", "u\u0308"),
