@@ -31,10 +31,11 @@ class Database:
         return self._transaction("BEGIN IMMEDIATE")
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
+    def _transaction(self, *opening: str) -> Iterator[Connection]:
         try:
             with self.engine.begin() as connection:
-                connection.exec_driver_sql(begin)
+                for statement in opening:
+                    connection.exec_driver_sql(statement).close()
                 yield connection
         except sa.exc.DatabaseError as error:
             if type(error) not in (sa.exc.DatabaseError, sa.exc.OperationalError):
@@ -58,12 +59,17 @@ class Database:
         settings = config.Config()
         settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         # Switching to the write-ahead log does not wait for other connections, hence the lock.
-        with FileLock(self._path.with_name("migration.lock")):
-            with self.engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-            with self.write() as connection:
-                settings.attributes["connection"] = connection
-                command.upgrade(settings, "head")
+        lock = FileLock(self._path.with_name("migration.lock"))
+        # SQLite alters a table by copying and dropping it, and the drop would cascade.
+        opening = "PRAGMA journal_mode = WAL", "PRAGMA foreign_keys = OFF", "BEGIN IMMEDIATE"
+        with lock, self._transaction(*opening) as connection:
+            settings.attributes["connection"] = connection
+            command.upgrade(settings, "head")
+            if broken := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+                raise TaggerError(
+                    f"{self._path} was left as it is: upgrading it would orphan {broken[0]}."
+                )
+        self.engine.dispose()  # so that no connection without foreign keys is used again
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

@@ -1,3 +1,4 @@
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -5,14 +6,48 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from tagger.errors import TaggerError
-from tagger.storage import options
+from tagger.resources import MIGRATIONS
+from tagger.services.library import count_documents
+from tagger.storage import database, options
 from tagger.storage.database import Database
 from tagger.storage.tables import metadata
+from tests.samples import records
 
 
 def test_the_migrations_build_the_declared_schema(home):
     with home.database.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+@pytest.fixture
+def upgrade(home, add_records, tmp_path, monkeypatch):
+    """Opens a home of three reviews with one more revision, made of the given statement."""
+    add_records(records(3))
+    folder = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
+    head = max(folder.glob("versions/*.py")).name.partition("_")[0]
+    monkeypatch.setattr(database, "MIGRATIONS", folder)
+
+    def upgrade(statement):
+        (folder / "versions" / "9000_next.py").write_text(
+            f"from alembic import op\nrevision, down_revision = '9000', '{head}'\n"
+            f"def upgrade():\n    {statement}\n"
+        )
+        return Database(home.folder / "tagger.db")
+
+    return upgrade
+
+
+def test_a_revision_that_copies_a_table_keeps_the_reviews(home, entry, upgrade):
+    upgraded = upgrade("with op.batch_alter_table('documents', recreate='always'): pass")
+    assert count_documents(home, entry).reviewed == 3
+    with upgraded.read() as connection:
+        assert connection.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
+
+
+def test_a_revision_that_breaks_a_reference_is_undone(home, entry, upgrade):
+    with pytest.raises(TaggerError, match="left as it is"):
+        upgrade("op.execute('DELETE FROM documents')")
+    assert count_documents(home, entry).reviewed == 3
 
 
 def test_a_newer_database_is_refused(home):
