@@ -1,5 +1,6 @@
 """Reads a taxonomy from SKOS or SKOS-XL."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -33,8 +34,10 @@ def read_concepts(content: bytes, suffix: str) -> list[Concept]:
     graph: Graph = defaultdict(lambda: defaultdict(list))
     parents: dict[str, set[str]] = defaultdict(set)
     syntax = SYNTAXES[suffix]
+    # The parser refuses a declaration of any encoding but UTF-8, although the text is decoded.
+    text = re.sub(r"\A\s*<\?xml\s[^>]*>", "", decode_text(content))
     try:
-        for quad in parse(decode_text(content), syntax, base_iri=BASE, lenient=True):
+        for quad in parse(text, syntax, base_iri=BASE, lenient=True):
             subject, predicate = _id(quad.subject), quad.predicate.value
             graph[subject][predicate].append(quad.object)
             if predicate == SKOS + "broader":

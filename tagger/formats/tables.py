@@ -12,12 +12,13 @@ from tagger.domain.taxonomy import Concept
 from tagger.errors import InputError
 from tagger.files import decode_text
 
+_CONCEPT = r"((concept|term|subject|class|category|topic|tag|node) ?)?"
 HEADINGS = {
-    "id": r"(concept )?(id|identifier)",
-    "uri": r"(concept )?uri",
-    "notation": r"notation|code",
-    "parent": r"(parent|broader)( id| uri| code| term| concept| label| name)?",
-    "label": r"(pref ?|preferred )?(label|name|term)",
+    "id": _CONCEPT + r"(id|identifier)",
+    "uri": _CONCEPT + r"(uri|url|iri)",
+    "notation": _CONCEPT + r"(notation|code|no|nr|num|number)",
+    "parent": rf"(parents?|broader) ?{_CONCEPT}(id|identifier|uri|url|code|notation|label|name)?",
+    "label": rf"(pref ?|preferred )?{_CONCEPT}(label|name|term)",
     "synonyms": r"synonyms?|alt ?labels?",
     "note": r"(scope ?)?notes?|description|definition",
     "level": r"level ?\d+",
@@ -38,8 +39,10 @@ def read_concepts(content: bytes) -> tuple[list[Concept], list[str]]:
     (_, header), *rows = _rows(lines, header_line, delimiter)
     columns, unused = _columns(header)
     body = list(_body(rows, header))
-    by_parent = columns["label"] and (columns["parent"] or not columns["level"])
+    by_parent = columns["label"] and (columns["parent"] or len(columns["level"]) < 2)
     concepts = _by_parent(body, columns) if by_parent else _by_level(body, columns)
+    ignored = ["level"] if by_parent else [role for role in columns if role != "level"]
+    unused += [header[position] for role in ignored for position in columns[role].values()]
     return concepts, [f"The column {heading!r} was not used." for heading in unused]
 
 
@@ -85,8 +88,10 @@ def _parse(lines: list[str], first: int, delimiter: str, quoting: int) -> list[R
 def _columns(header: list[str]) -> tuple[Columns, list[str]]:
     columns: Columns = {role: {} for role in HEADINGS}
     unused = []
-    for position, heading in enumerate(header):
-        plain = " ".join(re.sub(r"skos:|[\W_]", " ", heading.lower()).split())
+    words = [re.sub(r"skos:|[\W_]", " ", heading.lower()).split() for heading in header]
+    # Short headings choose first: beside "id", "term_id" is the term in Indonesian.
+    for position in sorted(range(len(header)), key=lambda position: len(words[position])):
+        heading, plain = header[position], " ".join(words[position])
         for role, pattern in HEADINGS.items():
             if found := re.fullmatch(f"(?:{pattern}){LANGUAGE * (role in TRANSLATED)}", plain):
                 key = plain if role == "level" else found.groupdict().get("language") or ""

@@ -29,6 +29,14 @@ def test_each_syntax(suffix):
     assert (optics.names, optics.notation, optics.note) == (["Optics", "Light"], "053", "Not eyes")
 
 
+@pytest.mark.parametrize("encoding", ["ISO-8859-1", "UTF-16", "windows-1252"])
+def test_xml_in_the_encoding_it_declares(encoding):
+    turtle = TURTLE.replace(b"Lenses", "Linsen für Fernrohre".encode())
+    xml = serialize(parse(turtle, RdfFormat.TURTLE), format=RdfFormat.RDF_XML).decode()
+    tree = read_taxonomy("t.rdf", xml.replace("UTF-8", encoding).encode(encoding))
+    assert tree.label("http://example.org/lenses") == "Linsen für Fernrohre"
+
+
 def test_a_syntax_error_names_its_line():
     with pytest.raises(InputError, match=r"not valid Turtle.*line 11"):
         read_taxonomy("t.ttl", TURTLE + b":a :b .")

@@ -33,6 +33,9 @@ def test_reads_what_a_spreadsheet_writes(taxonomy, delimiter, encoding):
     "text",
     [
         CLEAN.replace("id,parent,label", " ID , Parent_ID ,LABEL"),
+        CLEAN.replace("id,parent,label", "term_id,parent_term_id,term"),
+        CLEAN.replace("id,parent,label", "Term URI,Broader URI,Term name"),
+        CLEAN.replace("id,parent,label", "SubjectCode,ParentCode,SubjectName"),
         "Our subjects, 2026\n\n" + CLEAN.replace("\n", "\n,,\n"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace("\n", "\r"),
@@ -60,6 +63,17 @@ def test_translations_synonyms_and_notes():
     assert tree.concepts["a"].names == ["Bees", "Abeilles", "Apis", "Hives"]
     assert tree.concepts["a"].note == "Not wasps"
     assert tree.warnings == ["The column 'colour' was not used."]
+
+
+def test_a_language_code_is_not_taken_for_the_id():
+    tree = read("term_id,term_no,term,id,code\nLebah,Bier,Bees,a,595\n")
+    assert tree.concepts["a"].labels == {"id": "Lebah", "no": "Bier"}
+
+
+def test_columns_that_the_layout_cannot_use_are_named():
+    assert read("code,level 1,level 2\n7,A,B\n").warnings == ["The column 'code' was not used."]
+    flat = read("id,label,level 1\na,Bees,yes\n")
+    assert (shape(flat), len(flat.warnings)) == ({"a": ("Bees", ())}, 1)
 
 
 @pytest.mark.parametrize("rows", ["A,B,\nA,B,C\nD,C,\n", "A,,\n,B,\n,,C\nD,,\n,C,\n"])
