@@ -30,6 +30,7 @@ class Model:
     """With only an encoder, this is the starter model that serves before any training."""
 
     encoder: str
+    encoder_digest: str = ""  # of the weights that it was trained on
     combiner: Combiner = field(default_factory=Combiner.default)
     hptd: HptdWeights | None = None
     calibration: Calibration = field(default_factory=Calibration)
@@ -45,6 +46,7 @@ def save_model(model: Model, folder: Path) -> str:
     manifest = {
         "format": FORMAT,
         "encoder": model.encoder,
+        "encoder_digest": model.encoder_digest,
         "combiner": _write(folder, safetensors.save(model.combiner.state_dict()), ".safetensors"),
         "calibration": asdict(model.calibration),
         "thresholds": asdict(model.thresholds),
@@ -62,6 +64,7 @@ def load_model(folder: Path, name: str) -> Model:
     hptd, thresholds = manifest.get("hptd"), manifest["thresholds"]
     return Model(
         manifest["encoder"],
+        manifest["encoder_digest"],
         Combiner.from_weights(safetensors.load(_read(folder, manifest["combiner"]))),
         HptdWeights(Shape(**hptd["shape"]), safetensors.load(_read(folder, hptd["weights"])))
         if hptd

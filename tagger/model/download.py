@@ -1,5 +1,6 @@
 """Finds an encoder's files: in a folder, in the hub's cache, or by downloading them."""
 
+import hashlib
 import io
 from contextlib import suppress
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from huggingface_hub import snapshot_download
 from tqdm import tqdm
+from xxhash import xxh3_128
 
 from tagger.domain.progress import Progress
 from tagger.errors import CancelledError, EncoderError
@@ -21,6 +23,15 @@ FILES = [
     "vocab.*",
     "merges.txt",
 ]
+
+
+def weights_digest(folder: Path) -> str:
+    """The same for every copy of an encoder, wherever it lies."""
+    digest = xxh3_128()
+    for path in sorted(folder.glob("model*.safetensors")):
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()
 
 
 def locate_encoder(name: str, progress: Progress) -> Path:

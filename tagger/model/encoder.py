@@ -1,6 +1,5 @@
 """The frozen pretrained encoder: tokens in, embeddings and token states out."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,7 +12,7 @@ from transformers.utils import logging as transformers_logging
 from tagger.domain.progress import Progress, silent
 from tagger.errors import EncoderError
 from tagger.model.devices import Device
-from tagger.model.download import locate_encoder
+from tagger.model.download import locate_encoder, weights_digest
 
 BATCH_TOKENS = {"cpu": 2048, "mps": 8192, "cuda": 16384}
 
@@ -51,9 +50,7 @@ class Encoder:
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a document is only text
         frame = self._tokenizer.encode("").ids
         self._start, self._end, self._padding = frame[:1], frame[1:], tokenizer.pad_token_id or 0
-        files = [(path.name, path.stat()) for path in sorted(self.folder.glob("*.safetensors"))]
-        stamp = [self.folder, [(file, stat.st_size, stat.st_mtime_ns) for file, stat in files]]
-        self.identity = hashlib.sha256(repr(stamp).encode()).hexdigest()[:16]
+        self.digest = weights_digest(self.folder)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         batch = self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)

@@ -41,7 +41,7 @@ class Reader:
         self, texts: Sequence[Text], layers: Sequence[int] = (), *, keep: bool = True
     ) -> list[Reading]:
         """With `keep` off, nothing about the texts is written to disk."""
-        keys = [f"{self.encoder.identity} text {text.fingerprint}" for text in texts]
+        keys = [f"{self.encoder.digest} text {text.fingerprint}" for text in texts]
         at = f" {list(layers)}"
         vectors = self._embeddings.get(keys)
         states = self._states.get([key + at for key in keys]) if layers else {}
@@ -82,7 +82,7 @@ class Reader:
         return results
 
     def name_vectors(self, names: Sequence[str], progress: Progress = silent) -> Tensor:
-        keys = {name: f"{self.encoder.identity} name {name}" for name in names}
+        keys = {name: f"{self.encoder.digest} name {name}" for name in names}
         vectors = self._embeddings.get(list(keys.values()))
         missing = sorted((name for name, key in keys.items() if key not in vectors), key=len)
         for start in range(0, len(missing), NAMES_AT_ONCE):

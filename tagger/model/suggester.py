@@ -7,6 +7,7 @@ from torch import Tensor
 
 from tagger.domain.documents import Text
 from tagger.domain.suggestions import Suggestion
+from tagger.errors import EncoderError
 from tagger.model.artefacts import Model
 from tagger.model.calibration import Logits
 from tagger.model.hptd import Hptd, Network
@@ -22,6 +23,11 @@ class Suggester:
         self._thresholds = model.thresholds.by_concept(quick.hierarchy)
         self._hptd = None
         if model.hptd:
+            if model.encoder_digest != quick.reader.encoder.digest:
+                raise EncoderError(
+                    f"The encoder {model.encoder} has other weights than when this model was "
+                    "trained. Put those back, or train a new model."
+                )
             network = Network(quick.reader.encoder, model.hptd.shape)
             network.load_state_dict(model.hptd.tensors)
             self._hptd = Hptd(network, quick.hierarchy, quick.reader)

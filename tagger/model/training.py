@@ -48,7 +48,7 @@ class Trainer:
             for batch in self._batches("Encoding reviewed documents", train[-most:] + held_out):
                 reader.read([example.text for example in batch], states)
         self._remember()
-        model = Model(reader.encoder.name)
+        model = Model(reader.encoder.name, reader.encoder.digest)
         if not train:
             return model
         candidates = self._candidates(train)

@@ -78,16 +78,12 @@ def _make_candidate(
     if request.kind is JobKind.CALIBRATE and current:
         model = current
     else:
-        layers = home.settings.hptd_layers
-        model = trainer(request.encoder or live.encoder).train(
-            request.method, request.minutes, layers
-        )
+        encoder = request.encoder or (current or live).encoder
+        model = trainer(encoder).train(request.method, request.minutes, home.settings.hptd_layers)
     mode = request.mode or (current.thresholds.mode if current else ThresholdMode.SINGLE)
     model = trainer(model.encoder).calibrate(model, mode)
-    new_outcomes, live_outcomes = (
-        trainer(model.encoder).outcomes(model, "Judging the new model"),
-        None,
-    )
+    new_outcomes = trainer(model.encoder).outcomes(model, "Judging the new model")
+    live_outcomes = None
     try:
         if current and new_outcomes:
             live_outcomes = trainer(current.encoder).outcomes(current, "Judging the live model")

@@ -1,18 +1,23 @@
+import shutil
 from dataclasses import replace
 
 import pytest
+from safetensors.torch import load_file, save_file
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
+from tagger.domain.progress import silent
 from tagger.domain.training import JobKind, JobRequest, JobState, Method, ThresholdMode
-from tagger.errors import CancelledError, TaggerError
+from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.calibration import Calibration
+from tagger.model.download import locate_encoder
 from tagger.model.training import Trainer
 from tagger.services import jobs, models, reviews
+from tagger.services.home import Home
 from tagger.services.learning import run_job
 from tagger.services.suggesting import LiveModels, open_model
 from tagger.services.taxonomies import find_taxonomy
-from tests.samples import SHIPS, STARS, records
+from tests.samples import ENCODER, SHIPS, STARS, records
 
 QUICK = JobRequest(JobKind.TRAIN, Method.QUICK)
 
@@ -85,3 +90,25 @@ def test_a_damaged_model_is_named_and_training_repairs_it(home, add_records):
         selected(home, STARS)
     assert learn(home, QUICK).verdict.promote
     assert "astronomy" in selected(home, STARS)
+
+
+def test_a_model_follows_its_encoder_and_refuses_other_weights(home, add_records, tmp_path):
+    def using(folder):
+        return Home(replace(home.settings, encoder=str(folder)))
+
+    add_records(records(40))
+    first = shutil.copytree(locate_encoder(ENCODER, silent), tmp_path / "first")
+    learn(using(first), JobRequest(JobKind.TRAIN, force=True))
+    moved = first.rename(tmp_path / "moved")
+    with pytest.raises(EncoderError, match="does not exist"):
+        selected(home, SHIPS)
+    assert "shelf-a" in selected(using(moved), SHIPS)
+
+    weights = load_file(moved / "model.safetensors")
+    weights["embeddings.LayerNorm.bias"] += 0.01
+    shutil.copytree(moved, first)
+    save_file(weights, first / "model.safetensors")
+    with pytest.raises(EncoderError, match="other weights"):
+        selected(home, SHIPS)
+    assert learn(home, JobRequest(JobKind.TRAIN)).verdict.promote
+    assert "shelf-a" in selected(home, SHIPS)
