@@ -1,10 +1,4 @@
-// A taxonomy in the browser. Users' text only ever enters the page as text nodes.
-
-function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter(Boolean));
-  return made;
-}
+// A taxonomy in the browser.
 
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const percent = (confidence) => `${Math.round(100 * confidence)}%`;

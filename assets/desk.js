@@ -4,32 +4,55 @@ const ALTERNATIVES = 4;
 
 class Desk {
   constructor(concepts, data, finish) {
-    Object.assign(this, { concepts, data, finish, replaces: data.review });
-    this.confidences = new Map(data.suggestions.map((each) => [each.id, each.confidence]));
+    Object.assign(this, { concepts, data, finish, replaces: data.review, listed: new Set() });
     // Edits are kept in the tab until they are saved, so that they outlast a reload.
     this.draftKey = JSON.stringify(["draft", data.taxonomy.pk, data.document.id, data.review]);
-    const draft = JSON.parse(sessionStorage.getItem(this.draftKey));
-    const proposed = data.suggestions.filter((each) => each.selected).map((each) => each.id);
-    const usable = (id) => concepts.byId.has(id) || Object.hasOwn(data.retired, id);
-    this.chosen = new Set(this.mostSpecific((draft ?? data.labels ?? proposed).filter(usable)));
-    this.implied = concepts.ancestors(this.chosen);
-    const likely = data.suggestions.filter((each) => each.confidence >= WORTH_SHOWING).map((each) => each.id);
-    const unticked = likely.filter((id) => usable(id) && !this.has(id));
-    this.listed = new Set([...this.chosen, ...this.mostSpecific(unticked).slice(0, ALTERNATIVES)]);
-
-    this.tree = new Tree(concepts, this);
+    this.restored = this.draftKey in sessionStorage;
+    this.notices = element("div", { className: "notices" });
     this.list = element("div", { className: "tags", role: "group", ariaLabel: "Tags" });
     this.problem = element("p", { className: "problem", role: "alert" });
     this.saveButton = element("button", { className: "primary", onclick: () => this.save() });
-    const skip = element("button", { onclick: () => finish("skipped") }, data.fromQueue ? "Skip" : "Cancel");
-    const notices = data.notices.map((notice) => element("p", { className: "notice" }, notice));
-    const footer = element("footer", {}, this.saveButton, skip, element("span", { className: "trail" }, "Ctrl+Enter saves"));
-    const side = element("section", {}, ...notices, this.list, this.tree.element, this.problem, footer);
+    this.show(data);
+
+    this.tree = new Tree(concepts, this);
+    const leave = element("button", { onclick: () => this.leave() }, data.fromQueue ? "Skip" : "Cancel");
+    const footer = element("footer", {}, this.saveButton, leave, element("span", { className: "trail" }, "Ctrl+Enter saves"));
+    const side = element("section", {}, this.notices, this.list, this.tree.element, this.problem, footer);
     this.element = element("div", { className: "desk" }, documentViewer(data.document), side);
     this.element.onkeydown = (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat) this.save();
     };
+  }
+
+  // The reviewer's own ticks win over a stored review, and that over the proposal.
+  show({ proposal, suggestions, notices }) {
+    this.proposal = proposal;
+    this.confidences = new Map(suggestions.map((each) => [each.id, each.confidence]));
+    const usable = (id) => this.concepts.byId.has(id) || Object.hasOwn(this.data.retired, id);
+    const ids = (wanted) => suggestions.filter(wanted).map((each) => each.id).filter(usable);
+    const draft = JSON.parse(sessionStorage.getItem(this.draftKey));
+    const ticked = draft ?? this.data.labels ?? ids((each) => each.selected);
+    this.chosen = new Set(this.mostSpecific(ticked.filter(usable)));
+    this.implied = this.concepts.ancestors(this.chosen);
+    const unticked = ids((each) => each.confidence >= WORTH_SHOWING && !this.has(each.id));
+    this.listed = new Set([...this.listed, ...this.chosen, ...this.mostSpecific(unticked).slice(0, ALTERNATIVES)]);
+    const all = this.restored ? [...notices, "These are your own ticks, not yet saved."] : notices;
+    this.notices.replaceChildren(...all.map((notice) => element("p", { className: "notice" }, notice)));
+    this.list.replaceChildren();
     this.drawTags();
+  }
+
+  // Only a first proposal is taken in, and it disturbs neither a search nor the reviewer's ticks.
+  receive(data) {
+    if (this.proposal || !data.proposal) return;
+    this.show(data);
+    if (this.tree.searching || this.draftKey in sessionStorage) this.tree.draw();
+    else this.tree.reveal(this.chosen);
+  }
+
+  leave() {
+    if (!this.data.fromQueue) sessionStorage.removeItem(this.draftKey);
+    this.finish("skipped");
   }
 
   mostSpecific(ids) {
@@ -89,14 +112,14 @@ class Desk {
   async save() {
     if (this.saveButton.disabled) return;
     this.saveButton.disabled = true;
-    const { document: { id }, taxonomy, proposal } = this.data;
+    const { document: { id }, taxonomy } = this.data;
     const address = (end) =>
       `/api/documents/${encodeURIComponent(id)}${end}?taxonomy=${encodeURIComponent(taxonomy.name)}`;
     try {
       const reply = await fetch(address("/tags"), {
         method: "PUT",
         headers: { "Content-Type": "application/json" },
-        body: JSON.stringify({ tags: [...this.chosen], proposal, replaces: this.replaces }),
+        body: JSON.stringify({ tags: [...this.chosen], proposal: this.proposal, replaces: this.replaces }),
       });
       if (reply.ok) {
         sessionStorage.removeItem(this.draftKey);
@@ -121,14 +144,15 @@ class Desk {
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
   root.finish = (how) => setTriggerValue("finished", { id: data.document.id, how });
-  // A newer proposal never moves the ticks of a document that is already on the desk.
-  const key = JSON.stringify([data.taxonomy, data.document.id, data.turn, data.proposal > 0]);
-  if (root.dataset.key === key) return;
-  root.dataset.key = key;
+  // The text of a file that was opened before it had been read makes a new desk.
+  const key = JSON.stringify([data.taxonomy, data.document.id, data.turn, data.document.text !== ""]);
+  root.dataset.wanted = key;
   Concepts.load(data.taxonomy).then(
     (concepts) => {
-      if (root.dataset.key !== key) return;
-      const desk = new Desk(concepts, data, (how) => root.finish(how));
+      if (root.dataset.wanted !== key) return;
+      if (root.dataset.shown === key) return root.desk.receive(data);
+      root.dataset.shown = key;
+      const desk = (root.desk = new Desk(concepts, data, (how) => root.finish(how)));
       root.replaceChildren(desk.element);
       desk.tree.reveal(desk.chosen);
       desk.tree.view.focus({ preventScroll: true });

@@ -30,11 +30,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def eventually(check, seconds=120):
+def eventually(check, seconds=120, every=0.1):
     deadline = time.monotonic() + seconds
     while not (result := check()):
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.1)
+        time.sleep(every)
     return result
 
 

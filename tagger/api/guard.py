@@ -1,5 +1,6 @@
 """Checks the host, the origin, the sign-in and the size of every request, Streamlit's included."""
 
+import re
 from urllib.parse import urlencode, urlsplit
 
 from starlette.concurrency import run_in_threadpool
@@ -14,7 +15,7 @@ from tagger.services.home import Home
 from tagger.settings import MAX_FILE_BYTES
 
 PUBLIC_PATHS = ("/health", "/login", "/setup")
-UPLOAD_PATHS = ("/api/documents", "/_stcore/upload_file/")
+UPLOAD_PATHS = re.compile("/api/documents|/api/uploads|/_stcore/upload_file/.*")
 MAX_OTHER_BYTES = 2**20
 HEADERS = {
     "X-Content-Type-Options": "nosniff",
@@ -83,8 +84,7 @@ def _refuse(status: int, detail: str) -> Response:
 
 
 def _limited(scope: Scope, receive: Receive) -> Receive:
-    is_upload = scope["path"] == UPLOAD_PATHS[0] or scope["path"].startswith(UPLOAD_PATHS[1])
-    limit = MAX_FILE_BYTES if is_upload else MAX_OTHER_BYTES
+    limit = MAX_FILE_BYTES if UPLOAD_PATHS.fullmatch(scope["path"]) else MAX_OTHER_BYTES
     declared = int(HTTPConnection(scope).headers.get("content-length", 0))
     received = 0
 

@@ -1,6 +1,7 @@
 """What commands share: the home, messages and progress on standard error."""
 
 import json
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from tagger.services.home import Home
 
 LOG_SECONDS = 10
+_HIDDEN = re.compile(r"\.|thumbs\.db$|desktop\.ini$", re.IGNORECASE)
 
 taxonomy_option = click.option("--taxonomy", metavar="NAME", help="Needed if there are several.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -64,7 +66,7 @@ def files_in(paths: tuple[Path, ...]) -> list[Path]:
             files.append(path)
             continue
         inside = [each for each in sorted(path.rglob("*")) if each.is_file()]
-        visible = [f for f in inside if not any(p[0] == "." for p in f.relative_to(path).parts)]
+        visible = [f for f in inside if not any(map(_HIDDEN.match, f.relative_to(path).parts))]
         if not visible:
             raise InputError(f"The folder {path} holds no files.")
         files += visible

@@ -1,10 +1,10 @@
 """Streams the reviewed labels in the export formats."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 
-from tagger.domain.documents import Record, Text
+from tagger.domain.documents import ReadState, Record, Text
 from tagger.formats import label_studio
 from tagger.formats.records import record_line
 from tagger.services.home import Home
@@ -27,17 +27,19 @@ def _record(reviewed: Reviewed) -> Record:
     return Record(document.id, reviewed.text, document.language, reviewed.review.labels)
 
 
-def label_studio_tasks(home: Home, entry: TaxonomyEntry) -> Iterator[label_studio.Json]:
+def label_studio_tasks(
+    home: Home, entry: TaxonomyEntry, states: Collection[ReadState] = tuple(ReadState)
+) -> Iterator[label_studio.Json]:
     taxonomy = load_taxonomy(home, entry)
-    for batch in reviewed_documents(home, current_review_pks(home, entry)):
+    for batch in reviewed_documents(home, current_review_pks(home, entry, states)):
         with home.database.read() as connection:
             pks = [each.review.proposal_pk for each in batch]
             answered = [proposals.find(connection, pk) if pk else None for pk in pks]
         for each, proposal in zip(batch, answered, strict=True):
-            titled = Text(each.text.title or each.document.name, each.text.body or each.text.title)
+            title = each.text.title or each.document.name
             yield label_studio.task(
                 taxonomy,
-                replace(_record(each), text=titled),
+                replace(_record(each), text=Text(title, each.text.body or title)),
                 proposal.suggestions if proposal else (),
                 proposal.model_version if proposal else None,
             )
@@ -55,7 +57,7 @@ def _config(home: Home, entry: TaxonomyEntry) -> Iterator[str]:
 
 
 def _records(home: Home, entry: TaxonomyEntry) -> Iterator[str]:
-    for batch in reviewed_documents(home, current_review_pks(home, entry)):
+    for batch in reviewed_documents(home, current_review_pks(home, entry, tuple(ReadState))):
         yield "".join(record_line(_record(each)) for each in batch)
 
 

@@ -42,15 +42,17 @@ class Report:
         self.added += stored.is_new
         self.known += not stored.is_new
 
-    def summary(self) -> str:
-        counts = {
+    def counts(self) -> dict[str, int]:
+        others = {
             "already stored": self.known,
             "imported as reviewed": self.reviews,
             "sent to the review queue, as the labels differ from the review here": self.disputed,
             "failed": len(self.failures),
         }
-        parts = [f"{self.added:,} added", *(f"{n:,} {what}" for what, n in counts.items() if n)]
-        return ", ".join(parts) + "."
+        return {"added": self.added} | {what: n for what, n in others.items() if n}
+
+    def summary(self) -> str:
+        return ", ".join(f"{n:,} {what}" for what, n in self.counts().items()) + "."
 
     def warning(self) -> str:
         if not self.unknown_labels:
@@ -77,10 +79,12 @@ def add_file(home: Home, actor: User, name: str, content: bytes) -> Stored:
     shown = "".join(c if c.isprintable() else " " for c in base_name)[-255:].strip()
     with home.database.write() as connection:
         known = documents.find(connection, id_)
+        if not home.originals.path(hash_).exists():  # discarded while we waited for the lock
+            home.originals.put(content)
         if known is None:
-            if not home.originals.path(hash_).exists():  # discarded while we waited for the lock
-                home.originals.put(content)
             documents.add(connection, id_, shown or id_, actor.name, original=hash_)
+        elif known.original is None:  # its record came first, from another home's export
+            documents.set_original(connection, known.pk, shown or id_, hash_)
         elif known.state is ReadState.FAILED:
             documents.set_state(connection, known.pk, ReadState.WAITING)
     return Stored(id_, known is None or known.state is ReadState.FAILED)

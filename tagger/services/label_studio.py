@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from filelock import FileLock
 
 from tagger.domain.accounts import User
+from tagger.domain.documents import ReadState
 from tagger.domain.progress import Progress, silent
 from tagger.errors import InputError, TaggerError
 from tagger.files import write_whole
@@ -128,7 +129,9 @@ def push(
         }
         batch: list[Json] = []
         characters = 0
-        for number, task in enumerate(label_studio_tasks(home, entry)):
+        # A task's text is pushed only once, so a file that is still unread waits for the next push.
+        tasks = label_studio_tasks(home, entry, (ReadState.READ, ReadState.FAILED))
+        for number, task in enumerate(tasks):
             progress("Pushing to Label Studio", number, total)
             if task["data"]["doc_id"] in there:
                 _update(client, task, *there[task["data"]["doc_id"]], report)

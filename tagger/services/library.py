@@ -1,6 +1,6 @@
 """Looks at the stored documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,8 +70,8 @@ def failed_documents(home: Home, limit: int) -> list[Document]:
         return documents.in_state(connection, ReadState.FAILED, limit)
 
 
-def discard_unreviewed(home: Home, actor: User, ids: Sequence[str]) -> None:
-    """Deletes those of the documents that no review in any taxonomy speaks of."""
+def discard_unreviewed(home: Home, actor: User, ids: Sequence[str]) -> int:
+    """Deletes those of the files that no review in any taxonomy speaks of, and counts them."""
     actor.require_admin()
     with home.database.write() as connection:
         unneeded = documents.remove_unreviewed(connection, ids)
@@ -80,11 +80,15 @@ def discard_unreviewed(home: Home, actor: User, ids: Sequence[str]) -> None:
         for id_, hash_ in unneeded.items():
             if not documents.find(connection, id_):
                 home.originals.remove(hash_)
+    return len(unneeded)
 
 
-def current_review_pks(home: Home, entry: TaxonomyEntry) -> list[int]:
+def current_review_pks(
+    home: Home, entry: TaxonomyEntry, states: Collection[ReadState] = (ReadState.READ,)
+) -> list[int]:
+    """By default, those that a model can learn from."""
     with home.database.read() as connection:
-        return reviews.current_pks(connection, entry.pk)
+        return reviews.current_pks(connection, entry.pk, states)
 
 
 def reviewed_documents(home: Home, pks: Sequence[int]) -> Iterator[list[reviews.Reviewed]]:

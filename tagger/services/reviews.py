@@ -44,10 +44,11 @@ def view_document(home: Home, entry: TaxonomyEntry, id_: str) -> DocumentView:
 
 
 def next_to_review(
-    home: Home, entry: TaxonomyEntry, skipped: Collection[str] = ()
+    home: Home, entry: TaxonomyEntry, skipped: Collection[str] = (), held: str | None = None
 ) -> DocumentView | None:
+    """The oldest in the queue, unless the `held` one is still in it."""
     with home.database.read() as connection:
-        tagging = taggings.next_to_review(connection, entry.pk, skipped)
+        tagging = taggings.next_to_review(connection, entry.pk, skipped, held)
         return _view(connection, tagging) if tagging else None
 
 
@@ -108,8 +109,12 @@ def import_review(
     tagging, current = _tagging(connection, entry, id_), None
     if tagging.review_pk is not None:
         current = reviews.by_pk(connection, [tagging.review_pk])[tagging.review_pk]
-        earlier = (current, reviews.last_imported(connection, tagging))
-        if any(review and set(review.labels) == set(labels) for review in earlier):
+        if set(current.labels) == set(labels):
+            if tagging.dispute_pk is not None:
+                taggings.update(connection, tagging, dispute_pk=None)
+            return ImportOutcome.UNCHANGED
+        earlier = reviews.last_imported(connection, tagging)
+        if earlier and set(earlier.labels) == set(labels):
             return ImportOutcome.UNCHANGED
     made = [Decision(label, Source.IMPORTED) for label in labels]
     pk = reviews.add(

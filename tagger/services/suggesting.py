@@ -1,12 +1,14 @@
 """Runs the live models. This imports torch, so the web process must not import it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from tagger.domain.progress import Progress, silent
 from tagger.domain.reviews import Example
 from tagger.model.artefacts import Model, load_model
 from tagger.model.devices import choose_device, unused_gpu_advice
+from tagger.model.download import weights_digest
 from tagger.model.encoder import Encoder
 from tagger.model.quick import DOCUMENTS_AT_ONCE, QuickStage
 from tagger.model.reader import Reader
@@ -23,9 +25,13 @@ SCORED_AT_ONCE = 16
 
 
 def open_model(home: Home, entry: ModelEntry) -> Model:
-    return (
-        load_model(home.settings.models, entry.manifest) if entry.manifest else Model(entry.encoder)
-    )
+    if not entry.manifest:
+        return Model(entry.encoder)
+    model, configured = load_model(home.settings.models, entry.manifest), home.settings.encoder
+    # A home that has moved, or gone offline, finds its encoder in the configured folder.
+    if configured != model.encoder and weights_digest(Path(configured)) == model.encoder_digest:
+        return replace(model, encoder=configured)
+    return model
 
 
 def open_reader(home: Home, encoder: str, progress: Progress) -> Reader:
@@ -36,8 +42,9 @@ def open_reader(home: Home, encoder: str, progress: Progress) -> Reader:
 def examples(home: Home, review_pks: Sequence[int]) -> Iterator[Example]:
     for batch in reviewed_documents(home, review_pks):
         for each in batch:
-            review = each.review
-            yield Example(each.document.id, each.text, review.labels, each.side, review.revision)
+            review, side = each.review, each.side
+            if side:
+                yield Example(each.document.id, each.text, review.labels, side, review.revision)
 
 
 def report_device(home: Home) -> None:
@@ -122,7 +129,7 @@ class LiveModels:
 def taxonomies_to_score(home: Home) -> list[TaxonomyEntry]:
     with home.database.read() as connection:
         entries = taxonomies.entries(connection)
-        return [entry for entry in entries if taggings.stale(connection, entry.pk, 1)]
+        return [entry for entry in entries if taggings.any_stale(connection, entry.pk)]
 
 
 def drop_replaced_proposals(home: Home) -> None:

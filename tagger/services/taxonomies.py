@@ -80,11 +80,8 @@ def import_taxonomy(
         else:
             old = taxonomies.load(connection, entry.pk)
             retired = old.concepts.keys() - new.concepts.keys()
-            if not name and 2 * len(retired) > len(old.concepts):
-                raise InputError(
-                    f"It would retire {len(retired):,} of the {len(old.concepts):,} concepts of "
-                    f"{entry.name}. Give that name to confirm, or another to keep both."
-                )
+            if not name:
+                _refuse_another_tree(entry.name, old, new)
             added = new.concepts.keys() - old.concepts.keys()
             summary += f" ({len(added):,} new, {len(retired):,} retired)"
             concepts = _carried_over(old, concepts, entry.revision + 1)
@@ -94,6 +91,20 @@ def import_taxonomy(
     if more := len(new.warnings) - len(warnings):
         warnings.append(f"{more:,} more warnings are not shown.")
     return ImportReport(entry.name, summary, warnings)
+
+
+def _refuse_another_tree(name: str, old: Taxonomy, new: Taxonomy) -> None:
+    """Two trees can share a file name, and ids such as 1, 2, 3, and yet mean other things."""
+    changed = sum(
+        id_ not in new.concepts
+        or concept.label.casefold() not in map(str.casefold, new.concepts[id_].names)
+        for id_, concept in old.concepts.items()
+    )
+    if 2 * changed > len(old.concepts):
+        raise InputError(
+            f"It would retire or rename {changed:,} of the {len(old.concepts):,} concepts of "
+            f"{name}. Give that name to confirm, or another to keep both."
+        )
 
 
 def _carried_over(old: Taxonomy, new: list[Concept], revision: int) -> list[Concept]:

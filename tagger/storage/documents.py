@@ -71,6 +71,10 @@ def set_text(connection: sa.Connection, pk: int, extraction: Extraction) -> None
     connection.execute(texts.insert(), {"document_pk": pk, "body": text.body})
 
 
+def set_original(connection: sa.Connection, pk: int, name: str, hash_: str) -> None:
+    connection.execute(_UPDATE, {"document": pk, "name": name, "original": hash_})
+
+
 def set_state(connection: sa.Connection, pk: int, state: ReadState, problem: str = "") -> None:
     connection.execute(_UPDATE, {"document": pk, "state": state, "problem": problem})
 

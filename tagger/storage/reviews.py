@@ -28,7 +28,7 @@ class Review:
 class Reviewed:
     document: Document
     text: Text
-    side: Side
+    side: Side | None  # a file that has not been read has none
     review: Review
 
 
@@ -91,20 +91,27 @@ def last_imported(connection: sa.Connection, tagging: Tagging) -> Review | None:
     return by_pk(connection, [pk]).get(pk)
 
 
-def current_pks(connection: sa.Connection, taxonomy_pk: int) -> list[int]:
-    """The review that counts for each document that has been read, oldest first."""
+def current_pks(
+    connection: sa.Connection, taxonomy_pk: int, states: Collection[ReadState]
+) -> list[int]:
+    """The review that counts for each document in one of the states, oldest first."""
     query = sa.select(taggings.c.review_pk).join(documents).order_by(taggings.c.review_pk)
     query = query.where(taggings.c.taxonomy_pk == taxonomy_pk, taggings.c.review_pk.is_not(None))
-    return list(connection.scalars(query.where(documents.c.state == ReadState.READ)))
+    return list(connection.scalars(query.where(documents.c.state.in_(states))))
 
 
 def with_documents(connection: sa.Connection, pks: Sequence[int]) -> list[Reviewed]:
     found = by_pk(connection, pks)
     columns = sa.select(documents, texts.c.body, reviews.c.pk.label("review_pk"))
-    query = columns.select_from(reviews.join(documents).join(texts)).where(reviews.c.pk.in_(pks))
+    query = columns.select_from(reviews.join(documents).outerjoin(texts))
     return [
-        Reviewed(from_row(row), Text(row.title, row.body), Side(row.side), found[row.review_pk])
-        for row in connection.execute(query.order_by(reviews.c.pk))
+        Reviewed(
+            from_row(row),
+            Text(row.title, row.body or ""),
+            Side(row.side) if row.side else None,
+            found[row.review_pk],
+        )
+        for row in connection.execute(query.where(reviews.c.pk.in_(pks)).order_by(reviews.c.pk))
     ]
 
 

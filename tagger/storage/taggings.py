@@ -52,6 +52,7 @@ _SHELVES: dict[Shelf, sa.ColumnElement[bool]] = {
 _SELECT = sa.select(documents, taggings).join(taggings)
 _IN_TAXONOMY = taggings.c.taxonomy_pk == sa.bindparam("taxonomy")
 _BY_ID = _SELECT.where(_IN_TAXONOMY, documents.c.id == sa.bindparam("id"))
+_STALE = _SELECT.where(_IN_TAXONOMY, taggings.c.stale > 0, _READ)
 _UPDATE = taggings.update().where(_IN_TAXONOMY, taggings.c.document_pk == sa.bindparam("document"))
 
 
@@ -72,11 +73,13 @@ def update(connection: sa.Connection, tagging: Tagging, **values: int | None) ->
 
 
 def next_to_review(
-    connection: sa.Connection, taxonomy_pk: int, skipped: Collection[str]
+    connection: sa.Connection, taxonomy_pk: int, skipped: Collection[str], held: str | None
 ) -> Tagging | None:
     waiting = _SELECT.where(_IN_TAXONOMY, _SHELVES[Shelf.TO_REVIEW], documents.c.id.not_in(skipped))
-    query = waiting.order_by(taggings.c.document_pk).limit(1)
-    return next(iter(_fetch(connection, query, taxonomy=taxonomy_pk)), None)
+    for query in (waiting.where(documents.c.id == held), waiting.order_by(taggings.c.document_pk)):
+        if found := _fetch(connection, query.limit(1), taxonomy=taxonomy_pk):
+            return found[0]
+    return None
 
 
 def page(
@@ -111,10 +114,13 @@ def counts(connection: sa.Connection, taxonomy_pk: int | None) -> Counts:
     return Counts(*map(int, connection.execute(query, {"taxonomy": taxonomy_pk}).one()))
 
 
+def any_stale(connection: sa.Connection, taxonomy_pk: int) -> bool:
+    return bool(_fetch(connection, _STALE.limit(1), taxonomy=taxonomy_pk))
+
+
 def stale(connection: sa.Connection, taxonomy_pk: int, limit: int) -> list[Tagging]:
     """Those that need a proposal. The ones that never had any come first."""
-    query = _SELECT.where(_IN_TAXONOMY, taggings.c.stale > 0, _READ)
-    query = query.order_by(~_UNSCORED, taggings.c.document_pk).limit(limit)
+    query = _STALE.order_by(~_UNSCORED, taggings.c.document_pk).limit(limit)
     return _fetch(connection, query, taxonomy=taxonomy_pk)
 
 

@@ -1,4 +1,4 @@
-"""The tree and the review desk, whose scripts are in assets/."""
+"""The uploader, the tree and the review desk, whose scripts are in assets/."""
 
 from collections.abc import Callable
 from functools import cache
@@ -8,6 +8,9 @@ import streamlit as st
 
 from tagger.resources import asset_text
 from tagger.services.taxonomies import TaxonomyEntry
+from tagger.settings import MAX_FILE_BYTES
+
+_TREE = ("concepts.js", "tree.js")
 
 
 @cache
@@ -17,7 +20,7 @@ def _component(*scripts: str) -> Any:
         scripts[-1].removesuffix(".js"),
         html='<div class="root"></div>',
         css=asset_text("components.css"),
-        js="\n".join(map(asset_text, ("concepts.js", "tree.js", *scripts))),
+        js="\n".join(map(asset_text, ("elements.js", *scripts))),
     )
 
 
@@ -25,8 +28,13 @@ def _reference(entry: TaxonomyEntry) -> dict[str, Any]:
     return {"pk": entry.pk, "name": entry.name, "revision": entry.revision}
 
 
+def uploader(taxonomy_name: str | None) -> None:
+    data = {"taxonomy": taxonomy_name or "", "maxBytes": MAX_FILE_BYTES}
+    _component("uploader.js")(key="uploader", data=data)
+
+
 def taxonomy_tree(entry: TaxonomyEntry) -> None:
-    _component("browse.js")(key="tree", data=_reference(entry))
+    _component(*_TREE, "browse.js")(key="tree", data=_reference(entry))
 
 
 def review_desk(
@@ -38,5 +46,5 @@ def review_desk(
         if result := st.session_state["desk"].get("finished"):
             on_finish(result["id"], result["how"])
 
-    desk = _component("viewer.js", "desk.js")
+    desk = _component(*_TREE, "viewer.js", "desk.js")
     desk(key="desk", data=data | {"taxonomy": _reference(entry)}, on_finished_change=finished)

@@ -26,11 +26,12 @@ def draw(visit: Visit) -> None:
     skipped: set[str] = st.session_state.setdefault(f"skipped-{entry.pk}", set())
     if st.session_state.pop("back_to_library", False):
         go_to("Library")
-    view = (
-        reviews.view_document(visit.home, entry, opened)
-        if opened
-        else reviews.next_to_review(visit.home, entry, skipped)
-    )
+    if opened:
+        view: reviews.DocumentView | None = reviews.view_document(visit.home, entry, opened)
+    else:
+        # An older file that has only now been read must not take the desk from this one.
+        view = reviews.next_to_review(visit.home, entry, skipped, st.session_state.get("held"))
+        st.session_state["held"] = view.document.id if view else None
     with st.container():
         if view is None:
             _empty_queue(visit, skipped)

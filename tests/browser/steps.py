@@ -1,6 +1,21 @@
 import re
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
 
 from tests.samples import PASSWORD
+
+
+@contextmanager
+def chromium_page():
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=next(found, None))
+        page = browser.new_context(viewport={"width": 1280, "height": 800}).new_page()
+        page.set_default_timeout(40_000)
+        yield page
+        browser.close()
 
 
 def submit_account(page, address, name):
@@ -26,3 +41,13 @@ def concept(page, label):
 def upload(page, files):
     payload = [{"name": name, "mimeType": "", "buffer": data} for name, data in files.items()]
     page.locator("input[type=file]").set_input_files(payload)
+
+
+def drop(page, target, paths):
+    """Drags files and folders in from the desktop."""
+    target.wait_for()
+    box, chromium = target.bounding_box(), page.context.new_cdp_session(page)
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        event = {"type": kind, "x": box["x"] + 5, "y": box["y"] + 5, "data": data}
+        chromium.send("Input.dispatchDragEvent", event)

@@ -17,6 +17,13 @@ def test_a_repeated_file_is_recognised_and_a_failed_one_retried(home, parser):
     assert ingest.unread_ids(home, 9) == [first.id, locked.id]
 
 
+def test_a_file_joins_its_exported_record(home, add_records):
+    add_records([{"id": (id_ := ingest.file_id(STARS.encode())), "text": STARS}])
+    ingest.add_file(home, OPERATOR, "a.txt", STARS.encode())
+    document = library.find_document(home, id_)
+    assert (document.name, library.original_path(home, document).read_text()) == ("a.txt", STARS)
+
+
 def test_which_records_count_as_reviewed(home, entry, add_records):
     labels = {"none": None, "empty": [], "unknown": ["?"], "mixed": ["?", "science", "botany"]}
     report = add_records({"id": id_, "text": id_, "labels": labels[id_]} for id_ in labels)

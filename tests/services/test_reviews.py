@@ -1,12 +1,15 @@
+import json
+
 import pytest
 
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.errors import ConflictError, InputError
-from tagger.services import reviews
+from tagger.services import ingest, library, reviews
+from tagger.services.exports import FORMATS
 from tagger.services.suggesting import LiveModels
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.storage.tables import decisions
-from tests.samples import SHIPS, STARS, TAXONOMY
+from tests.samples import SHIPS, STARS, TAXONOMY, locked_pdf
 
 DESK = User("desk", Role.REVIEWER)
 
@@ -45,6 +48,17 @@ def test_a_review_teaches_waiting_documents_and_leaves_its_own_alone(home, entry
     assert reviews.view_document(home, entry, "first").proposal == seen.proposal
 
 
+def test_the_review_of_an_unreadable_file_is_kept_and_exported(home, entry, parser):
+    id_ = ingest.add_file(home, DESK, "locked.pdf", locked_pdf()).id
+    reviews.save_review(home, DESK, entry, id_, ["music"])
+    for _ in ("unread", "failed"):
+        (task,) = json.loads("".join(FORMATS["label-studio"].write(home, entry)))
+        assert task["annotations"][0]["result"][0]["value"]["taxonomy"] == [["arts", "music"]]
+        assert json.loads("".join(FORMATS["jsonl"].write(home, entry)))["labels"] == ["music"]
+        ingest.read_document(home, parser, id_)
+    assert library.discard_unreviewed(home, OPERATOR, [id_]) == 0
+
+
 def test_a_newer_review_is_a_conflict(home, entry, add_records):
     add_records([{"id": "d", "text": STARS}])
     reviews.save_review(home, DESK, entry, "d", ["music"], replaces=0)
@@ -65,6 +79,14 @@ def test_an_import_never_replaces_a_review_made_here(home, entry, add_records):
     assert reviews.next_to_review(home, entry) is None
 
 
+def test_an_import_that_agrees_again_ends_the_dispute(home, entry, add_records):
+    add_records([{"id": "d", "text": STARS}])
+    reviews.save_review(home, DESK, entry, "d", ["music"])
+    for label in ("botany", "music"):
+        add_records([{"id": "d", "text": STARS, "labels": [label]}])
+    assert reviews.next_to_review(home, entry) is None
+
+
 def test_a_new_release_retires_concepts_and_keeps_reviews(home, entry, add_records):
     add_records([{"id": "d", "text": STARS, "labels": ["botany"]}, {"id": "e", "text": SHIPS}])
     release = TAXONOMY.replace(b"botany\tscience\tBotany", b"zoology\tscience\tZoology")
@@ -77,7 +99,8 @@ def test_a_new_release_retires_concepts_and_keeps_reviews(home, entry, add_recor
         reviews.save_review(home, DESK, entry, "e", ["botany"])
 
 
-def test_another_tree_with_the_same_file_name_is_not_taken_for_a_release(home, entry):
-    with pytest.raises(InputError, match="would retire 10 of the 10"):
-        import_taxonomy(home, OPERATOR, "subjects.tsv", b"id\tlabel\nx\tOther\n")
+@pytest.mark.parametrize("other", [b"id\tlabel\nx\tOther\n", TAXONOMY.replace(b"\n", b" 2\n")])
+def test_another_tree_with_the_same_file_name_is_not_taken_for_a_release(home, entry, other):
+    with pytest.raises(InputError, match="retire or rename 10 of the 10"):
+        import_taxonomy(home, OPERATOR, "subjects.tsv", other.replace(b"label 2", b"label"))
     assert find_taxonomy(home) == entry

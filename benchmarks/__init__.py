@@ -1,0 +1,1 @@
+"""Measures the installed product from outside, as its users meet it."""

@@ -1,0 +1,29 @@
+from filelock import FileLock
+from playwright.sync_api import expect
+
+from tagger.domain.accounts import OPERATOR, Role
+from tagger.services import accounts, library
+from tagger.settings import MAX_FILE_BYTES
+from tests.browser.steps import drop, open_page, submit_account
+from tests.samples import PASSWORD, STARS
+from tests.servers import eventually, serving
+
+
+def test_a_dropped_folder_is_stored_or_accounted_for(page, home, entry, tmp_path):
+    (folder := tmp_path / "papers" / "inner").mkdir(parents=True)
+    for number in range(120):  # a browser lists a folder 100 at a time
+        (folder / f"{number}.txt").write_text(f"{STARS} {number}")
+    (folder / "Thumbs.db").write_bytes(b"\0\1")
+    (folder / "&amp;empty.txt").touch()
+    with (huge := tmp_path / "huge.pdf").open("wb") as file:
+        file.truncate(MAX_FILE_BYTES + 1)
+    accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
+    with FileLock(home.folder / "worker.lock"), serving(home.folder) as server:
+        submit_account(page, f"{server.url}/upload", "desk")
+        drop(page, page.get_by_text("Drop files or folders"), [folder.parent, huge])
+        open_page(page, "Library")
+        eventually(lambda: library.count_documents(home, entry).documents == 120)
+        open_page(page, "Upload")
+        expect(page.get_by_text("Last upload: 120 added, 2 failed.")).to_be_visible()
+        expect(page.get_by_text("huge.pdf: It is larger than 200 MB")).to_be_visible()
+        expect(page.get_by_text("&amp;empty.txt: It is empty.")).to_be_visible()
