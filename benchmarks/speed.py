@@ -111,6 +111,7 @@ def in_browser(page: Page, url: str, documents: tuple[Path, ...], many: dict[str
     def tag(files: dict[str, bytes]) -> None:
         upload(page, files)
         wait(page.get_by_role("link", name=f"Review {len(files)} document").is_visible)
+        wait(page.get_by_text("to tag").is_hidden)
 
     def review() -> None:
         page.get_by_role("banner").get_by_role("link", name="Review").click()
@@ -129,7 +130,7 @@ def in_browser(page: Page, url: str, documents: tuple[Path, ...], many: dict[str
     for document in documents:
         files = {document.name: document.read_bytes()}
         step(f"upload {document.name}, to tags", partial(tag, files))
-        step("open its review", review)
+        step(f"open the review of {document.name}", review)
         button(page, "Save and next").click()
         expect(page.get_by_text("Nothing is waiting for review")).to_be_visible()
         open_page(page, "Upload")
