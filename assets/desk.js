@@ -145,7 +145,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
   root.finish = (how) => setTriggerValue("finished", { id: data.document.id, how });
   // The text of a file that was opened before it had been read makes a new desk.
-  const key = JSON.stringify([data.taxonomy, data.document.id, data.turn, data.document.text !== ""]);
+  const key = JSON.stringify([data.taxonomy, data.document.id, data.turn, data.fromQueue, data.document.text !== ""]);
   root.dataset.wanted = key;
   Concepts.load(data.taxonomy).then(
     (concepts) => {

@@ -78,7 +78,7 @@ class Uploader {
   }
 
   async send({ name, open, taxonomy, maxBytes }) {
-    const failed = (cause) => ({ counts: { failed: 1 }, problems: [`${name}: ${cause}`] });
+    const failed = (cause) => ({ counts: { refused: 1 }, problems: [`${name}: ${cause}`] });
     try {
       const file = await open();
       if (file.size > maxBytes) return failed(`It is larger than ${maxBytes / 2 ** 20} MB. Split it.`);

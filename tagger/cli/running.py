@@ -1,6 +1,7 @@
 """serve, worker and status."""
 
 import time
+from contextlib import suppress
 
 import click
 
@@ -14,7 +15,8 @@ def serve(port: int | None, no_browser: bool) -> None:
     """Run the app and its worker."""
     from tagger import server
 
-    server.serve(settings(), port, open_browser=not no_browser)
+    with suppress(KeyboardInterrupt):
+        server.serve(settings(), port, open_browser=not no_browser)
 
 
 @click.command()
@@ -22,7 +24,7 @@ def worker() -> None:
     """Read, score and train in the background, without the app."""
     from tagger.jobs.supervisor import supervised_worker
 
-    with supervised_worker(open_home()):
+    with suppress(KeyboardInterrupt), supervised_worker(open_home()):
         say("The worker is running. Stop it with Ctrl+C.")
         while True:
             time.sleep(60)

@@ -48,6 +48,8 @@ def _record(line: Any) -> Record:
     fields = {key.strip().lower(): value for key, value in line.items()}
     if not (id_ := _string(fields.get("id"), "id")):
         raise InputError('the record has no "id".')
+    if id_ in (".", ".."):
+        raise InputError(f"the id {id_!r} cannot be part of a web address.")
     labels = fields.get("labels")
     if labels is not None and not isinstance(labels, list):
         raise InputError('"labels" must be a list of concept ids.')

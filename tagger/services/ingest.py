@@ -47,7 +47,7 @@ class Report:
             "already stored": self.known,
             "imported as reviewed": self.reviews,
             "sent to the review queue, as the labels differ from the review here": self.disputed,
-            "failed": len(self.failures),
+            "refused": len(self.failures),
         }
         return {"added": self.added} | {what: n for what, n in others.items() if n}
 
@@ -150,8 +150,6 @@ def _usable(records: Iterator[Record | InputError], name: str, report: Report) -
     for record in records:
         if isinstance(record, InputError):
             report.failures.append(f"{name}: {record}")
-        elif record.text.is_empty:
-            report.failures.append(f'{name}: The record {record.id} has no "text".')
         elif seen.setdefault(record.id, record) != record:
             report.failures.append(
                 f"{name}: Two records have the id {record.id}; the first counts."
@@ -164,7 +162,13 @@ def _store_record(
     connection: Connection, actor: User, record: Record, name: str, report: Report
 ) -> bool:
     known = documents.find(connection, record.id)
-    if known is None:
+    if record.text.is_empty:
+        # An export has no text for a file that could not be read, but its labels still apply.
+        if known is None or known.original is None:
+            report.failures.append(f'{name}: The record {record.id} has no "text".')
+            return False
+        report.known += 1
+    elif known is None:
         pk = documents.add(connection, record.id, record.id, actor.name, language=record.language)
         documents.set_text(connection, pk, Extraction(record.text))
         report.added += 1

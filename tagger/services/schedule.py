@@ -19,10 +19,10 @@ class Schedule:
     enabled: bool = True
     method: str = Method.HPTD
     train_after: int = 50  # new reviews
-    train_hours: int = 24  # at least this long apart
+    train_hours: float = 24  # at least this long apart
     train_minutes: float = 10
     calibrate_after: int = 20
-    calibrate_hours: int = 1
+    calibrate_hours: float = 1
 
 
 def load_schedule(home: Home) -> Schedule:

@@ -105,7 +105,7 @@ def counts(connection: sa.Connection, taxonomy_pk: int | None) -> Counts:
         _UNREAD | unscored,
         _SHELVES[Shelf.FAILED],
         _UNREAD,
-        _SHELVES[Shelf.TO_REVIEW],
+        _SHELVES[Shelf.TO_REVIEW] & taggings.c.taxonomy_pk.is_not(None),
     ]
     joined = documents.outerjoin(
         taggings, (taggings.c.document_pk == documents.c.pk) & _IN_TAXONOMY

@@ -1,6 +1,7 @@
 """The Admin page."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from tagger.domain.accounts import Role
 from tagger.domain.training import Method
@@ -43,26 +44,37 @@ def _schedule(visit: Visit) -> None:
         new = schedule.reviews_since_training(visit.home, visit.entry)
         st.write(f"{counted(new, 'new review')} since the last training.")
     with st.form("schedule", width=720):
-        enabled = st.toggle("Learn on a schedule", saved.enabled)
+        # Without a key, a field is a new widget once its saved value changes, and drops an edit.
+        enabled = st.toggle("Learn on a schedule", saved.enabled, key="enabled")
         train, calibrate = st.columns(2, gap="medium")
         train.markdown("**Fine-tuning**")
         calibrate.markdown("**Recalibration**")
         chosen = schedule.Schedule(
             enabled=enabled,
-            train_after=train.number_input("New reviews to train", 1, value=saved.train_after),
-            train_hours=train.number_input("Hours between trainings", 0, 8760, saved.train_hours),
+            train_after=_reviews(train, "New reviews to train", saved.train_after),
+            train_hours=_hours(train, "Hours between trainings", saved.train_hours),
             train_minutes=retraining.minutes_input(train, "Minutes for each", saved.train_minutes),
-            method=train.selectbox("Scheduled method", methods, methods.index(saved.method)),
-            calibrate_after=calibrate.number_input(
-                "New reviews to recalibrate", 1, value=saved.calibrate_after
+            method=train.selectbox(
+                "Scheduled method", methods, methods.index(saved.method), key="method"
             ),
-            calibrate_hours=calibrate.number_input(
-                "Hours between recalibrations", 0, 8760, saved.calibrate_hours
+            calibrate_after=_reviews(
+                calibrate, "New reviews to recalibrate", saved.calibrate_after
+            ),
+            calibrate_hours=_hours(
+                calibrate, "Hours between recalibrations", saved.calibrate_hours
             ),
         )
         if st.form_submit_button("Save schedule"):
             schedule.save_schedule(visit.home, visit.user, chosen)
             st.success("Saved.")
+
+
+def _reviews(place: DeltaGenerator, label: str, value: int) -> int:
+    return place.number_input(label, 1, value=value, key=label)
+
+
+def _hours(place: DeltaGenerator, label: str, value: float) -> float:
+    return place.number_input(label, 0.0, 8760.0, float(value), 1.0, format="%g", key=label)
 
 
 def _accounts(visit: Visit) -> None:

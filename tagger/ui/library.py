@@ -14,8 +14,14 @@ ROWS = 50
 
 def draw(visit: Visit) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        search = st.text_input("Search titles and file names", max_chars=200)
-        shelf = st.segmented_control("Show", list(Shelf), default=Shelf.ALL) or Shelf.ALL
+        # These outlast a visit to a document, so that the list comes back as it was.
+        search = st.text_input(
+            "Search titles and file names", max_chars=200, key="search", persist_state="session"
+        )
+        picked = st.segmented_control(
+            "Show", list(Shelf), default=Shelf.ALL, key="shelf", persist_state="session"
+        )
+    shelf = picked or Shelf.ALL
     page_key = f"page-{visit.taxonomy_name}-{shelf}-{search}"
     first = (st.session_state.get(page_key, 1) - 1) * ROWS
     rows, total = list_documents(visit.home, visit.entry, shelf, search, range(first, first + ROWS))
@@ -44,10 +50,12 @@ def draw(visit: Visit) -> None:
         column_config={"Title": {"width": 400}, "Tags": {"width": 400}},
     )
     if cells := clicked["selection"]["cells"]:
-        go_to("Review", document=shown[cells[0][0]])
+        go_to("Document", id=shown[cells[0][0]])
     if total > ROWS or first:
         pages = max(math.ceil(total / ROWS), first // ROWS + 1)
-        st.number_input(f"Page, of {pages:,}", 1, pages, key=page_key, width=160)
+        st.number_input(
+            f"Page, of {pages:,}", 1, pages, key=page_key, width=160, persist_state="session"
+        )
 
 
 def _status(row: Listed) -> str:

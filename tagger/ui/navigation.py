@@ -11,12 +11,13 @@ from tagger.resources import ASSETS, asset_text
 from tagger.services.home import Home
 from tagger.services.taxonomies import list_taxonomies
 from tagger.ui import admin, export, library, links, review, start, taxonomy, upload
-from tagger.ui.visit import Visit, plain, show_outcome, signed_in_user
+from tagger.ui.visit import Visit, errors_shown, plain, show_outcome, signed_in_user
 
 Draw = Callable[[Visit], None]
 PAGES: dict[str, tuple[Draw, str]] = {
     "Upload": (upload.draw, "upload_file"),
-    "Review": (review.draw, "fact_check"),
+    "Review": (review.draw_queue, "fact_check"),
+    "Document": (review.draw_document, "description"),
     "Library": (library.draw, "menu_book"),
     "Taxonomy": (taxonomy.draw, "account_tree"),
     "Export": (export.draw, "ios_share"),
@@ -37,6 +38,7 @@ def draw_app(home: Home) -> None:
             title=title,
             icon=f":material/{symbol}:",
             url_path=title.lower(),
+            visibility="hidden" if draw is review.draw_document else "visible",
         )
         for title, (draw, symbol) in PAGES.items()
         if user.is_admin or draw is not admin.draw
@@ -53,20 +55,19 @@ def _frame(home: Home, title: str, draw: Draw) -> None:
         title, draw = "Welcome to Tagger", start.draw
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(title, anchor=False, width="content")
-        if draw is review.draw:
+        if draw is review.draw_queue:
             review.draw_counts(Visit(home, _chosen(names)))
         st.space("stretch")
         if len(names) > 1:
-            picked = st.selectbox(
+            st.session_state["menu"] = _chosen(names)
+            st.selectbox(
                 "Taxonomy",
                 names,
-                names.index(_chosen(names) or ""),
+                key="menu",
+                on_change=lambda: st.session_state.update(taxonomy=st.session_state["menu"]),
                 label_visibility="collapsed",
                 width=240,
             )
-            if picked != _chosen(names):
-                st.session_state["taxonomy"] = picked
-                st.rerun()
         st.html(
             '<form class="account" method="post" action="/logout">'
             f"{escape(signed_in_user(home).name)} <button>Sign out</button></form>",
@@ -75,7 +76,8 @@ def _frame(home: Home, title: str, draw: Draw) -> None:
     # One slot, so that the elements below keep their places when a message goes.
     with st.container():
         show_outcome()
-    draw(Visit(home, _chosen(names)))
+    with errors_shown():
+        draw(Visit(home, _chosen(names)))
 
 
 def _chosen(names: list[str]) -> str | None:

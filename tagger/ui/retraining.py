@@ -13,7 +13,7 @@ ENDED = (JobState.DONE, JobState.FAILED, JobState.CANCELLED)
 
 
 def minutes_input(place: DeltaGenerator, label: str, value: float) -> float:
-    return place.number_input(label, 0.1, 1440.0, float(value), 1.0, format="%g")
+    return place.number_input(label, 0.1, 1440.0, float(value), 1.0, format="%g", key=label)
 
 
 def draw(visit: Visit) -> None:

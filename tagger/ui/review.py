@@ -1,5 +1,6 @@
-"""The Review page."""
+"""The review desk's two pages: the queue, and a single document."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -21,32 +22,49 @@ def draw_counts(visit: Visit) -> None:
     st.caption(f"{counts.to_review:,} to review, {counts.reviewed:,} reviewed", width="content")
 
 
-def draw(visit: Visit) -> None:
-    entry, opened = visit.entry, st.query_params.get("document")
+def draw_queue(visit: Visit) -> None:
+    entry, held = visit.entry, f"held-{visit.entry.pk}"
     skipped: set[str] = st.session_state.setdefault(f"skipped-{entry.pk}", set())
-    if st.session_state.pop("back_to_library", False):
-        go_to("Library")
-    if opened:
-        view: reviews.DocumentView | None = reviews.view_document(visit.home, entry, opened)
+    # An older file that has only now been read must not take the desk from the held one.
+    view = reviews.next_to_review(visit.home, entry, skipped, st.session_state.get(held))
+    st.session_state[held] = view.document.id if view else None
+
+    def finished(id_: str, how: str) -> None:
+        if how == "skipped":
+            skipped.add(id_)
+
+    if view is None:
+        _empty_queue(visit, skipped)
     else:
-        # An older file that has only now been read must not take the desk from this one.
-        view = reviews.next_to_review(visit.home, entry, skipped, st.session_state.get("held"))
-        st.session_state["held"] = view.document.id if view else None
+        _desk(visit, view, finished, from_queue=True)
+
+
+def draw_document(visit: Visit) -> None:
+    """One that was opened from the Library."""
+    if st.session_state.pop("back_to_library", False) or "id" not in st.query_params:
+        go_to("Library")
+    view = reviews.view_document(visit.home, visit.entry, st.query_params["id"])
+    _desk(visit, view, lambda *_: st.session_state.update(back_to_library=True), from_queue=False)
+
+
+def _desk(
+    visit: Visit,
+    view: reviews.DocumentView,
+    on_finish: Callable[[str, str], None],
+    *,
+    from_queue: bool,
+) -> None:
+    turn = st.session_state.get("turn", 0)
     with st.container():
-        if view is None:
-            _empty_queue(visit, skipped)
-            return
         if not (view.proposal or view.review or view.document.state is ReadState.FAILED):
             _await_proposal(visit, view.document.id)
 
     def finished(id_: str, how: str) -> None:
-        st.session_state["turn"] = st.session_state.get("turn", 0) + 1
-        st.session_state["back_to_library"] = bool(opened)
-        if how == "skipped" and not opened:
-            skipped.add(id_)
+        st.session_state["turn"] = turn + 1
+        on_finish(id_, how)
 
-    turn = {"turn": st.session_state.get("turn", 0), "fromQueue": not opened}
-    review_desk(entry, _desk_data(visit, view) | turn, finished)
+    data = _desk_data(visit, view) | {"turn": turn, "fromQueue": from_queue}
+    review_desk(visit.entry, data, finished)
 
 
 def _desk_data(visit: Visit, view: reviews.DocumentView) -> dict[str, Any]:

@@ -37,7 +37,9 @@ def draw(visit: Visit) -> None:
 
 def import_form(visit: Visit, then: str | None = None) -> None:
     """`then` names the page to go on to."""
-    with st.form("import", border=False):
+    # A name confirms a sweeping change, so each import starts with an empty form.
+    turn = st.session_state.get("imports", 0)
+    with st.form(f"import-{turn}", border=False):
         file = st.file_uploader(
             "SKOS (Turtle, RDF/XML), or TSV or CSV with the columns id, parent and label"
         )
@@ -50,5 +52,5 @@ def import_form(visit: Visit, then: str | None = None) -> None:
             report = import_taxonomy(
                 visit.home, visit.user, file.name, file.getvalue(), name.strip()
             )
-            st.session_state["taxonomy"] = report.name
+            st.session_state.update(taxonomy=report.name, imports=turn + 1)
             rerun_with(f"Imported {report.name}: {report.summary}.", *report.warnings, page=then)

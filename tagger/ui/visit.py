@@ -9,7 +9,7 @@ from urllib.parse import quote
 import streamlit as st
 
 from tagger.domain.accounts import User
-from tagger.errors import TaggerError
+from tagger.errors import NotFoundError, TaggerError
 from tagger.services import accounts
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, find_taxonomy
@@ -30,7 +30,12 @@ class Visit:
     @property
     def entry(self) -> TaxonomyEntry:
         signed_in_user(self.home)
-        return find_taxonomy(self.home, self.taxonomy_name)
+        try:
+            return find_taxonomy(self.home, self.taxonomy_name)
+        except NotFoundError:
+            if self.taxonomy_name:  # removed in another tab; a full run chooses again
+                st.rerun()
+            raise
 
     def api_address(self, path: str) -> str:
         return f"/api/{path}?taxonomy={quote(self.entry.name)}"

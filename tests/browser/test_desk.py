@@ -44,13 +44,19 @@ def test_a_reviewer_loses_no_edit_and_sees_markup_as_text(page, home):
         assert "botany" in reviews.view_document(home, entry, record["id"]).review.labels
 
         open_page(page, "Library")
+        search = page.get_by_label("Search titles and file names")
+        search.fill("other.example")
+        search.press("Enter")
         page.get_by_test_id("stDataFrame").click(position={"x": 100, "y": 52})
         expect(page.get_by_text("Reviewed by desk")).to_be_visible()
         concept(page, "Botany").click()
         button(page, "Cancel").click()
         expect(page.get_by_role("heading", name="Library")).to_be_visible()
-        page.goto(f"{server.url}/review?document={quote(record['id'])}")
+        expect(search).to_have_value("other.example")
+        page.goto(f"{server.url}/document?id={quote(record['id'])}")
         expect(concept(page, "Botany")).to_be_checked()
+        open_page(page, "Review")
+        expect(page.get_by_text("Nothing is waiting for review")).to_be_visible()
         button(page, "Sign out").click()
         expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
 

@@ -24,6 +24,6 @@ def test_a_dropped_folder_is_stored_or_accounted_for(page, home, entry, tmp_path
         open_page(page, "Library")
         eventually(lambda: library.count_documents(home, entry).documents == 120)
         open_page(page, "Upload")
-        expect(page.get_by_text("Last upload: 120 added, 2 failed.")).to_be_visible()
+        expect(page.get_by_text("Last upload: 120 added, 2 refused.")).to_be_visible()
         expect(page.get_by_text("huge.pdf: It is larger than 200 MB")).to_be_visible()
         expect(page.get_by_text("&amp;empty.txt: It is empty.")).to_be_visible()

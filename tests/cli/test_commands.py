@@ -57,8 +57,9 @@ def test_a_bad_file_is_named_and_the_rest_are_added(run, tmp_path):
     (folder / "locked.pdf").write_bytes(locked_pdf())
     (folder / "ships.txt").write_text(SHIPS)
     (folder / ".hidden").write_text(STARS)
+    (folder / "Desktop.ini").write_text("[.ShellClassInfo]")
     done = run("add", "papers", "missing.txt", code=1)
-    assert done.stdout == "1 added, 2 failed.\n"
+    assert done.stdout == "1 added, 2 refused.\n"
     assert "locked.pdf: The PDF is password-protected" in done.stderr
     assert "missing.txt: It cannot be opened" in done.stderr
     assert run("extract", folder / "ships.txt").stdout == SHIPS + "\n"

@@ -17,11 +17,24 @@ def test_a_repeated_file_is_recognised_and_a_failed_one_retried(home, parser):
     assert ingest.unread_ids(home, 9) == [first.id, locked.id]
 
 
+def test_nothing_is_up_for_review_without_a_taxonomy(home, parser):
+    ingest.read_document(home, parser, ingest.add_file(home, OPERATOR, "a", STARS.encode()).id)
+    counts = library.count_documents(home, None)
+    assert (counts.pending, counts.to_review) == (1, 0)
+
+
 def test_a_file_joins_its_exported_record(home, add_records):
     add_records([{"id": (id_ := ingest.file_id(STARS.encode())), "text": STARS}])
     ingest.add_file(home, OPERATOR, "a.txt", STARS.encode())
     document = library.find_document(home, id_)
     assert (document.name, library.original_path(home, document).read_text()) == ("a.txt", STARS)
+
+
+def test_a_record_without_text_only_labels_a_stored_file(home, entry, add_records):
+    id_ = ingest.add_file(home, OPERATOR, "locked.pdf", locked_pdf()).id
+    report = add_records({"id": i, "text": "", "labels": ["music"]} for i in (id_, "other", ".."))
+    assert (report.reviews, len(report.failures)) == (1, 2)
+    assert reviews.view_document(home, entry, id_).review.labels == ("music",)
 
 
 def test_which_records_count_as_reviewed(home, entry, add_records):
