@@ -1,10 +1,9 @@
 // Sends each file in its own request, so that it is on disk, or listed with a cause, before the next.
 
 const LISTED_FAILURES = 100;
-const CLUTTER = /^(\.|thumbs\.db$|desktop\.ini$)/i;
 
 // Yields a name and a way to open it, for a dropped file or for each file in a dropped folder.
-async function* filesIn(entry) {
+async function* filesIn(entry, clutter) {
   if (entry.isFile) {
     yield [entry.name, () => new Promise((found, lost) => entry.file(found, lost))];
     return;
@@ -12,7 +11,7 @@ async function* filesIn(entry) {
   const reader = entry.createReader();
   const more = () => new Promise((found, lost) => reader.readEntries(found, lost));
   for (let children = await more(); children.length; children = await more()) {
-    for (const child of children) if (!CLUTTER.test(child.name)) yield* filesIn(child);
+    for (const child of children) if (!clutter.test(child.name)) yield* filesIn(child, clutter);
   }
 }
 
@@ -42,10 +41,11 @@ class Uploader {
 
   async onDrop(event) {
     event.preventDefault();
+    const clutter = new RegExp(this.settings.clutter, "i");
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
     for (const [entry, file] of items.map((item) => [item.webkitGetAsEntry(), item.getAsFile()])) {
       try {
-        if (entry?.isDirectory) for await (const found of filesIn(entry)) this.add(...found);
+        if (entry?.isDirectory) for await (const found of filesIn(entry, clutter)) this.add(...found);
         else this.add(file.name, () => file);
       } catch (error) {
         this.add(entry.name, () => Promise.reject(error));
@@ -67,6 +67,8 @@ class Uploader {
       const report = await this.send(this.waiting[0]);
       this.waiting.shift();
       for (const [what, number] of Object.entries(report.counts)) counts[what] = (counts[what] ?? 0) + number;
+      // The first file's report replaces the last upload's list; after that, only news redraws it.
+      if (done && !report.problems.length) continue;
       for (const problem of report.problems) problems.add(problem);
       const lines = [...problems].slice(0, LISTED_FAILURES);
       if (problems.size > lines.length) lines.push(`${problems.size - lines.length} more are not shown.`);

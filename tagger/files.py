@@ -1,6 +1,7 @@
 """Bytes to and from disk."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,6 +9,9 @@ from typing import IO
 
 from tagger.errors import InputError, TooLargeError
 from tagger.settings import MAX_FILE_BYTES
+
+# Names in a folder that are no documents. The uploader's JavaScript runs this pattern too.
+CLUTTER = re.compile(r"^(\.|thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
 
 
 def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:

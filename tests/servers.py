@@ -12,6 +12,7 @@ from pathlib import Path
 
 import httpx
 import psutil
+from filelock import FileLock
 
 from tests.samples import ENCODER
 
@@ -80,3 +81,10 @@ def serving(folder, program=TAGGER, **variables):
     command = [*program, "--home", str(folder), "serve", "--port", str(port), "--no-browser"]
     log = folder.with_name(f"server-{port}.log")
     return running(command, port, log, environment(**variables), folder.parent)
+
+
+@contextmanager
+def serving_without_worker(folder):
+    """With its lock taken, the worker stands by."""
+    with FileLock(folder / "worker.lock"), serving(folder) as server:
+        yield server

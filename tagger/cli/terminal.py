@@ -1,7 +1,6 @@
 """What commands share: the home, messages and progress on standard error."""
 
 import json
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -12,13 +11,13 @@ import click
 
 from tagger.domain.progress import Progress, throttled
 from tagger.errors import InputError
+from tagger.files import CLUTTER
 from tagger.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from tagger.services.home import Home
 
 LOG_SECONDS = 10
-_HIDDEN = re.compile(r"\.|thumbs\.db$|desktop\.ini$", re.IGNORECASE)
 
 taxonomy_option = click.option("--taxonomy", metavar="NAME", help="Needed if there are several.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -66,7 +65,7 @@ def files_in(paths: tuple[Path, ...]) -> list[Path]:
             files.append(path)
             continue
         inside = [each for each in sorted(path.rglob("*")) if each.is_file()]
-        visible = [f for f in inside if not any(map(_HIDDEN.match, f.relative_to(path).parts))]
+        visible = [f for f in inside if not any(map(CLUTTER.match, f.relative_to(path).parts))]
         if not visible:
             raise InputError(f"The folder {path} holds no files.")
         files += visible

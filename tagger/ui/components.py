@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from tagger.files import CLUTTER
 from tagger.resources import asset_text
 from tagger.services.taxonomies import TaxonomyEntry
 from tagger.settings import MAX_FILE_BYTES
@@ -29,7 +30,7 @@ def _reference(entry: TaxonomyEntry) -> dict[str, Any]:
 
 
 def uploader(taxonomy_name: str | None) -> None:
-    data = {"taxonomy": taxonomy_name or "", "maxBytes": MAX_FILE_BYTES}
+    data = {"taxonomy": taxonomy_name or "", "maxBytes": MAX_FILE_BYTES, "clutter": CLUTTER.pattern}
     _component("uploader.js")(key="uploader", data=data)
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from tagger.domain.documents import PAGE_BREAK, ReadState
 from tagger.services import library, models, reviews
-from tagger.services.taxonomies import load_taxonomy
+from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.ui.activity import show_backlog, show_worker
 from tagger.ui.components import review_desk
 from tagger.ui.links import go_to, link_to
@@ -23,7 +23,8 @@ def draw_counts(visit: Visit) -> None:
 
 
 def draw_queue(visit: Visit) -> None:
-    entry, held = visit.entry, f"held-{visit.entry.pk}"
+    entry = visit.entry
+    held = f"held-{entry.pk}"
     skipped: set[str] = st.session_state.setdefault(f"skipped-{entry.pk}", set())
     # An older file that has only now been read must not take the desk from the held one.
     view = reviews.next_to_review(visit.home, entry, skipped, st.session_state.get(held))
@@ -36,19 +37,25 @@ def draw_queue(visit: Visit) -> None:
     if view is None:
         _empty_queue(visit, skipped)
     else:
-        _desk(visit, view, finished, from_queue=True)
+        _desk(visit, entry, view, finished, from_queue=True)
 
 
 def draw_document(visit: Visit) -> None:
     """One that was opened from the Library."""
     if st.session_state.pop("back_to_library", False) or "id" not in st.query_params:
         go_to("Library")
-    view = reviews.view_document(visit.home, visit.entry, st.query_params["id"])
-    _desk(visit, view, lambda *_: st.session_state.update(back_to_library=True), from_queue=False)
+    entry = visit.entry
+    view = reviews.view_document(visit.home, entry, st.query_params["id"])
+
+    def finished(id_: str, how: str) -> None:
+        st.session_state["back_to_library"] = True
+
+    _desk(visit, entry, view, finished, from_queue=False)
 
 
 def _desk(
     visit: Visit,
+    entry: TaxonomyEntry,
     view: reviews.DocumentView,
     on_finish: Callable[[str, str], None],
     *,
@@ -63,13 +70,13 @@ def _desk(
         st.session_state["turn"] = turn + 1
         on_finish(id_, how)
 
-    data = _desk_data(visit, view) | {"turn": turn, "fromQueue": from_queue}
-    review_desk(visit.entry, data, finished)
+    data = _desk_data(visit, entry, view) | {"turn": turn, "fromQueue": from_queue}
+    review_desk(entry, data, finished)
 
 
-def _desk_data(visit: Visit, view: reviews.DocumentView) -> dict[str, Any]:
+def _desk_data(visit: Visit, entry: TaxonomyEntry, view: reviews.DocumentView) -> dict[str, Any]:
     document, proposal, review = view.document, view.proposal, view.review
-    taxonomy = load_taxonomy(visit.home, visit.entry)
+    taxonomy = load_taxonomy(visit.home, entry)
     text = library.document_text(visit.home, document).body.replace(PAGE_BREAK, "\n\n")
     if len(text) > SHOWN_CHARACTERS:
         text = text[:SHOWN_CHARACTERS] + "\n\n[Only the beginning is shown here.]"
@@ -78,7 +85,7 @@ def _desk_data(visit: Visit, view: reviews.DocumentView) -> dict[str, Any]:
         how = "Imported" if review.imported else "Reviewed"
         notices.append(f"{how} by {review.author} on {review.created:%Y-%m-%d}.")
     elif proposal:
-        model = models.find_model(visit.home, visit.entry, proposal.model_version)
+        model = models.find_model(visit.home, entry, proposal.model_version)
         if model.reviews < REVIEWS_TO_CALIBRATE:
             notices.append("Confidences are estimates until a model is trained on more reviews.")
     if view.dispute:

@@ -1,19 +1,18 @@
 import pytest
-from filelock import FileLock
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role
 from tagger.services import accounts, demo, schedule
 from tests.browser.steps import button, concept, open_page, submit_account, upload
 from tests.samples import PASSWORD, TAXONOMY
-from tests.servers import eventually, serving
+from tests.servers import eventually, serving_without_worker
 
 
 @pytest.fixture
 def server(page, home, entry):
     """An admin is signed in, and the worker stands by."""
     accounts.add_user(home, OPERATOR, "admin", Role.ADMIN, PASSWORD)
-    with FileLock(home.folder / "worker.lock"), serving(home.folder) as server:
+    with serving_without_worker(home.folder) as server:
         submit_account(page, f"{server.url}/upload", "admin")
         yield server
         assert "Traceback" not in server.log.read_text()

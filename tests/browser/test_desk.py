@@ -1,6 +1,5 @@
 from urllib.parse import quote
 
-from filelock import FileLock
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role
@@ -10,7 +9,7 @@ from tagger.services.taxonomies import find_taxonomy, import_taxonomy
 from tests import samples
 from tests.browser.steps import button, concept, open_page, submit_account
 from tests.samples import PASSWORD, SHIPS, STARS, TAXONOMY
-from tests.servers import serving
+from tests.servers import serving, serving_without_worker
 
 
 def test_a_reviewer_loses_no_edit_and_sees_markup_as_text(page, home):
@@ -65,8 +64,7 @@ def test_late_work_disturbs_no_reviewer(page, home, entry, add_records, parser):
     older = ingest.add_file(home, OPERATOR, "older.txt", SHIPS.encode())
     add_records([{"id": "d", "text": STARS}])
     accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
-    # With its lock taken, the worker stands by, and the test does its work.
-    with FileLock(home.folder / "worker.lock"), serving(home.folder) as server:
+    with serving_without_worker(home.folder) as server:
         submit_account(page, f"{server.url}/review", "desk")
         expect(page.get_by_text("Suggestions are on their way")).to_be_visible()
         search = page.get_by_label("Search concepts")

@@ -1,4 +1,3 @@
-from filelock import FileLock
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role
@@ -6,7 +5,7 @@ from tagger.services import accounts, library
 from tagger.settings import MAX_FILE_BYTES
 from tests.browser.steps import drop, open_page, submit_account
 from tests.samples import PASSWORD, STARS
-from tests.servers import eventually, serving
+from tests.servers import eventually, serving_without_worker
 
 
 def test_a_dropped_folder_is_stored_or_accounted_for(page, home, entry, tmp_path):
@@ -18,7 +17,7 @@ def test_a_dropped_folder_is_stored_or_accounted_for(page, home, entry, tmp_path
     with (huge := tmp_path / "huge.pdf").open("wb") as file:
         file.truncate(MAX_FILE_BYTES + 1)
     accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
-    with FileLock(home.folder / "worker.lock"), serving(home.folder) as server:
+    with serving_without_worker(home.folder) as server:
         submit_account(page, f"{server.url}/upload", "desk")
         drop(page, page.get_by_text("Drop files or folders"), [folder.parent, huge])
         open_page(page, "Library")
