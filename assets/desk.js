@@ -9,6 +9,7 @@ class Desk {
     this.draftKey = JSON.stringify(["draft", data.taxonomy.pk, data.document.id, data.review]);
     this.restored = this.draftKey in sessionStorage;
     this.notices = element("div", { className: "notices" });
+    this.evidence = element("div", { className: "evidence" });
     this.list = element("div", { className: "tags", role: "group", ariaLabel: "Tags" });
     this.problem = element("p", { className: "problem", role: "alert" });
     this.saveButton = element("button", { className: "primary", onclick: () => this.save() });
@@ -18,14 +19,17 @@ class Desk {
     const leave = element("button", { onclick: () => this.leave() }, data.fromQueue ? "Skip" : "Cancel");
     const footer = element("footer", {}, this.saveButton, leave, element("span", { className: "trail" }, "Ctrl+Enter saves"));
     const side = element("section", {}, this.notices, this.list, this.tree.element, this.problem, footer);
-    this.element = element("div", { className: "desk" }, documentViewer(data.document), side);
+    const viewer = documentViewer(data.document);
+    viewer.append(this.evidence);
+    this.element = element("div", { className: "desk" }, viewer, side);
     this.element.onkeydown = (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat) this.save();
     };
   }
 
   // The reviewer's own ticks win over a stored review, and that over the proposal.
-  show({ proposal, suggestions, notices }) {
+  show({ proposal, suggestions, evidence, notices }) {
+    this.evidence.replaceChildren(...weightedSentences(evidence));
     this.proposal = proposal;
     this.confidences = new Map(suggestions.map((each) => [each.id, each.confidence]));
     const usable = (id) => this.concepts.byId.has(id) || Object.hasOwn(this.data.retired, id);

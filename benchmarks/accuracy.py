@@ -17,7 +17,8 @@ from tagger.domain.taxonomy import Taxonomy
 from tagger.domain.training import Scores
 from tagger.formats.records import read_records
 from tagger.formats.taxonomies import read_taxonomy
-from tagger.model.evaluation import Outcome, f1_scores
+from tagger.model.metrics import Outcome
+from tagger.model.promotion import f1_scores
 
 
 def score(home: Path, taxonomy: Taxonomy, test: Path) -> Scores:

@@ -13,6 +13,10 @@ class TooLargeError(InputError):
     """The input is past a stated limit."""
 
 
+class InapplicableError(InputError):
+    """A setting means nothing for the chosen method or encoder."""
+
+
 class NotFoundError(TaggerError):
     """The named thing does not exist."""
 

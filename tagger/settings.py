@@ -33,6 +33,10 @@ class Settings:
         return self.home / "models"
 
     @property
+    def checkpoints(self) -> Path:
+        return self.home / "checkpoints"
+
+    @property
     def cache(self) -> Path:
         return self.home / "cache"
 

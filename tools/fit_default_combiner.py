@@ -25,9 +25,9 @@ from tagger.formats.taxonomies import read_taxonomy
 from tagger.model.combiner import DEFAULT_WEIGHTS, Combiner
 from tagger.model.devices import choose_device
 from tagger.model.encoder import Encoder
+from tagger.model.hierarchy import Hierarchy
 from tagger.model.quick import DOCUMENTS_AT_ONCE, Candidates, QuickStage
 from tagger.model.reader import Reader
-from tagger.model.training import gold_and_known
 from tagger.settings import DEFAULT_ENCODER
 
 RECORDS = 3500
@@ -81,12 +81,14 @@ def episodes(taxonomy: Taxonomy, examples: list[Example], reader: Reader) -> Ite
         ]
         for count in counts:
             reviews = chance.sample(labelled, min(count, len(labelled)))
-            yield episode(QuickStage(tree, reader), reviews, chance.sample(labelled, scored))
+            yield episode(
+                QuickStage(Hierarchy(tree), reader), reviews, chance.sample(labelled, scored)
+            )
     # Libraries review abstracts and then upload whole papers, and the other way round.
     spare, rest = examples[:SCORED], examples[SCORED:]
     resized = [other_length(example, spare, taxonomy, chance) for example in spare]
     for count in OTHER_LENGTH_REVIEW_COUNTS:
-        yield episode(QuickStage(taxonomy, reader), rest[:count], resized)
+        yield episode(QuickStage(Hierarchy(taxonomy), reader), rest[:count], resized)
 
 
 def other_length(
@@ -110,7 +112,7 @@ def episode(quick: QuickStage, reviews: list[Example], scored: list[Example]) ->
         texts = [example.text for example in scored[start : start + DOCUMENTS_AT_ONCE]]
         parts.append(quick.candidates(texts, quick.reader.read(texts), held_out=True))
     candidates = Candidates.join(parts)
-    gold, _ = gold_and_known(quick.hierarchy, scored, candidates.concepts)
+    gold, _ = quick.hierarchy.gold_and_known(scored, candidates.concepts)
     return Episode(len(reviews), candidates, gold)
 
 

@@ -1,65 +1,70 @@
 """train and calibrate."""
 
-import math
+from typing import Any
 
 import click
 
 from tagger.cli.terminal import open_home, progress_display, say, taxonomy_option
+from tagger.cli.training_options import (
+    SEED,
+    Named,
+    selection_option,
+    training_settings,
+    turn_to_train,
+)
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.training import JobKind, JobRequest, Method, ThresholdMode
+from tagger.domain.training import Ablation, JobKind, JobRequest, Method, ThresholdMode
 from tagger.settings import encoder_name
 
 force_option = click.option("--force", is_flag=True, help="Promote even a worse model.")
+mode_option = click.option(
+    "--mode", type=Named(ThresholdMode), help="Of the thresholds.  [default: the live model's]"
+)
 
 
 @click.command()
-@click.option("--method", type=click.Choice(Method, False), default="hptd", show_default=True)
+@click.option("--method", type=Named(Method), default="hptd", show_default=True)
 @click.option("--encoder", help="A hub name or a folder.  [default: the live model's]")
-@click.option("--minutes", type=float, default=10, show_default=True, help="Bounds fine-tuning.")
+@click.option("--without", type=Named(Ablation), multiple=True, help="A part of HPTD to leave out.")
+@click.option("--seed", type=SEED, default=0, show_default=True)
+@training_settings
+@mode_option
 @force_option
 @taxonomy_option
-def train(
-    method: Method, encoder: str | None, minutes: float, force: bool, taxonomy: str | None
-) -> None:
+def train(encoder: str | None, taxonomy: str | None, **settings: Any) -> None:
     """Train and calibrate a model, and promote it unless it is worse."""
-    if not 0 < minutes < math.inf:
-        raise click.BadParameter("give a number above 0.", param_hint="--minutes")
-    encoder = encoder and encoder_name(encoder)
-    _run(JobRequest(JobKind.TRAIN, method, encoder, minutes, force=force), taxonomy)
+    _run(JobRequest(JobKind.TRAIN, encoder=encoder and encoder_name(encoder), **settings), taxonomy)
 
 
 @click.command()
-@click.option("--mode", type=click.Choice(ThresholdMode, False), help="[default: the live model's]")
+@mode_option
+@selection_option
 @force_option
 @taxonomy_option
-def calibrate(mode: ThresholdMode | None, force: bool, taxonomy: str | None) -> None:
+def calibrate(taxonomy: str | None, **settings: Any) -> None:
     """Retune confidences and thresholds alone."""
-    _run(JobRequest(JobKind.CALIBRATE, mode=mode, force=force), taxonomy)
+    _run(JobRequest(JobKind.CALIBRATE, **settings), taxonomy)
 
 
 def _run(request: JobRequest, taxonomy: str | None) -> None:
-    from filelock import Timeout
-
     from tagger.services import jobs
     from tagger.services.taxonomies import find_taxonomy
 
+    request.check()
     home = open_home()
-    entry, lock = find_taxonomy(home, taxonomy), jobs.training_lock(home)
+    entry = find_taxonomy(home, taxonomy)
     if request.kind is JobKind.TRAIN:
         jobs.cancel_scheduled_jobs(home, OPERATOR, entry)
     jobs.fail_abandoned_jobs(home)
-    try:
-        held = lock.acquire(timeout=1)
-    except Timeout:
-        say("Waiting for another run to finish")
-        held = lock.acquire()
-    with held, progress_display() as progress:
+    with turn_to_train(home), progress_display() as progress:
         job = jobs.request_job(home, OPERATOR, entry, request)
         from tagger.services.learning import run_job
 
         made = run_job(home, job.pk, progress)
     if request.kind is JobKind.TRAIN and made.method is not request.method:
         say("There are too few reviews to fine-tune HPTD, so this is the quick stage alone.")
+    if request.kind is JobKind.TRAIN and made.effort:
+        say(f"Fine-tuned for {made.effort}.")
     verdict = made.verdict
     assert verdict is not None
     for name, version, scores in [

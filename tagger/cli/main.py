@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tagger.cli import accounts, documents, exports, learning, running, taxonomies
+from tagger.cli import accounts, documents, exports, learning, measuring, running, taxonomies
 from tagger.cli.terminal import say
 from tagger.errors import TaggerError
 
@@ -22,6 +22,8 @@ from tagger.errors import TaggerError
         documents.suggest,
         learning.train,
         learning.calibrate,
+        measuring.evaluate,
+        measuring.compare,
         exports.export,
         exports.label_studio,
         accounts.user,

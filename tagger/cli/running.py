@@ -45,5 +45,5 @@ def status(as_json: bool, taxonomy: str | None) -> None:
     fields = {
         name: getattr(counts, name) for name in ("documents", "reviewed", "pending", "failed")
     }
-    described = "version {version}, {method}, {encoder}".format_map(model)
+    described = ", ".join(filter(None, [f"version {live.version}", live.method, live.encoder]))
     print_fields(fields | {"model": model if as_json else described}, as_json)

@@ -19,6 +19,11 @@ class Text:
     def is_empty(self) -> bool:
         return not (self.title.strip() or self.body.strip())
 
+    def opening(self, characters: int) -> str:
+        """The title and the body as one text. A file's body already starts with its title."""
+        body = self.body[:characters]
+        return body if body.startswith(self.title) else f"{self.title}\n\n{body}"[:characters]
+
     @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(f"{self.title}\0{self.body}".encode()).hexdigest()[:32]

@@ -62,3 +62,16 @@ class Example:
     labels: tuple[str, ...]
     side: Side
     revision: int = 1  # of the taxonomy, when it was reviewed
+
+
+@dataclass(frozen=True)
+class Split:
+    """The reviews that a run may learn from, oldest first."""
+
+    train: Sequence[Example]
+    tune: Sequence[Example]
+    neighbours: Sequence[Example]  # those that the quick stage remembers
+
+
+def on_side(examples: Sequence[Example], side: Side) -> list[Example]:
+    return [example for example in examples if example.side is side]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
+from itertools import groupby
 
 from tagger.errors import InputError, TooLargeError
 from tagger.settings import MAX_CONCEPTS, MAX_DEPTH
@@ -64,6 +65,10 @@ class Taxonomy:
             "multi_parent": sum(len(concept.parents) > 1 for concept in self.concepts.values()),
             "max_depth": max(self.depth.values(), default=0),
         }
+
+    def levels(self) -> list[list[str]]:
+        """The ids on each level, from the roots down."""
+        return [list(ids) for _, ids in groupby(self.concepts, self.depth.__getitem__)]
 
     def label(self, id_: str) -> str:
         return (self.concepts.get(id_) or self.retired[id_]).label

@@ -1,12 +1,47 @@
 """The vocabulary of training, shared by the model and by those who only ask for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+
+from tagger.errors import InapplicableError
+
+PROMPTS_PER_LEVEL = 4
+CONCATENATED_TOKENS = 8
 
 
 class Method(StrEnum):
     HPTD = "hptd"
     QUICK = "quick"
+    HPTD_PAPER = "hptd-paper"
+    DPT = "dpt"
+    HAN = "han"
+    LINEAR_CLS = "linear-cls"
+    LINEAR_MEAN = "linear-mean"
+    LINEAR_CONCAT = "linear-concat"
+    MULTI_LEVEL = "multi-level"
+    GRU_CLS = "gru-cls"
+
+    @property
+    def uses_quick_stage(self) -> bool:
+        """The others are the published methods, which score every concept by themselves."""
+        return self in (Method.HPTD, Method.QUICK)
+
+    @property
+    def ablations(self) -> list["Ablation"]:
+        if self is Method.DPT:
+            return [each for each in Ablation if each is not Ablation.SHARED_POSITIONS]
+        return list(Ablation) if self in (Method.HPTD, Method.HPTD_PAPER) else []
+
+
+class Ablation(StrEnum):
+    """A part of HPTD that can be left out."""
+
+    GAT = "gat"
+    PROMPTS = "prompts"
+    CLASS_NAMES = "class-names"  # class tokens then start at random
+    SHARED_POSITIONS = "shared-positions"
+    PRETRAINED_HEAD = "pretrained-head"
+    CLASS_BIAS = "class-bias"
 
 
 class ThresholdMode(StrEnum):
@@ -14,6 +49,14 @@ class ThresholdMode(StrEnum):
     SINGLE = "single"
     LEVEL = "level"
     CLASS = "class"
+
+
+class Selection(StrEnum):
+    """Which suggestions are ticked."""
+
+    THRESHOLD = "threshold"
+    BEST = "best"
+    THRESHOLD_OR_BEST = "threshold-or-best"
 
 
 class JobKind(StrEnum):
@@ -32,7 +75,7 @@ class JobState(StrEnum):
 
 @dataclass(frozen=True)
 class JobRequest:
-    """An encoder or mode of None keeps the live model's."""
+    """An encoder, mode or selection of None keeps the live model's."""
 
     kind: JobKind
     method: Method = Method.HPTD
@@ -40,6 +83,56 @@ class JobRequest:
     minutes: float = 10
     mode: ThresholdMode | None = None
     force: bool = False
+    selection: Selection | None = None
+    seed: int = 0
+    without: tuple[Ablation, ...] = ()
+    published: bool = False  # the paper's optimiser and thresholds, whatever the budget
+    rate: float | None = None
+    prompts: int = PROMPTS_PER_LEVEL
+    concat_tokens: int = CONCATENATED_TOKENS
+
+    @property
+    def prompts_per_level(self) -> int:
+        return 0 if Ablation.PROMPTS in self.without else self.prompts
+
+    def applied(self) -> "JobRequest":
+        """The same, but without the settings that mean nothing for its method."""
+        method = self.method
+        concatenates = method in (Method.LINEAR_CONCAT, Method.MULTI_LEVEL)
+        return replace(
+            self,
+            without=tuple(part for part in self.without if part in method.ablations),
+            published=self.published and not method.uses_quick_stage,
+            rate=None if method is Method.QUICK else self.rate,
+            prompts=self.prompts if method.ablations else PROMPTS_PER_LEVEL,
+            concat_tokens=self.concat_tokens if concatenates else CONCATENATED_TOKENS,
+        )
+
+    def check(self) -> None:
+        """A setting that would change nothing is refused, lest it pass for measured."""
+        applied = self.applied()
+        for name, value in vars(self).items():
+            if value != getattr(applied, name):
+                part = "".join(f" {each}" for each in self.without if each not in applied.without)
+                option = name.replace("_", "-") + part * (name == "without")
+                raise InapplicableError(f"--{option} does not apply to the method {self.method}.")
+
+
+@dataclass(frozen=True)
+class Effort:
+    """What fine-tuning spent."""
+
+    seconds: float
+    epochs: float
+    layers: int  # of the encoder, that were trained
+    ended_by: str  # "time", "epochs" or "patience"
+
+    def __str__(self) -> str:
+        end = {"time": "time ran out", "epochs": "the last epoch", "patience": "it stopped gaining"}
+        layers = f"; {self.layers} of the encoder's layers" if self.layers else ""
+        return (
+            f"{self.epochs:.1f} epochs in {self.seconds:.0f} s, until {end[self.ended_by]}{layers}"
+        )
 
 
 @dataclass(frozen=True)

@@ -4,56 +4,84 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from safetensors import torch as safetensors
 from torch import Tensor
 
-from tagger.domain.training import Method, ThresholdMode
-from tagger.errors import TaggerError
+from tagger.domain.training import Effort, Method, Selection, ThresholdMode
+from tagger.errors import EncoderError, TaggerError
 from tagger.files import write_whole
 from tagger.model.calibration import Calibration
 from tagger.model.combiner import Combiner
-from tagger.model.hptd import Shape
+from tagger.model.encoder import Encoder
 from tagger.model.thresholds import Thresholds
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
-class HptdWeights:
-    shape: Shape
+class Source:
+    """An encoder, and a digest of the weights that it had in training."""
+
+    name: str
+    digest: str = ""
+
+    @classmethod
+    def of(cls, encoder: Encoder) -> "Source":
+        return cls(encoder.name, encoder.digest)
+
+    def check(self, encoder: Encoder) -> None:
+        if self.digest != encoder.digest:
+            raise EncoderError(
+                f"The encoder {self.name} has other weights than when this model was trained. "
+                "Put those back, or train a new model."
+            )
+
+
+@dataclass(frozen=True)
+class Weights:
+    shape: dict[str, Any]  # what the method needs to rebuild the network
     tensors: dict[str, Tensor]
 
 
 @dataclass(frozen=True)
 class Model:
-    """With only an encoder, this is the starter model that serves before any training."""
-
-    encoder: str
-    encoder_digest: str = ""  # of the weights that it was trained on
-    combiner: Combiner = field(default_factory=Combiner.default)
-    hptd: HptdWeights | None = None
+    method: Method
+    encoder: Source  # nameless for HAN
+    sentence_encoder: Source  # the quick stage's. A method without one keeps it for the next.
+    combiner: Combiner | None = None
+    network: Weights | None = None
+    published: bool = False
+    effort: Effort | None = None
     calibration: Calibration = field(default_factory=Calibration)
     thresholds: Thresholds = field(default_factory=Thresholds)
 
-    @property
-    def method(self) -> Method:
-        return Method.HPTD if self.hptd else Method.QUICK
+    @classmethod
+    def starter(cls, encoder: str) -> "Model":
+        """The one that serves before any training."""
+        return cls(Method.QUICK, Source(encoder), Source(encoder), Combiner.default())
 
 
 def save_model(model: Model, folder: Path) -> str:
     """Returns the manifest's file name. Files are named by content, so models share weights."""
+
+    def write(tensors: dict[str, Tensor]) -> str:
+        return _write(folder, safetensors.save(tensors), ".safetensors")
+
+    network = model.network
     manifest = {
         "format": FORMAT,
-        "encoder": model.encoder,
-        "encoder_digest": model.encoder_digest,
-        "combiner": _write(folder, safetensors.save(model.combiner.state_dict()), ".safetensors"),
+        "method": model.method,
+        "encoder": asdict(model.encoder),
+        "sentence_encoder": asdict(model.sentence_encoder),
+        "combiner": model.combiner and write(model.combiner.state_dict()),
+        "network": network and {"shape": network.shape, "weights": write(network.tensors)},
+        "published": model.published,
+        "effort": model.effort and asdict(model.effort),
         "calibration": asdict(model.calibration),
         "thresholds": asdict(model.thresholds),
     }
-    if model.hptd:
-        weights = _write(folder, safetensors.save(model.hptd.tensors), ".safetensors")
-        manifest["hptd"] = {"shape": asdict(model.hptd.shape), "weights": weights}
     return _write(folder, json.dumps(manifest).encode(), ".json")
 
 
@@ -61,17 +89,55 @@ def load_model(folder: Path, name: str) -> Model:
     manifest = json.loads(_read(folder, name))
     if manifest["format"] > FORMAT:
         raise TaggerError("This model was saved by a newer release. Upgrade Tagger.")
-    hptd, thresholds = manifest.get("hptd"), manifest["thresholds"]
+    if manifest["format"] == 1:
+        manifest = _from_format_1(manifest)
+
+    def read(file: str) -> dict[str, Tensor]:
+        return safetensors.load(_read(folder, file))
+
+    network, thresholds = manifest["network"], manifest["thresholds"]
+    rule = {
+        "mode": ThresholdMode(thresholds["mode"]),
+        "selection": Selection(thresholds["selection"]),
+    }
     return Model(
-        manifest["encoder"],
-        manifest["encoder_digest"],
-        Combiner.from_weights(safetensors.load(_read(folder, manifest["combiner"]))),
-        HptdWeights(Shape(**hptd["shape"]), safetensors.load(_read(folder, hptd["weights"])))
-        if hptd
-        else None,
+        Method(manifest["method"]),
+        Source(**manifest["encoder"]),
+        Source(**manifest["sentence_encoder"]),
+        manifest["combiner"] and Combiner.from_weights(read(manifest["combiner"])),
+        network and Weights(network["shape"], _renamed(read(network["weights"]), manifest)),
+        manifest["published"],
+        manifest["effort"] and Effort(**manifest["effort"]),
         Calibration(**manifest["calibration"]),
-        Thresholds(ThresholdMode(thresholds["mode"]), thresholds["general"], thresholds["special"]),
+        Thresholds(**thresholds | rule),
     )
+
+
+def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
+    encoder = {"name": old["encoder"], "digest": old["encoder_digest"]}
+    hptd, calibration = old.get("hptd"), old["calibration"]
+    return old | {
+        "method": Method.HPTD if hptd else Method.QUICK,
+        "encoder": encoder,
+        "sentence_encoder": encoder,
+        "network": hptd and hptd | {"shape": hptd["shape"] | {"prompts": 4}},
+        "published": False,
+        "effort": None,
+        "calibration": {
+            "base_weight": calibration["quick_weight"],
+            "correction_weight": calibration["hptd_weight"],
+            "bias": calibration["bias"],
+        },
+        "thresholds": old["thresholds"] | {"selection": Selection.THRESHOLD},
+    }
+
+
+def _renamed(tensors: dict[str, Tensor], manifest: dict[str, Any]) -> dict[str, Tensor]:
+    if manifest["format"] == 1:
+        for old, new in [("hidden.0", "head.dense"), ("output", "head.output")]:
+            for kind in ("weight", "bias"):
+                tensors[f"{new}.{kind}"] = tensors.pop(f"{old}.{kind}")
+    return tensors
 
 
 def _digest(content: bytes) -> str:

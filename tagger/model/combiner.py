@@ -66,7 +66,12 @@ class Combiner(nn.Module):
         return (0.2 * first + final) / len(gold)
 
     def fitted(
-        self, candidates: Candidates, gold: Tensor, known: Tensor, progress: Progress = silent
+        self,
+        candidates: Candidates,
+        gold: Tensor,
+        known: Tensor,
+        seed: int = 0,
+        progress: Progress = silent,
     ) -> "Combiner":
         """A copy that is fitted to the reviews while it is pulled back towards these weights."""
         combiner = copy.deepcopy(self)
@@ -74,7 +79,7 @@ class Combiner(nn.Module):
         steps = min(1500, 200 + len(gold))
         optimiser = torch.optim.Adam(combiner.parameters(), lr=5e-3, fused=True)
         decay = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
-        generator = torch.Generator().manual_seed(0)
+        generator = torch.Generator().manual_seed(seed)
         for step in range(steps):
             progress("Fitting the quick stage", step, steps)
             rows = torch.randperm(len(gold), generator=generator)[:BATCH]

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 
+import psutil
 import torch
 
 from tagger.errors import InputError
@@ -18,9 +19,32 @@ class Device:
     precision: torch.dtype
     name: str
 
+    def __str__(self) -> str:
+        return f"{self.name}, {str(self.precision).removeprefix('torch.')}"
+
+    @property
+    def _half(self) -> torch.dtype | None:
+        """Every CUDA device has float16, whose narrow range needs the loss to be scaled."""
+        if self.precision is not torch.float32:
+            return self.precision
+        return torch.float16 if self.where.type == "cuda" else None
+
     def mixed_precision(self) -> torch.autocast:
-        enabled = self.precision is torch.bfloat16
-        return torch.autocast(self.where.type, dtype=torch.bfloat16, enabled=enabled)
+        return torch.autocast(self.where.type, self._half, enabled=self._half is not None)
+
+    def loss_scaler(self) -> torch.GradScaler:
+        return torch.GradScaler(self.where.type, enabled=self._half is torch.float16)
+
+    def memory_bytes(self) -> int:
+        if self.where.type == "cuda":
+            return int(torch.cuda.get_device_properties().total_memory)
+        return int(psutil.virtual_memory().total)
+
+    def nominal_flops(self) -> float:
+        """A rough rate for planning. It is not timed, so that a plan is the same in every run."""
+        if self.where.type == "cpu":
+            return torch.get_num_threads() * (100e9 if self._half else 40e9)
+        return 20e12 if self.where.type == "cuda" else 1e12
 
 
 def choose_device(wanted: str | None = None) -> Device:

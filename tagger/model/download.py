@@ -13,25 +13,39 @@ from xxhash import xxh3_128
 from tagger.domain.progress import Progress
 from tagger.errors import CancelledError, EncoderError
 
-# No pickles, and none of the other runtimes' copies of the weights.
-FILES = [
+# None of the other runtimes' copies of the weights.
+DESCRIPTION = [
     "config.json",
-    "model*.safetensors",
-    "model.safetensors.index.json",
     "tokenizer*.json",
     "special_tokens_map.json",
     "vocab.*",
     "merges.txt",
+    "spm.model",
 ]
+# In order of preference. Some checkpoints, such as DeBERTaV3's, exist only in torch's format.
+WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+
+
+def weight_files(folder: Path) -> list[Path]:
+    return next(filter(None, (sorted(folder.glob(pattern)) for pattern in WEIGHTS)), [])
 
 
 def weights_digest(folder: Path) -> str:
     """The same for every copy of an encoder, wherever it lies."""
     digest = xxh3_128()
-    for path in sorted(folder.glob("model*.safetensors")):
+    for path in weight_files(folder):
         with path.open("rb") as file:
             hashlib.file_digest(file, lambda: digest)
     return digest.hexdigest()
+
+
+def _snapshot(name: str, **options: Any) -> Path | None:
+    for weights in WEIGHTS:
+        files = [*DESCRIPTION, weights, f"{weights}.index.json"]
+        folder = Path(str(snapshot_download(name, allow_patterns=files, **options)))
+        if weight_files(folder):
+            return folder
+    return None
 
 
 def locate_encoder(name: str, progress: Progress) -> Path:
@@ -41,8 +55,7 @@ def locate_encoder(name: str, progress: Progress) -> Path:
     if Path(name).is_absolute() or name.startswith((".", "~")):
         raise EncoderError(f"The encoder folder {name} does not exist.")
     with suppress(OSError, ValueError):
-        cached = Path(str(snapshot_download(name, allow_patterns=FILES, local_files_only=True)))
-        if any(cached.glob("*.safetensors")):
+        if cached := _snapshot(name, local_files_only=True):
             return cached
 
     class ByteProgress(tqdm):  # type: ignore[misc]
@@ -57,7 +70,7 @@ def locate_encoder(name: str, progress: Progress) -> Path:
 
     progress("Downloading the encoder", 0, 0)
     try:
-        return Path(str(snapshot_download(name, allow_patterns=FILES, tqdm_class=ByteProgress)))
+        folder = _snapshot(name, tqdm_class=ByteProgress)
     except CancelledError:
         raise
     except Exception as error:  # the hub client's errors share no base class
@@ -67,3 +80,6 @@ def locate_encoder(name: str, progress: Progress) -> Path:
             "its name and this machine's connection. To work offline, copy the encoder's folder "
             "here from another machine and set TAGGER_ENCODER to that folder."
         ) from error
+    if folder is None:
+        raise EncoderError(f"The encoder {name} has no weights for PyTorch. Choose another.")
+    return folder

@@ -1,4 +1,4 @@
-"""The frozen pretrained encoder: tokens in, embeddings and token states out."""
+"""A pretrained encoder: tokens in, embeddings and token states out."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -24,15 +24,23 @@ class Encoding:
 
 
 class Encoder:
-    def __init__(self, name: str, device: Device, progress: Progress = silent) -> None:
+    """It starts frozen. One that is `to_train` keeps its weights in float32."""
+
+    def __init__(
+        self, name: str, device: Device, progress: Progress = silent, *, to_train: bool = False
+    ) -> None:
         self.name, self.device = name, device
         self.folder = locate_encoder(name, progress)
         progress("Loading the encoder", 0, 0)
         transformers_logging.set_verbosity_error()
         transformers_logging.disable_progress_bar()
         try:
-            self.network = AutoModel.from_pretrained(
-                self.folder, dtype=device.precision, use_safetensors=True, trust_remote_code=False
+            self.network, loading = AutoModel.from_pretrained(
+                self.folder,
+                dtype=torch.float32 if to_train else device.precision,
+                weights_only=True,
+                trust_remote_code=False,
+                output_loading_info=True,
             )
             tokenizer = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
             self._tokenizer = tokenizer.backend_tokenizer
@@ -40,8 +48,13 @@ class Encoder:
             cause = str(error).strip().partition("\n")[0][:200]
             raise EncoderError(
                 f"The encoder {name} cannot be loaded ({cause}). It must be a transformers "
-                "text encoder with config.json, model.safetensors and its tokenizer's files."
+                "text encoder with config.json, its weights and its tokenizer's files."
             ) from error
+        if missing := sorted(key for key in loading["missing_keys"] if "pooler." not in key):
+            raise EncoderError(
+                f"The encoder {name} lacks {len(missing)} of its weights, such as {missing[0]}, "
+                "which would be random. Use a complete checkpoint."
+            )
         self.network.to(device.where).eval().requires_grad_(False)
         self.width: int = self.network.config.hidden_size
         self.layer_count: int = self.network.config.num_hidden_layers
@@ -49,23 +62,27 @@ class Encoder:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a document is only text
         frame = self._tokenizer.encode("").ids
-        self._start, self._end, self._padding = frame[:1], frame[1:], tokenizer.pad_token_id or 0
+        self.start, self.end, self._padding = frame[:1], frame[1:], tokenizer.pad_token_id or 0
         self.digest = weights_digest(self.folder)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         batch = self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
         return [encoded.ids for encoded in batch]
 
+    def pad(self, passages: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
+        """Tokens up to the longest passage's length, and the mask of those that are no padding."""
+        tokens = pad_sequence(list(map(torch.tensor, passages)), True, self._padding)
+        mask = torch.arange(tokens.shape[1]) < torch.tensor([[len(each)] for each in passages])
+        return tokens.to(self.device.where), mask.to(self.device.where)
+
     @torch.no_grad()
     def encode(self, passages: Sequence[list[int]], layers: Sequence[int] = ()) -> list[Encoding]:
         encodings: dict[int, Encoding] = {}
-        for batch in _batches_by_length(passages, BATCH_TOKENS[self.device.where.type]):
-            framed = [torch.tensor([*self._start, *passages[i], *self._end]) for i in batch]
-            tokens = pad_sequence(framed, batch_first=True, padding_value=self._padding)
-            lengths = torch.tensor([len(passage) for passage in framed])
-            mask = (torch.arange(tokens.shape[1]) < lengths[:, None]).to(self.device.where)
+        for batch in batches_by_length([len(each) + 2 for each in passages], self.device):
+            framed = [[*self.start, *passages[index], *self.end] for index in batch]
+            tokens, mask = self.pad(framed)
             output = self.network(
-                input_ids=tokens.to(self.device.where),
+                input_ids=tokens,
                 attention_mask=mask.long(),
                 output_hidden_states=bool(layers),
             )
@@ -75,14 +92,13 @@ class Encoder:
             if layers:
                 states = torch.stack([output.hidden_states[i] for i in layers], 1).half().cpu()
             for row, index in enumerate(batch):
-                encodings[index] = Encoding(embeddings[row], states[row, :, : lengths[row]])
+                encodings[index] = Encoding(embeddings[row], states[row, :, : len(framed[row])])
         return [encodings[index] for index in range(len(passages))]
 
 
-def _batches_by_length(passages: Sequence[list[int]], budget: int) -> Iterator[list[int]]:
-    order = sorted(range(len(passages)), key=lambda index: -len(passages[index]))
-    start = 0
+def batches_by_length(lengths: Sequence[int], device: Device) -> Iterator[list[int]]:
+    order, start = sorted(range(len(lengths)), key=lambda index: -lengths[index]), 0
     while start < len(order):
-        size = max(1, budget // (len(passages[order[start]]) + 2))
+        size = max(1, BATCH_TOKENS[device.where.type] // lengths[order[start]])
         yield order[start : start + size]
         start += size

@@ -1,118 +1,180 @@
-"""Trains HPTD within a time budget, and keeps the epoch that does best on held-out reviews."""
+"""The one training loop. It keeps to a time budget, stops early, and resumes from a checkpoint."""
 
-import copy
 import math
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import torch
-from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch import Tensor, nn
 
-from tagger.domain.documents import Text
 from tagger.domain.progress import Progress
+from tagger.domain.training import Effort
 from tagger.errors import TaggerError
-from tagger.model.hierarchy import Hierarchy
-from tagger.model.hptd import BATCH, MAX_LEVELS, Hptd, Network, Shape, shortlist
-from tagger.model.prompts import level_prompts
-from tagger.model.reader import Reader
+from tagger.model.checkpoint import Checkpoint
+from tagger.model.devices import Device
 
-EPOCHS = 4
-LAYER_RATE, OTHER_RATE = 1e-4, 5e-4
 WARM_UP = 0.05
-TRIAL_WEIGHTS = (0.25, 0.5, 1.0)
+CHECKPOINT_SECONDS = 20
+WORK_PER_SAVING = 30  # a large network is saved less often
+OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "adamw": partial(torch.optim.AdamW, fused=True),
+    "adam": partial(torch.optim.Adam, fused=True),
+    "sgd": partial(torch.optim.SGD, momentum=0.9),
+}
 
 
 @dataclass(frozen=True)
-class Shortlists:
-    """Reviewed documents with their best candidates; one row a document."""
+class Recipe:
+    encoder_rate: float
+    head_rate: float  # for all weights that are not the encoder's
+    batch: int
+    epochs: int
+    patience: int = 5
+    optimiser: str = "adamw"
+    decay: bool = True
+    at_once: int | None = None  # a batch that memory cannot hold is read in parts of this size
 
-    texts: list[Text]
-    concepts: Tensor
-    logits: Tensor
-    gold: Tensor
-    known: Tensor
-
-    @classmethod
-    def of(
-        cls, texts: list[Text], concepts: Tensor, logits: Tensor, gold: Tensor, known: Tensor
-    ) -> "Shortlists":
-        slots = shortlist(logits)
-        return cls(texts, *(each.gather(1, slots) for each in (concepts, logits, gold, known)))
-
-    def loss(self, rows: Tensor, correction: Tensor) -> Tensor:
-        logits = self.logits[rows] + correction
-        return binary_cross_entropy_with_logits(logits, self.gold[rows], self.known[rows])
+    def at_rate(self, rate: float | None) -> "Recipe":
+        """Sets the encoder's rate, or without one the head's. The two keep their ratio."""
+        factor = rate / (self.encoder_rate or self.head_rate) if rate else 1
+        return replace(
+            self, encoder_rate=factor * self.encoder_rate, head_rate=factor * self.head_rate
+        )
 
 
-def new_network(
-    hierarchy: Hierarchy, reader: Reader, train: Shortlists, first_layer: int, train_text: bool
-) -> Network:
-    torch.manual_seed(0)
-    levels = min(int(hierarchy.level.max()) + 1, MAX_LEVELS)
-    seen = [hierarchy.concepts[number].id for number in train.concepts.unique().tolist()]
-    network = Network(reader.encoder, Shape(first_layer, train_text, levels, seen))
-    names = reader.name_states([concept.label for concept in hierarchy.concepts], first_layer)
-    network.prompts.data[:, 0] = level_prompts(hierarchy, names, levels)
-    return network
+@dataclass(frozen=True)
+class Lesson:
+    """What a method gives the loop."""
+
+    name: str
+    network: nn.Module
+    encoder_weights: Sequence[nn.Parameter]
+    layers: int
+    lengths: Tensor  # of the training documents, as the network reads them
+    loss: Callable[[Tensor], Tensor]  # the mean for some of them, by number
+    merit: Callable[[], float]  # on held-out reviews; higher is better
+    seconds_spent: float = 0  # of the budget, on preparing
 
 
-def fine_tune(
-    hptd: Hptd,
-    reader: Reader,
-    train: Shortlists,
-    tune: Shortlists,
-    minutes: float,
-    progress: Progress,
-) -> None:
-    network = hptd.network
-    others = [p for name, p in network.named_parameters() if not name.startswith("layers.")]
-    groups = [{"params": list(network.layers.parameters())}, {"params": others}]
-    optimiser = torch.optim.AdamW(groups, fused=True)
+@dataclass
+class _State:
+    seconds: float
+    steps: int = 0
+    batches: list[Tensor] = field(default_factory=list)  # what is left of the epoch
+    best_merit: float = -math.inf
+    best_weights: dict[str, Tensor] = field(default_factory=dict)
+    epochs_without_gain: int = 0
+    judging_seconds: float = 0
+    ended_by: str = ""
 
-    def correct(shortlists: Shortlists, rows: Tensor) -> Tensor:
-        readings = reader.read([shortlists.texts[row] for row in rows], hptd.state_layers)
-        return hptd.correct(readings, shortlists.concepts[rows], shortlists.logits[rows])
 
-    @torch.no_grad()
-    def held_out_loss() -> float:
-        rows = torch.arange(len(tune.texts))
-        correction = torch.cat([correct(tune, batch) for batch in rows.split(BATCH)])
-        # Calibration later scales the correction, so an epoch is judged at its best scale.
-        return min(float(tune.loss(rows, weight * correction)) for weight in TRIAL_WEIGHTS)
+def trained_weights(network: nn.Module) -> dict[str, Tensor]:
+    """A copy on the CPU. Frozen weights are the encoder's own, and need no saving."""
+    return {
+        name: weight.detach().to("cpu", copy=True)
+        for name, weight in network.named_parameters()
+        if weight.requires_grad
+    }
 
-    steps, step, started = EPOCHS * math.ceil(len(train.texts) / BATCH), 0, time.monotonic()
-    best_loss, best_weights, spent = math.inf, network.state_dict(), 0.0
-    for _ in range(EPOCHS):
-        network.train()
-        for rows in _shuffled_batches(train.texts):
+
+class FineTuning:
+    def __init__(self, lesson: Lesson, recipe: Recipe, device: Device, minutes: float) -> None:
+        self._lesson, self._recipe, self._budget = lesson, recipe, 60 * minutes
+        of_encoder = set(lesson.encoder_weights)
+        weights = [each for each in lesson.network.parameters() if each.requires_grad]
+        groups = [
+            {"params": [each for each in weights if (each in of_encoder) == wanted], "peak": rate}
+            for wanted, rate in [(True, recipe.encoder_rate), (False, recipe.head_rate)]
+        ]
+        self._optimiser, self._scaler = OPTIMISERS[recipe.optimiser](groups), device.loss_scaler()
+        self._steps_per_epoch = math.ceil(len(lesson.lengths) / recipe.batch)
+        self._state = _State(lesson.seconds_spent)
+
+    def run(self, checkpoint: Checkpoint | None, progress: Progress) -> Effort:
+        """Leaves the network with the weights of its best epoch."""
+        stage = f"Fine-tuning {self._lesson.name}"
+        if checkpoint and self._resume(checkpoint):
+            stage += ", resumed"
+        state, network = self._state, self._lesson.network
+        started, next_save = time.monotonic() - state.seconds, state.seconds + CHECKPOINT_SECONDS
+        while not state.ended_by:
             # The rate falls with steps or with time, whichever runs out first, so a short
             # budget still ends on a settled model.
-            step += 1
-            spent = max(step / steps, (time.monotonic() - started) / (60 * minutes))
-            progress("Fine-tuning HPTD", min(spent, 1), 1)
-            scale = max(0.0, min(spent / WARM_UP, (1 - spent) / (1 - WARM_UP)))
-            for group, rate in zip(optimiser.param_groups, (LAYER_RATE, OTHER_RATE), strict=True):
-                group["lr"] = rate * scale
-            optimiser.zero_grad()
-            train.loss(rows, correct(train, rows)).backward()
-            optimiser.step()
-            if spent >= 1:
-                break
-        network.eval()
-        loss = held_out_loss()
-        if loss < best_loss:
-            best_loss, best_weights = loss, copy.deepcopy(network.state_dict())
-        if spent >= 1:
-            break
-    if not math.isfinite(best_loss):
-        raise TaggerError("Fine-tuning diverged. Train with the quick method or another encoder.")
-    network.load_state_dict(best_weights)
+            by_steps = (state.steps + 1) / (self._recipe.epochs * self._steps_per_epoch)
+            by_time = (state.seconds + state.judging_seconds) / self._budget
+            spent = min(1.0, max(by_steps, by_time))
+            progress(stage, spent, 1)
+            self._step(spent)
+            if spent == 1:
+                state.ended_by = "epochs" if by_steps >= 1 else "time"
+            if state.ended_by or not state.batches:
+                self._judge()
+            state.seconds = time.monotonic() - started
+            if checkpoint and (state.ended_by or state.seconds >= next_save):
+                self._save(checkpoint)
+                saving = time.monotonic() - started - state.seconds
+                next_save = state.seconds + max(CHECKPOINT_SECONDS, WORK_PER_SAVING * saving)
+        network.eval().load_state_dict(state.best_weights, strict=False)
+        epochs = state.steps / self._steps_per_epoch
+        return Effort(
+            round(state.seconds, 1), round(epochs, 2), self._lesson.layers, state.ended_by
+        )
+
+    def _step(self, spent: float) -> None:
+        state, recipe = self._state, self._recipe
+        state.batches = state.batches or _shuffled_batches(self._lesson.lengths, recipe.batch)
+        rows = state.batches.pop(0)
+        scale = min(spent / WARM_UP, (1 - spent) / (1 - WARM_UP)) if recipe.decay else 1
+        for group in self._optimiser.param_groups:
+            group["lr"] = group["peak"] * scale
+        self._lesson.network.train()
+        self._optimiser.zero_grad()
+        for part in rows.split(recipe.at_once or recipe.batch):
+            loss = self._lesson.loss(part) * (len(part) / len(rows))
+            if not loss.isfinite():
+                raise TaggerError("Training diverged. Try a lower --rate, or another encoder.")
+            self._scaler.scale(loss).backward()
+        self._scaler.step(self._optimiser)
+        self._scaler.update()
+        state.steps += 1
+
+    def _judge(self) -> None:
+        state, network, began = self._state, self._lesson.network.eval(), time.monotonic()
+        # A run that ends within its first epoch has nothing to choose between.
+        unrivalled = state.ended_by and not state.best_weights
+        with torch.no_grad():
+            merit = 0.0 if unrivalled else self._lesson.merit()
+        state.epochs_without_gain += 1
+        if merit > state.best_merit or not state.best_weights:
+            state.best_merit, state.best_weights = merit, trained_weights(network)
+            state.epochs_without_gain = 0
+        if state.epochs_without_gain >= self._recipe.patience:
+            state.ended_by = state.ended_by or "patience"
+        state.judging_seconds = time.monotonic() - began
+
+    def _save(self, checkpoint: Checkpoint) -> None:
+        saved = {
+            "loop": vars(self._state),
+            "weights": trained_weights(self._lesson.network),
+            "optimiser": self._optimiser.state_dict(),
+            "scaler": self._scaler.state_dict(),
+            "chance": torch.get_rng_state(),
+        }
+        checkpoint.save(saved)
+
+    def _resume(self, checkpoint: Checkpoint) -> bool:
+        if saved := checkpoint.load():
+            self._state = _State(**saved["loop"])
+            self._lesson.network.load_state_dict(saved["weights"], strict=False)
+            self._optimiser.load_state_dict(saved["optimiser"])
+            self._scaler.load_state_dict(saved["scaler"])
+            torch.set_rng_state(saved["chance"])
+        return bool(saved)
 
 
-def _shuffled_batches(texts: list[Text]) -> Iterator[Tensor]:
+def _shuffled_batches(lengths: Tensor, size: int) -> list[Tensor]:
     """Random batches of similar length, which saves most of the padding."""
-    lengths = torch.tensor([len(text.body) for text in texts]).clamp(max=1200)
-    batches = (lengths * torch.empty(len(texts)).uniform_(0.8, 1.2)).argsort().split(BATCH)
-    return (batches[number] for number in torch.randperm(len(batches)))
+    batches = (lengths * torch.empty(len(lengths)).uniform_(0.8, 1.2)).argsort().split(size)
+    return [batches[number] for number in torch.randperm(len(batches))]

@@ -7,6 +7,7 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from tagger.domain.reviews import Example
 from tagger.domain.taxonomy import Taxonomy
 
 
@@ -17,6 +18,7 @@ class Hierarchy:
         self.size = len(self.concepts)
         self.index = {concept.id: number for number, concept in enumerate(self.concepts)}
         self.level = torch.tensor([taxonomy.depth[concept.id] - 1 for concept in self.concepts])
+        self.levels = int(self.level.max()) + 1
         self.since = torch.tensor([concept.since for concept in self.concepts])
         # A root is its own first parent.
         self.first_parent = torch.tensor(
@@ -27,7 +29,7 @@ class Hierarchy:
         self.child_count = torch.bincount(self.links[0], minlength=self.size)
         self._links_upward = [
             self.links[:, self.level[self.links[1]] == level]
-            for level in range(int(self.level.max()), 0, -1)
+            for level in range(self.levels - 1, 0, -1)
         ]
         self.subtrees = self.label_matrix([concept.id] for concept in self.concepts).T.tocsr()
 
@@ -41,6 +43,11 @@ class Hierarchy:
         ones = np.ones(len(columns), np.float32)
         return sparse.csr_array((ones, columns, ends), shape=(len(rows), self.size))
 
+    def marks(self, ids: Iterable[str]) -> Tensor:
+        """For each concept: whether it is one of these."""
+        wanted = set(ids)
+        return torch.tensor([concept.id in wanted for concept in self.concepts])
+
     def best_below(self, scores: Tensor) -> Tensor:
         """Raises each concept's column to the best in its subtree."""
         lifted = scores.T.contiguous().clone()
@@ -49,6 +56,20 @@ class Hierarchy:
             lifted.scatter_reduce_(0, targets, lifted[children], "amax")
         return lifted.T
 
-    def known(self, revisions: Sequence[int], concepts: Tensor) -> Tensor:
-        """Whether each concept in a review's row existed when that review was made."""
-        return self.since[concepts] <= torch.tensor(revisions)[:, None]
+    def most_promising(self, scores: Tensor, count: int) -> Tensor:
+        """Each row's best concepts. The ancestors of each are among them."""
+        # The tilt ranks a parent just ahead of the child whose score it took.
+        return (self.best_below(scores) - 1e-3 * self.level).topk(min(count, self.size)).indices
+
+    def gold_and_known(
+        self, examples: Sequence[Example], concepts: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """For each candidate, or else each concept: is it in the review, and did it exist then?"""
+        labels = self.label_matrix(example.labels for example in examples)
+        if concepts is not None:
+            labels = labels[np.arange(len(examples))[:, None], concepts.numpy().copy()]
+        gold, since = torch.from_numpy(labels.toarray()), self.since
+        known = (since if concepts is None else since[concepts]) <= torch.tensor(
+            [[each.revision] for each in examples]
+        )
+        return gold, (known | (gold > 0)).float()

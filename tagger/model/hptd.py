@@ -3,23 +3,23 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import scaled_dot_product_attention
 from torch.nn.utils.rnn import pad_sequence
 
-from tagger.errors import TaggerError
+from tagger.domain.token_budget import POSITIONS
+from tagger.domain.training import Ablation
+from tagger.model.architectures import layer_stack, read_one_way
 from tagger.model.encoder import Encoder
 from tagger.model.hierarchy import Hierarchy
+from tagger.model.prompts import level_prompts
 from tagger.model.reader import Reader, Reading
+from tagger.model.token_head import TokenHead, is_discriminator
 
 SHORTLIST = 24
-PROMPTS_PER_LEVEL = 4
 MAX_LEVELS = 8  # deeper concepts share the last level's position and prompts
 BATCH = 16
-ARCHITECTURES = ("bert", "camembert", "roberta", "xlm-roberta")
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class Shape:
     train_text: bool
     levels: int
     concepts: list[str]  # those with a learned offset, in the order of its rows
+    prompts: int
+    without: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -45,69 +47,76 @@ class Batch:
 class Network(nn.Module):
     def __init__(self, encoder: Encoder, shape: Shape) -> None:
         super().__init__()
-        self.shape, width = shape, encoder.width
-        self.layers = copy.deepcopy(encoder.network.encoder.layer[shape.first_layer :])
+        self.shape, self._encoder, width = shape, encoder, encoder.width
+        self._shared = Ablation.SHARED_POSITIONS not in shape.without
+        self.pretrained_head = (
+            is_discriminator(encoder) and Ablation.PRETRAINED_HEAD not in shape.without
+        )
+        self.layers = copy.deepcopy(layer_stack(encoder)[shape.first_layer :])
         self.layers.float().cpu().requires_grad_(True)
-        self.prompts = nn.Parameter(0.02 * torch.randn(shape.levels, PROMPTS_PER_LEVEL, width))
-        self.positions = nn.Embedding(shape.levels, width)
+        self.prompts = nn.Parameter(0.02 * torch.randn(shape.levels, shape.prompts, width))
+        self.positions = nn.Embedding(shape.levels + (0 if self._shared else SHORTLIST), width)
         # Row 0 stays zero: it serves the concepts that training never saw.
         self.offsets = nn.Embedding(len(shape.concepts) + 1, width, padding_idx=0)
         self.score_projection = nn.Linear(2, width, bias=False)
-        self.hidden = nn.Sequential(nn.Linear(width, width), nn.GELU())
-        self.output = nn.Linear(width, 1)
-        for silent_at_first in (self.positions, self.offsets, self.output):
-            for parameter in silent_at_first.parameters():
+        self.head = TokenHead(encoder)
+        self.class_bias = None
+        if is_discriminator(encoder) and Ablation.CLASS_BIAS not in shape.without:
+            self.class_bias = nn.Embedding(len(shape.concepts) + 1, 1, padding_idx=0)
+        self.gain = nn.Parameter(torch.zeros(())) if self.pretrained_head else None
+        for silent_at_first in (self.positions, self.offsets, self.head.output, self.class_bias):
+            for parameter in silent_at_first.parameters() if silent_at_first else ():
                 nn.init.zeros_(parameter)
         nn.init.normal_(self.score_projection.weight, std=0.1)
 
+    def initialise(self, hierarchy: Hierarchy, reader: Reader) -> None:
+        """Gives a new network the starting values that a loaded one does not need."""
+        shape = self.shape
+        if self.pretrained_head:
+            self.head.load_pretrained(self._encoder)
+        names = reader.name_states([each.label for each in hierarchy.concepts], shape.first_layer)
+        if shape.prompts and Ablation.GAT not in shape.without:
+            self.prompts.data[:, 0] = level_prompts(hierarchy, names, shape.levels)
+        if Ablation.CLASS_NAMES in shape.without:
+            nn.init.normal_(self.offsets.weight[1:], std=float(names.std()))
+
     def forward(self, batch: Batch) -> Tensor:
         """The correction to each class's logit. It is zero before training."""
-        score = torch.stack([batch.quick_logits / 4, batch.quick_logits.sigmoid()], 2)
-        classes = batch.names + self.offsets(batch.offset_rows) + self.positions(batch.levels)
-        classes = classes + self.score_projection(score)
-        prompts = (self.prompts + self.positions.weight[:, None]).flatten(0, 1)
-        tokens = torch.cat([prompts.expand(len(classes), -1, -1), classes], 1)
+        tokens, text = self._tokens(batch), batch.text[:, 0]
+        length, count, classes = text.shape[1], tokens.shape[1], batch.names.shape[1]
         mask = torch.cat([batch.text_mask, batch.text_mask.new_ones(tokens.shape[:2])], 1)
-        text = batch.text[:, 0]
-        for number, layer in enumerate(self.layers):
-            last = number == len(self.layers) - 1
+        slots = torch.arange(length + count, device=mask.device)
+        # Only DeBERTa reads these. The tokens' positions do not depend on the padding.
+        positions = slots.where(slots < length, POSITIONS + (not self._shared) * (slots - length))
+        for number, layer in enumerate(self.layers[:-1]):
             context = torch.cat([text, tokens], 1)
-            # Nothing reads the prompts after the last layer, so it need not update them.
-            tokens = _attend(layer, tokens[:, len(prompts) :] if last else tokens, context, mask)
-            if not last and self.shape.train_text:
-                text = _attend(layer, text, text, batch.text_mask)
-            elif not last:
+            tokens = read_one_way(self._encoder, layer, context, mask, positions, slots[length:])
+            if self.shape.train_text:
+                own = slots[:length]
+                text = read_one_way(self._encoder, layer, text, batch.text_mask, own, own)
+            else:
                 text = batch.text[:, number + 1]
-        correction: Tensor = self.output(self.hidden(tokens))[..., 0].float()
-        return correction
+        # The head reads only the classes, and DeBERTa's also the first marker.
+        context, read = torch.cat([text, tokens], 1), slots[-classes:]
+        if self.head.norm:
+            read = torch.cat([slots[:1], read])
+        last = read_one_way(self._encoder, self.layers[-1], context, mask, positions, read)
+        logits: Tensor = self.head(last[:, -classes:], last[:, :1])
+        if self.class_bias:
+            logits = logits + self.class_bias(batch.offset_rows)[..., 0]
+        return logits if self.gain is None else -self.gain * logits
 
-
-def _attend(layer: Any, queries: Tensor, context: Tensor, mask: Tensor) -> Tensor:
-    """Runs a BERT layer one way: the queries read the context, which stays as it is."""
-    attention = layer.attention.self
-
-    def heads(states: Tensor) -> Tensor:
-        return states.view(*states.shape[:2], attention.num_attention_heads, -1).transpose(1, 2)
-
-    read = scaled_dot_product_attention(
-        heads(attention.query(queries)),
-        heads(attention.key(context)),
-        heads(attention.value(context)),
-        attn_mask=mask[:, None, None],
-    )
-    attended = layer.attention.output(read.transpose(1, 2).flatten(2), queries)
-    updated: Tensor = layer.output(layer.intermediate(attended), attended)
-    return updated
-
-
-def first_trained_layer(encoder: Encoder, layers: int | None) -> int:
-    architecture = encoder.network.config.model_type
-    if architecture not in ARCHITECTURES:
-        raise TaggerError(
-            f"HPTD runs on {', '.join(ARCHITECTURES)} encoders, and {encoder.name} is "
-            f"{architecture}. Choose another encoder, or the quick method."
-        )
-    return 0 if layers is None else max(0, encoder.layer_count - layers)
+    def _tokens(self, batch: Batch) -> Tensor:
+        """Each document's prompts, then its classes."""
+        levels = self.shape.levels
+        ranks = torch.arange(batch.levels.shape[1], device=batch.levels.device)
+        names = 0 if Ablation.CLASS_NAMES in self.shape.without else batch.names
+        classes = names + self.offsets(batch.offset_rows)
+        classes = classes + self.positions(batch.levels if self._shared else levels + ranks)
+        score = torch.stack([batch.quick_logits / 4, batch.quick_logits.sigmoid()], 2)
+        classes = classes + self.score_projection(score)
+        prompts = (self.prompts + self.positions.weight[:levels, None]).flatten(0, 1)
+        return torch.cat([prompts.expand(len(classes), -1, -1), classes], 1)
 
 
 def state_layers(encoder: Encoder, first_layer: int, train_text: bool) -> range:
@@ -124,7 +133,7 @@ class Hptd:
     """A network, bound to the present concepts of a taxonomy."""
 
     def __init__(self, network: Network, hierarchy: Hierarchy, reader: Reader) -> None:
-        self._reader, self._hierarchy, self._device = reader, hierarchy, reader.encoder.device
+        self.reader, self._hierarchy, self._device = reader, hierarchy, reader.encoder.device
         self.network = network.to(self._device.where).eval()
         shape = network.shape
         self.state_layers = state_layers(reader.encoder, shape.first_layer, shape.train_text)
@@ -137,7 +146,7 @@ class Hptd:
         states = [r.states.transpose(0, 1) for r in readings if r.states is not None]
         lengths = torch.tensor([len(each) for each in states])
         labels = [self._hierarchy.concepts[number].label for number in concepts.flatten().tolist()]
-        names = self._reader.name_states(labels, self.network.shape.first_layer)
+        names = self.reader.name_states(labels, self.network.shape.first_layer)
         parts = (
             pad_sequence(states, batch_first=True).transpose(1, 2).float(),
             torch.arange(int(lengths.max())) < lengths[:, None],

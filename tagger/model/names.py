@@ -42,7 +42,7 @@ class NameEvidence:
         self.subtree_vectors = normalize(torch.from_numpy(subtrees @ self.own_vectors.numpy()))
         # "Other" or "History" means little without the names above it.
         paths = self.own_vectors.clone()
-        for level in range(1, int(hierarchy.level.max()) + 1):
+        for level in range(1, hierarchy.levels):
             members = hierarchy.level == level
             paths[members] += 0.5 * paths[hierarchy.first_parent[members]]
         self.path_vectors = normalize(paths)

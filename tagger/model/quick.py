@@ -11,7 +11,6 @@ from torch import Tensor
 from tagger.domain.documents import Text
 from tagger.domain.progress import Progress, silent
 from tagger.domain.reviews import Example
-from tagger.domain.taxonomy import Taxonomy
 from tagger.model.hierarchy import Hierarchy
 from tagger.model.names import NameEvidence
 from tagger.model.neighbours import NeighbourEvidence, NeighbourScores
@@ -53,8 +52,8 @@ class _Remembered:
 
 
 class QuickStage:
-    def __init__(self, taxonomy: Taxonomy, reader: Reader, progress: Progress = silent) -> None:
-        self.hierarchy, self.reader = Hierarchy(taxonomy), reader
+    def __init__(self, hierarchy: Hierarchy, reader: Reader, progress: Progress = silent) -> None:
+        self.hierarchy, self.reader = hierarchy, reader
         self._names = NameEvidence(self.hierarchy, reader, progress)
         self._remembered: dict[str, _Remembered] = {}
         self._neighbours: NeighbourEvidence | None = None
@@ -115,7 +114,7 @@ class QuickStage:
         }
         blend = (by_name["name"] + by_name["path"] + by_name["title"] / 2) / 2.5
         blend = _standardised(blend + share + _of_best(mentions) + _of_best(by_name["overlap"]))
-        concepts = self._choose(blend, similar)
+        concepts = tree.most_promising(blend + 25 * similar.ridge[2], CANDIDATES)
         subtree = _standardised(whole @ names.subtree_vectors.T)
         scored = [*by_name.values(), blend, subtree, *similar.ridge, *similar.nearest]
         lifted = [cosine, blend, share, mentions, by_name["lead"]]
@@ -128,12 +127,6 @@ class QuickStage:
         ]
         features = torch.stack(torch.broadcast_tensors(*columns), 2)
         return Candidates(concepts, features, self._parent_slots(concepts), tree.level[concepts])
-
-    def _choose(self, by_name: Tensor, similar: NeighbourScores) -> Tensor:
-        promise = self.hierarchy.best_below(by_name + 25 * similar.ridge[2])
-        # The tilt ranks a parent just ahead of the child whose score it took.
-        tilted = promise - 1e-3 * self.hierarchy.level
-        return tilted.topk(min(CANDIDATES, self.hierarchy.size)).indices
 
     def _structure(self, concepts: Tensor, similar: NeighbourScores) -> list[Tensor]:
         tree = self.hierarchy

@@ -1,14 +1,18 @@
 """Decides which suggestions are ticked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
 
-from tagger.domain.training import ThresholdMode
+from tagger.domain.reviews import Example
+from tagger.domain.training import Selection, ThresholdMode
 from tagger.model.hierarchy import Hierarchy
 
 GRID = torch.linspace(0.2, 0.6, 9)
+PUBLISHED_GRID = (0.2, 0.3, 0.4, 0.5, 0.6)
+PUBLISHED_SAMPLE = 0.1  # of the held-out reviews, in each bootstrap sample
 DEFAULT = 0.3
 RESAMPLES = 100
 MIN_EXAMPLES = 20  # with fewer held-out tags, a threshold of its own would be noise
@@ -19,6 +23,7 @@ class Thresholds:
     mode: ThresholdMode = ThresholdMode.SINGLE
     general: float = DEFAULT
     special: dict[str, float] = field(default_factory=dict)  # by level number or by concept id
+    selection: Selection = Selection.THRESHOLD
 
     @classmethod
     def untuned(cls, mode: ThresholdMode) -> "Thresholds":
@@ -70,3 +75,41 @@ def _best(confidences: Tensor, gold: Tensor, counted: Tensor) -> float:
     samples = torch.randint(len(gold), (RESAMPLES, len(gold)), generator=generator)
     f1 = 2 * hits[:, samples].sum(2) / totals[:, samples].sum(2).clamp(min=1e-9)
     return round(float(GRID[f1.mean(1).argmax()]), 2)
+
+
+def harmonic_f1(hits: Tensor, totals: Tensor) -> Tensor:
+    """The harmonic mean of micro- and macro-F1. The last axis is that of the concepts."""
+    micro = 2 * hits.sum(-1) / totals.sum(-1).clamp(min=1)
+    macro = (2 * hits / totals.clamp(min=1)).mean(-1)
+    return 2 * micro * macro / (micro + macro).clamp(min=1e-9)
+
+
+def published_thresholds(
+    mode: ThresholdMode,
+    hierarchy: Hierarchy,
+    concepts: Tensor,
+    confidences: Tensor,
+    tune: Sequence[Example],
+) -> Thresholds:
+    """The HPTD paper's rule. A tie takes the lowest value, and a group without examples 0.5."""
+    if mode is ThresholdMode.FIXED:
+        return Thresholds.untuned(mode)
+    gold, known = hierarchy.gold_and_known(tune)
+    dense = torch.zeros_like(gold).scatter(1, concepts, confidences) * known
+    size, generator = max(1, round(PUBLISHED_SAMPLE * len(tune))), torch.Generator().manual_seed(0)
+    samples = torch.randint(len(tune), (RESAMPLES, size), generator=generator)
+    draws = torch.zeros(RESAMPLES, len(tune)).scatter_add(1, samples, torch.ones(samples.shape))
+    hits = torch.stack([draws @ ((dense > value) * gold) for value in PUBLISHED_GRID])
+    totals = torch.stack([draws @ ((dense > value) + gold) for value in PUBLISHED_GRID])
+
+    def best(members: list[int]) -> float:
+        scores = harmonic_f1(hits[..., members], totals[..., members]).mean(1)
+        return PUBLISHED_GRID[int(scores.argmax())]
+
+    if mode is ThresholdMode.SINGLE:
+        return Thresholds(mode, best(list(range(hierarchy.size))))
+    groups: dict[str, list[int]] = {}
+    for number, group in enumerate(_groups(mode, hierarchy)):
+        groups.setdefault(group, []).append(number)
+    used = gold.any(0)
+    return Thresholds(mode, 0.5, {g: best(own) for g, own in groups.items() if used[own].any()})

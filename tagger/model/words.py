@@ -14,7 +14,7 @@ TERM_SLOTS = 2**20
 PREFIX_LETTERS = 5
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # Scripts without spaces are read a character at a time; names then match as runs of characters.
-_WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+", regex.V1)
+WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+", regex.V1)
 _ENDING = regex.compile(r"(?<=\w{3})(?:ies|en|es|[aeiosy])$")
 _ACCENT = regex.compile(r"[\u0300-\u036f]")
 
@@ -27,7 +27,7 @@ def _stem(word: str) -> str:
 
 def stems(text: str) -> list[str]:
     """The words without case, accents or common plural and case endings."""
-    return [_stem(word) for word in _WORD.findall(text)]
+    return [_stem(word) for word in WORD.findall(text)]
 
 
 @lru_cache(maxsize=2**19)

@@ -21,6 +21,7 @@ def training_lock(home: Home) -> BaseFileLock:
 def request_job(home: Home, actor: User, entry: TaxonomyEntry, request: JobRequest) -> Job:
     """The worker runs it, unless the command line asked, which runs its jobs itself."""
     actor.require_admin()
+    request.check()
     with home.database.write() as connection:
         busy = any(job.taxonomy_pk == entry.pk for job in jobs.active(connection))
         if busy and actor != OPERATOR:

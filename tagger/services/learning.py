@@ -1,21 +1,30 @@
 """Runs a training or calibration job. This imports torch, so the web process must not import it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from tagger.domain.progress import Progress, silent, throttled
-from tagger.domain.training import JobKind, JobRequest, JobState, ThresholdMode, Verdict
+from tagger.domain.reviews import Example, Side, Split, on_side
+from tagger.domain.training import JobKind, JobRequest, JobState, Verdict
 from tagger.errors import CancelledError, EncoderError, TaggerError
-from tagger.model.artefacts import Model, save_model
-from tagger.model.evaluation import judge
-from tagger.model.quick import QuickStage
-from tagger.model.training import Trainer
+from tagger.model.artefacts import Model, Source, save_model
+from tagger.model.method import Run
+from tagger.model.metrics import Outcome, outcome_of
+from tagger.model.promotion import judge
+from tagger.model.suggester import Suggester
+from tagger.model.thresholds import Thresholds
+from tagger.model.training import calibrate, train
+from tagger.model.workbench import Readers, Workbench
 from tagger.services.home import Home
 from tagger.services.jobs import fail_job
 from tagger.services.library import current_review_pks
 from tagger.services.models import ModelEntry, find_model, make_live
-from tagger.services.suggesting import examples, open_model, open_reader
+from tagger.services.suggesting import examples, open_model
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import jobs, models, taxonomies
+
+MOST_JUDGED = 1000  # the newest
 
 
 @dataclass(frozen=True)
@@ -26,7 +35,7 @@ class _Candidate:
 
 
 def run_job(home: Home, pk: int, watcher: Progress = silent) -> ModelEntry:
-    """The caller holds the training lock. A job that was interrupted starts over."""
+    """The caller holds the training lock. An interrupted job resumes from its checkpoint."""
 
     def record(stage: str, fraction: float) -> None:
         with home.database.write() as connection:
@@ -46,7 +55,10 @@ def run_job(home: Home, pk: int, watcher: Progress = silent) -> ModelEntry:
         progress("Starting", 0, 0)
         assert job is not None
         entry = next(each for each in entries if each.pk == job.taxonomy_pk)
-        return _conclude(home, pk, entry, _make_candidate(home, entry, job.request, progress))
+        made = _conclude(home, pk, entry, _make_candidate(home, entry, job.request, progress))
+        if job.request.kind is JobKind.TRAIN:
+            _checkpoint(home, entry).unlink(missing_ok=True)
+        return made
     except TaggerError as error:
         fail_job(home, pk, str(error))
         raise
@@ -55,44 +67,70 @@ def run_job(home: Home, pk: int, watcher: Progress = silent) -> ModelEntry:
         raise
 
 
+def live_model_if_whole(home: Home, entry: TaxonomyEntry) -> Model | ModelEntry:
+    """Training anew is the remedy for a damaged model, so it must not need that model."""
+    live = find_model(home, entry)
+    try:
+        return open_model(home, live)
+    except TaggerError:
+        return live
+
+
+def new_run(
+    home: Home, live: Model | ModelEntry, request: JobRequest, split: Split, checkpoint: Path
+) -> Run:
+    """The live model hands down its encoders."""
+    if isinstance(live, Model):
+        encoder, sentence_encoder = live.encoder.name, live.sentence_encoder
+    else:
+        encoder, sentence_encoder = live.encoder, Source(home.settings.encoder)
+    chosen = request.encoder or encoder or sentence_encoder.name
+    return Run(request, split, chosen, sentence_encoder, checkpoint)
+
+
+def _checkpoint(home: Home, entry: TaxonomyEntry) -> Path:
+    return home.settings.checkpoints / f"taxonomy-{entry.pk}"
+
+
+def _outcomes(
+    bench: Workbench, suggester: Suggester, judging: list[Example], stage: str
+) -> list[Outcome]:
+    return [
+        outcome_of(bench.hierarchy.taxonomy, example, tags)
+        for batch in bench.batches(stage, judging)
+        for example, tags in zip(
+            batch, suggester.suggest([e.text for e in batch], stored=True), strict=True
+        )
+    ]
+
+
 def _make_candidate(
     home: Home, entry: TaxonomyEntry, request: JobRequest, progress: Progress
 ) -> _Candidate:
-    taxonomy, live = load_taxonomy(home, entry), find_model(home, entry)
     reviewed = list(examples(home, current_review_pks(home, entry)))
-    trainers: dict[str, Trainer] = {}
-
-    def trainer(encoder: str) -> Trainer:
-        if encoder not in trainers:
-            quick = QuickStage(taxonomy, open_reader(home, encoder, progress), progress)
-            trainers[encoder] = Trainer(quick, reviewed, progress)
-        return trainers[encoder]
-
-    try:
-        current = open_model(home, live)
-    except TaggerError:
-        # Training anew is the remedy for a damaged model, so it must not need that model.
-        if request.kind is JobKind.CALIBRATE:
-            raise
-        current = None
-    if request.kind is JobKind.CALIBRATE and current:
-        model = current
+    bench = Workbench(load_taxonomy(home, entry), Readers(home.settings, progress), reviewed)
+    split = Split(on_side(reviewed, Side.TRAIN), on_side(reviewed, Side.TUNE), reviewed)
+    if request.kind is JobKind.CALIBRATE:
+        live: Model | ModelEntry
+        live = model = open_model(home, find_model(home, entry))
     else:
-        encoder = request.encoder or (current or live).encoder
-        model = trainer(encoder).train(request.method, request.minutes, home.settings.hptd_layers)
-    mode = request.mode or (current.thresholds.mode if current else ThresholdMode.SINGLE)
-    model = trainer(model.encoder).calibrate(model, mode)
-    new_outcomes = trainer(model.encoder).outcomes(model, "Judging the new model")
+        live = live_model_if_whole(home, entry)
+        model = train(bench, new_run(home, live, request, split, _checkpoint(home, entry)))
+    rule = live.thresholds if isinstance(live, Model) else Thresholds()
+    modes, selection = [request.mode or rule.mode], request.selection or rule.selection
+    (suggester,) = calibrate(bench, model, split.tune, modes, selection)
+    judging = on_side(reviewed, Side.JUDGE)[-MOST_JUDGED:]
+    new_outcomes = _outcomes(bench, suggester, judging, "Judging the new model")
     live_outcomes = None
-    try:
-        if current and new_outcomes:
-            live_outcomes = trainer(current.encoder).outcomes(current, "Judging the live model")
-    except EncoderError:  # likewise, choosing another encoder is the remedy for a lost one
-        pass
+    # Likewise, choosing another encoder is the remedy for a lost one.
+    with suppress(EncoderError):
+        if isinstance(live, Model) and judging:
+            rival = Suggester.open(bench, live)
+            live_outcomes = _outcomes(bench, rival, judging, "Judging the live model")
     verdict = judge(new_outcomes, live_outcomes)
     if request.force and not verdict.promote:
         verdict = replace(verdict, promote=True, reason=f"{verdict.reason} Promotion was forced.")
-    return _Candidate(model, len(reviewed), verdict)
+    return _Candidate(suggester.model, len(reviewed), verdict)
 
 
 def _conclude(home: Home, pk: int, entry: TaxonomyEntry, candidate: _Candidate) -> ModelEntry:
@@ -112,11 +150,12 @@ def _conclude(home: Home, pk: int, entry: TaxonomyEntry, candidate: _Candidate) 
         made = ModelEntry(
             version,
             model.method,
-            model.encoder,
+            model.encoder.name,
             manifest,
             candidate.reviews,
             entry.live_version,
             verdict,
+            model.effort,
         )
         models.add(connection, entry.pk, made)
         if verdict.promote:

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from tagger.domain.progress import Progress, silent
 from tagger.domain.reviews import Example
-from tagger.model.artefacts import Model, load_model
+from tagger.model.artefacts import Model, Source, load_model
 from tagger.model.devices import choose_device, unused_gpu_advice
 from tagger.model.download import weights_digest
-from tagger.model.encoder import Encoder
 from tagger.model.quick import DOCUMENTS_AT_ONCE, QuickStage
-from tagger.model.reader import Reader
 from tagger.model.suggester import Suggester
+from tagger.model.workbench import Readers, Workbench
 from tagger.services.home import Home
 from tagger.services.library import current_review_pks, reviewed_documents
 from tagger.services.models import ModelEntry, find_model
@@ -26,17 +25,17 @@ SCORED_AT_ONCE = 16
 
 def open_model(home: Home, entry: ModelEntry) -> Model:
     if not entry.manifest:
-        return Model(entry.encoder)
+        return Model.starter(entry.encoder)
     model, configured = load_model(home.settings.models, entry.manifest), home.settings.encoder
+    if {model.encoder.name, model.sentence_encoder.name} <= {configured, ""}:
+        return model
     # A home that has moved, or gone offline, finds its encoder in the configured folder.
-    if configured != model.encoder and weights_digest(Path(configured)) == model.encoder_digest:
-        return replace(model, encoder=configured)
-    return model
-
-
-def open_reader(home: Home, encoder: str, progress: Progress) -> Reader:
-    device = choose_device(home.settings.device)
-    return Reader(Encoder(encoder, device, progress), home.settings.cache)
+    here = Source(configured, weights_digest(Path(configured)))
+    encoder, sentence_encoder = (
+        here if each.digest == here.digest else each
+        for each in (model.encoder, model.sentence_encoder)
+    )
+    return replace(model, encoder=encoder, sentence_encoder=sentence_encoder)
 
 
 def examples(home: Home, review_pks: Sequence[int]) -> Iterator[Example]:
@@ -49,15 +48,19 @@ def examples(home: Home, review_pks: Sequence[int]) -> Iterator[Example]:
 
 def report_device(home: Home) -> None:
     device = choose_device(home.settings.device)
-    precision = str(device.precision).removeprefix("torch.")
-    update_worker_report(home, device=f"{device.name}, {precision}", advice=unused_gpu_advice())
+    update_worker_report(home, device=str(device), advice=unused_gpu_advice())
 
 
 @dataclass
 class _Loaded:
     entry: TaxonomyEntry
+    bench: Workbench
     suggester: Suggester
-    review_pks: set[int] = field(default_factory=set)
+    review_pks: set[int] = field(default_factory=set)  # that the quick stage remembers
+
+
+def _quick_encoder(model: Model) -> str | None:
+    return model.sentence_encoder.name if model.method.uses_quick_stage else None
 
 
 class LiveModels:
@@ -66,45 +69,49 @@ class LiveModels:
     def __init__(self, home: Home, progress: Progress = silent) -> None:
         self._home, self._progress = home, progress
         self._loaded: dict[int, _Loaded] = {}
-        self._readers: dict[str, Reader] = {}
-
-    def reader(self, encoder: str) -> Reader:
-        if encoder not in self._readers:
-            in_use = {each.suggester.model.encoder for each in self._loaded.values()}
-            self._readers = {name: r for name, r in self._readers.items() if name in in_use}
-            self._readers[encoder] = open_reader(self._home, encoder, self._progress)
-        return self._readers[encoder]
+        self._readers = Readers(home.settings, progress)
 
     def suggester(self, entry: TaxonomyEntry) -> Suggester:
         loaded = self._loaded.get(entry.pk)
         if loaded is None or loaded.entry != entry:
             loaded = self._loaded[entry.pk] = self._load(entry, loaded)
-        new = [pk for pk in current_review_pks(self._home, entry) if pk not in loaded.review_pks]
+            models = [each.suggester.model for each in self._loaded.values()]
+            self._readers.keep_only(
+                {
+                    e.name
+                    for m in models
+                    if _quick_encoder(m)
+                    for e in (m.encoder, m.sentence_encoder)
+                }
+            )
+        if encoder := _quick_encoder(loaded.suggester.model):
+            self._catch_up(loaded, loaded.bench.quick(encoder))
+        return loaded.suggester
+
+    def _catch_up(self, loaded: _Loaded, quick: QuickStage) -> None:
+        current = current_review_pks(self._home, loaded.entry)
+        new = [pk for pk in current if pk not in loaded.review_pks]
         for start in range(0, len(new), DOCUMENTS_AT_ONCE):
             if len(new) > DOCUMENTS_AT_ONCE:
                 self._progress("Indexing reviewed documents", start, len(new))
             batch = new[start : start + DOCUMENTS_AT_ONCE]
-            loaded.suggester.quick.remember(examples(self._home, batch))
+            quick.remember(examples(self._home, batch))
             loaded.review_pks.update(batch)
-        return loaded.suggester
 
     def _load(self, entry: TaxonomyEntry, old: _Loaded | None) -> _Loaded:
         model = open_model(self._home, find_model(self._home, entry))
-        if old and (old.entry.revision, old.suggester.model.encoder) == (
-            entry.revision,
-            model.encoder,
-        ):
-            return _Loaded(entry, Suggester(model, old.suggester.quick), old.review_pks)
-        taxonomy = load_taxonomy(self._home, entry)
-        quick = QuickStage(taxonomy, self.reader(model.encoder), self._progress)
-        return _Loaded(entry, Suggester(model, quick))
+        same_stage = old and _quick_encoder(old.suggester.model) == _quick_encoder(model)
+        if old and same_stage and old.entry.revision == entry.revision:
+            return _Loaded(entry, old.bench, Suggester.open(old.bench, model), old.review_pks)
+        bench = Workbench(load_taxonomy(self._home, entry), self._readers)
+        return _Loaded(entry, bench, Suggester.open(bench, model))
 
     def warm_up(self) -> None:
         entries = list_taxonomies(self._home)
         for entry in entries:
             self.suggester(entry)
         if not entries:
-            self.reader(self._home.settings.encoder)
+            self._readers.load(self._home.settings.encoder)
 
     def score_waiting(self, entry: TaxonomyEntry) -> None:
         """Makes proposals for one batch of the documents that need them."""
@@ -115,13 +122,15 @@ class LiveModels:
             now = [each for each in taxonomies.entries(connection) if each.pk == entry.pk]
         if not waiting:
             return
-        suggested = self.suggester(now[0]).suggest(texts, stored=True)
+        suggester = self.suggester(now[0])
+        suggested = suggester.suggest(texts, stored=True)
+        evidence = [suggester.scorer.evidence(text) for text in texts]
         with self._home.database.write() as connection:
-            for before, suggestions in zip(waiting, suggested, strict=True):
+            for before, tags, sentences in zip(waiting, suggested, evidence, strict=True):
                 tagging = taggings.find(connection, entry.pk, before.document.id)
                 # One that was reviewed meanwhile keeps the proposal that its reviewer saw.
                 if tagging and tagging.stale:
-                    pk = proposals.add(connection, tagging, now[0].live_version, suggestions)
+                    pk = proposals.add(connection, tagging, now[0].live_version, tags, sentences)
                     still_stale = max(0, tagging.stale - before.stale)
                     taggings.update(connection, tagging, proposal_pk=pk, stale=still_stale)
 

@@ -6,7 +6,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tagger.domain.training import JobKind, JobRequest, JobState, Method, ThresholdMode
+from tagger.domain.training import (
+    Ablation,
+    JobKind,
+    JobRequest,
+    JobState,
+    Method,
+    Selection,
+    ThresholdMode,
+)
 from tagger.storage.tables import jobs, reviews
 
 ACTIVE = (JobState.QUEUED, JobState.RUNNING, JobState.CANCELLING)
@@ -36,6 +44,8 @@ def _fetch(connection: sa.Connection, query: sa.Executable) -> list[Job]:
             "kind": JobKind(values.pop("kind")),
             "method": Method(request["method"]),
             "mode": mode,
+            "selection": request["selection"] and Selection(request["selection"]),
+            "without": tuple(map(Ablation, request["without"])),
         }
         values |= {"request": JobRequest(**request | choices), "state": JobState(row.state)}
         found.append(Job(**values))

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from tagger.domain.training import Method, Scores, Verdict
+from tagger.domain.training import Effort, Method, Scores, Verdict
 from tagger.storage.tables import models
 
 
@@ -18,6 +18,7 @@ class ModelEntry:
     reviews: int = 0
     rival_version: int = 0  # the one that was live when it was judged
     verdict: Verdict | None = None
+    effort: Effort | None = None
     created: datetime | None = None
 
 
@@ -49,6 +50,7 @@ def history(connection: sa.Connection, taxonomy_pk: int) -> list[ModelEntry]:
                 row.reviews,
                 row.rival_version,
                 Verdict(**row.verdict | scores),
+                row.effort and Effort(**row.effort),
                 row.created,
             )
         )

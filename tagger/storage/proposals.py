@@ -1,11 +1,12 @@
 """The suggestions that a model version made for a document."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 import sqlalchemy as sa
 
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.suggestions import Suggestion, WeightedSentence
 from tagger.storage.tables import now, proposals, reviews, taggings
 from tagger.storage.taggings import Tagging
 
@@ -20,16 +21,22 @@ class Proposal:
     taxonomy_pk: int
     model_version: int
     suggestions: list[Suggestion]
+    evidence: list[WeightedSentence]
 
 
 def add(
-    connection: sa.Connection, tagging: Tagging, model_version: int, suggestions: list[Suggestion]
+    connection: sa.Connection,
+    tagging: Tagging,
+    model_version: int,
+    suggestions: list[Suggestion],
+    evidence: Sequence[WeightedSentence] = (),
 ) -> int:
     row = {
         "document_pk": tagging.document.pk,
         "taxonomy_pk": tagging.taxonomy_pk,
         "model_version": model_version,
         "suggestions": [vars(suggestion) for suggestion in suggestions],
+        "evidence": [vars(sentence) for sentence in evidence],
     }
     pk: int = connection.execute(proposals.insert().returning(proposals.c.pk), row).scalar_one()
     return pk
@@ -40,7 +47,10 @@ def find(connection: sa.Connection, pk: int | None) -> Proposal | None:
     if row is None:
         return None
     suggestions = [Suggestion(**each) for each in row.suggestions]
-    return Proposal(row.pk, row.document_pk, row.taxonomy_pk, row.model_version, suggestions)
+    evidence = [WeightedSentence(**each) for each in row.evidence]
+    return Proposal(
+        row.pk, row.document_pk, row.taxonomy_pk, row.model_version, suggestions, evidence
+    )
 
 
 def remove_replaced(connection: sa.Connection) -> None:

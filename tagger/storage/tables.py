@@ -110,6 +110,7 @@ proposals = _numbered(
     _owner("taxonomy_pk", "taxonomies"),
     _column("model_version", sa.Integer),
     _column("suggestions", sa.JSON),
+    _column("evidence", sa.JSON, server_default="[]"),
 )
 
 reviews = _numbered(
@@ -154,6 +155,7 @@ models = _numbered(
     _column("reviews", sa.Integer),
     _column("rival_version", sa.Integer),
     _column("verdict", sa.JSON),
+    _column("effort", sa.JSON, nullable=True),
     sa.UniqueConstraint("taxonomy_pk", "version"),
 )
 

@@ -39,7 +39,7 @@ def _device(visit: Visit) -> None:
 
 
 def _schedule(visit: Visit) -> None:
-    saved, methods = schedule.load_schedule(visit.home), [method.value for method in Method]
+    saved, methods = schedule.load_schedule(visit.home), list(Method)
     if visit.taxonomy_name:
         new = schedule.reviews_since_training(visit.home, visit.entry)
         st.write(f"{counted(new, 'new review')} since the last training.")
@@ -55,7 +55,11 @@ def _schedule(visit: Visit) -> None:
             train_hours=_hours(train, "Hours between trainings", saved.train_hours),
             train_minutes=retraining.minutes_input(train, "Minutes for each", saved.train_minutes),
             method=train.selectbox(
-                "Scheduled method", methods, methods.index(saved.method), key="method"
+                "Scheduled method",
+                methods,
+                methods.index(Method(saved.method)),
+                format_func=retraining.METHODS.__getitem__,
+                key="method",
             ),
             calibrate_after=_reviews(
                 calibrate, "New reviews to recalibrate", saved.calibrate_after

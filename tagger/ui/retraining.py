@@ -6,9 +6,21 @@ from streamlit.delta_generator import DeltaGenerator
 from tagger.domain.training import JobKind, JobRequest, JobState, Method
 from tagger.services import jobs, models
 from tagger.services.library import count_documents
+from tagger.settings import encoder_name
 from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
 
-METHODS = {Method.HPTD: "HPTD", Method.QUICK: "Quick stage only"}
+METHODS = {
+    Method.HPTD: "HPTD",
+    Method.QUICK: "Quick stage only",
+    Method.HPTD_PAPER: "HPTD as published",
+    Method.DPT: "DPT",
+    Method.HAN: "HAN",
+    Method.LINEAR_CLS: "Linear + CLS",
+    Method.LINEAR_MEAN: "Linear + mean",
+    Method.LINEAR_CONCAT: "Linear + concat",
+    Method.MULTI_LEVEL: "Multi-level",
+    Method.GRU_CLS: "GRU + CLS",
+}
 ENDED = (JobState.DONE, JobState.FAILED, JobState.CANCELLED)
 
 
@@ -20,21 +32,31 @@ def draw(visit: Visit) -> None:
     entry = visit.entry
     live, job = models.find_model(visit.home, entry), jobs.latest_job(visit.home, entry)
     reviewed = count_documents(visit.home, entry).reviewed
-    st.markdown(f"**Live model:** {_name(live)}, on {plain(live.encoder)}")
+    on_encoder = f", on {plain(live.encoder)}" if live.encoder else ""
+    st.markdown(f"**Live model:** {_name(live)}{on_encoder}")
     controls, result = st.columns([2, 3], gap="medium", border=True)
     with controls:
         st.markdown(f"**Learn from {counted(reviewed, 'review')}**")
         left, right = st.columns(2)
         method = left.selectbox("Method", list(METHODS), format_func=METHODS.__getitem__)
         minutes = minutes_input(right, "Minutes, at most", 10)
+        encoder = st.text_input(
+            "Encoder: a hub name or a folder",
+            placeholder="HAN has none" if method is Method.HAN else "The live model's",
+            disabled=method is Method.HAN,
+        ).strip()
+        if not method.uses_quick_stage:
+            st.caption(
+                "A published method needs many reviews, and learns of new reviews and concepts "
+                "only when it is trained again."
+            )
         idle = reviewed > 0 and (job is None or job.state in ENDED)
         with st.container(horizontal=True):
             train = st.button("Retrain now", type="primary", disabled=not idle)
             calibrate = st.button("Recalibrate", disabled=not idle)
         if train or calibrate:
-            request = JobRequest(
-                JobKind.TRAIN if train else JobKind.CALIBRATE, method, None, minutes
-            )
+            kind = JobKind.TRAIN if train else JobKind.CALIBRATE
+            request = JobRequest(kind, method, encoder_name(encoder) if encoder else None, minutes)
             with errors_shown():
                 jobs.request_job(visit.home, visit.user, entry, request)
                 st.rerun()
@@ -93,6 +115,8 @@ def _comparison(job: jobs.Job, made: models.ModelEntry) -> None:
         st.success(f"Promoted. {verdict.reason}")
     else:
         st.info(f"Not promoted. {verdict.reason}")
+    if job.request.kind is JobKind.TRAIN and made.effort:
+        st.caption(f"Fine-tuned for {made.effort}.")
     if job.request.kind is JobKind.TRAIN and made.method is not job.request.method:
         st.caption(
             "There were too few reviews to fine-tune HPTD, so this is the quick stage alone."

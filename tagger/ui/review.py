@@ -102,6 +102,7 @@ def _desk_data(visit: Visit, entry: TaxonomyEntry, view: reviews.DocumentView) -
         },
         "proposal": proposal.pk if proposal else 0,
         "suggestions": list(map(vars, proposal.suggestions)) if proposal else [],
+        "evidence": list(map(vars, proposal.evidence)) if proposal else [],
         "review": review.pk if review else 0,
         "labels": review.labels if review else None,
         "retired": {i: taxonomy.label(i) for i in review.labels if i in taxonomy.retired}

@@ -3,9 +3,11 @@ from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role
 from tagger.services import accounts, demo, schedule
+from tagger.services.reviews import view_document
+from tagger.services.taxonomies import find_taxonomy
 from tests.browser.steps import button, concept, open_page, submit_account, upload
-from tests.samples import PASSWORD, TAXONOMY
-from tests.servers import eventually, serving_without_worker
+from tests.samples import PASSWORD, SHIPS, STARS, TAXONOMY, records
+from tests.servers import eventually, serving, serving_without_worker
 
 
 @pytest.fixture
@@ -51,3 +53,23 @@ def test_switching_taxonomy_and_losing_one(page, home, server):
     demo.remove_demo(home, OPERATOR)
     expect(page.get_by_role("combobox", name="Taxonomy")).to_be_hidden()
     expect(page.get_by_text("In progress")).to_be_visible()
+
+
+def test_han_is_trained_here_and_shows_its_evidence(page, home, add_records):
+    accounts.add_user(home, OPERATOR, "admin", Role.ADMIN, PASSWORD)
+    text = f"{STARS} <img src=x> {SHIPS}"
+    add_records([*records(120), {"id": "waiting", "text": text}])
+    schedule.save_schedule(home, OPERATOR, schedule.Schedule(enabled=False))
+    with serving(home.folder) as server:
+        submit_account(page, f"{server.url}/admin", "admin")
+        page.get_by_role("combobox", name="Method").click()
+        page.get_by_role("option", name="HAN").click()
+        expect(page.get_by_role("textbox", name="Encoder")).to_be_disabled()
+        button(page, "Retrain now").click()
+        expect(page.get_by_text("Live model: version 1 (HAN)")).to_be_visible(timeout=90_000)
+        eventually(
+            lambda: view_document(home, find_taxonomy(home), "waiting").proposal.evidence, 30
+        )
+        open_page(page, "Review")
+        expect(page.locator(".evidence")).to_contain_text("<img src=x>")
+        expect(page.locator(".evidence mark", has_text="lighthouse")).to_be_visible()

@@ -4,27 +4,59 @@ import pytest
 import torch
 
 from tagger.domain.documents import Text
-from tagger.domain.reviews import Example, side_of
+from tagger.domain.reviews import Example, Side, Split, on_side, side_of
+from tagger.domain.training import JobKind, JobRequest
 from tagger.formats.taxonomies import read_taxonomy
+from tagger.model.artefacts import Source
 from tagger.model.devices import choose_device
-from tagger.model.encoder import Encoder
-from tagger.model.quick import QuickStage
-from tagger.model.reader import Reader
+from tagger.model.method import Run
+from tagger.model.workbench import Readers, Workbench
+from tagger.settings import Settings
+from tests import checkpoints
 from tests.samples import ENCODER, TAXONOMY, records
 
 
-@pytest.fixture(scope="session")
-def encoder():
+@pytest.fixture
+def readers(tmp_path):
     """In float32 on the CPU, so that scores can be compared closely."""
-    return Encoder(ENCODER, replace(choose_device("cpu"), precision=torch.float32))
+    readers = Readers(Settings(tmp_path))
+    readers.device = replace(choose_device("cpu"), precision=torch.float32)
+    return readers
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("encoders")
+    return {family: checkpoints.save(family, folder / family) for family in checkpoints.FAMILIES}
 
 
 @pytest.fixture
-def quick(encoder, tmp_path):
-    return QuickStage(read_taxonomy("t.tsv", TAXONOMY), Reader(encoder, tmp_path))
+def taxonomy():
+    return read_taxonomy("t.tsv", TAXONOMY)
+
+
+@pytest.fixture
+def quick(taxonomy, readers):
+    """It remembers no review yet."""
+    return Workbench(taxonomy, readers).quick(ENCODER)
 
 
 @pytest.fixture
 def examples():
     texts = [(row, Text("", row["text"])) for row in records(72)]
     return [Example(row["id"], text, tuple(row["labels"]), side_of(text)) for row, text in texts]
+
+
+@pytest.fixture
+def bench(taxonomy, readers, examples):
+    return Workbench(taxonomy, readers, examples)
+
+
+@pytest.fixture
+def new_run(examples):
+    def new_run(method, encoder=ENCODER, checkpoint=None, **settings):
+        split = Split(on_side(examples, Side.TRAIN), on_side(examples, Side.TUNE), examples)
+        request = JobRequest(JobKind.TRAIN, method, **settings)
+        return Run(request, split, encoder, Source(ENCODER), checkpoint)
+
+    return new_run

@@ -5,42 +5,54 @@ import torch
 
 from tagger.domain.documents import Text
 from tagger.domain.progress import silent
-from tagger.domain.reviews import Side
-from tagger.domain.training import Method, ThresholdMode
+from tagger.domain.training import Ablation, Method
+from tagger.errors import InapplicableError
+from tagger.model.architectures import layer_stack, read_one_way
 from tagger.model.artefacts import load_model, save_model
 from tagger.model.calibration import Calibration
-from tagger.model.devices import choose_device
-from tagger.model.encoder import Encoder
-from tagger.model.fine_tuning import Shortlists, fine_tune
-from tagger.model.hptd import Hptd, Network, Shape, _attend
+from tagger.model.fine_tuning import FineTuning
+from tagger.model.hptd import Hptd, Network, Shape
 from tagger.model.prompts import level_prompts
-from tagger.model.quick import QuickStage
-from tagger.model.reader import Reader
+from tagger.model.shortlisting import RECIPE, Shortlists, hptd_lesson
 from tagger.model.suggester import Suggester
-from tagger.model.training import Trainer, gold_and_known
+from tagger.model.training import train
+from tests.checkpoints import FAMILIES
 from tests.samples import ENCODER, SHIPS, STARS
 
 TEXTS = [Text("", STARS), Text("Ships", SHIPS * 9)]
 CONCEPTS = torch.arange(10).expand(2, -1)
 
 
-def untrained(quick, first_layer=4, train_text=False):
+def untrained(bench, encoder, first_layer=1, train_text=False, without=()):
     torch.manual_seed(0)
-    network = Network(quick.reader.encoder, Shape(first_layer, train_text, 3, ["music"]))
-    return Hptd(network, quick.hierarchy, quick.reader)
+    reader = bench.readers.load(encoder)
+    network = Network(reader.encoder, Shape(first_layer, train_text, 3, ["music"], 4, without))
+    network.initialise(bench.hierarchy, reader)
+    return Hptd(network, bench.hierarchy, reader)
 
 
-def test_untrained_it_equals_the_quick_stage(quick):
-    hptd = untrained(quick)
-    readings = quick.reader.read(TEXTS, hptd.state_layers)
+def unsilenced(hptd):
+    torch.nn.init.normal_(hptd.network.positions.weight)
+    if hptd.network.pretrained_head:
+        torch.nn.init.ones_(hptd.network.gain)
+    else:
+        torch.nn.init.normal_(hptd.network.head.output.weight)
+    return hptd
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_untrained_it_equals_the_quick_stage(bench, tiny, family):
+    hptd = untrained(bench, tiny[family])
+    readings = hptd.reader.read(TEXTS, hptd.state_layers)
     assert hptd.corrections(readings, CONCEPTS, torch.randn(2, 10)).eq(0).all()
 
 
-@pytest.mark.parametrize("form", [(4, False), (0, True)])
-def test_order_padding_and_companions_change_no_score(quick, form):
-    hptd, logits, order = untrained(quick, *form), torch.randn(2, 10), torch.randperm(10)
-    torch.nn.init.normal_(hptd.network.output.weight)
-    readings = quick.reader.read(TEXTS, hptd.state_layers)
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("form", [(1, False), (0, True)])
+def test_order_padding_and_companions_change_no_score(bench, tiny, family, form):
+    hptd = unsilenced(untrained(bench, tiny[family], *form))
+    logits, order = torch.randn(2, 10), torch.randperm(10)
+    readings = hptd.reader.read(TEXTS, hptd.state_layers)
     scores = hptd.correct(readings, CONCEPTS, logits)
     permuted = hptd.correct(readings, CONCEPTS[:, order], logits[:, order])
     alone = hptd.correct(readings[:1], CONCEPTS[:1], logits[:1])
@@ -50,79 +62,76 @@ def test_order_padding_and_companions_change_no_score(quick, form):
     assert not torch.allclose(alone, other_text, atol=1e-2)
 
 
-def test_one_way_attention_is_the_encoders_own_layer(encoder):
-    (encoding,) = encoder.encode(encoder.tokenize([STARS]), [4, 5])
+def test_without_shared_positions_the_order_matters(bench, tiny):
+    hptd = unsilenced(untrained(bench, tiny["bert"], without=[Ablation.SHARED_POSITIONS]))
+    readings, logits = hptd.reader.read(TEXTS, hptd.state_layers), torch.zeros(2, 10)
+    backwards = hptd.correct(readings, CONCEPTS.flip(1), logits).flip(1)
+    assert not torch.allclose(backwards, hptd.correct(readings, CONCEPTS, logits), atol=1e-2)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_one_way_attention_is_the_encoders_own_layer(readers, tiny, family):
+    encoder = readers.load(tiny[family]).encoder
+    (encoding,) = encoder.encode(encoder.tokenize([STARS]), [1, 2])
     before, after = encoding.states.float()[:, None]
-    mask = torch.ones(before.shape[:2], dtype=torch.bool)
-    assert torch.allclose(
-        _attend(encoder.network.encoder.layer[4], before, before, mask), after, atol=0.02
-    )
+    mask, slots = torch.ones(before.shape[:2], dtype=torch.bool), torch.arange(before.shape[1])
+    read = read_one_way(encoder, layer_stack(encoder)[1], before, mask, slots, slots[3:])
+    assert torch.allclose(read, after[:, 3:], atol=0.02)
 
 
-def test_a_levels_prompt_comes_from_its_own_concepts(quick):
+@pytest.mark.parametrize(("published", "moved"), [(False, [1]), (True, [])])
+def test_a_levels_prompt_comes_from_its_own_concepts_unless_as_published(bench, published, moved):
     names, prompts = torch.randn(10, 8), []
     for shift in (0, 1):
         torch.manual_seed(0)
-        shifted = names + shift * (quick.hierarchy.level == 1)[:, None]
-        prompts.append(level_prompts(quick.hierarchy, shifted, 3))
-    assert (prompts[0] != prompts[1]).any(1).tolist() == [False, True, False]
+        shifted = names + shift * (bench.hierarchy.level == 1)[:, None]
+        prompts.append(level_prompts(bench.hierarchy, shifted, 3, published=published))
+    assert (prompts[0] != prompts[1]).any(1).nonzero().flatten().tolist() == moved
 
 
-def test_it_learns_from_the_text_when_the_quick_stage_knows_nothing(quick, examples):
+def test_it_learns_from_the_text_when_the_quick_stage_knows_nothing(bench, examples):
     def shortlists(chosen):
         concepts = torch.arange(10).expand(len(chosen), -1)
-        targets = gold_and_known(quick.hierarchy, chosen, concepts)
+        targets = bench.hierarchy.gold_and_known(chosen)
         return Shortlists(
             [e.text for e in chosen], concepts, torch.full(concepts.shape, -1.4), *targets
         )
 
-    hptd, held_out = untrained(quick), shortlists(examples[60:])
-    fine_tune(hptd, quick.reader, shortlists(examples[:60] * 8), held_out, 10, silent)
-    readings = quick.reader.read(held_out.texts, hptd.state_layers)
-    scores = hptd.corrections(readings, held_out.concepts, held_out.logits)
-    leaves = [quick.hierarchy.index[e.labels[0]] for e in examples[:6]]
+    hptd, held_out = untrained(bench, ENCODER, 4), shortlists(examples[60:])
+    lesson = hptd_lesson(hptd, shortlists(examples[:60] * 8), held_out)
+    FineTuning(lesson, RECIPE, bench.device, 10).run(None, silent)
+    scores = held_out.correction(hptd, torch.arange(12))
+    leaves = [bench.hierarchy.index[e.labels[0]] for e in examples[:6]]
     assert scores[:, leaves].argmax(1).tolist() == [0, 1, 2, 3, 4, 5] * 2
 
 
-def test_the_time_budget_ends_fine_tuning(quick, examples):
-    stages = []
-    Trainer(quick, examples, lambda stage, *_: stages.append(stage)).train(Method.HPTD, 1e-9, 2)
-    assert stages.count("Fine-tuning HPTD") == 1
-
-
-def test_the_judging_reviews_fit_nothing(quick, examples):
-    """Without them as neighbours, what is fitted must be the same whatever their labels are."""
-    quick.remember = lambda batch, keep=quick.remember: keep(
-        e for e in batch if e.side != Side.JUDGE
-    )
-    altered = [replace(e, labels=("arts",)) if e.side is Side.JUDGE else e for e in examples]
-    first, second = (
-        trainer.calibrate(trainer.train(Method.QUICK, 1, 2), ThresholdMode.SINGLE)
-        for trainer in (Trainer(quick, examples, silent), Trainer(quick, altered, silent))
-    )
-    assert altered != examples
-    assert (first.calibration, first.thresholds) == (second.calibration, second.thresholds)
-
-
-@pytest.mark.parametrize("layers", [2, None])
-def test_a_saved_model_reloads_to_the_same_scores(quick, examples, tmp_path, layers):
-    model = Trainer(quick, examples, silent).train(Method.HPTD, 10, layers)
-    model = replace(model, calibration=Calibration(hptd_weight=1))
+@pytest.mark.parametrize(("family", "layers"), [("bert", 2), ("bert", None), ("deberta", 2)])
+def test_a_saved_model_reloads_to_the_same_scores(bench, new_run, tiny, tmp_path, family, layers):
+    bench.readers.settings = replace(bench.readers.settings, hptd_layers=layers)
+    model = train(bench, new_run(Method.HPTD, tiny[family], rate=1e-2))
+    model = replace(model, calibration=Calibration(correction_weight=1))
     loaded = load_model(tmp_path, save_model(model, tmp_path))
-    suggested = Suggester(model, quick).suggest(TEXTS)
-    assert Suggester(loaded, quick).suggest(TEXTS) == suggested
-    assert Suggester(replace(model, hptd=None), quick).suggest(TEXTS) != suggested
+    suggested = Suggester.open(bench, model).suggest(TEXTS)
+    assert Suggester.open(bench, loaded).suggest(TEXTS) == suggested
+    assert Suggester.open(bench, replace(model, network=None)).suggest(TEXTS) != suggested
 
 
-@pytest.mark.skipif(choose_device().where.type == "cpu", reason="needs CUDA or MPS")
-def test_a_model_trained_on_the_gpu_scores_alike_on_the_cpu(quick, examples, tmp_path):
-    reader = Reader(Encoder(ENCODER, choose_device()), tmp_path / "gpu")
-    on_gpu = QuickStage(quick.hierarchy.taxonomy, reader)
-    model = Trainer(on_gpu, examples, silent).train(Method.HPTD, 10, 2)
-    model = replace(model, calibration=Calibration(hptd_weight=1))
-    quick.remember(examples)
-    gpu, cpu = (
-        {tag.id: tag.confidence for tag in Suggester(model, stage).suggest(TEXTS)[0]}
-        for stage in (on_gpu, quick)
-    )
-    assert gpu == pytest.approx(cpu, abs=0.05)
+def test_a_discriminator_leaves_the_quick_stage_its_sentence_encoder(bench, new_run, tiny):
+    model = train(bench, new_run(Method.HPTD, tiny["electra"]))
+    assert (model.encoder.name, model.sentence_encoder.name) == (tiny["electra"], ENCODER)
+    assert {"gain", "class_bias.weight"} <= model.network.tensors.keys()
+
+
+def test_each_ablation_changes_the_scores(bench, new_run, tiny):
+    scores = []
+    for without in [(), *((part,) for part in Ablation)]:
+        model = train(bench, new_run(Method.HPTD, tiny["electra"], without=without))
+        logits = Suggester.open(bench, model).scorer.logits(TEXTS, stored=False)
+        scores.append(str(logits.correction.tolist()))
+    assert len(set(scores)) == 7
+
+
+@pytest.mark.parametrize("part", [Ablation.PRETRAINED_HEAD, Ablation.CLASS_BIAS])
+def test_a_part_that_a_fresh_head_lacks_cannot_be_left_out(bench, new_run, tiny, part):
+    with pytest.raises(InapplicableError, match="only with ELECTRA or DeBERTaV3"):
+        train(bench, new_run(Method.HPTD, tiny["bert"], without=(part,)))

@@ -5,12 +5,15 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
+from tagger.domain.documents import Text
+from tagger.domain.reviews import Example, Side
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.domain.training import ThresholdMode
-from tagger.model.calibration import Calibration, Logits
-from tagger.model.evaluation import Outcome, f1_scores, judge
+from tagger.model.calibration import NARROW_PRIOR, Calibration, Logits
 from tagger.model.hierarchy import Hierarchy
-from tagger.model.thresholds import tune_thresholds
+from tagger.model.metrics import Outcome
+from tagger.model.promotion import f1_scores, judge
+from tagger.model.thresholds import published_thresholds, tune_thresholds
 
 tags = st.sets(st.sampled_from("abcde"))
 RIGHT, WRONG = Outcome({"a"}, {"a"}), Outcome({"b"}, {"a"})
@@ -39,7 +42,9 @@ def test_calibration_finds_the_true_weights():
     torch.manual_seed(0)
     quick, correction = 2 * torch.randn(2, 5000, 10)
     gold = (0.7 * quick + 0.4 * correction - 0.5).sigmoid().bernoulli()
-    fitted = Calibration.fit(Logits(gold, quick, correction), gold, torch.ones_like(gold))
+    fitted = Calibration.fit(
+        Logits(gold, quick, correction), gold, torch.ones_like(gold), NARROW_PRIOR
+    )
     assert list(vars(fitted).values()) == pytest.approx([0.7, 0.4, -0.5], abs=0.05)
 
 
@@ -57,3 +62,22 @@ def test_groups_get_their_own_threshold_only_with_enough_examples(mode):
     assert generous <= 0.3 < 0.5 <= strict
     assert len(tuned.special) == 2
     assert rare == pytest.approx(tuned.general)
+
+
+def test_the_papers_thresholds():
+    tree = Hierarchy(
+        Taxonomy([Concept("a", ""), Concept("b", "", ("a",)), Concept("c", "", ("a",))])
+    )
+    reviews = [Example("", Text("", ""), labels, Side.TUNE) for labels in [("b",), ()] * 100]
+    confidences = torch.tensor([[0.9, 0.35, 0], [0.45, 0.25, 0]]).repeat(100, 1)
+
+    def tuned(mode):
+        found = published_thresholds(
+            mode, tree, torch.arange(3).expand(200, -1), confidences, reviews
+        )
+        return found.by_concept(tree).tolist()
+
+    assert tuned(ThresholdMode.FIXED) == [0.5] * 3
+    assert tuned(ThresholdMode.SINGLE) == pytest.approx([0.3] * 3)
+    assert tuned(ThresholdMode.LEVEL) == pytest.approx([0.5, 0.3, 0.3])
+    assert tuned(ThresholdMode.CLASS) == pytest.approx([0.5, 0.3, 0.5])

@@ -8,23 +8,24 @@ from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.model.artefacts import Model
 from tagger.model.cache import TensorCache
 from tagger.model.hierarchy import Hierarchy
-from tagger.model.quick import QuickStage
 from tagger.model.suggester import Suggester
-from tagger.model.training import gold_and_known
+from tagger.model.workbench import Workbench
 from tests.samples import ENCODER, STARS
 from tests.strategies import taxonomies
 
 
-def test_names_alone_tag_a_document(quick):
-    stars, empty = Suggester(Model(ENCODER), quick).suggest([Text("", STARS), Text(" ", "")])
+def test_names_alone_tag_a_document(taxonomy, readers):
+    stars, empty = Suggester.open(Workbench(taxonomy, readers), Model.starter(ENCODER)).suggest(
+        [Text("", STARS), Text(" ", "")]
+    )
     assert [tag.id for tag in stars if tag.selected] == ["science", "astronomy"]
     assert len(stars) == 10
     assert empty == []
 
 
-def test_a_taxonomy_of_one_concept(quick):
-    alone = QuickStage(Taxonomy([Concept("a", "Astronomy")]), quick.reader)
-    ((tag,),) = Suggester(Model(ENCODER), alone).suggest([Text("", STARS)])
+def test_a_taxonomy_of_one_concept(readers):
+    alone = Workbench(Taxonomy([Concept("a", "Astronomy")]), readers)
+    ((tag,),) = Suggester.open(alone, Model.starter(ENCODER)).suggest([Text("", STARS)])
     assert 0 < tag.confidence < 1
 
 
@@ -45,7 +46,7 @@ def test_a_later_concept_is_unknown_to_a_review_not_rejected(examples):
     tree = Hierarchy(
         Taxonomy([Concept("astronomy", "A"), Concept("b", "B"), Concept("c", "C", since=2)])
     )
-    gold, known = gold_and_known(tree, examples[:1], torch.tensor([[0, 1, 2]]))
+    gold, known = tree.gold_and_known(examples[:1], torch.tensor([[0, 1, 2]]))
     assert (gold.tolist(), known.tolist()) == ([[1, 0, 0]], [[1, 1, 0]])
 
 

@@ -7,11 +7,12 @@ from safetensors.torch import load_file, save_file
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
 from tagger.domain.progress import silent
+from tagger.domain.reviews import Side, side_of
 from tagger.domain.training import JobKind, JobRequest, JobState, Method, ThresholdMode
 from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.calibration import Calibration
 from tagger.model.download import locate_encoder
-from tagger.model.training import Trainer
+from tagger.model.quick import QuickStage
 from tagger.services import jobs, models, reviews
 from tagger.services.home import Home
 from tagger.services.learning import run_job
@@ -41,7 +42,7 @@ def test_train_recalibrate_and_restore(home, add_records):
     tuned = learn(home, JobRequest(JobKind.CALIBRATE, mode=ThresholdMode.FIXED, force=True))
     before, after = open_model(home, trained), open_model(home, tuned)
     assert after.thresholds.general == 0.5
-    assert all(after.hptd.tensors[name].equal(t) for name, t in before.hptd.tensors.items())
+    assert all(after.network.tensors[name].equal(t) for name, t in before.network.tensors.items())
 
     live = LiveModels(home)
     for version in (2, 1, 0):
@@ -53,10 +54,7 @@ def test_train_recalibrate_and_restore(home, add_records):
 def test_a_worse_model_is_promoted_only_by_force(home, add_records, monkeypatch):
     add_records(records(90))
 
-    def miscalibrate(self, model, mode):
-        return replace(model, calibration=Calibration(bias=8))
-
-    monkeypatch.setattr(Trainer, "calibrate", miscalibrate)
+    monkeypatch.setattr(Calibration, "fit", lambda *_: Calibration(bias=8))
     verdict = learn(home, QUICK).verdict
     assert verdict.new.micro < verdict.current.micro
     assert "worse" in verdict.reason
@@ -112,3 +110,46 @@ def test_a_model_follows_its_encoder_and_refuses_other_weights(home, add_records
         selected(home, SHIPS)
     assert learn(home, JobRequest(JobKind.TRAIN)).verdict.promote
     assert "shelf-a" in selected(home, SHIPS)
+
+
+def test_the_judging_reviews_fit_nothing(home, add_records, monkeypatch):
+    """Without them as neighbours, what is fitted must be the same whatever their labels are."""
+    remember = QuickStage.remember
+    monkeypatch.setattr(
+        QuickStage,
+        "remember",
+        lambda q, batch: remember(q, (e for e in batch if e.side != Side.JUDGE)),
+    )
+    add_records(rows := records(72))
+    first = learn(home, QUICK)
+    add_records(
+        [r | {"labels": ["arts"]} for r in rows if side_of(Text("", r["text"])) is Side.JUDGE]
+    )
+    second = learn(home, QUICK)
+    assert second.verdict.new != first.verdict.new
+    assert second.manifest == first.manifest
+
+
+def test_han_goes_live_with_evidence_and_hands_the_encoder_on(home, add_records):
+    add_records([*records(90), {"id": "waiting", "text": SHIPS}])
+    live = LiveModels(home)
+    live.score_waiting(find_taxonomy(home))
+    assert (
+        learn(home, JobRequest(JobKind.TRAIN, Method.HAN, "no/such-encoder", force=True)).encoder
+        == ""
+    )
+    assert not list(home.settings.checkpoints.iterdir())
+    live.score_waiting(entry := find_taxonomy(home))
+    (sentence,) = reviews.view_document(home, entry, "waiting").proposal.evidence
+    assert "".join(text for text, _ in sentence.pieces) == SHIPS
+    assert "shelf-a" in selected(home, SHIPS)
+
+    elsewhere = Home(replace(home.settings, encoder="no/such-encoder"))
+    assert learn(elsewhere, replace(QUICK, force=True)).encoder == ENCODER
+    (tags,) = live.suggester(find_taxonomy(home)).suggest([Text("", SHIPS)])
+    assert {tag.id for tag in tags if tag.selected} == {"local", "shelf-a"}
+
+
+def test_a_published_method_needs_reviews(home, entry):
+    with pytest.raises(TaggerError, match="has 0 to train on"):
+        learn(home, JobRequest(JobKind.TRAIN, Method.DPT))

@@ -1,33 +1,22 @@
-"""Measures models on held-out reviews, and decides on promotion."""
+"""Decides whether a new model replaces the live one."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from tagger.domain.training import Scores, Verdict
+from tagger.model.metrics import Counts, Outcome
 
 RESAMPLES = 2000
 SURE = 0.9  # the share of bootstrap samples in which a model must lose to count as worse
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """One document's tags, with their ancestors."""
-
-    selected: set[str]
-    gold: set[str]
-
-
 def f1_scores(outcomes: Sequence[Outcome]) -> Scores:
-    """The macro average is over the concepts that the reviews use."""
-    hits = Counter(id_ for outcome in outcomes for id_ in outcome.selected & outcome.gold)
-    selected = Counter(id_ for outcome in outcomes for id_ in outcome.selected)
-    gold = Counter(id_ for outcome in outcomes for id_ in outcome.gold)
-    each = [200 * hits[id_] / (selected[id_] + gold[id_]) for id_ in gold]
-    micro = 200 * hits.total() / max(1, selected.total() + gold.total())
-    return Scores(round(micro, 1), round(sum(each) / max(1, len(each)), 1))
+    counts = Counts()
+    for outcome in outcomes:
+        counts.add(outcome)
+    measures = counts.measures(counts.gold | counts.selected)
+    return Scores(round(measures.micro_f1, 1), round(measures.macro_f1, 1))
 
 
 def judge(new: Sequence[Outcome], current: Sequence[Outcome] | None) -> Verdict:

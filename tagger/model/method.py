@@ -1,0 +1,68 @@
+"""The interface that every method implements."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from torch import Tensor
+from xxhash import xxh3_128
+
+from tagger.domain.documents import Text
+from tagger.domain.reviews import Split
+from tagger.domain.suggestions import WeightedSentence
+from tagger.domain.training import JobRequest
+from tagger.model.artefacts import Model, Source
+from tagger.model.calibration import Logits
+from tagger.model.checkpoint import Checkpoint
+from tagger.model.workbench import Workbench
+
+EARLY_STOPPING_REVIEWS = 400
+
+
+@dataclass(frozen=True)
+class Run:
+    """One training: what was asked, on which reviews, and with which encoders."""
+
+    request: JobRequest
+    split: Split
+    encoder: str
+    sentence_encoder: Source
+    checkpoint_path: Path | None = None
+
+    def digest(self, bench: Workbench, *more: object) -> str:
+        """Equal for runs that would do the same work."""
+        request = vars(self.request) | {"force": None, "mode": None, "selection": None}
+        digest = xxh3_128(repr((request, self.encoder, bench.hierarchy.concepts, more)).encode())
+        for examples in vars(self.split).values():
+            seen = [(each.text.fingerprint, each.labels, each.revision) for each in examples]
+            digest.update(repr(seen).encode())
+        return digest.hexdigest()
+
+    def checkpoint(self, bench: Workbench, *network: object) -> Checkpoint | None:
+        """`network` describes the network, as far as the run does not."""
+        path = self.checkpoint_path
+        return Checkpoint(path, self.digest(bench, bench.device, *network)) if path else None
+
+
+class Scorer(ABC):
+    """A model's method, bound to the present concepts of a taxonomy."""
+
+    ends: Tensor  # for each concept: whether it can be a document's single best tag
+
+    @classmethod
+    @abstractmethod
+    def train(cls, bench: Workbench, run: Run) -> Model:
+        """The result is not yet calibrated."""
+
+    @classmethod
+    @abstractmethod
+    def open(cls, bench: Workbench, model: Model) -> Self: ...
+
+    @abstractmethod
+    def logits(self, texts: Sequence[Text], *, stored: bool) -> Logits:
+        """A `stored` text's encoding may be kept, and it is scored without its own review."""
+
+    def evidence(self, text: Text) -> list[WeightedSentence]:
+        return []

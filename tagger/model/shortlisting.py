@@ -1,0 +1,181 @@
+"""The methods quick and hptd: the quick stage, and HPTD on its shortlist."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Self
+
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from tagger.domain.documents import Text
+from tagger.domain.reviews import Example
+from tagger.domain.training import Ablation, Method
+from tagger.model.architectures import layer_stack, require_class_tokens
+from tagger.model.artefacts import Model, Source, Weights
+from tagger.model.calibration import Logits
+from tagger.model.combiner import Combiner
+from tagger.model.fine_tuning import FineTuning, Lesson, Recipe, trained_weights
+from tagger.model.hptd import BATCH, MAX_LEVELS, Hptd, Network, Shape, shortlist, state_layers
+from tagger.model.memory import Footprint, documents_at_once
+from tagger.model.method import EARLY_STOPPING_REVIEWS, Run, Scorer
+from tagger.model.quick import Candidates, QuickStage
+from tagger.model.reader import Reader
+from tagger.model.token_head import is_discriminator, refuse_idle_ablations
+from tagger.model.workbench import Workbench
+
+MOST_TRAINED = 8000  # the newest. All reviews serve as neighbours.
+MOST_HELD_OUT = 2000
+RECIPE = Recipe(encoder_rate=1e-4, head_rate=5e-4, batch=BATCH, epochs=4)
+TRIAL_WEIGHTS = (0.25, 0.5, 1.0)
+READ_CHARACTERS = 1200
+MOST_TOKENS = 320  # two passages, the prompts and the shortlist
+
+
+class ShortlistScorer(Scorer):
+    def __init__(self, quick: QuickStage, combiner: Combiner, hptd: Hptd | None) -> None:
+        self._quick, self._combiner, self._hptd = quick, combiner, hptd
+        self.ends = quick.hierarchy.child_count == 0
+
+    @classmethod
+    def open(cls, bench: Workbench, model: Model) -> Self:
+        assert model.combiner is not None
+        hptd = None
+        if model.network:
+            reader = bench.readers.load(model.encoder.name)
+            model.encoder.check(reader.encoder)
+            network = Network(reader.encoder, Shape(**model.network.shape))
+            network.load_state_dict(model.network.tensors)
+            hptd = Hptd(network, bench.hierarchy, reader)
+        return cls(bench.quick(model.sentence_encoder.name), model.combiner, hptd)
+
+    def logits(self, texts: Sequence[Text], *, stored: bool) -> Logits:
+        hptd, reader = self._hptd, self._quick.reader
+        for_hptd = hptd.reader.read(texts, hptd.state_layers, keep=stored) if hptd else []
+        readings = for_hptd if hptd and hptd.reader is reader else reader.read(texts, keep=stored)
+        candidates = self._quick.candidates(texts, readings, held_out=stored)
+        concepts, quick = candidates.concepts, self._combiner.logits(candidates)
+        correction = (
+            hptd.corrections(for_hptd, concepts, quick) if hptd else torch.zeros_like(quick)
+        )
+        return Logits(concepts, quick, correction)
+
+    @classmethod
+    def train(cls, bench: Workbench, run: Run) -> Model:
+        """HPTD needs a review to train on and one to tune on. Without, this is the quick stage."""
+        request, train = run.request, run.split.train[-MOST_TRAINED:]
+        tune, reader = run.split.tune[-EARLY_STOPPING_REVIEWS:], bench.readers.load(run.encoder)
+        with_hptd = request.method is Method.HPTD and train and tune
+        # A discriminator's mean state says little about a text.
+        chosen_for_quick = request.method is Method.QUICK and request.encoder
+        apart = is_discriminator(reader.encoder) and not chosen_for_quick
+        if with_hptd:
+            shape, most, at_once = _prepare_hptd(bench, run, reader)
+        quick = bench.quick(run.sentence_encoder.name if apart else run.encoder)
+        source, combiner = Source.of(quick.reader.encoder), Combiner.default()
+        if train:
+            candidates = _candidates(bench, quick, train)
+            targets = bench.hierarchy.gold_and_known(train, candidates.concepts)
+            combiner = combiner.fitted(candidates, *targets, request.seed, bench.progress)
+        model = Model(Method.QUICK, source, source, combiner)
+        if not with_hptd:
+            return model
+        newest = candidates[torch.arange(len(train))[-most:]]
+        lists = Shortlists.of(bench, train[-most:], newest, combiner)
+        tune_lists = Shortlists.of(bench, tune, _candidates(bench, quick, tune), combiner)
+        bench.progress("Preparing class tokens", 0, 0)
+        seen = [bench.hierarchy.concepts[number].id for number in lists.concepts.unique().tolist()]
+        torch.manual_seed(request.seed)
+        network = Network(reader.encoder, shape := replace(shape, concepts=seen))
+        network.initialise(bench.hierarchy, reader)
+        lesson = hptd_lesson(Hptd(network, bench.hierarchy, reader), lists, tune_lists)
+        recipe = replace(RECIPE.at_rate(request.rate), at_once=at_once)
+        checkpoint = run.checkpoint(bench, shape, source, reader.encoder.digest)
+        tuning = FineTuning(lesson, recipe, bench.device, request.minutes)
+        effort = tuning.run(checkpoint, bench.progress)
+        weights = Weights(asdict(shape), trained_weights(network))
+        return Model(
+            Method.HPTD, Source.of(reader.encoder), source, combiner, weights, effort=effort
+        )
+
+
+def _prepare_hptd(bench: Workbench, run: Run, reader: Reader) -> tuple[Shape, int, int]:
+    """The shape, as yet without concepts; how many reviews it trains on; and how many at once."""
+    encoder, request, layers = reader.encoder, run.request, bench.readers.settings.hptd_layers
+    require_class_tokens(encoder)
+    refuse_idle_ablations(
+        encoder, {Ablation.PRETRAINED_HEAD, Ablation.CLASS_BIAS} & {*request.without}
+    )
+    first_layer = 0 if layers is None else max(0, encoder.layer_count - layers)
+    levels = min(bench.hierarchy.levels, MAX_LEVELS)
+    shape = Shape(
+        first_layer, layers is None, levels, [], request.prompts_per_level, request.without
+    )
+    trained_layers = layer_stack(encoder)[first_layer:]
+    weights = sum(weight.numel() for weight in trained_layers.parameters())
+    size = Footprint(weights, MOST_TOKENS, len(trained_layers))
+    at_once = documents_at_once(request.method, encoder, bench.device, size)
+    states = state_layers(encoder, shape.first_layer, shape.train_text)
+    trained = {example.id for example in run.split.train}
+    others = [each for each in run.split.neighbours if each.id not in trained][-MOST_HELD_OUT:]
+    most = min(MOST_TRAINED, max(1000, reader.state_capacity(states) - len(others)))
+    # Asking for states now saves encoding these documents a second time.
+    for batch in bench.batches("Encoding reviewed documents", [*run.split.train[-most:], *others]):
+        reader.read([example.text for example in batch], states)
+    return shape, most, at_once
+
+
+def _candidates(bench: Workbench, quick: QuickStage, examples: Sequence[Example]) -> Candidates:
+    parts = []
+    for batch in bench.batches("Gathering evidence", examples):
+        texts = [example.text for example in batch]
+        parts.append(quick.candidates(texts, quick.reader.read(texts), held_out=True))
+    return Candidates.join(parts)
+
+
+@dataclass(frozen=True)
+class Shortlists:
+    """Reviewed documents with their best candidates; one row a document."""
+
+    texts: list[Text]
+    concepts: Tensor
+    logits: Tensor
+    gold: Tensor
+    known: Tensor
+
+    @classmethod
+    def of(
+        cls, bench: Workbench, examples: Sequence[Example], found: Candidates, combiner: Combiner
+    ) -> "Shortlists":
+        logits = combiner.logits(found)
+        slots = shortlist(logits)
+        concepts = found.concepts.gather(1, slots)
+        targets = bench.hierarchy.gold_and_known(examples, concepts)
+        return cls([each.text for each in examples], concepts, logits.gather(1, slots), *targets)
+
+    def correction(self, hptd: Hptd, rows: Tensor) -> Tensor:
+        readings = hptd.reader.read([self.texts[row] for row in rows], hptd.state_layers)
+        return hptd.correct(readings, self.concepts[rows], self.logits[rows])
+
+    def loss(self, rows: Tensor, correction: Tensor) -> Tensor:
+        logits = self.logits[rows] + correction
+        return binary_cross_entropy_with_logits(logits, self.gold[rows], self.known[rows])
+
+
+def hptd_lesson(hptd: Hptd, train: Shortlists, tune: Shortlists) -> Lesson:
+    def merit() -> float:
+        rows = torch.arange(len(tune.texts))
+        correction = torch.cat([tune.correction(hptd, batch) for batch in rows.split(BATCH)])
+        # Calibration later scales the correction, so an epoch is judged at its best scale.
+        return -min(float(tune.loss(rows, weight * correction)) for weight in TRIAL_WEIGHTS)
+
+    layers = hptd.network.layers
+    return Lesson(
+        "HPTD",
+        hptd.network,
+        list(layers.parameters()),
+        len(layers),
+        torch.tensor([len(text.body) for text in train.texts]).clamp(max=READ_CHARACTERS),
+        lambda rows: train.loss(rows, train.correction(hptd, rows)),
+        merit,
+    )

@@ -1,0 +1,158 @@
+"""Trains several variants on one split and scores them. This imports torch."""
+
+import json
+import random
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+
+from tagger.domain.progress import Progress
+from tagger.domain.reports import Result
+from tagger.domain.reviews import Side, Split, on_side
+from tagger.domain.training import Selection, ThresholdMode
+from tagger.domain.variants import Variant
+from tagger.errors import InapplicableError, InputError, TaggerError
+from tagger.files import write_whole
+from tagger.formats.level_plot import level_plot
+from tagger.formats.report_tables import comparison_tables, escaped
+from tagger.model.method import Run
+from tagger.model.metrics import Tally
+from tagger.model.suggester import Suggester
+from tagger.model.training import calibrate, train
+from tagger.model.workbench import Readers, Workbench
+from tagger.services.evaluating import judging_set
+from tagger.services.home import Home
+from tagger.services.labelled_sets import LabelledSet, without_copies
+from tagger.services.learning import live_model_if_whole, new_run
+from tagger.services.library import current_review_pks
+from tagger.services.suggesting import examples
+from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
+
+
+class Comparison:
+    """It changes no model of the home. A finished run is kept in the folder, and not repeated."""
+
+    def __init__(
+        self,
+        home: Home,
+        entry: TaxonomyEntry,
+        tests: Sequence[LabelledSet],
+        dev: LabelledSet | None,
+        folder: Path,
+        progress: Progress,
+    ) -> None:
+        self._home, self._folder, self._taxonomy = home, folder, load_taxonomy(home, entry)
+        self._readers, self._live = (
+            Readers(home.settings, progress),
+            live_model_if_whole(home, entry),
+        )
+        reviewed = list(examples(home, current_review_pks(home, entry)))
+        self.tests = tests or [judging_set(reviewed)]
+        tested = [example for test in self.tests for example in test.examples]
+        self.tune = without_copies(dev.examples if dev else on_side(reviewed, Side.TUNE), tested)
+        self.train = without_copies(reviewed, [*self.tune, *tested])
+        if not (self.train and self.tune):
+            raise InputError(
+                f"Apart from the test records, there are {len(self.train):,} reviews to train on "
+                f"and {len(self.tune):,} to tune on. Add labelled records first."
+            )
+        self._notes = [note for each in [*tests, dev] if each for note in each.notes]
+        self._results: list[Result] = []
+        self._not_run: dict[str, str] = {}
+        self.failed = False
+
+    def measure(self, variant: Variant, modes: Sequence[ThresholdMode]) -> None:
+        """One that cannot run is noted, and does not hold up the others."""
+        try:
+            self._results += self._kept_or_new(variant, modes)
+        except TaggerError as error:
+            self._not_run[str(variant)] = str(error)
+            self.failed |= not isinstance(error, InapplicableError)
+
+    def write_report(self, preamble: str) -> str:
+        """Returns what follows the preamble."""
+        sizes = f"Reviews to train on: {len(self.train):,}. To tune on: {len(self.tune):,}."
+        parts = ["## Split", f"{sizes} Device: {self._readers.device}.", *map(escaped, self._notes)]
+        for number, test in enumerate(self.tests, 1):
+            if own := [result for result in self._results if result.test == test.name]:
+                plot = f"levels-{number}.png"
+                write_whole(self._folder / plot, level_plot(own))
+                title = f"## On {escaped(test.name)}, n = {len(test.examples):,}"
+                parts += [title, comparison_tables(own), f"![F1 on each level]({plot})"]
+        if self._not_run:
+            causes = (escaped(f"{name}: {cause}") for name, cause in self._not_run.items())
+            parts += ["## Not run", "\n".join(f"- {each}" for each in causes)]
+        findings = "\n\n".join(parts)
+        write_whole(self._folder / "report.md", f"{preamble}\n\n{findings}\n".encode())
+        write_whole(self._folder / "results.json", _as_json(self._results))
+        return findings
+
+    def _kept_or_new(self, variant: Variant, modes: Sequence[ThresholdMode]) -> list[Result]:
+        request, chance = variant.request, random.Random(variant.request.seed)
+        rows = chance.sample(
+            range(len(self.train)), max(1, round(variant.fraction * len(self.train)))
+        )
+        # The quick stage remembers only these too, so that all methods learn from the same.
+        taught = [self.train[row] for row in sorted(rows)]
+        split, checkpoint = Split(taught, self.tune, taught), self._folder / "runs" / "checkpoint"
+        run = new_run(self._home, self._live, request, split, checkpoint)
+        self._readers.keep_only({run.encoder, run.sentence_encoder.name})
+        bench = Workbench(self._taxonomy, self._readers, taught)
+        tested = [
+            (t.name, [(e.text.fingerprint, e.labels) for e in t.examples]) for t in self.tests
+        ]
+        settings = self._readers.settings.hptd_layers, bench.device, version("tagger")
+        key = run.digest(bench, modes, request.selection, variant.fraction, tested, settings)
+        kept = self._folder / "runs" / f"{key}.json"
+        if not kept.exists():
+            write_whole(kept, _as_json(self._run(bench, run, variant, modes)))
+            checkpoint.unlink(missing_ok=True)
+        return list(map(Result.from_json, json.loads(kept.read_bytes())))
+
+    def _run(
+        self, bench: Workbench, run: Run, variant: Variant, modes: Sequence[ThresholdMode]
+    ) -> Iterator[Result]:
+        request, started = run.request, time.monotonic()
+        model = train(bench, run)
+        seconds = round(time.monotonic() - started, 1)
+        suggesters = calibrate(
+            bench, model, self.tune, modes, request.selection or Selection.THRESHOLD
+        )
+        described = {
+            "Method": request.method.value,
+            "Encoder": model.encoder.name,
+            "Without": ", ".join(request.without),
+            "Reviews": f"{len(run.split.train):,} ({100 * variant.fraction:g}%)",
+        }
+        for test in self.tests:
+            for mode, tally in zip(modes, _tallies(bench, suggesters, test), strict=True):
+                report, named = (
+                    tally.report(run.split.train),
+                    described | {"Thresholds": mode.value},
+                )
+                yield Result(
+                    named,
+                    test.name,
+                    request.seed,
+                    model.effort,
+                    seconds,
+                    report.measures,
+                    report.levels,
+                )
+
+
+def _tallies(bench: Workbench, suggesters: list[Suggester], test: LabelledSet) -> list[Tally]:
+    tallies = [Tally(bench.hierarchy.taxonomy) for _ in suggesters]
+    for batch in bench.batches(f"Tagging {test.name}", test.examples):
+        texts = [example.text for example in batch]
+        logits = suggesters[0].scorer.logits(texts, stored=True)
+        for suggester, tally in zip(suggesters, tallies, strict=True):
+            for example, tags in zip(batch, suggester.from_logits(texts, logits), strict=True):
+                tally.add(example, tags)
+    return tallies
+
+
+def _as_json(results: Iterable[Result]) -> bytes:
+    return json.dumps(list(map(asdict, results)), indent=1).encode()

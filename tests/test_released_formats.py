@@ -1,0 +1,44 @@
+"""Each zip in released/ is a small home that a release wrote, with what that release read from it.
+
+Its records are model-written, and its encoder is tiny and random.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+
+from tagger.domain.accounts import OPERATOR
+from tagger.domain.documents import Text
+from tagger.domain.training import JobKind, JobRequest, JobState
+from tagger.services import jobs, library, models, reviews
+from tagger.services.home import Home
+from tagger.services.learning import run_job
+from tagger.services.suggesting import LiveModels
+from tagger.services.taxonomies import find_taxonomy
+from tagger.settings import Settings
+
+
+@pytest.mark.parametrize("archive", sorted(Path(__file__).with_name("released").glob("*.zip")))
+def test_a_released_home_opens_whole(archive, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)  # float32, as when it was made
+    shutil.unpack_archive(archive, tmp_path)
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    home = Home(Settings(tmp_path / "home", encoder=str(tmp_path / "encoder"), device="cpu"))
+    entry = find_taxonomy(home)
+    batches = library.reviewed_documents(home, library.current_review_pks(home, entry))
+    assert {e.document.id: list(e.review.labels) for b in batches for e in b} == expected["labels"]
+    proposal = reviews.view_document(home, entry, "waiting").proposal
+    assert list(map(vars, proposal.suggestions)) == expected["proposal"]
+    assert jobs.latest_job(home, entry).state is JobState.DONE
+
+    for version, confidences in expected["confidences"].items():
+        models.restore_model(home, OPERATOR, entry, int(version))
+        (tags,) = (
+            LiveModels(home).suggester(find_taxonomy(home)).suggest([Text("", expected["text"])])
+        )
+        assert {tag.id: tag.confidence for tag in tags} == pytest.approx(confidences, abs=1e-3)
+    job = jobs.request_job(home, OPERATOR, entry, JobRequest(JobKind.CALIBRATE))
+    assert run_job(home, job.pk).method == "hptd"
