@@ -54,7 +54,7 @@ def evaluate(
     taxonomy: str | None,
 ) -> None:
     """Report on a model, with the held-out reviews or with labelled records."""
-    from tagger.formats.report_tables import evaluation_tables
+    from tagger.formats.evaluation_report import evaluation_tables
     from tagger.services.models import find_model
     from tagger.services.taxonomies import find_taxonomy
 
@@ -159,7 +159,7 @@ def compare(
 ) -> None:
     """Train and score variants on one split. The live model stays as it is."""
     from tagger.domain.variants import variants
-    from tagger.formats.report_tables import taxonomy_statistics
+    from tagger.formats.comparison_report import taxonomy_statistics
     from tagger.services.taxonomies import find_taxonomy, load_taxonomy
 
     home = open_home()
@@ -182,7 +182,9 @@ def compare(
         for number, variant in enumerate(chosen, 1):
             with clear_of_progress():
                 say(f"Run {number} of {len(chosen)}: {variant}, seed {variant.request.seed}")
-            comparison.measure(variant, modes)
+            if remark := comparison.measure(variant, modes):
+                with clear_of_progress():
+                    say(remark)
             findings = comparison.write_report(described)
     click.echo(printable(f"\n{findings}"))
     say(f"The tables and plots are in {output / 'report.md'}")

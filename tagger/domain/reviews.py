@@ -9,6 +9,8 @@ from tagger.domain.documents import Text
 from tagger.domain.suggestions import Suggestion
 from tagger.domain.taxonomy import Taxonomy
 
+MOST_HELD_OUT = 1000  # of each held-out side, a run uses this many of the newest
+
 
 class Source(StrEnum):
     ACCEPTED = "accepted"

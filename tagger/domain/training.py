@@ -86,7 +86,7 @@ class JobRequest:
     selection: Selection | None = None
     seed: int = 0
     without: tuple[Ablation, ...] = ()
-    published: bool = False  # the paper's optimiser and thresholds, whatever the budget
+    published: bool = False  # the paper's optimiser and thresholds, and no frozen layer
     rate: float | None = None
     prompts: int = PROMPTS_PER_LEVEL
     concat_tokens: int = CONCATENATED_TOKENS

@@ -8,7 +8,7 @@ from matplotlib import colormaps, rc_context
 from matplotlib.figure import Figure
 
 from tagger.domain.reports import Result
-from tagger.formats.report_tables import by_variant
+from tagger.formats.comparison_report import by_variant
 
 COLOURS = [*map(colormaps["tab10"], range(10))]
 MARKERS = "os^Dv"
@@ -19,7 +19,11 @@ def level_plot(results: Sequence[Result]) -> bytes:
     """A PNG for the results on one test set. Error bars are standard deviations over seeds."""
     variants, levels = by_variant(results)[1], results[0].levels
     figure = Figure((11, max(4.2, 0.25 * len(variants))), dpi=110, layout="constrained")
-    ticks = [f"{each.level}\n({each.mean_examples:,.0f})" for each in levels]
+    examples = np.array([[level.mean_examples for level in each.levels] for each in results])
+    ticks = [
+        f"{level}\n({' to '.join(dict.fromkeys(f'{n:,.1f}' for n in ends))})"
+        for level, ends in enumerate(zip(examples.min(0), examples.max(0), strict=True), 1)
+    ]
     for axes, name in zip(
         figure.subplots(1, 2, sharey=True), ("Micro-F1", "Macro-F1"), strict=True
     ):

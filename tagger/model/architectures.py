@@ -63,7 +63,7 @@ def read_at_positions(
         inputs["token_type_ids"] = types.expand(rows)
     if family(encoder) == DEBERTA:
         states = network.embeddings(**inputs, position_ids=positions.expand(rows), mask=mask)
-        output = network.encoder(states, mask, relative_pos=_distances(encoder, positions))
+        output = network.encoder(states, mask.long(), relative_pos=_distances(encoder, positions))
     else:
         # Without a mask, a repeated position would be read as the start of another text.
         position_ids = (positions + _first_position(encoder)).expand(rows)

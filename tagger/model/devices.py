@@ -3,13 +3,17 @@
 import platform
 import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 import torch
 
-from tagger.errors import InputError
+from tagger.errors import InputError, TaggerError
 
+CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
 INSTALL_PAGE = "https://pytorch.org/get-started/locally/"
 
 
@@ -38,7 +42,19 @@ class Device:
     def memory_bytes(self) -> int:
         if self.where.type == "cuda":
             return int(torch.cuda.get_device_properties().total_memory)
-        return int(psutil.virtual_memory().total)
+        limit = CONTAINER_MEMORY.read_text().strip() if CONTAINER_MEMORY.exists() else ""
+        total = int(psutil.virtual_memory().total)
+        return min(total, int(limit)) if limit.isdecimal() else total
+
+    @contextmanager
+    def out_of_memory_named(self) -> Iterator[None]:
+        try:
+            yield
+        except torch.OutOfMemoryError as error:
+            raise TaggerError(
+                f"{self.name} ran out of memory. Close other programs that use it, or choose a "
+                "smaller encoder."
+            ) from error
 
     def nominal_flops(self) -> float:
         """A rough rate for planning. It is not timed, so that a plan is the same in every run."""

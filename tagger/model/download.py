@@ -21,6 +21,7 @@ DESCRIPTION = [
     "vocab.*",
     "merges.txt",
     "spm.model",
+    "sentencepiece.bpe.model",
 ]
 # In order of preference. Some checkpoints, such as DeBERTaV3's, exist only in torch's format.
 WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")

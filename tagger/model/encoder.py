@@ -55,6 +55,12 @@ class Encoder:
                 f"The encoder {name} lacks {len(missing)} of its weights, such as {missing[0]}, "
                 "which would be random. Use a complete checkpoint."
             )
+        # Without its files, a tokenizer still loads, and reads every word as unknown.
+        if (known := len(tokenizer)) < self.network.config.vocab_size / 2:
+            raise EncoderError(
+                f"The tokenizer of {name} knows {known:,} of the encoder's "
+                f"{self.network.config.vocab_size:,} tokens. Add its tokenizer's files."
+            )
         self.network.to(device.where).eval().requires_grad_(False)
         self.width: int = self.network.config.hidden_size
         self.layer_count: int = self.network.config.num_hidden_layers

@@ -82,6 +82,7 @@ def trained_weights(network: nn.Module) -> dict[str, Tensor]:
 class FineTuning:
     def __init__(self, lesson: Lesson, recipe: Recipe, device: Device, minutes: float) -> None:
         self._lesson, self._recipe, self._budget = lesson, recipe, 60 * minutes
+        self._device = device
         of_encoder = set(lesson.encoder_weights)
         weights = [each for each in lesson.network.parameters() if each.requires_grad]
         groups = [
@@ -135,7 +136,8 @@ class FineTuning:
             loss = self._lesson.loss(part) * (len(part) / len(rows))
             if not loss.isfinite():
                 raise TaggerError("Training diverged. Try a lower --rate, or another encoder.")
-            self._scaler.scale(loss).backward()
+            # The scaler must live on the device, or it would not wait for the gradients.
+            self._scaler.scale(loss.to(self._device.where)).backward()
         self._scaler.step(self._optimiser)
         self._scaler.update()
         state.steps += 1

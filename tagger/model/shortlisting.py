@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tagger.domain.documents import Text
-from tagger.domain.reviews import Example
+from tagger.domain.reviews import MOST_HELD_OUT, Example, Side
 from tagger.domain.training import Ablation, Method
 from tagger.model.architectures import layer_stack, require_class_tokens
 from tagger.model.artefacts import Model, Source, Weights
@@ -25,7 +25,6 @@ from tagger.model.token_head import is_discriminator, refuse_idle_ablations
 from tagger.model.workbench import Workbench
 
 MOST_TRAINED = 8000  # the newest. All reviews serve as neighbours.
-MOST_HELD_OUT = 2000
 RECIPE = Recipe(encoder_rate=1e-4, head_rate=5e-4, batch=BATCH, epochs=4)
 TRIAL_WEIGHTS = (0.25, 0.5, 1.0)
 READ_CHARACTERS = 1200
@@ -116,8 +115,8 @@ def _prepare_hptd(bench: Workbench, run: Run, reader: Reader) -> tuple[Shape, in
     size = Footprint(weights, MOST_TOKENS, len(trained_layers))
     at_once = documents_at_once(request.method, encoder, bench.device, size)
     states = state_layers(encoder, shape.first_layer, shape.train_text)
-    trained = {example.id for example in run.split.train}
-    others = [each for each in run.split.neighbours if each.id not in trained][-MOST_HELD_OUT:]
+    judging = [each for each in run.split.neighbours if each.side is Side.JUDGE]
+    others = [*run.split.tune[-MOST_HELD_OUT:], *judging[-MOST_HELD_OUT:]]
     most = min(MOST_TRAINED, max(1000, reader.state_capacity(states) - len(others)))
     # Asking for states now saves encoding these documents a second time.
     for batch in bench.batches("Encoding reviewed documents", [*run.split.train[-most:], *others]):

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import torch
 
-from tagger.domain.reviews import Example
+from tagger.domain.reviews import MOST_HELD_OUT, Example
 from tagger.domain.training import Selection, ThresholdMode
-from tagger.errors import TaggerError
 from tagger.model.artefacts import Model
 from tagger.model.calibration import NARROW_PRIOR, WIDE_PRIOR, Calibration, Logits
 from tagger.model.method import Run
@@ -15,18 +14,11 @@ from tagger.model.suggester import Suggester, scorer_class
 from tagger.model.thresholds import Thresholds, published_thresholds, tune_thresholds
 from tagger.model.workbench import Workbench
 
-MOST_TUNED = 1000  # the newest
-
 
 def train(bench: Workbench, run: Run) -> Model:
     """The result is not yet calibrated."""
-    try:
+    with bench.device.out_of_memory_named():
         return scorer_class(run.request.method).train(bench, run)
-    except torch.OutOfMemoryError as error:
-        raise TaggerError(
-            f"{bench.device.name} ran out of memory. Close other programs that use it, or "
-            "choose a smaller encoder."
-        ) from error
 
 
 def calibrate(
@@ -38,13 +30,14 @@ def calibrate(
 ) -> list[Suggester]:
     """One for each mode. They share a scorer."""
     hierarchy, scorer = bench.hierarchy, Suggester.open(bench, model).scorer
-    tune = tune if model.published else tune[-MOST_TUNED:]
+    tune = tune if model.published else tune[-MOST_HELD_OUT:]
     tuned = [Thresholds.untuned(mode) for mode in modes]
     if tune:
-        parts = [
-            scorer.logits([example.text for example in batch], stored=True)
-            for batch in bench.batches("Calibrating", tune)
-        ]
+        with bench.device.out_of_memory_named():
+            parts = [
+                scorer.logits([example.text for example in batch], stored=True)
+                for batch in bench.batches("Calibrating", tune)
+            ]
         logits = Logits.join(parts)
         gold, known = hierarchy.gold_and_known(tune, logits.concepts)
         if not model.published:

@@ -11,12 +11,14 @@ from pathlib import Path
 from tagger.domain.progress import Progress
 from tagger.domain.reports import Result
 from tagger.domain.reviews import Side, Split, on_side
-from tagger.domain.training import Selection, ThresholdMode
+from tagger.domain.training import Method, Selection, ThresholdMode
 from tagger.domain.variants import Variant
 from tagger.errors import InapplicableError, InputError, TaggerError
 from tagger.files import write_whole
+from tagger.formats.comparison_report import comparison_tables
 from tagger.formats.level_plot import level_plot
-from tagger.formats.report_tables import comparison_tables, escaped
+from tagger.formats.markdown import escaped
+from tagger.model.download import locate_encoder, weights_digest
 from tagger.model.method import Run
 from tagger.model.metrics import Tally
 from tagger.model.suggester import Suggester
@@ -29,6 +31,8 @@ from tagger.services.learning import live_model_if_whole, new_run
 from tagger.services.library import current_review_pks
 from tagger.services.suggesting import examples
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
+
+MOST_CACHED = 20_000  # the encodings of a larger test set are not kept
 
 
 class Comparison:
@@ -44,10 +48,8 @@ class Comparison:
         progress: Progress,
     ) -> None:
         self._home, self._folder, self._taxonomy = home, folder, load_taxonomy(home, entry)
-        self._readers, self._live = (
-            Readers(home.settings, progress),
-            live_model_if_whole(home, entry),
-        )
+        self._readers = Readers(home.settings, progress)
+        self._live = live_model_if_whole(home, entry)
         reviewed = list(examples(home, current_review_pks(home, entry)))
         self.tests = tests or [judging_set(reviewed)]
         tested = [example for test in self.tests for example in test.examples]
@@ -61,15 +63,22 @@ class Comparison:
         self._notes = [note for each in [*tests, dev] if each for note in each.notes]
         self._results: list[Result] = []
         self._not_run: dict[str, str] = {}
-        self.failed = False
+        self._checkpoint, self.failed = folder / "runs" / "checkpoint", False
 
-    def measure(self, variant: Variant, modes: Sequence[ThresholdMode]) -> None:
-        """One that cannot run is noted, and does not hold up the others."""
+    def measure(self, variant: Variant, modes: Sequence[ThresholdMode]) -> str:
+        """Returns a remark, if there is one. A variant that cannot run holds up no other."""
         try:
-            self._results += self._kept_or_new(variant, modes)
+            bench, run = self._prepare(variant)
+            kept = self._folder / "runs" / f"{self._key(bench, run, variant, modes)}.json"
+            if not (was_kept := kept.exists()):
+                write_whole(kept, _as_json(self._run(bench, run, variant, modes)))
+                self._checkpoint.unlink(missing_ok=True)
         except TaggerError as error:
             self._not_run[str(variant)] = str(error)
             self.failed |= not isinstance(error, InapplicableError)
+            return f"Not run: {error}"
+        self._results += map(Result.from_json, json.loads(kept.read_bytes()))
+        return f"Kept from an earlier run, in {kept.parent}" if was_kept else ""
 
     def write_report(self, preamble: str) -> str:
         """Returns what follows the preamble."""
@@ -89,37 +98,38 @@ class Comparison:
         write_whole(self._folder / "results.json", _as_json(self._results))
         return findings
 
-    def _kept_or_new(self, variant: Variant, modes: Sequence[ThresholdMode]) -> list[Result]:
-        request, chance = variant.request, random.Random(variant.request.seed)
-        rows = chance.sample(
-            range(len(self.train)), max(1, round(variant.fraction * len(self.train)))
-        )
+    def _prepare(self, variant: Variant) -> tuple[Workbench, Run]:
+        count = max(1, round(variant.fraction * len(self.train)))
+        rows = random.Random(variant.request.seed).sample(range(len(self.train)), count)
         # The quick stage remembers only these too, so that all methods learn from the same.
         taught = [self.train[row] for row in sorted(rows)]
-        split, checkpoint = Split(taught, self.tune, taught), self._folder / "runs" / "checkpoint"
-        run = new_run(self._home, self._live, request, split, checkpoint)
+        split = Split(taught, self.tune, taught)
+        run = new_run(self._home, self._live, variant.request, split, self._checkpoint)
         self._readers.keep_only({run.encoder, run.sentence_encoder.name})
-        bench = Workbench(self._taxonomy, self._readers, taught)
+        return Workbench(self._taxonomy, self._readers, taught), run
+
+    def _key(
+        self, bench: Workbench, run: Run, variant: Variant, modes: Sequence[ThresholdMode]
+    ) -> str:
+        """A digest of all that the results depend on."""
+        weights = ""
+        if run.request.method is not Method.HAN:
+            weights = weights_digest(locate_encoder(run.encoder, bench.progress))
         tested = [
             (t.name, [(e.text.fingerprint, e.labels) for e in t.examples]) for t in self.tests
         ]
-        settings = self._readers.settings.hptd_layers, bench.device, version("tagger")
-        key = run.digest(bench, modes, request.selection, variant.fraction, tested, settings)
-        kept = self._folder / "runs" / f"{key}.json"
-        if not kept.exists():
-            write_whole(kept, _as_json(self._run(bench, run, variant, modes)))
-            checkpoint.unlink(missing_ok=True)
-        return list(map(Result.from_json, json.loads(kept.read_bytes())))
+        installation = self._readers.settings.hptd_layers, bench.device, version("tagger")
+        asked = modes, run.request.selection, variant.fraction, tested
+        return run.digest(bench, weights, run.sentence_encoder, installation, asked)
 
     def _run(
         self, bench: Workbench, run: Run, variant: Variant, modes: Sequence[ThresholdMode]
     ) -> Iterator[Result]:
         request, started = run.request, time.monotonic()
         model = train(bench, run)
-        seconds = round(time.monotonic() - started, 1)
-        suggesters = calibrate(
-            bench, model, self.tune, modes, request.selection or Selection.THRESHOLD
-        )
+        spent = model.effort, round(time.monotonic() - started, 1)
+        selection = request.selection or Selection.THRESHOLD
+        suggesters = calibrate(bench, model, self.tune, modes, selection)
         described = {
             "Method": request.method.value,
             "Encoder": model.encoder.name,
@@ -128,26 +138,16 @@ class Comparison:
         }
         for test in self.tests:
             for mode, tally in zip(modes, _tallies(bench, suggesters, test), strict=True):
-                report, named = (
-                    tally.report(run.split.train),
-                    described | {"Thresholds": mode.value},
-                )
-                yield Result(
-                    named,
-                    test.name,
-                    request.seed,
-                    model.effort,
-                    seconds,
-                    report.measures,
-                    report.levels,
-                )
+                report = tally.report(run.split.train)
+                named = described | {"Thresholds": mode.value}
+                yield Result(named, test.name, request.seed, *spent, report.measures, report.levels)
 
 
 def _tallies(bench: Workbench, suggesters: list[Suggester], test: LabelledSet) -> list[Tally]:
     tallies = [Tally(bench.hierarchy.taxonomy) for _ in suggesters]
     for batch in bench.batches(f"Tagging {test.name}", test.examples):
         texts = [example.text for example in batch]
-        logits = suggesters[0].scorer.logits(texts, stored=True)
+        logits = suggesters[0].scorer.logits(texts, stored=len(test.examples) <= MOST_CACHED)
         for suggester, tally in zip(suggesters, tallies, strict=True):
             for example, tags in zip(batch, suggester.from_logits(texts, logits), strict=True):
                 tally.add(example, tags)

@@ -29,8 +29,8 @@ def read_labelled_set(
         try:
             for record in _labelled_records(path):
                 given = record.labels or ()
-                labels = tuple(label for label in given if label in taxonomy)
-                unknown |= {label: None for label in given if label not in taxonomy}
+                labels = tuple(label for label in given if label in taxonomy.concepts)
+                unknown |= {label: None for label in given if label not in labels}
                 if labels or not given:
                     examples.append(
                         Example(record.id, record.text, labels, Side.JUDGE, entry.revision)
@@ -39,9 +39,7 @@ def read_labelled_set(
             raise InputError(f"{path}: {error}") from error
     if not unknown:
         return LabelledSet(name, examples)
-    note = (
-        f"{name}: Labels that the taxonomy lacks: {len(unknown):,}, such as {next(iter(unknown))}."
-    )
+    note = f"{name}: Unknown or retired labels: {len(unknown):,}, such as {next(iter(unknown))}."
     if not any(example.labels for example in examples):
         raise InputError(f"{note} No record has a known one.")
     return LabelledSet(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tagger.domain.progress import Progress, silent, throttled
-from tagger.domain.reviews import Example, Side, Split, on_side
+from tagger.domain.reviews import MOST_HELD_OUT, Example, Side, Split, on_side
 from tagger.domain.training import JobKind, JobRequest, JobState, Verdict
 from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.artefacts import Model, Source, save_model
@@ -23,8 +23,6 @@ from tagger.services.models import ModelEntry, find_model, make_live
 from tagger.services.suggesting import examples, open_model
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import jobs, models, taxonomies
-
-MOST_JUDGED = 1000  # the newest
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ def run_job(home: Home, pk: int, watcher: Progress = silent) -> ModelEntry:
         progress("Starting", 0, 0)
         assert job is not None
         entry = next(each for each in entries if each.pk == job.taxonomy_pk)
-        made = _conclude(home, pk, entry, _make_candidate(home, entry, job.request, progress))
+        made = _conclude(home, pk, entry, _make_candidate(home, entry, job, progress))
         if job.request.kind is JobKind.TRAIN:
             _checkpoint(home, entry).unlink(missing_ok=True)
         return made
@@ -84,6 +82,9 @@ def new_run(
         encoder, sentence_encoder = live.encoder.name, live.sentence_encoder
     else:
         encoder, sentence_encoder = live.encoder, Source(home.settings.encoder)
+    # One that was chosen for fine-tuning may be a poor sentence encoder.
+    if request.method.uses_quick_stage and not live.method.uses_quick_stage:
+        encoder = ""
     chosen = request.encoder or encoder or sentence_encoder.name
     return Run(request, split, chosen, sentence_encoder, checkpoint)
 
@@ -105,9 +106,11 @@ def _outcomes(
 
 
 def _make_candidate(
-    home: Home, entry: TaxonomyEntry, request: JobRequest, progress: Progress
+    home: Home, entry: TaxonomyEntry, job: jobs.Job, progress: Progress
 ) -> _Candidate:
-    reviewed = list(examples(home, current_review_pks(home, entry)))
+    # Leaving out later reviews lets an interrupted job resume, although reviewing went on.
+    pks = [pk for pk in current_review_pks(home, entry) if pk <= job.last_review_pk]
+    request, reviewed = job.request, list(examples(home, pks))
     bench = Workbench(load_taxonomy(home, entry), Readers(home.settings, progress), reviewed)
     split = Split(on_side(reviewed, Side.TRAIN), on_side(reviewed, Side.TUNE), reviewed)
     if request.kind is JobKind.CALIBRATE:
@@ -119,7 +122,7 @@ def _make_candidate(
     rule = live.thresholds if isinstance(live, Model) else Thresholds()
     modes, selection = [request.mode or rule.mode], request.selection or rule.selection
     (suggester,) = calibrate(bench, model, split.tune, modes, selection)
-    judging = on_side(reviewed, Side.JUDGE)[-MOST_JUDGED:]
+    judging = on_side(reviewed, Side.JUDGE)[-MOST_HELD_OUT:]
     new_outcomes = _outcomes(bench, suggester, judging, "Judging the new model")
     live_outcomes = None
     # Likewise, choosing another encoder is the remedy for a lost one.

@@ -12,7 +12,7 @@ from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
 METHODS = {
     Method.HPTD: "HPTD",
     Method.QUICK: "Quick stage only",
-    Method.HPTD_PAPER: "HPTD as published",
+    Method.HPTD_PAPER: "HPTD, the paper's form",
     Method.DPT: "DPT",
     Method.HAN: "HAN",
     Method.LINEAR_CLS: "Linear + CLS",
@@ -45,7 +45,9 @@ def draw(visit: Visit) -> None:
             placeholder="HAN has none" if method is Method.HAN else "The live model's",
             disabled=method is Method.HAN,
         ).strip()
+        published = False
         if not method.uses_quick_stage:
+            published = st.checkbox("Train as its paper did, which takes hours or a GPU")
             st.caption(
                 "A published method needs many reviews, and learns of new reviews and concepts "
                 "only when it is trained again."
@@ -56,7 +58,13 @@ def draw(visit: Visit) -> None:
             calibrate = st.button("Recalibrate", disabled=not idle)
         if train or calibrate:
             kind = JobKind.TRAIN if train else JobKind.CALIBRATE
-            request = JobRequest(kind, method, encoder_name(encoder) if encoder else None, minutes)
+            request = JobRequest(
+                kind,
+                method,
+                encoder_name(encoder) if encoder else None,
+                minutes,
+                published=published,
+            )
             with errors_shown():
                 jobs.request_job(visit.home, visit.user, entry, request)
                 st.rerun()

@@ -1,4 +1,5 @@
 import json
+from statistics import mean, stdev
 
 import pytest
 
@@ -48,7 +49,8 @@ def test_compare_reports_each_variant_and_repeats_none(run, add_records, tmp_pat
         for seed in (1, 2)
     ]
     assert printed == (folder / "report.md").read_text(encoding="utf-8")
-    assert printed.count(" ± ") == 6 * (3 + 3 * 2)  # three overall figures, and two a level
+    of_han = [result["measures"]["micro_f1"] for result in results[-3::2]]
+    assert f"| {mean(of_han):.1f} ± {stdev(of_han):.1f} " in printed
     assert "--without class-bias applies to this method only with" in printed
     assert (folder / "levels-1.png").read_bytes().startswith(b"\x89PNG")
     again = run(*command)

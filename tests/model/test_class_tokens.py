@@ -158,6 +158,13 @@ def test_missing_encoder_weights_are_an_error(readers, tmp_path):
         readers.load(folder)
 
 
+def test_a_missing_tokenizer_is_an_error(readers, tmp_path):
+    folder = checkpoints.save("bert", tmp_path / "mute")
+    (tmp_path / "mute" / "tokenizer.json").unlink()
+    with pytest.raises(EncoderError, match="knows 5 of"):
+        readers.load(folder)
+
+
 def test_each_ablation_changes_only_its_own_part(bench, new_run, tiny):
     def start(*without):
         run = new_run(Method.HPTD_PAPER, tiny["electra"], minutes=1e-9, rate=1e-30, without=without)

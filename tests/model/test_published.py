@@ -48,7 +48,8 @@ def test_it_learns_and_reloads_to_the_same_scores(bench, new_run, tmp_path, meth
 @pytest.mark.parametrize("method", PUBLISHED)
 def test_the_published_recipe_trains_everything_and_is_not_calibrated(bench, new_run, tiny, method):
     model = calibrated(bench, new_run(method, tiny["bert"], published=True, minutes=1e-9)).model
-    assert any("embeddings" in name for name in model.network.tensors)
+    trains_embeddings = "backbone.embeddings.word_embeddings.weight" in model.network.tensors
+    assert trains_embeddings == (method is not Method.HAN)
     assert model.calibration == Calibration()
 
 

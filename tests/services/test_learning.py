@@ -18,6 +18,7 @@ from tagger.services.home import Home
 from tagger.services.learning import run_job
 from tagger.services.suggesting import LiveModels, open_model
 from tagger.services.taxonomies import find_taxonomy
+from tests import checkpoints
 from tests.samples import ENCODER, SHIPS, STARS, records
 
 QUICK = JobRequest(JobKind.TRAIN, Method.QUICK)
@@ -142,7 +143,7 @@ def test_han_goes_live_with_evidence_and_hands_the_encoder_on(home, add_records)
     live.score_waiting(entry := find_taxonomy(home))
     (sentence,) = reviews.view_document(home, entry, "waiting").proposal.evidence
     assert "".join(text for text, _ in sentence.pieces) == SHIPS
-    assert "shelf-a" in selected(home, SHIPS)
+    assert "shelf-a" in selected(home, records(5, seed=1)[4]["text"])
 
     elsewhere = Home(replace(home.settings, encoder="no/such-encoder"))
     assert learn(elsewhere, replace(QUICK, force=True)).encoder == ENCODER
@@ -153,3 +154,33 @@ def test_han_goes_live_with_evidence_and_hands_the_encoder_on(home, add_records)
 def test_a_published_method_needs_reviews(home, entry):
     with pytest.raises(TaggerError, match="has 0 to train on"):
         learn(home, JobRequest(JobKind.TRAIN, Method.DPT))
+
+
+def test_a_fine_tuned_encoder_does_not_become_the_quick_stages(home, add_records, tmp_path):
+    add_records(records(40))
+    folder = checkpoints.save("bert", tmp_path / "bert")
+    learn(home, JobRequest(JobKind.TRAIN, Method.LINEAR_CLS, folder, force=True))
+    assert learn(home, JobRequest(JobKind.TRAIN, Method.GRU_CLS, force=True)).encoder == folder
+    assert learn(home, QUICK).encoder == ENCODER
+
+
+def test_an_interrupted_job_resumes_although_reviewing_went_on(home, entry, add_records):
+    class PowerCut(BaseException):
+        pass
+
+    def cut(stage, *_):
+        if stage == "Calibrating":
+            raise PowerCut
+
+    add_records(records(40))
+    job, stages = (
+        jobs.request_job(home, OPERATOR, entry, JobRequest(JobKind.TRAIN, Method.HAN)),
+        set(),
+    )
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(PowerCut):
+        patch.setattr("tagger.services.learning.fail_job", lambda *_: None)
+        run_job(home, job.pk, cut)
+    add_records(records(5, seed=1))
+    assert run_job(home, job.pk, lambda stage, *_: stages.add(stage)).reviews == 40
+    assert "Calibrating" in stages
+    assert not any(stage.startswith("Fine-tuning") for stage in stages)
