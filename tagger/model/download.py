@@ -20,15 +20,20 @@ DESCRIPTION = [
     "special_tokens_map.json",
     "vocab.*",
     "merges.txt",
-    "spm.model",
-    "sentencepiece.bpe.model",
 ]
+SENTENCEPIECE = ["spm.model", "sentencepiece.bpe.model"]  # needed only without tokenizer.json
 # In order of preference. Some checkpoints, such as DeBERTaV3's, exist only in torch's format.
-WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+WEIGHTS = (
+    ["model*.safetensors"],
+    ["pytorch_model.bin", "pytorch_model-*.bin"],
+)
 
 
 def weight_files(folder: Path) -> list[Path]:
-    return next(filter(None, (sorted(folder.glob(pattern)) for pattern in WEIGHTS)), [])
+    found = (
+        sorted(path for each in patterns for path in folder.glob(each)) for patterns in WEIGHTS
+    )
+    return next(filter(None, found), [])
 
 
 def weights_digest(folder: Path) -> str:
@@ -42,9 +47,11 @@ def weights_digest(folder: Path) -> str:
 
 def _snapshot(name: str, **options: Any) -> Path | None:
     for weights in WEIGHTS:
-        files = [*DESCRIPTION, weights, f"{weights}.index.json"]
+        files = [*DESCRIPTION, *weights, f"{weights[0]}.index.json"]
         folder = Path(str(snapshot_download(name, allow_patterns=files, **options)))
         if weight_files(folder):
+            if not (folder / "tokenizer.json").exists():
+                snapshot_download(name, allow_patterns=SENTENCEPIECE, **options)
             return folder
     return None
 
