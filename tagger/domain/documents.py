@@ -24,6 +24,10 @@ class Text:
         body = self.body[:characters]
         return body if body.startswith(self.title) else f"{self.title}\n\n{body}"[:characters]
 
+    def letters(self, characters: int | None = None) -> str:
+        """Without case or spacing, so that copies of a text are equal."""
+        return "".join(f"{self.title}{self.body}"[:characters].casefold().split())
+
     @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(f"{self.title}\0{self.body}".encode()).hexdigest()[:32]

@@ -50,8 +50,7 @@ class Side(StrEnum):
 
 def side_of(text: Text) -> Side:
     """70, 15 and 15 percent, by content, so that copies of a text fall on one side."""
-    letters = "".join(f"{text.title}{text.body}"[:2000].casefold().split())
-    percent = int.from_bytes(hashlib.sha256(letters.encode()).digest()[:4]) % 100
+    percent = int.from_bytes(hashlib.sha256(text.letters(2000).encode()).digest()[:4]) % 100
     return Side.TRAIN if percent < 70 else Side.TUNE if percent < 85 else Side.JUDGE
 
 
@@ -72,7 +71,6 @@ class Split:
 
     train: Sequence[Example]
     tune: Sequence[Example]
-    neighbours: Sequence[Example]  # those that the quick stage remembers
 
 
 def on_side(examples: Sequence[Example], side: Side) -> list[Example]:

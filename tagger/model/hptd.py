@@ -15,7 +15,7 @@ from tagger.model.encoder import Encoder
 from tagger.model.hierarchy import Hierarchy
 from tagger.model.prompts import level_prompts
 from tagger.model.reader import Reader, Reading
-from tagger.model.token_head import TokenHead, is_discriminator
+from tagger.model.token_head import TokenHead, has_pretrained_head, is_discriminator
 
 SHORTLIST = 24
 MAX_LEVELS = 8  # deeper concepts share the last level's position and prompts
@@ -49,9 +49,7 @@ class Network(nn.Module):
         super().__init__()
         self.shape, self._encoder, width = shape, encoder, encoder.width
         self._shared = Ablation.SHARED_POSITIONS not in shape.without
-        self.pretrained_head = (
-            is_discriminator(encoder) and Ablation.PRETRAINED_HEAD not in shape.without
-        )
+        self.pretrained_head = has_pretrained_head(encoder, shape.without)
         self.layers = copy.deepcopy(layer_stack(encoder)[shape.first_layer :])
         self.layers.float().cpu().requires_grad_(True)
         self.prompts = nn.Parameter(0.02 * torch.randn(shape.levels, shape.prompts, width))

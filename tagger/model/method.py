@@ -35,7 +35,7 @@ class Run:
         """Equal for runs that would do the same work."""
         request = vars(self.request) | {"force": None, "mode": None, "selection": None}
         digest = xxh3_128(repr((request, self.encoder, bench.hierarchy.concepts, more)).encode())
-        for examples in vars(self.split).values():
+        for examples in (self.split.train, self.split.tune, bench.neighbours):
             seen = [(each.text.fingerprint, each.labels, each.revision) for each in examples]
             digest.update(repr(seen).encode())
         return digest.hexdigest()

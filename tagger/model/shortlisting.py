@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tagger.domain.documents import Text
-from tagger.domain.reviews import MOST_HELD_OUT, Example, Side
+from tagger.domain.reviews import MOST_HELD_OUT, Example, Side, on_side
 from tagger.domain.training import Ablation, Method
 from tagger.model.architectures import layer_stack, require_class_tokens
 from tagger.model.artefacts import Model, Source, Weights
@@ -115,7 +115,7 @@ def _prepare_hptd(bench: Workbench, run: Run, reader: Reader) -> tuple[Shape, in
     size = Footprint(weights, MOST_TOKENS, len(trained_layers))
     at_once = documents_at_once(request.method, encoder, bench.device, size)
     states = state_layers(encoder, shape.first_layer, shape.train_text)
-    judging = [each for each in run.split.neighbours if each.side is Side.JUDGE]
+    judging = on_side(bench.neighbours, Side.JUDGE)
     others = [*run.split.tune[-MOST_HELD_OUT:], *judging[-MOST_HELD_OUT:]]
     most = min(MOST_TRAINED, max(1000, reader.state_capacity(states) - len(others)))
     # Asking for states now saves encoding these documents a second time.

@@ -1,10 +1,11 @@
 """Runs a model: texts in, suggestions out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from torch import Tensor
 
 from tagger.domain.documents import Text
+from tagger.domain.reviews import Example
 from tagger.domain.suggestions import Suggestion
 from tagger.domain.training import Method, Selection
 from tagger.model.artefacts import Model
@@ -43,6 +44,13 @@ class Suggester:
             batch = texts[start : start + DOCUMENTS_AT_ONCE]
             suggestions += self.from_logits(batch, self.scorer.logits(batch, stored=stored))
         return suggestions
+
+    def for_examples(
+        self, batches: Iterator[Sequence[Example]], *, stored: bool
+    ) -> Iterator[tuple[Example, list[Suggestion]]]:
+        for batch in batches:
+            suggested = self.suggest([example.text for example in batch], stored=stored)
+            yield from zip(batch, suggested, strict=True)
 
     def from_logits(self, texts: Sequence[Text], logits: Logits) -> list[list[Suggestion]]:
         confidences = self.model.calibration.confidences(logits, self.hierarchy)

@@ -30,6 +30,10 @@ def is_discriminator(encoder: Encoder) -> bool:
     return family(encoder) in PRETRAINED
 
 
+def has_pretrained_head(encoder: Encoder, without: Collection[str]) -> bool:
+    return is_discriminator(encoder) and Ablation.PRETRAINED_HEAD not in without
+
+
 def refuse_idle_ablations(encoder: Encoder, parts: Collection[Ablation]) -> None:
     """The parts are some that only a discriminator has."""
     if parts and not is_discriminator(encoder):

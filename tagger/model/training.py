@@ -29,7 +29,7 @@ def calibrate(
     selection: Selection,
 ) -> list[Suggester]:
     """One for each mode. They share a scorer."""
-    hierarchy, scorer = bench.hierarchy, Suggester.open(bench, model).scorer
+    hierarchy, scorer = bench.hierarchy, scorer_class(model.method).open(bench, model)
     tune = tune if model.published else tune[-MOST_HELD_OUT:]
     tuned = [Thresholds.untuned(mode) for mode in modes]
     if tune:

@@ -41,14 +41,14 @@ class Workbench:
     def __init__(
         self, taxonomy: Taxonomy, readers: Readers, neighbours: Sequence[Example] = ()
     ) -> None:
-        self.hierarchy, self.readers, self._neighbours = Hierarchy(taxonomy), readers, neighbours
+        self.hierarchy, self.readers, self.neighbours = Hierarchy(taxonomy), readers, neighbours
         self.device, self.progress = readers.device, readers.progress
         self._quick: dict[str, QuickStage] = {}
 
     def quick(self, encoder: str) -> QuickStage:
         if encoder not in self._quick:
             quick = QuickStage(self.hierarchy, self.readers.load(encoder), self.progress)
-            for batch in self.batches("Indexing reviewed documents", self._neighbours):
+            for batch in self.batches("Indexing reviewed documents", self.neighbours):
                 quick.remember(batch)
             self._quick[encoder] = quick
         return self._quick[encoder]

@@ -103,7 +103,7 @@ class Comparison:
         rows = random.Random(variant.request.seed).sample(range(len(self.train)), count)
         # The quick stage remembers only these too, so that all methods learn from the same.
         taught = [self.train[row] for row in sorted(rows)]
-        split = Split(taught, self.tune, taught)
+        split = Split(taught, self.tune)
         run = new_run(self._home, self._live, variant.request, split, self._checkpoint)
         self._readers.keep_only({run.encoder, run.sentence_encoder.name})
         return Workbench(self._taxonomy, self._readers, taught), run

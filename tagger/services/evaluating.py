@@ -30,10 +30,9 @@ def evaluate(
     test = _unseen(given, reviewed) if given else judging_set(reviewed)
     bench = Workbench(taxonomy, Readers(home.settings, progress), reviewed)
     suggester, tally = Suggester.open(bench, open_model(home, model)), Tally(taxonomy)
-    for batch in bench.batches("Tagging", test.examples):
-        suggested = suggester.suggest([example.text for example in batch], stored=not given)
-        for example, tags in zip(batch, suggested, strict=True):
-            tally.add(example, tags)
+    batches = bench.batches("Tagging", test.examples)
+    for example, tags in suggester.for_examples(batches, stored=not given):
+        tally.add(example, tags)
     return test, tally.report(on_side(reviewed, Side.TRAIN))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tagger.domain.documents import Record, Text
+from tagger.domain.documents import Record
 from tagger.domain.reviews import Example, Side
 from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import InputError
@@ -58,11 +58,7 @@ def _labelled_records(path: Path) -> Iterable[Record]:
         yield record
 
 
-def _likeness(text: Text) -> int:
-    return hash("".join(f"{text.title}{text.body}".casefold().split()))
-
-
 def without_copies(examples: Sequence[Example], of: Iterable[Example]) -> list[Example]:
     """Case and spacing apart."""
-    taken = {_likeness(example.text) for example in of}
-    return [example for example in examples if _likeness(example.text) not in taken]
+    taken = {hash(example.text.letters()) for example in of}
+    return [example for example in examples if hash(example.text.letters()) not in taken]

@@ -96,13 +96,8 @@ def _checkpoint(home: Home, entry: TaxonomyEntry) -> Path:
 def _outcomes(
     bench: Workbench, suggester: Suggester, judging: list[Example], stage: str
 ) -> list[Outcome]:
-    return [
-        outcome_of(bench.hierarchy.taxonomy, example, tags)
-        for batch in bench.batches(stage, judging)
-        for example, tags in zip(
-            batch, suggester.suggest([e.text for e in batch], stored=True), strict=True
-        )
-    ]
+    tagged = suggester.for_examples(bench.batches(stage, judging), stored=True)
+    return [outcome_of(bench.hierarchy.taxonomy, example, tags) for example, tags in tagged]
 
 
 def _make_candidate(
@@ -112,7 +107,7 @@ def _make_candidate(
     pks = [pk for pk in current_review_pks(home, entry) if pk <= job.last_review_pk]
     request, reviewed = job.request, list(examples(home, pks))
     bench = Workbench(load_taxonomy(home, entry), Readers(home.settings, progress), reviewed)
-    split = Split(on_side(reviewed, Side.TRAIN), on_side(reviewed, Side.TUNE), reviewed)
+    split = Split(on_side(reviewed, Side.TRAIN), on_side(reviewed, Side.TUNE))
     if request.kind is JobKind.CALIBRATE:
         live: Model | ModelEntry
         live = model = open_model(home, find_model(home, entry))
@@ -125,7 +120,7 @@ def _make_candidate(
     judging = on_side(reviewed, Side.JUDGE)[-MOST_HELD_OUT:]
     new_outcomes = _outcomes(bench, suggester, judging, "Judging the new model")
     live_outcomes = None
-    # Likewise, choosing another encoder is the remedy for a lost one.
+    # Choosing another encoder is the remedy for a lost one, so that must not fail here.
     with suppress(EncoderError):
         if isinstance(live, Model) and judging:
             rival = Suggester.open(bench, live)

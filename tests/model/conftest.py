@@ -55,7 +55,7 @@ def bench(taxonomy, readers, examples):
 @pytest.fixture
 def new_run(examples):
     def new_run(method, encoder=ENCODER, checkpoint=None, **settings):
-        split = Split(on_side(examples, Side.TRAIN), on_side(examples, Side.TUNE), examples)
+        split = Split(on_side(examples, Side.TRAIN), on_side(examples, Side.TUNE))
         request = JobRequest(JobKind.TRAIN, method, **settings)
         return Run(request, split, encoder, Source(ENCODER), checkpoint)
 

@@ -20,7 +20,7 @@ from tagger.model.fine_tuning import Recipe
 from tagger.model.hierarchy import Hierarchy
 from tagger.model.prompts import level_prompts
 from tagger.model.published.classifier import EncoderClassifier, Shape, start_at_shares
-from tagger.model.token_head import TokenHead, is_discriminator, refuse_idle_ablations
+from tagger.model.token_head import TokenHead, has_pretrained_head, refuse_idle_ablations
 
 
 def _shares_positions(shape: Shape) -> bool:
@@ -29,7 +29,6 @@ def _shares_positions(shape: Shape) -> bool:
 
 class ClassTokens(EncoderClassifier):
     RECIPE = Recipe(encoder_rate=1e-4, head_rate=1e-3, batch=4, epochs=20)
-    PUBLISHED_RECIPE = Recipe(2e-5, 2e-5, batch=16, epochs=20, optimiser="adam", decay=False)
     TRAINS_INPUT_TOKENS = True
     order: Tensor
     positions: Tensor
@@ -105,7 +104,7 @@ class ClassTokens(EncoderClassifier):
         if shape.prompts and Ablation.GAT not in shape.without:
             first = level_prompts(hierarchy, names, hierarchy.levels, published=shape.published)
             self.prompts[:, 0] = first
-        if is_discriminator(self.encoder) and Ablation.PRETRAINED_HEAD not in shape.without:
+        if has_pretrained_head(self.encoder, shape.without):
             self.head.load_pretrained(self.encoder)
         elif not shape.published:
             start_at_shares(self.head.output.bias, 1 - shares.mean())

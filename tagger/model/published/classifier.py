@@ -78,6 +78,8 @@ class Classifier(nn.Module, ABC):
 class EncoderClassifier(Classifier):
     """One that fine-tunes a pretrained encoder."""
 
+    # HPTD's. Priberam's settings are unknown, and these are also the usual ones for BERT.
+    PUBLISHED_RECIPE = Recipe(2e-5, 2e-5, batch=16, epochs=20, optimiser="adam", decay=False)
     TRAINS_INPUT_TOKENS = False  # if so, the backward pass goes through frozen layers too
 
     def __init__(self, shape: Shape, encoder: Encoder) -> None:

@@ -16,9 +16,6 @@ from tagger.model.published.classifier import EncoderClassifier, Shape, start_at
 
 
 class _Priberam(EncoderClassifier):
-    # The authors' settings are unknown, so these are the usual ones for BERT.
-    PUBLISHED_RECIPE = Recipe(2e-5, 2e-5, batch=16, epochs=20, optimiser="adam", decay=False)
-
     def states(self, inputs: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
         """The last states, zero at padding, and the mask."""
         tokens, mask = self.encoder.pad(inputs)
