@@ -5,7 +5,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+import regex
+
 PAGE_BREAK = "\f"
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+# Scripts without spaces are read a character at a time; names then match as runs of characters.
+WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+", regex.V1)
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,37 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class NameMatch:
+    """One of a concept's names, or a part of one, as the text spells it."""
+
+    words: str
+    count: int
+
+
+@dataclass(frozen=True)
+class SimilarDocument:
+    id: str
+    title: str  # or the opening words of one that has none
+    similarity: float  # from 0 to 1
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Why a concept is suggested."""
+
+    passage: str  # a few hundred characters at most, as they stand in the text
+    page: int | None  # from 1; None in a text without pages
+    names: list[NameMatch]  # the most frequent first
+    similar: list[SimilarDocument]  # reviewed ones that have the concept, the closest first
+
+
+@dataclass(frozen=True)
 class Suggestion:
     id: str
     label: str
     confidence: float
     selected: bool
+    evidence: Evidence | None = None
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,10 @@ import numpy as np
 import regex
 from scipy import sparse
 
+from tagger.domain.documents import WORD
+
 TERM_SLOTS = 2**20
 PREFIX_LETTERS = 5
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-# Scripts without spaces are read a character at a time; names then match as runs of characters.
-WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+", regex.V1)
 _ENDING = regex.compile(r"(?<=\w{3})(?:ies|en|es|[aeiosy])$")
 _ACCENT = regex.compile(r"[\u0300-\u036f]")
 

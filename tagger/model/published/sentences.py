@@ -5,8 +5,7 @@ from typing import Any
 
 from sentencex import segment
 
-from tagger.domain.documents import Text
-from tagger.model.words import WORD
+from tagger.domain.documents import WORD, Text
 
 MOST_SENTENCES, MOST_WORDS, MOST_CHARACTERS = 100, 64, 30_000
 

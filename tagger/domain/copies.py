@@ -1,0 +1,25 @@
+"""Recognises near copies: texts that share most of their pairs of adjacent words."""
+
+from heapq import nsmallest
+from itertools import pairwise
+
+from xxhash import xxh32_intdigest
+
+from tagger.domain.documents import WORD, Text
+
+SKETCH_SIZE = 128
+NEAR_COPY = 0.7
+Sketch = list[int]
+
+
+def sketch(text: Text) -> Sketch:
+    """The smallest hashes of the text's word pairs, in order: a sample that copies share."""
+    words = WORD.findall(f"{text.title} {text.body}".casefold())
+    pairs = set(map(" ".join, pairwise(words))) or set(words)
+    return nsmallest(SKETCH_SIZE, set(map(xxh32_intdigest, map(str.encode, pairs))))
+
+
+def resemblance(one: Sketch, other: Sketch) -> float:
+    """Estimates the share of all their word pairs that both texts have."""
+    sample = sorted({*one, *other})[:SKETCH_SIZE]
+    return len(set(one).intersection(other, sample)) / max(1, len(sample))
