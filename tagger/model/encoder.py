@@ -40,6 +40,7 @@ class Encoder:
                 dtype=torch.float32 if to_train else device.precision,
                 weights_only=True,
                 trust_remote_code=False,
+                use_kernels=False,  # or transformers may fetch compiled code from the hub
                 output_loading_info=True,
             )
             tokenizer = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)

@@ -108,7 +108,9 @@ def test_electras_score_is_its_pretrained_chance_of_original(build, tiny):
     torch.nn.init.normal_(network.class_bias)
     inputs = network.read(TEXTS[:1])
     embedded, mask, positions, types = network.layout(inputs)
-    replaced = transformers.ElectraForPreTraining.from_pretrained(tiny["electra"])(
+    replaced = transformers.ElectraForPreTraining.from_pretrained(
+        tiny["electra"], use_kernels=False
+    )(
         inputs_embeds=embedded,
         attention_mask=mask,
         position_ids=positions[None],
