@@ -12,6 +12,7 @@ import torch
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
+from tagger.domain.suggestions import Suggestion
 from tagger.domain.training import JobKind, JobRequest, JobState
 from tagger.services import jobs, library, models, reviews
 from tagger.services.home import Home
@@ -31,7 +32,7 @@ def test_a_released_home_opens_whole(archive, tmp_path, monkeypatch):
     batches = library.reviewed_documents(home, library.current_review_pks(home, entry))
     assert {e.document.id: list(e.review.labels) for b in batches for e in b} == expected["labels"]
     proposal = reviews.view_document(home, entry, "waiting").proposal
-    assert list(map(vars, proposal.suggestions)) == expected["proposal"]
+    assert proposal.suggestions == [Suggestion(**each) for each in expected["proposal"]]
     assert jobs.latest_job(home, entry).state is JobState.DONE
 
     for version, confidences in expected["confidences"].items():
