@@ -1,6 +1,5 @@
 """Recognises near copies: texts that share most of their pairs of adjacent words."""
 
-from heapq import nsmallest
 from itertools import pairwise
 
 from xxhash import xxh32_intdigest
@@ -16,7 +15,7 @@ def sketch(text: Text) -> Sketch:
     """The smallest hashes of the text's word pairs, in order: a sample that copies share."""
     words = WORD.findall(f"{text.title} {text.body}".casefold())
     pairs = set(map(" ".join, pairwise(words))) or set(words)
-    return nsmallest(SKETCH_SIZE, set(map(xxh32_intdigest, map(str.encode, pairs))))
+    return sorted(set(map(xxh32_intdigest, map(str.encode, pairs))))[:SKETCH_SIZE]
 
 
 def resemblance(one: Sketch, other: Sketch) -> float:

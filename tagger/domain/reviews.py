@@ -49,7 +49,7 @@ class Side(StrEnum):
 
 
 def side_of(text: Text) -> Side:
-    """70, 15 and 15 percent, by content, so that copies of a text fall on one side."""
+    """70, 15 and 15 percent, by content. It is for a text that has no stored near copy."""
     percent = int.from_bytes(hashlib.sha256(text.letters(2000).encode()).digest()[:4]) % 100
     return Side.TRAIN if percent < 70 else Side.TUNE if percent < 85 else Side.JUDGE
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from tagger.errors import TaggerError
 from tagger.resources import MIGRATIONS
+from tagger.storage import copies
 
 Connection = sa.Connection
 
@@ -69,6 +70,7 @@ class Database:
                 raise TaggerError(
                     f"{self._path} was left as it is: upgrading it would orphan {broken[0]}."
                 )
+            copies.add_missing(connection)
         self.engine.dispose()  # so that no connection without foreign keys is used again
 
 

@@ -6,8 +6,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from tagger.domain.copies import Sketch, sketch
 from tagger.domain.documents import Extraction, ReadState, Text
 from tagger.domain.reviews import side_of
+from tagger.storage import copies
 from tagger.storage.tables import documents, reviews, taggings, taxonomies, texts
 
 
@@ -41,6 +43,7 @@ def from_row(row: sa.Row[*tuple[Any, ...]]) -> Document:
 
 # Built once, because an import runs them for every record.
 _BY_ID = documents.select().where(documents.c.id == sa.bindparam("id"))
+_SIDE = sa.select(documents.c.side).where(documents.c.pk == sa.bindparam("document"))
 _INSERT = documents.insert().returning(documents.c.pk)
 _UPDATE = documents.update().where(documents.c.pk == sa.bindparam("document"))
 _INSERT_TAGGINGS = taggings.insert().from_select(
@@ -62,12 +65,15 @@ def add(connection: sa.Connection, id_: str, name: str, added_by: str, **more: s
     return pk
 
 
-def set_text(connection: sa.Connection, pk: int, extraction: Extraction) -> None:
+def set_text(
+    connection: sa.Connection, pk: int, extraction: Extraction, sketched: Sketch | None = None
+) -> None:
+    """Happens once, and fixes the document's side: that of its closest near copy, if it has one."""
     text = extraction.text
+    closest = copies.add(connection, pk, sketch(text) if sketched is None else sketched)
+    side = connection.scalar(_SIDE, {"document": closest}) if closest else side_of(text)
     read = {"state": ReadState.READ, "problem": extraction.warning, "pages": extraction.pages}
-    connection.execute(
-        _UPDATE, {"document": pk, "title": text.title, "side": side_of(text), **read}
-    )
+    connection.execute(_UPDATE, {"document": pk, "title": text.title, "side": side, **read})
     connection.execute(texts.insert(), {"document_pk": pk, "body": text.body})
 
 

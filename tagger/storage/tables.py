@@ -104,6 +104,22 @@ texts = sa.Table(
     _column("body", sa.Text),
 )
 
+# Derived from the texts. A revision that empties both has them made again.
+sketches = sa.Table(
+    "sketches",
+    metadata,
+    _owner("document_pk", "documents", primary_key=True),
+    _column("hashes", sa.LargeBinary),  # 32 bits each, little-endian
+)
+
+sketch_keys = sa.Table(
+    "sketch_keys",
+    metadata,
+    _column("hash", sa.Integer, primary_key=True),
+    _owner("document_pk", "documents", primary_key=True, index=True),
+    sqlite_with_rowid=False,
+)
+
 proposals = _numbered(
     "proposals",
     _owner("document_pk", "documents", index=True),
@@ -142,7 +158,19 @@ taggings = sa.Table(
     _link("review_pk", "reviews"),
     _link("dispute_pk", "reviews"),  # an import that differs from the review made here
     _column("stale", sa.Integer),  # requests for a new proposal since the last one
-    sa.Index(None, "taxonomy_pk", "stale"),
+    _column("turn", sa.Integer, server_default="0"),  # while it is stale; the lowest goes first
+    sa.Index(
+        "ix_taggings_stale", "taxonomy_pk", "turn", "document_pk", sqlite_where=sa.text("stale > 0")
+    ),
+    sa.Index("ix_taggings_queue", "taxonomy_pk", "review_pk", "document_pk"),
+)
+
+sweeps = sa.Table(
+    "sweeps",
+    metadata,
+    _owner("taxonomy_pk", "taxonomies", primary_key=True),
+    _column("started", sa.DateTime),
+    _column("last_review_pk", sa.Integer),
 )
 
 models = _numbered(
