@@ -20,7 +20,7 @@ from filelock import FileLock
 from tagger.extraction.parser import PROCESSES, Parser
 from tagger.jobs.scorer import Scorer
 from tagger.processes import exit_with_parent, start_module
-from tagger.services import ingest, jobs, schedule, suggesting
+from tagger.services import ingest, jobs, rescoring, schedule, suggesting
 from tagger.services.home import Home
 from tagger.settings import load_settings
 
@@ -64,6 +64,7 @@ def work(home: Home) -> None:
     def keep_schedule(when: datetime, context: Any) -> None:
         jobs.fail_abandoned_jobs(home)
         schedule.request_due_jobs(home)
+        rescoring.start_due_sweeps(home)
 
     @DBOS.workflow(name="tidy")
     def tidy(when: datetime, context: Any) -> None:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from tagger.domain.accounts import User
+from tagger.domain.copies import sketch
 from tagger.domain.documents import Extraction, ReadState, Record, Text
 from tagger.domain.progress import Progress, silent
 from tagger.errors import InputError
 from tagger.extraction.parser import Parser
 from tagger.formats.records import is_record_file, read_records
 from tagger.services.home import Home
+from tagger.services.rescoring import rescore_after_reviews
 from tagger.services.reviews import ImportOutcome, import_review
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import documents
@@ -106,10 +108,12 @@ def read_document(home: Home, parser: Parser, id_: str) -> documents.Document | 
         result = parser.extract(home.originals.path(document.original))
     except InputError as error:
         result = error
+    # A book takes a second to sketch, which is too long to hold the write lock.
+    sketched = sketch(result.text) if isinstance(result, Extraction) else None
     with home.database.write() as connection:
         if documents.find(connection, id_) == document:
             if isinstance(result, Extraction):
-                documents.set_text(connection, document.pk, result)
+                documents.set_text(connection, document.pk, result, sketched)
             else:
                 documents.set_state(connection, document.pk, ReadState.FAILED, str(result))
         return documents.find(connection, id_)
@@ -132,9 +136,10 @@ def add_records(
     for start in range(0, len(records), RECORDS_A_TRANSACTION):
         progress("Adding records", start, len(records))
         with home.database.write() as connection:
+            reviewed_pks = []
             for record in records[start : start + RECORDS_A_TRANSACTION]:
-                stored = _store_record(connection, actor, record, name, report)
-                if not (stored and entry and taxonomy) or record.labels is None:
+                pk = _store_record(connection, actor, record, name, report)
+                if not (pk and entry and taxonomy) or record.labels is None:
                     continue
                 labels = [label for label in record.labels if label in taxonomy]
                 report.unknown_labels |= {id_: None for id_ in record.labels if id_ not in taxonomy}
@@ -143,6 +148,10 @@ def add_records(
                     outcome = import_review(connection, actor, entry, record.id, specific)
                     report.reviews += outcome is ImportOutcome.STORED
                     report.disputed += outcome is ImportOutcome.DISPUTED
+                    if outcome is ImportOutcome.STORED:
+                        reviewed_pks.append(pk)
+            if entry:
+                rescore_after_reviews(connection, entry, reviewed_pks)
 
 
 def _usable(records: Iterator[Record | InputError], name: str, report: Report) -> Iterator[Record]:
@@ -160,24 +169,26 @@ def _usable(records: Iterator[Record | InputError], name: str, report: Report) -
 
 def _store_record(
     connection: Connection, actor: User, record: Record, name: str, report: Report
-) -> bool:
+) -> int | None:
+    """Returns the key of its document, unless it is refused."""
     known = documents.find(connection, record.id)
     if record.text.is_empty:
         # An export has no text for a file that could not be read, but its labels still apply.
         if known is None or known.original is None:
             report.failures.append(f'{name}: The record {record.id} has no "text".')
-            return False
+            return None
         report.known += 1
     elif known is None:
         pk = documents.add(connection, record.id, record.id, actor.name, language=record.language)
         documents.set_text(connection, pk, Extraction(record.text))
         report.added += 1
+        return pk
     elif _same(documents.text(connection, known), record.text):
         report.known += 1
     else:
         report.failures.append(f"{name}: The id {record.id} belongs to another stored text.")
-        return False
-    return True
+        return None
+    return known.pk
 
 
 def _same(stored: Text, given: Text) -> bool:

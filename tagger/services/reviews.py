@@ -8,12 +8,10 @@ from tagger.domain.accounts import User
 from tagger.domain.reviews import Decision, Source, decide
 from tagger.errors import ConflictError, InputError, NotFoundError
 from tagger.services.home import Home
+from tagger.services.rescoring import rescore_after_reviews
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import documents, proposals, reviews, taggings
 from tagger.storage.database import Connection
-
-# After each review, this many documents at the head of the queue are scored again.
-RESCORED_AFTER_REVIEW = 8
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,7 @@ def save_review(
         # A reviewed document's suggestions never change, but one that has none still gets them.
         stale = int(tagging.proposal_pk is None and tagging.stale > 0)
         taggings.update(connection, tagging, review_pk=pk, dispute_pk=None, stale=stale)
-        taggings.mark_stale(connection, entry.pk, RESCORED_AFTER_REVIEW)
+        rescore_after_reviews(connection, entry, [tagging.document.pk])
 
 
 class ImportOutcome(Enum):

@@ -118,3 +118,12 @@ def with_documents(connection: sa.Connection, pks: Sequence[int]) -> list[Review
 def count_since(connection: sa.Connection, taxonomy_pk: int, review_pk: int) -> int:
     newer = (taggings.c.taxonomy_pk == taxonomy_pk) & (taggings.c.review_pk > review_pk)
     return connection.execute(sa.select(sa.func.count()).where(newer)).scalar_one()
+
+
+def newest_time(connection: sa.Connection, taxonomy_pk: int) -> datetime:
+    """When the last review that counts was made. The taxonomy must have one."""
+    newest = sa.select(sa.func.max(taggings.c.review_pk))
+    newest = newest.where(taggings.c.taxonomy_pk == taxonomy_pk)
+    query = sa.select(reviews.c.created).where(reviews.c.pk == newest.scalar_subquery())
+    created: datetime = connection.execute(query).scalar_one()
+    return created

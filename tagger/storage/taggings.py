@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Any
 
 import sqlalchemy as sa
 
 from tagger.domain.documents import ReadState
+from tagger.storage import sweeps
 from tagger.storage.documents import Document, from_row
 from tagger.storage.tables import documents, taggings
 
@@ -39,6 +40,12 @@ class Shelf(StrEnum):
     FAILED = "Failed"
 
 
+class _Turn(IntEnum):
+    UNSCORED = 0
+    URGENT = 1
+    BACKLOG = 2
+
+
 _READ = documents.c.state == ReadState.READ
 _UNREAD = documents.c.state == ReadState.WAITING
 _UNSCORED = taggings.c.proposal_pk.is_(None)
@@ -52,7 +59,12 @@ _SHELVES: dict[Shelf, sa.ColumnElement[bool]] = {
 _SELECT = sa.select(documents, taggings).join(taggings)
 _IN_TAXONOMY = taggings.c.taxonomy_pk == sa.bindparam("taxonomy")
 _BY_ID = _SELECT.where(_IN_TAXONOMY, documents.c.id == sa.bindparam("id"))
-_STALE = _SELECT.where(_IN_TAXONOMY, taggings.c.stale > 0, _READ)
+_IS_STALE = taggings.c.stale > sa.literal_column("0")  # spelt as in the partial index
+_STALE = _SELECT.where(_IN_TAXONOMY, _IS_STALE, _READ).order_by(
+    taggings.c.turn, taggings.c.document_pk
+)
+_WAITING = _UNREVIEWED & sa.exists().where(documents.c.pk == taggings.c.document_pk, _READ)
+_MARK = taggings.update().where(_IN_TAXONOMY, _WAITING).values(stale=taggings.c.stale + 1)
 _UPDATE = taggings.update().where(_IN_TAXONOMY, taggings.c.document_pk == sa.bindparam("document"))
 
 
@@ -118,18 +130,38 @@ def any_stale(connection: sa.Connection, taxonomy_pk: int) -> bool:
     return bool(_fetch(connection, _STALE.limit(1), taxonomy=taxonomy_pk))
 
 
+def has_backlog(connection: sa.Connection, taxonomy_pk: int) -> bool:
+    query = _STALE.where(taggings.c.turn == _Turn.BACKLOG).limit(1)
+    return bool(_fetch(connection, query, taxonomy=taxonomy_pk))
+
+
 def stale(connection: sa.Connection, taxonomy_pk: int, limit: int) -> list[Tagging]:
-    """Those that need a proposal. The ones that never had any come first."""
-    query = _STALE.order_by(~_UNSCORED, taggings.c.document_pk).limit(limit)
-    return _fetch(connection, query, taxonomy=taxonomy_pk)
+    """Those that need a proposal: first the ones that never had any, then the urgent ones."""
+    return _fetch(connection, _STALE.limit(limit), taxonomy=taxonomy_pk)
 
 
-def mark_stale(connection: sa.Connection, taxonomy_pk: int, limit: int | None = None) -> None:
-    """Asks for new proposals for the unreviewed documents, or for the head of their queue."""
-    in_taxonomy = taggings.c.taxonomy_pk == taxonomy_pk
-    waiting = (
-        sa.select(taggings.c.document_pk).join(documents).where(in_taxonomy, _UNREVIEWED, _READ)
-    )
-    head = waiting.order_by(taggings.c.document_pk).limit(limit).correlate(None)
-    marked = taggings.update().where(in_taxonomy, taggings.c.document_pk.in_(head))
-    connection.execute(marked.values(stale=taggings.c.stale + 1))
+def count_unreviewed(connection: sa.Connection, taxonomy_pk: int) -> int:
+    query = sa.select(sa.func.count()).where(_IN_TAXONOMY, _UNREVIEWED)
+    return connection.execute(query, {"taxonomy": taxonomy_pk}).scalar_one()
+
+
+def head_of_queue(connection: sa.Connection, taxonomy_pk: int, limit: int) -> list[int]:
+    """The keys of the oldest documents that are read and not reviewed."""
+    query = sa.select(taggings.c.document_pk).where(_IN_TAXONOMY, _WAITING)
+    query = query.order_by(taggings.c.document_pk).limit(limit)
+    return list(connection.scalars(query, {"taxonomy": taxonomy_pk}))
+
+
+def mark_urgent(connection: sa.Connection, taxonomy_pk: int, document_pks: Collection[int]) -> None:
+    """Asks for new proposals, ahead of any backlog, for those of the documents that are waiting."""
+    turn = sa.case((_UNSCORED, _Turn.UNSCORED), else_=_Turn.URGENT)
+    marked = _MARK.where(taggings.c.document_pk.in_(list(document_pks))).values(turn=turn)
+    connection.execute(marked, {"taxonomy": taxonomy_pk})
+
+
+def mark_stale(connection: sa.Connection, taxonomy_pk: int) -> None:
+    """Starts a sweep: asks for new proposals for all the waiting documents."""
+    urgent = _IS_STALE & (taggings.c.turn == _Turn.URGENT)
+    turn = sa.case((_UNSCORED, _Turn.UNSCORED), (urgent, _Turn.URGENT), else_=_Turn.BACKLOG)
+    connection.execute(_MARK.values(turn=turn), {"taxonomy": taxonomy_pk})
+    sweeps.record(connection, taxonomy_pk)

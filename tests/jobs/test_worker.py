@@ -2,7 +2,8 @@ import psutil
 
 from tagger.domain.accounts import OPERATOR, SCHEDULER
 from tagger.domain.training import JobState
-from tagger.services import ingest, jobs, library, models
+from tagger.services import ingest, jobs, library, models, reviews
+from tagger.services.schedule import Schedule, save_schedule
 from tagger.services.worker_report import worker_report
 from tests.samples import STARS, pdf, records
 from tests.servers import eventually, free_port, serving
@@ -45,3 +46,13 @@ def test_a_failed_download_says_what_to_do_and_files_are_still_read(home, entry,
     with serving(home.folder, **offline):
         assert "set TAGGER_ENCODER" in eventually(lambda: worker_report(home).error)
         eventually(lambda: library.count_documents(home, entry).to_review == 1)
+
+
+def test_imported_reviews_reach_the_end_of_the_queue(home, entry, add_records):
+    save_schedule(home, OPERATOR, Schedule(enabled=False))
+    add_records({"id": f"d{number}", "text": f"Entry {number}"} for number in range(12))
+    with serving(home.folder):
+        first = eventually(lambda: reviews.view_document(home, entry, "d11").proposal)
+        add_records(records(20))
+        eventually(lambda: reviews.view_document(home, entry, "d11").proposal.pk > first.pk)
+    assert jobs.latest_job(home, entry) is None
