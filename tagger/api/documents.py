@@ -59,6 +59,7 @@ def document_routes(home: Home) -> APIRouter:
             "state": document.state,
             "problem": document.problem,
             "tags": proposal.suggestions if proposal else [],
+            "sentences": proposal.evidence if proposal else [],
             "labels": review.labels if review else [],
             "proposal": proposal.pk if proposal else 0,
             "review": review.pk if review else 0,

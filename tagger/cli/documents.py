@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -133,7 +134,7 @@ def suggest(paths: tuple[Path, ...], as_json: bool, taxonomy: str | None) -> Non
             with clear_of_progress():
                 for record, tags in zip(batch, suggested, strict=True):
                     if as_json:
-                        click.echo(json.dumps({"id": record.id, "tags": list(map(vars, tags))}))
+                        click.echo(json.dumps({"id": record.id, "tags": list(map(asdict, tags))}))
                     else:
                         click.echo(_line(record, tags, load_taxonomy(home, entry)))
     _end_with(failures)

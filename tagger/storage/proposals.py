@@ -1,12 +1,19 @@
 """The suggestions that a model version made for a document."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import timedelta
+from typing import Any
 
 import sqlalchemy as sa
 
-from tagger.domain.suggestions import Suggestion, WeightedSentence
+from tagger.domain.suggestions import (
+    Evidence,
+    NameMatch,
+    SimilarDocument,
+    Suggestion,
+    WeightedSentence,
+)
 from tagger.storage.tables import now, proposals, reviews, taggings
 from tagger.storage.taggings import Tagging
 
@@ -35,18 +42,29 @@ def add(
         "document_pk": tagging.document.pk,
         "taxonomy_pk": tagging.taxonomy_pk,
         "model_version": model_version,
-        "suggestions": [vars(suggestion) for suggestion in suggestions],
+        "suggestions": [asdict(suggestion) for suggestion in suggestions],
         "evidence": [vars(sentence) for sentence in evidence],
     }
     pk: int = connection.execute(proposals.insert().returning(proposals.c.pk), row).scalar_one()
     return pk
 
 
+def _suggestion(stored: dict[str, Any]) -> Suggestion:
+    evidence = None
+    if found := stored.get("evidence"):  # older releases stored no such key
+        names = [NameMatch(**each) for each in found["names"]]
+        similar = [SimilarDocument(**each) for each in found["similar"]]
+        evidence = Evidence(found["passage"], found["page"], names, similar)
+    return Suggestion(
+        stored["id"], stored["label"], stored["confidence"], stored["selected"], evidence
+    )
+
+
 def find(connection: sa.Connection, pk: int | None) -> Proposal | None:
     row = connection.execute(proposals.select().where(proposals.c.pk == pk)).first()
     if row is None:
         return None
-    suggestions = [Suggestion(**each) for each in row.suggestions]
+    suggestions = [_suggestion(each) for each in row.suggestions]
     evidence = [WeightedSentence(**each) for each in row.evidence]
     return Proposal(
         row.pk, row.document_pk, row.taxonomy_pk, row.model_version, suggestions, evidence

@@ -2,9 +2,13 @@ import json
 import shutil
 
 import pytest
+from click.testing import CliRunner
 
+from tagger.cli.main import tagger
 from tagger.domain.progress import silent
 from tagger.model.download import locate_encoder
+from tagger.model.suggester import Suggester
+from tests.proposals import EXPLAINED, EXPLAINED_AS_JSON
 from tests.samples import ENCODER, SHIPS, STARS, TAXONOMY, json_lines, locked_pdf, pdf, records
 
 
@@ -50,6 +54,14 @@ def test_the_whole_loop_offline_with_a_local_encoder(run, tmp_path):
     run("export", "jsonl", "--output", "out.jsonl")
     exported = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
     assert [{key: row[key] for key in ("id", "text", "labels")} for row in exported] == records(60)
+
+
+def test_suggest_prints_the_evidence(home, entry, tmp_path, monkeypatch):
+    monkeypatch.setenv("TAGGER_ENCODER", ENCODER)
+    monkeypatch.setattr(Suggester, "suggest", lambda *_, **__: [EXPLAINED])
+    (path := tmp_path / "new.jsonl").write_bytes(json_lines([{"id": "d", "text": STARS}]))
+    done = CliRunner().invoke(tagger, ["--home", str(home.folder), "suggest", str(path), "--json"])
+    assert json.loads(done.stdout) == {"id": "d", "tags": EXPLAINED_AS_JSON}
 
 
 def test_a_bad_file_is_named_and_the_rest_are_added(run, tmp_path):
