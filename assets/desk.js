@@ -1,6 +1,8 @@
 // The review desk. A review is saved by its own HTTP request, so no Streamlit rerun can lose it.
 
 const ALTERNATIVES = 4;
+const RESCORING_MS = 2000;
+const POLL_MS = 150;
 
 class Desk {
   constructor(concepts, data, finish) {
@@ -9,29 +11,41 @@ class Desk {
     this.draftKey = JSON.stringify(["draft", data.taxonomy.pk, data.document.id, data.review]);
     this.restored = this.draftKey in sessionStorage;
     this.notices = element("div", { className: "notices" });
-    this.evidence = element("div", { className: "evidence" });
+    this.sentences = element("div", { className: "evidence" });
     this.list = element("div", { className: "tags", role: "group", ariaLabel: "Tags" });
     this.problem = element("p", { className: "problem", role: "alert" });
     this.saveButton = element("button", { className: "primary", onclick: () => this.save() });
+    this.viewer = new Viewer(data.document);
     this.show(data);
 
     this.tree = new Tree(concepts, this);
     const leave = element("button", { onclick: () => this.leave() }, data.fromQueue ? "Skip" : "Cancel");
     const footer = element("footer", {}, this.saveButton, leave, element("span", { className: "trail" }, "Ctrl+Enter saves"));
     const side = element("section", {}, this.notices, this.list, this.tree.element, this.problem, footer);
-    const viewer = documentViewer(data.document);
-    viewer.append(this.evidence);
-    this.element = element("div", { className: "desk" }, viewer, side);
+    this.viewer.element.append(this.sentences);
+    this.element = element("div", { className: "desk" }, this.viewer.element, side);
     this.element.onkeydown = (event) => {
-      if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat) this.save();
+      if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+      event.preventDefault(); // or it would also follow a focused link
+      if (!event.repeat) this.save();
     };
+    // A press counts before it ticks anything. Ctrl may still be held from the last save.
+    for (const ticks of [this.list, this.tree.view]) {
+      ticks.addEventListener("pointerdown", () => (this.touched = true));
+      ticks.addEventListener("keydown", (event) => (this.touched ||= !(event.ctrlKey || event.metaKey || event.key === "/")));
+    }
+  }
+
+  address(end = "") {
+    const { document: { id }, taxonomy } = this.data;
+    return `/api/documents/${encodeURIComponent(id)}${end}?taxonomy=${encodeURIComponent(taxonomy.name)}`;
   }
 
   // The reviewer's own ticks win over a stored review, and that over the proposal.
-  show({ proposal, suggestions, evidence, notices }) {
-    this.evidence.replaceChildren(...weightedSentences(evidence));
+  show({ proposal, suggestions, sentences, notices }) {
+    this.sentences.replaceChildren(...weightedSentences(sentences));
     this.proposal = proposal;
-    this.confidences = new Map(suggestions.map((each) => [each.id, each.confidence]));
+    this.suggestions = new Map(suggestions.map((each) => [each.id, each]));
     const usable = (id) => this.concepts.byId.has(id) || Object.hasOwn(this.data.retired, id);
     const ids = (wanted) => suggestions.filter(wanted).map((each) => each.id).filter(usable);
     const draft = JSON.parse(sessionStorage.getItem(this.draftKey));
@@ -43,14 +57,36 @@ class Desk {
     const all = this.restored ? [...notices, "These are your own ticks, not yet saved."] : notices;
     this.notices.replaceChildren(...all.map((notice) => element("p", { className: "notice" }, notice)));
     this.list.replaceChildren();
+    this.explained = null;
     this.drawTags();
   }
 
-  // Only a first proposal is taken in, and it disturbs neither a search nor the reviewer's ticks.
+  // A first proposal is taken in at any time, and it disturbs neither a search nor the reviewer's ticks.
   receive(data) {
     if (this.proposal || !data.proposal) return;
     this.show(data);
     if (this.tree.searching || this.draftKey in sessionStorage) this.tree.draw();
+    else this.tree.reveal(this.chosen);
+  }
+
+  // The last save has this document scored again, which often ends after it has appeared.
+  async followRescoring() {
+    const deadline = Date.now() + RESCORING_MS;
+    const mayChange = () =>
+      this.element.isConnected && !this.touched && !(this.draftKey in sessionStorage) && Date.now() <= deadline;
+    while (!this.data.review && mayChange()) {
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      const newest = await fetch(this.address()).then((reply) => reply.json()).catch(() => null);
+      if (newest?.proposal > this.proposal && mayChange()) this.replaceProposal(newest);
+    }
+  }
+
+  // Rows under the pointer keep their places, as a click may be on its way.
+  replaceProposal({ proposal, tags, sentences }) {
+    const pointedAt = this.list.matches(":hover") || this.tree.view.matches(":hover");
+    if (!pointedAt) this.listed.clear();
+    this.show({ proposal, suggestions: tags, sentences, notices: this.data.notices });
+    if (pointedAt || this.tree.searching) this.tree.draw();
     else this.tree.reveal(this.chosen);
   }
 
@@ -69,7 +105,7 @@ class Desk {
   }
 
   confidence(id) {
-    return this.confidences.get(id);
+    return this.suggestions.get(id)?.confidence;
   }
 
   // Ticking implies the ancestors. Unticking also drops what is ticked below.
@@ -91,7 +127,7 @@ class Desk {
     // Rows are only ever added, so that none moves under the pointer or loses the focus.
     [...this.listed].forEach((id, index) => {
       const row = this.list.children[index] ?? this.list.appendChild(this.tagRow(id));
-      row.firstChild.checked = this.has(id);
+      row.querySelector("input").checked = this.has(id);
     });
     const next = this.data.fromQueue ? " and next" : "";
     this.saveButton.textContent = this.chosen.size ? `Save${next}` : "Save: no subject applies";
@@ -102,7 +138,7 @@ class Desk {
     const label = concept?.label ?? `${this.data.retired[id]} (retired)`;
     const trail = concept ? this.concepts.trail(concept) : "";
     const confidence = this.confidence(id);
-    return element(
+    const tick = element(
       "label",
       { title: [trail, label, concept?.note].filter(Boolean).join("\n") },
       element("input", { type: "checkbox", ariaLabel: label, onchange: () => this.toggle(id) }),
@@ -111,16 +147,36 @@ class Desk {
       confidence !== undefined && element("progress", { value: confidence, ariaHidden: true }),
       confidence !== undefined && element("span", { className: "figure" }, percent(confidence)),
     );
+    const why =
+      this.suggestions.get(id)?.evidence &&
+      element("button", { className: "why", ariaLabel: `Why? ${label}`, ariaExpanded: false, onclick: () => this.explain(id) }, "Why?");
+    return element("div", { className: "tag" }, tick, why);
+  }
+
+  // Opens or closes a suggestion's evidence. One is open at a time, to leave room for the tree.
+  explain(id) {
+    const evidence = this.suggestions.get(id)?.evidence;
+    if (!evidence) return;
+    this.touched = true;
+    this.listed.add(id);
+    this.drawTags();
+    const row = this.list.children[[...this.listed].indexOf(id)];
+    this.explained?.querySelector(".reasons").remove();
+    this.explained?.querySelector(".why").setAttribute("aria-expanded", false);
+    this.explained = row === this.explained ? null : row;
+    if (!this.explained) return;
+    row.querySelector(".why").ariaExpanded = true;
+    row.append(whyPanel(evidence, this.viewer, this.data.taxonomy));
+    row.scrollIntoView({ block: "nearest" });
+    this.tree.moveTo(this.tree.active); // the tree has just shrunk
   }
 
   async save() {
     if (this.saveButton.disabled) return;
     this.saveButton.disabled = true;
-    const { document: { id }, taxonomy } = this.data;
-    const address = (end) =>
-      `/api/documents/${encodeURIComponent(id)}${end}?taxonomy=${encodeURIComponent(taxonomy.name)}`;
+    this.touched = true;
     try {
-      const reply = await fetch(address("/tags"), {
+      const reply = await fetch(this.address("/tags"), {
         method: "PUT",
         headers: { "Content-Type": "application/json" },
         body: JSON.stringify({ tags: [...this.chosen], proposal: this.proposal, replaces: this.replaces }),
@@ -132,7 +188,7 @@ class Desk {
       }
       let advice = reply.status === 401 ? "Reload the page to sign in; your ticks are kept." : (await reply.json()).detail;
       if (reply.status === 409) {
-        const theirs = await (await fetch(address(""))).json();
+        const theirs = await (await fetch(this.address())).json();
         const labels = theirs.labels.map((each) => this.concepts.byId.get(each)?.label ?? each);
         this.replaces = theirs.review;
         advice += ` It has: ${labels.join("; ") || "no subject"}. Save again to replace it with yours.`;
@@ -160,6 +216,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
       root.replaceChildren(desk.element);
       desk.tree.reveal(desk.chosen);
       desk.tree.view.focus({ preventScroll: true });
+      desk.followRescoring();
     },
     (error) => root.replaceChildren(`The taxonomy could not be loaded: ${error.message}`),
   );

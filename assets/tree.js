@@ -4,7 +4,7 @@ const ROW_HEIGHT = 28;
 const WORTH_SHOWING = 0.05;
 
 class Tree {
-  // With a selection ({has, toggle, confidence}), rows have tick boxes.
+  // With a selection ({has, toggle, confidence, explain}), rows have tick boxes.
   constructor(concepts, selection = null) {
     Object.assign(this, { concepts, selection, open: new Set(), active: 0, rows: [] });
     this.search = element("input", { type: "search", placeholder: "Search concepts  ( / )", ariaLabel: "Search concepts" });
@@ -127,6 +127,7 @@ class Tree {
       ArrowLeft: () => (isOpen ? this.fold(row) : row.parent && this.moveTo(this.rows.indexOf(row.parent))),
       Enter: () => this.choose(row),
       " ": () => this.choose(row),
+      "?": () => this.selection?.explain(row.concept.id),
       "/": () => this.search.select(),
     }[event.key];
     if (!action) return;

@@ -47,5 +47,5 @@ def review_desk(
         if result := st.session_state["desk"].get("finished"):
             on_finish(result["id"], result["how"])
 
-    desk = _component(*_TREE, "viewer.js", "evidence.js", "desk.js")
+    desk = _component(*_TREE, "viewer.js", "evidence.js", "why.js", "desk.js")
     desk(key="desk", data=data | {"taxonomy": _reference(entry)}, on_finished_change=finished)

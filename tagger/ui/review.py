@@ -1,6 +1,7 @@
 """The review desk's two pages: the queue, and a single document."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 import streamlit as st
@@ -14,7 +15,7 @@ from tagger.ui.links import go_to, link_to
 from tagger.ui.visit import Visit, counted
 
 SHOWN_CHARACTERS = 200_000
-REVIEWS_TO_CALIBRATE = 200
+REVIEWS_TO_CALIBRATE = 500
 
 
 def draw_counts(visit: Visit) -> None:
@@ -84,10 +85,11 @@ def _desk_data(visit: Visit, entry: TaxonomyEntry, view: reviews.DocumentView) -
     if review:
         how = "Imported" if review.imported else "Reviewed"
         notices.append(f"{how} by {review.author} on {review.created:%Y-%m-%d}.")
-    elif proposal:
-        model = models.find_model(visit.home, entry, proposal.model_version)
-        if model.reviews < REVIEWS_TO_CALIBRATE:
-            notices.append("Confidences are estimates until a model is trained on more reviews.")
+    if models.find_model(visit.home, entry).reviews < REVIEWS_TO_CALIBRATE:
+        notices.append(
+            f"Confidences are estimates until a model is calibrated on {REVIEWS_TO_CALIBRATE} "
+            "reviews."
+        )
     if view.dispute:
         labels = "; ".join(map(taxonomy.label, view.dispute.labels)) or "no subject"
         notices.append(f"A later import differs. It has: {labels}. Save to settle it.")
@@ -101,8 +103,8 @@ def _desk_data(visit: Visit, entry: TaxonomyEntry, view: reviews.DocumentView) -
             "hasFile": document.original is not None,
         },
         "proposal": proposal.pk if proposal else 0,
-        "suggestions": list(map(vars, proposal.suggestions)) if proposal else [],
-        "evidence": list(map(vars, proposal.evidence)) if proposal else [],
+        "suggestions": list(map(asdict, proposal.suggestions)) if proposal else [],
+        "sentences": list(map(vars, proposal.evidence)) if proposal else [],
         "review": review.pk if review else 0,
         "labels": review.labels if review else None,
         "retired": {i: taxonomy.label(i) for i in review.labels if i in taxonomy.retired}

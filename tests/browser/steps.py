@@ -4,7 +4,10 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
+from tagger.domain.accounts import OPERATOR, Role
+from tagger.services import accounts
 from tests.samples import PASSWORD
+from tests.servers import serving_without_worker
 
 
 @contextmanager
@@ -23,6 +26,15 @@ def submit_account(page, address, name):
     page.get_by_label("Name").fill(name)
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button").click()
+
+
+@contextmanager
+def at_the_desk(page, home, path="/review"):
+    """Signs a reviewer in. No worker runs, so the only proposals are the test's own."""
+    accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
+    with serving_without_worker(home.folder) as server:
+        submit_account(page, server.url + path, "desk")
+        yield server
 
 
 def open_page(page, title):

@@ -43,6 +43,7 @@ def test_the_whole_loop(page, home, label_studio):
         button(page, "Save and next").click()
         expect(page.get_by_role("document", name="Document")).to_contain_text(SHIPS)
         expect(page.get_by_text("Suggestions are on their way")).to_be_hidden()
+        page.get_by_role("tree").press("Home")  # no newer proposal replaces the rows after this
         for box in page.get_by_role("group", name="Tags").get_by_role("checkbox").all():
             box.uncheck()
         page.get_by_role("tree").press("/")
