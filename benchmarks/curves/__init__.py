@@ -1,0 +1,1 @@
+"""Learning curves of Tagger and its peers."""

@@ -1,0 +1,72 @@
+"""A corpus folder, as the systems read it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from tagger.domain.documents import Record
+from tagger.domain.suggestions import Suggestion
+from tagger.domain.taxonomy import Taxonomy
+from tagger.errors import InputError
+from tagger.files import read_file
+from tagger.formats.records import read_records
+from tagger.formats.taxonomies import read_taxonomy
+
+RECORDS = ".jsonl.gz"
+PEER_TAGS = 200  # the most that a peer lists for one record
+
+# By test set: the tags of each record, in the order of the records.
+Tagged = dict[str, list[list[Suggestion]]]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    folder: Path
+    taxonomy: Taxonomy
+    train: list[Record]
+    tests: dict[str, list[Record]]
+
+    @classmethod
+    def read(cls, folder: Path) -> "Corpus":
+        tree, train = folder / "taxonomy.tsv", folder / f"train{RECORDS}"
+        tests = sorted(folder.glob(f"test*{RECORDS}"))
+        if not (tree.exists() and train.exists() and tests):
+            raise InputError(f"{folder} needs {tree.name}, {train.name} and test*{RECORDS}.")
+        return cls(
+            folder,
+            read_taxonomy(tree.name, read_file(tree)),
+            _labelled_records(train),
+            {test.name.removesuffix(RECORDS): _labelled_records(test) for test in tests},
+        )
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def main_language(self) -> str:
+        stated = Counter(record.language for record in self.train if record.language)
+        return max(stated, key=stated.__getitem__, default="en")
+
+    @property
+    def languages(self) -> set[str]:
+        return {r.language for records in (self.train, *self.tests.values()) for r in records}
+
+    def gold(self, record: Record) -> set[str]:
+        return self.taxonomy.with_ancestors(record.labels or ())
+
+
+def full_text(record: Record) -> str:
+    return f"{record.text.title}\n\n{record.text.body}".strip()
+
+
+def _labelled_records(path: Path) -> list[Record]:
+    """A bad line is refused, since skipping it would give the systems different records."""
+    records = []
+    for record in read_records(read_file(path)):
+        if isinstance(record, InputError):
+            raise InputError(f"{path}: {record}")
+        if record.labels is None:
+            raise InputError(f'{path}: record {record.id} has no "labels".')
+        records.append(record)
+    return records
