@@ -59,6 +59,6 @@ def _panel(axes: Axes, results: Sequence[Result], measure: str) -> None:
     ticks = [0, *(10**power for power in range(1, len(str(most))))]
     axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
     axes.set_xlim(-1.5, 1.3 * most)
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(0, 1 + 1.08 * max(map(attrgetter(measure), results)))
     axes.grid(alpha=0.3)
     axes.spines[["top", "right"]].set_visible(False)
