@@ -17,8 +17,8 @@ from tagger.domain.suggestions import (
 from tagger.storage.tables import now, proposals, reviews, taggings
 from tagger.storage.taggings import Tagging
 
-# A replaced proposal may still be on a reviewer's screen.
-KEPT_AFTER_REPLACEMENT = timedelta(days=7)
+# A replaced proposal may still be on a reviewer's screen. By how many times it was replaced:
+KEPT_AFTER_REPLACEMENTS = {1: timedelta(days=7), 2: timedelta(hours=2)}
 
 
 @dataclass(frozen=True)
@@ -74,11 +74,16 @@ def find(connection: sa.Connection, pk: int | None) -> Proposal | None:
 def remove_replaced(connection: sa.Connection) -> None:
     """Drops proposals that were replaced long ago and that no review answered."""
     newer = proposals.alias()
-    replaced = sa.exists().where(
+    successors = sa.select(sa.func.count()).where(
         newer.c.document_pk == proposals.c.document_pk,
         newer.c.taxonomy_pk == proposals.c.taxonomy_pk,
         newer.c.pk > proposals.c.pk,
-        newer.c.created < now() - KEPT_AFTER_REPLACEMENT,
+    )
+    replaced = sa.or_(
+        *(
+            successors.where(newer.c.created < now() - kept).scalar_subquery() >= times
+            for times, kept in KEPT_AFTER_REPLACEMENTS.items()
+        )
     )
     used = (
         sa.exists().where(table.c.proposal_pk == proposals.c.pk) for table in (reviews, taggings)
