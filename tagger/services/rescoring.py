@@ -25,6 +25,8 @@ def rescore_after_reviews(
     """Puts the head of the queue and the reviewed documents' near copies ahead of any backlog."""
     head = taggings.head_of_queue(connection, entry.pk, HEAD_OF_QUEUE) if reviewed_pks else []
     if head:
+        # A reviewer who skipped the head goes on from the document just reviewed.
+        head += taggings.head_of_queue(connection, entry.pk, HEAD_OF_QUEUE, max(reviewed_pks))
         near = {pk for each in reviewed_pks for pk in copies.near_copies(connection, each)}
         taggings.mark_urgent(connection, entry.pk, near.union(head))
 

@@ -41,8 +41,8 @@ class Shelf(StrEnum):
 
 
 class _Turn(IntEnum):
+    URGENT = -1
     UNSCORED = 0
-    URGENT = 1
     BACKLOG = 2
 
 
@@ -136,7 +136,7 @@ def has_backlog(connection: sa.Connection, taxonomy_pk: int) -> bool:
 
 
 def stale(connection: sa.Connection, taxonomy_pk: int, limit: int) -> list[Tagging]:
-    """Those that need a proposal: first the ones that never had any, then the urgent ones."""
+    """Those that need a proposal: first the urgent ones, then those that never had any."""
     return _fetch(connection, _STALE.limit(limit), taxonomy=taxonomy_pk)
 
 
@@ -145,23 +145,26 @@ def count_unreviewed(connection: sa.Connection, taxonomy_pk: int) -> int:
     return connection.execute(query, {"taxonomy": taxonomy_pk}).scalar_one()
 
 
-def head_of_queue(connection: sa.Connection, taxonomy_pk: int, limit: int) -> list[int]:
+def head_of_queue(
+    connection: sa.Connection, taxonomy_pk: int, limit: int, after: int = 0
+) -> list[int]:
     """The keys of the oldest documents that are read and not reviewed."""
-    query = sa.select(taggings.c.document_pk).where(_IN_TAXONOMY, _WAITING)
+    query = sa.select(taggings.c.document_pk).where(
+        _IN_TAXONOMY, _WAITING, taggings.c.document_pk > after
+    )
     query = query.order_by(taggings.c.document_pk).limit(limit)
     return list(connection.scalars(query, {"taxonomy": taxonomy_pk}))
 
 
 def mark_urgent(connection: sa.Connection, taxonomy_pk: int, document_pks: Collection[int]) -> None:
     """Asks for new proposals, ahead of any backlog, for those of the documents that are waiting."""
-    turn = sa.case((_UNSCORED, _Turn.UNSCORED), else_=_Turn.URGENT)
-    marked = _MARK.where(taggings.c.document_pk.in_(list(document_pks))).values(turn=turn)
+    marked = _MARK.where(taggings.c.document_pk.in_(list(document_pks))).values(turn=_Turn.URGENT)
     connection.execute(marked, {"taxonomy": taxonomy_pk})
 
 
 def mark_stale(connection: sa.Connection, taxonomy_pk: int) -> None:
     """Starts a sweep: asks for new proposals for all the waiting documents."""
     urgent = _IS_STALE & (taggings.c.turn == _Turn.URGENT)
-    turn = sa.case((_UNSCORED, _Turn.UNSCORED), (urgent, _Turn.URGENT), else_=_Turn.BACKLOG)
+    turn = sa.case((urgent, _Turn.URGENT), (_UNSCORED, _Turn.UNSCORED), else_=_Turn.BACKLOG)
     connection.execute(_MARK.values(turn=turn), {"taxonomy": taxonomy_pk})
     sweeps.record(connection, taxonomy_pk)

@@ -54,7 +54,7 @@ def review(home, entry, add_records, score):
     return lambda id_: reviews.save_review(home, OPERATOR, entry, id_, ["music"])
 
 
-def test_new_documents_then_the_head_and_near_copies_then_the_backlog(
+def test_the_head_and_near_copies_then_new_documents_then_the_backlog(
     home, entry, add_records, score, review
 ):
     add_records({"id": id_, "text": f"{SHIPS} {id_}"} for id_ in ("original", "copy", "settled"))
@@ -62,9 +62,14 @@ def test_new_documents_then_the_head_and_near_copies_then_the_backlog(
     review("settled")
     score()
     restore_model(home, OPERATOR, entry, 0)
-    add_records([{"id": "new", "text": "New"}])
     review("original")
-    assert score() == ["new", *IDS[:8], "copy", *IDS[8:]]
+    add_records([{"id": "new", "text": "New"}])
+    assert score() == [*IDS[:8], "copy", "new", *IDS[8:]]
+
+
+def test_the_documents_after_skipped_ones_are_scored_again(score, review):
+    review(IDS[20])
+    assert score() == [*IDS[:8], *IDS[21:29]]
 
 
 def test_a_sweep_leaves_urgent_documents_ahead_only_until_they_are_scored(
