@@ -13,6 +13,9 @@ from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies
 from tagger.storage import jobs, options, reviews
 from tagger.storage.tables import now
 
+FIRST_TRAINING = 10  # reviews
+EARLY_REVIEWS = 300
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -48,6 +51,15 @@ def reviews_since_training(home: Home, entry: TaxonomyEntry) -> int:
     return _since_last(home, entry, JobKind.TRAIN)[0]
 
 
+def _is_early(home: Home, entry: TaxonomyEntry, schedule: Schedule, new: int) -> bool:
+    """The first reviews teach the most and train in seconds, so each doubling is used at once."""
+    if new < FIRST_TRAINING or not Method(schedule.method).uses_quick_stage:
+        return False
+    with home.database.read() as connection:
+        earlier = reviews.count_since(connection, entry.pk, 0) - new
+    return earlier <= new and earlier < EARLY_REVIEWS
+
+
 def request_due_jobs(home: Home) -> None:
     schedule = load_schedule(home)
     # Training includes calibration, so either kind of run resets calibration's count.
@@ -58,7 +70,8 @@ def request_due_jobs(home: Home) -> None:
     for entry in list_taxonomies(home) if schedule.enabled else []:
         for kind, resets, needed, hours in rules:
             count, waited = _since_last(home, entry, *resets)
-            if count >= needed and waited >= timedelta(hours=hours):
+            due = count >= needed and waited >= timedelta(hours=hours)
+            if due or (kind is JobKind.TRAIN and _is_early(home, entry, schedule, count)):
                 request = JobRequest(kind, Method(schedule.method), minutes=schedule.train_minutes)
                 with suppress(ConflictError):
                     request_job(home, SCHEDULER, entry, request)

@@ -14,11 +14,28 @@ def due(home):
 
 
 def test_runs_wait_for_enough_new_reviews_and_enough_time(home, add_records):
-    save_schedule(home, OPERATOR, Schedule(train_after=10, calibrate_after=4, calibrate_hours=0))
+    save_schedule(
+        home, OPERATOR, Schedule(True, "han", train_after=10, calibrate_after=4, calibrate_hours=0)
+    )
     steps = [(3, []), (1, ["calibrate"]), (0, []), (6, ["train"]), (3, []), (10, ["calibrate"])]
     for seed, (count, expected) in enumerate(steps):
         if count:
             add_records(records(count, seed))
+        assert due(home) == expected
+
+
+def test_a_young_home_trains_whenever_its_reviews_have_doubled(home, add_records):
+    steps = [
+        (9, []),
+        (1, ["train"]),
+        (9, []),
+        (1, ["train"]),
+        (19, []),
+        (300, ["train"]),
+        (400, []),
+    ]
+    for seed, (count, expected) in enumerate(steps):
+        add_records(records(count, seed))
         assert due(home) == expected
 
 
