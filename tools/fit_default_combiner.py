@@ -25,9 +25,11 @@ from tagger.formats.taxonomies import read_taxonomy
 from tagger.model.combiner import DEFAULT_WEIGHTS, Combiner
 from tagger.model.devices import choose_device
 from tagger.model.encoder import Encoder
+from tagger.model.features import Candidates
 from tagger.model.hierarchy import Hierarchy
-from tagger.model.quick import DOCUMENTS_AT_ONCE, Candidates, QuickStage
+from tagger.model.quick import DOCUMENTS_AT_ONCE, QuickStage
 from tagger.model.reader import Reader
+from tagger.model.rehearsal import rehearse
 from tagger.settings import DEFAULT_ENCODER
 
 RECORDS = 3500
@@ -35,9 +37,13 @@ REVIEW_COUNTS = (0, 0, 0, 1, 3, 10, 10, 30, 30, 100, 100, 300, 300, 1000, 3000)
 CUT_DOWN_REVIEW_COUNTS = (0, 5, 30, 300)
 ONE_TAG_REVIEW_COUNTS = (5, 20, 100, 500)
 OTHER_LENGTH_REVIEW_COUNTS = (0, 0, 10, 100, 1000)
+NEW_CONCEPT_REVIEW_COUNTS = (30, 300, 2000)
+REHEARSAL_REVIEW_COUNTS = (10, 100, 1000)
+OUTSIDER_REVIEW_COUNTS = (0, 0, 10, 30, 100, 300)
 SHORT_CHARACTERS = 1500
 SCORED = 256
-STEPS = 1500
+STEPS = 2000
+SHIFT = 0.2
 
 
 @dataclass(frozen=True)
@@ -84,11 +90,51 @@ def episodes(taxonomy: Taxonomy, examples: list[Example], reader: Reader) -> Ite
             yield episode(
                 QuickStage(Hierarchy(tree), reader), reviews, chance.sample(labelled, scored)
             )
+    for count in REHEARSAL_REVIEW_COUNTS:
+        quick = QuickStage(Hierarchy(taxonomy), reader)
+        quick.remember(examples[:count])
+        rehearsed, parts = rehearse(quick, examples[: 2 * SCORED])
+        found = Candidates.join(parts)
+        yield Episode(count, found, quick.hierarchy.gold_and_known(rehearsed, found.concepts)[0])
+    for count in NEW_CONCEPT_REVIEW_COUNTS:
+        yield with_new_concepts(taxonomy, examples, count, reader, chance)
+    for count in OUTSIDER_REVIEW_COUNTS:
+        yield with_outsiders(taxonomy, examples, count, reader, chance)
     # Libraries review abstracts and then upload whole papers, and the other way round.
     spare, rest = examples[:SCORED], examples[SCORED:]
     resized = [other_length(example, spare, taxonomy, chance) for example in spare]
     for count in OTHER_LENGTH_REVIEW_COUNTS:
         yield episode(QuickStage(Hierarchy(taxonomy), reader), rest[:count], resized)
+
+
+def with_new_concepts(
+    taxonomy: Taxonomy, examples: list[Example], count: int, reader: Reader, chance: random.Random
+) -> Episode:
+    """Some leaves came after the reviews. A library adds a concept because it has use for it."""
+    inner = taxonomy.ancestors(taxonomy.concepts)
+    used = sorted({label for example in examples for label in example.labels} - inner)
+    new = set(chance.sample(used, min(20, len(used) // 5)))
+    tree = Taxonomy(replace(c, since=1 + (c.id in new)) for c in taxonomy.concepts.values())
+    weights = [1 + 5 * bool(new & set(example.labels)) for example in examples]
+    reviews = [
+        replace(example, labels=tuple(taxonomy.with_ancestors(example.labels) - new))
+        for example in examples[:count]
+    ]
+    scored = chance.choices(examples, weights, k=SCORED)
+    return episode(QuickStage(Hierarchy(tree), reader), reviews, scored)
+
+
+def with_outsiders(
+    taxonomy: Taxonomy, examples: list[Example], count: int, reader: Reader, chance: random.Random
+) -> Episode:
+    """A special library, which has reviewed only its own subjects and now gets others too."""
+    roots = taxonomy.levels()[0]
+    own = set(chance.sample(roots, len(roots) // 2))
+    tree = Taxonomy(c for c in taxonomy.concepts.values() if taxonomy.path(c.id)[0] in own)
+    cut = [replace(e, labels=tuple(filter(tree.__contains__, e.labels))) for e in examples]
+    inside, outside = [e for e in cut if e.labels], [e for e in cut if not e.labels]
+    scored = inside[-SCORED // 2 :] + outside[: SCORED // 4]
+    return episode(QuickStage(Hierarchy(tree), reader), inside[:count], scored)
 
 
 def other_length(
@@ -110,7 +156,8 @@ def episode(quick: QuickStage, reviews: list[Example], scored: list[Example]) ->
     parts = []
     for start in range(0, len(scored), DOCUMENTS_AT_ONCE):
         texts = [example.text for example in scored[start : start + DOCUMENTS_AT_ONCE]]
-        parts.append(quick.candidates(texts, quick.reader.read(texts), held_out=True))
+        readings = quick.reader.read(texts)
+        parts.append(quick.find(texts, readings, held_out=True).candidates)
     candidates = Candidates.join(parts)
     gold, _ = quick.hierarchy.gold_and_known(scored, candidates.concepts)
     return Episode(len(reviews), candidates, gold)
@@ -129,8 +176,12 @@ def fit(all_episodes: Sequence[Episode]) -> Combiner:
         optimiser.zero_grad()
         for each in chance.choices(all_episodes, sizes, k=8):
             rows = torch.randint(len(each.gold), [16])
-            gold = each.gold[rows]
-            loss = combiner.loss(each.candidates[rows], gold, torch.ones_like(gold))
+            gold, found = each.gold[rows], each.candidates[rows]
+            # Shifting a document's features keeps the weights from recognising its corpus.
+            shift = SHIFT * combiner.spread * torch.randn(len(rows), 1, len(combiner.spread))
+            loss = combiner.loss(
+                replace(found, features=found.features + shift), gold, torch.ones_like(gold)
+            )
             # A corpus with many tags a document must not outweigh the others.
             (loss / each.gold.sum(1).mean().clamp(min=2)).backward()
         optimiser.step()

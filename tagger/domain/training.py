@@ -45,6 +45,7 @@ class Ablation(StrEnum):
 
 
 class ThresholdMode(StrEnum):
+    RARITY = "rarity"
     FIXED = "fixed"
     SINGLE = "single"
     LEVEL = "level"

@@ -17,7 +17,7 @@ from tagger.model.combiner import Combiner
 from tagger.model.encoder import Encoder
 from tagger.model.thresholds import Thresholds
 
-FORMAT = 2
+FORMAT = 3
 
 
 @dataclass(frozen=True)

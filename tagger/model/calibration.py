@@ -16,6 +16,8 @@ from tagger.model.hierarchy import Hierarchy
 PRIOR_MEAN = np.array([1.0, 0.0, 0.0])
 NARROW_PRIOR = np.array([0.08, 0.3, 0.15])
 WIDE_PRIOR = np.array([0.7, 1.0, 1.5])
+# A near copy's review overrules the model: these lie above and below every threshold.
+COPY_HAS, COPY_REJECTS = 0.7, 0.09
 UNSCORED = -1e4  # the logit of a concept that a method does not score
 
 
@@ -26,10 +28,11 @@ class Logits:
     concepts: Tensor
     base: Tensor  # the quick stage's, or a published method's
     correction: Tensor  # HPTD's
+    copied: Tensor  # 1 or -1 where the review of a near copy has or rejects the concept, else 0
 
     @staticmethod
     def join(parts: Sequence["Logits"]) -> "Logits":
-        columns = zip(*((p.concepts, p.base, p.correction) for p in parts), strict=True)
+        columns = zip(*((p.concepts, p.base, p.correction, p.copied) for p in parts), strict=True)
         return Logits(*map(torch.cat, columns))
 
 
@@ -58,5 +61,7 @@ class Calibration:
         """Each candidate's confidence. A parent is at least as confident as its children."""
         combined = self.base_weight * logits.base + self.correction_weight * logits.correction
         own = (combined + self.bias).sigmoid()
+        own = own.where(logits.copied <= 0, COPY_HAS + (1 - COPY_HAS) * own)
+        own = own.where(logits.copied >= 0, COPY_REJECTS * own)
         by_concept = torch.zeros(len(own), hierarchy.size).scatter(1, logits.concepts, own)
         return hierarchy.best_below(by_concept).gather(1, logits.concepts)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
 from tagger.domain.progress import Progress, silent
-from tagger.model.quick import Candidates
+from tagger.model.features import Candidates
 from tagger.resources import ASSETS
 from tagger.settings import MAX_DEPTH
 
@@ -18,7 +18,7 @@ HIDDEN = 24
 RIVALRY_FEATURES = 7
 BATCH = 64
 # How many reviews the default weights are worth: with fewer, fitting hardly moves them.
-PRIOR_STRENGTH = 30.0
+PRIOR_STRENGTH = 60.0
 
 
 class Combiner(nn.Module):
@@ -47,8 +47,13 @@ class Combiner(nn.Module):
     def default(cls) -> "Combiner":
         return cls.from_weights(load_file(DEFAULT_WEIGHTS))
 
+    def standardised(self, candidates: Candidates) -> Tensor:
+        """The features that there were when these weights were fitted."""
+        features = candidates.features[..., : len(self.mean)]
+        return ((features - self.mean) / self.spread).clamp(-6, 6)
+
     def forward(self, candidates: Candidates) -> tuple[Tensor, Tensor]:
-        hidden = self.alone(((candidates.features - self.mean) / self.spread).clamp(-6, 6))
+        hidden = self.alone(self.standardised(candidates))
         first = self.first_logit(hidden)[..., 0]
         context = _rivalry(first.sigmoid(), candidates)
         return first, first + self.together(torch.cat([hidden, context], 2))[..., 0]

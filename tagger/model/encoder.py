@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding_bag, normalize
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging as transformers_logging
@@ -76,6 +77,16 @@ class Encoder:
         batch = self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
         return [encoded.ids for encoded in batch]
 
+    @torch.no_grad()
+    def glance(self, texts: Sequence[str]) -> Tensor:
+        """The mean of each text's token embeddings: a rough meaning, at almost no cost."""
+        tokens = self.tokenize(texts)
+        flat = torch.tensor([token for each in tokens for token in each], dtype=torch.long)
+        starts = torch.tensor([0, *map(len, tokens[:-1])]).cumsum(0)
+        table = self.network.get_input_embeddings().weight
+        means = embedding_bag(flat.to(table.device), table, starts.to(table.device))
+        return normalize(means.float()).cpu()
+
     def pad(self, passages: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
         """Tokens up to the longest passage's length, and the mask of those that are no padding."""
         tokens = pad_sequence(list(map(torch.tensor, passages)), True, self._padding)
@@ -94,7 +105,7 @@ class Encoder:
                 output_hidden_states=bool(layers),
             )
             sums = (output.last_hidden_state.float() * mask[..., None]).sum(1)
-            embeddings = torch.nn.functional.normalize(sums).cpu()
+            embeddings = normalize(sums).cpu()
             states = torch.empty(len(batch), 0, 0, self.width)
             if layers:
                 states = torch.stack([output.hidden_states[i] for i in layers], 1).half().cpu()

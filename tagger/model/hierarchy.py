@@ -35,10 +35,11 @@ class Hierarchy:
 
     def label_matrix(self, labels: Iterable[Iterable[str]]) -> sparse.csr_array:
         """One row for each set of labels, marking them and their ancestors."""
-        rows = [
-            sorted(map(self.index.__getitem__, self.taxonomy.with_ancestors(s))) for s in labels
-        ]
-        columns = np.array([column for row in rows for column in row], np.int32)
+        closed = map(self.taxonomy.with_ancestors, labels)
+        return self.rows_marking([np.array(sorted(self.index[i] for i in ids)) for ids in closed])
+
+    def rows_marking(self, rows: Sequence[np.ndarray]) -> sparse.csr_array:
+        columns = np.concatenate([[], *rows]).astype(np.int32)
         ends = np.cumsum([0, *map(len, rows)])
         ones = np.ones(len(columns), np.float32)
         return sparse.csr_array((ones, columns, ends), shape=(len(rows), self.size))

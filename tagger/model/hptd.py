@@ -32,6 +32,7 @@ class Shape:
     concepts: list[str]  # those with a learned offset, in the order of its rows
     prompts: int
     without: Sequence[str] = ()
+    features: int = 0  # how many of the quick stage's a class token carries
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,25 @@ class Batch:
     offset_rows: Tensor
     levels: Tensor
     quick_logits: Tensor
+    features: Tensor  # document, class, feature
+
+
+@dataclass(frozen=True)
+class Shortlists:
+    """One row a document, one slot a concept, with what the quick stage says of it."""
+
+    concepts: Tensor
+    logits: Tensor
+    features: Tensor
+
+    def __getitem__(self, rows: Tensor | slice) -> "Shortlists":
+        return Shortlists(self.concepts[rows], self.logits[rows], self.features[rows])
+
+    def best(self) -> tuple["Shortlists", Tensor]:
+        """Each document's most likely concepts, and the slots that they had."""
+        slots = self.logits.topk(min(SHORTLIST, self.logits.shape[1])).indices
+        parts = self.concepts.gather(1, slots), self.logits.gather(1, slots)
+        return Shortlists(*parts, self.features.take_along_dim(slots[..., None], 1)), slots
 
 
 class Network(nn.Module):
@@ -57,6 +77,11 @@ class Network(nn.Module):
         # Row 0 stays zero: it serves the concepts that training never saw.
         self.offsets = nn.Embedding(len(shape.concepts) + 1, width, padding_idx=0)
         self.score_projection = nn.Linear(2, width, bias=False)
+        self.feature_projection = None
+        if shape.features:
+            self.feature_projection = nn.Sequential(
+                nn.Linear(shape.features, width), nn.SiLU(), nn.Linear(width, width)
+            )
         self.head = TokenHead(encoder)
         self.class_bias = None
         if is_discriminator(encoder) and Ablation.CLASS_BIAS not in shape.without:
@@ -113,6 +138,8 @@ class Network(nn.Module):
         classes = classes + self.positions(batch.levels if self._shared else levels + ranks)
         score = torch.stack([batch.quick_logits / 4, batch.quick_logits.sigmoid()], 2)
         classes = classes + self.score_projection(score)
+        if self.feature_projection:
+            classes = classes + self.feature_projection(batch.features)
         prompts = (self.prompts + self.positions.weight[:levels, None]).flatten(0, 1)
         return torch.cat([prompts.expand(len(classes), -1, -1), classes], 1)
 
@@ -120,11 +147,6 @@ class Network(nn.Module):
 def state_layers(encoder: Encoder, first_layer: int, train_text: bool) -> range:
     """The encoder layers whose incoming text states the network reads."""
     return range(first_layer, first_layer + 1 if train_text else encoder.layer_count)
-
-
-def shortlist(quick_logits: Tensor) -> Tensor:
-    """The slots of each document's best candidates."""
-    return quick_logits.topk(min(SHORTLIST, quick_logits.shape[1])).indices
 
 
 class Hptd:
@@ -139,8 +161,9 @@ class Hptd:
         self._offset_rows = torch.tensor([row_of.get(c.id, 0) for c in hierarchy.concepts])
         self._levels = hierarchy.level.clamp(max=shape.levels - 1)
 
-    def correct(self, readings: Sequence[Reading], concepts: Tensor, logits: Tensor) -> Tensor:
+    def correct(self, readings: Sequence[Reading], lists: Shortlists) -> Tensor:
         """Corrections for one batch of shortlists."""
+        concepts = lists.concepts
         states = [r.states.transpose(0, 1) for r in readings if r.states is not None]
         lengths = torch.tensor([len(each) for each in states])
         labels = [self._hierarchy.concepts[number].label for number in concepts.flatten().tolist()]
@@ -151,19 +174,17 @@ class Hptd:
             names.view(*concepts.shape, -1),
             self._offset_rows[concepts],
             self._levels[concepts],
-            logits,
+            lists.logits,
+            lists.features,
         )
         with self._device.mixed_precision():
             correction: Tensor = self.network(Batch(*(p.to(self._device.where) for p in parts)))
         return correction.cpu()
 
     @torch.no_grad()
-    def corrections(self, readings: Sequence[Reading], concepts: Tensor, logits: Tensor) -> Tensor:
+    def corrections(self, readings: Sequence[Reading], candidates: Shortlists) -> Tensor:
         """Corrections for all candidates: zero for those that miss the shortlist."""
-        slots = shortlist(logits)
-        best = concepts.gather(1, slots).split(BATCH), logits.gather(1, slots).split(BATCH)
-        parts = [
-            self.correct(readings[number * BATCH : (number + 1) * BATCH], *batch)
-            for number, batch in enumerate(zip(*best, strict=True))
-        ]
-        return torch.zeros_like(logits).scatter(1, slots, torch.cat(parts))
+        best, slots = candidates.best()
+        batches = [slice(start, start + BATCH) for start in range(0, len(readings), BATCH)]
+        parts = [self.correct(readings[batch], best[batch]) for batch in batches]
+        return torch.zeros_like(candidates.logits).scatter(1, slots, torch.cat(parts))

@@ -1,7 +1,7 @@
 """The interface that every method implements."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -11,7 +11,7 @@ from xxhash import xxh3_128
 
 from tagger.domain.documents import Text
 from tagger.domain.reviews import Split
-from tagger.domain.suggestions import WeightedSentence
+from tagger.domain.suggestions import Evidence, WeightedSentence
 from tagger.domain.training import JobRequest
 from tagger.model.artefacts import Model, Source
 from tagger.model.calibration import Logits
@@ -46,6 +46,13 @@ class Run:
         return Checkpoint(path, self.digest(bench, bench.device, *network)) if path else None
 
 
+@dataclass(frozen=True)
+class Scored:
+    logits: Logits
+    # Given a text's row and some concepts. A method without a quick stage has no such evidence.
+    explain: Callable[[int, list[int]], list[Evidence]] | None = None
+
+
 class Scorer(ABC):
     """A model's method, bound to the present concepts of a taxonomy."""
 
@@ -61,8 +68,9 @@ class Scorer(ABC):
     def open(cls, bench: Workbench, model: Model) -> Self: ...
 
     @abstractmethod
-    def logits(self, texts: Sequence[Text], *, stored: bool) -> Logits:
-        """A `stored` text's encoding may be kept, and it is scored without its own review."""
+    def score(self, texts: Sequence[Text], *, stored: bool, held_out: bool) -> Scored:
+        """A `stored` text's encoding may be kept. A `held_out` one is scored without any review
+        of itself or of a near copy."""
 
-    def evidence(self, text: Text) -> list[WeightedSentence]:
+    def sentences(self, text: Text) -> list[WeightedSentence]:
         return []

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import torch
@@ -20,6 +20,7 @@ ENCODED_NAMES = 6  # for each concept; every name is matched as words
 # "Optics (physics)", "Bridges. Tunnels" and "HIV/AIDS" are also named by their parts.
 _NAME_PARTS = re.compile(r"[;:/]|[.,] |\(.*?\)")
 Phrase = tuple[str, ...]
+Owners = list[tuple[int, float]]  # concepts, each with its share of a phrase
 
 
 class NameEvidence:
@@ -34,8 +35,13 @@ class NameEvidence:
         self, hierarchy: Hierarchy, reader: Reader, names: list[list[str]], progress: Progress
     ) -> None:
         encoded = [(owner, name) for owner, own in enumerate(names) for name in own[:ENCODED_NAMES]]
-        vectors = reader.name_vectors([name for _, name in encoded], progress).float()
-        owners = torch.tensor([owner for owner, _ in encoded])
+        notes = [(owner, each.note) for owner, each in enumerate(hierarchy.concepts) if each.note]
+        vectors = reader.name_vectors([text for _, text in encoded + notes], progress).float()
+        owners = torch.tensor([owner for owner, _ in encoded + notes])
+        # A scope note weighs half as much as all of its concept's names together.
+        vectors[len(encoded) :] *= (
+            owners[: len(encoded)].bincount()[owners[len(encoded) :], None] / 2
+        )
         sums = torch.zeros(self._size, vectors.shape[1]).index_add_(0, owners, vectors)
         self.own_vectors = normalize(sums)
         subtrees = hierarchy.subtrees
@@ -87,19 +93,24 @@ class NameEvidence:
             empty.scatter_reduce(1, owners, found * share, "amax"),
         )
 
-    def mentions(self, texts: Sequence[Sequence[str]]) -> Tensor:
+    def found_in(self, words: Sequence[str]) -> Iterator[tuple[int, int, Owners]]:
+        """The start and end of each whole name in a list of stems, and whose name it is."""
+        for start, word in enumerate(words):
+            phrase: Phrase = (word,)
+            while phrase in self._beginnings:
+                end = start + len(phrase)
+                if owners := self._phrases.get(phrase):
+                    yield start, end, owners
+                if end == len(words):
+                    break
+                phrase = (*phrase, words[end])
+
+    def mentions(self, texts: Iterable[Sequence[str]]) -> sparse.csr_array:
         """How often each concept's whole names occur in each list of stems."""
-        counts = np.zeros((len(texts), self._size), np.float32)
-        for row, words in enumerate(texts):
-            found: Counter[Phrase] = Counter()
-            for start, word in enumerate(words):
-                phrase: Phrase = (word,)
-                while phrase in self._beginnings:
-                    found[phrase] += 1
-                    if start + len(phrase) == len(words):
-                        break
-                    phrase = (*phrase, words[start + len(phrase)])
-            for phrase, count in found.items():
-                for owner, weight in self._phrases.get(phrase, ()):
-                    counts[row, owner] += weight * count
-        return torch.from_numpy(counts)
+        found = [[each for *_, owners in self.found_in(text) for each in owners] for text in texts]
+        concepts, weights = np.array([each for row in found for each in row]).reshape(-1, 2).T
+        ends = np.cumsum([0, *map(len, found)], dtype=np.int32)
+        arrays = weights.astype(np.float32), concepts.astype(np.int32), ends
+        counts = sparse.csr_array(arrays, shape=(len(found), self._size))
+        counts.sum_duplicates()
+        return counts

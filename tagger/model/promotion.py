@@ -8,6 +8,7 @@ from tagger.domain.training import Scores, Verdict
 from tagger.model.metrics import Counts, Outcome
 
 RESAMPLES = 2000
+FEWEST_JUDGING = 4  # even losing on each of three documents is chance one time in eight
 SURE = 0.9  # the share of bootstrap samples in which a model must lose to count as worse
 
 
@@ -25,6 +26,9 @@ def judge(new: Sequence[Outcome], current: Sequence[Outcome] | None) -> Verdict:
         return Verdict(0, None, None, True, "No review is held out yet, so F1 is not measured.")
     if current is None:
         return Verdict(len(new), f1_scores(new), None, True, "The live model cannot be loaded.")
+    if len(new) < FEWEST_JUDGING:
+        reason = "Too few reviews are held out to tell the two apart."
+        return Verdict(len(new), f1_scores(new), f1_scores(current), True, reason)
     samples = np.random.default_rng(0).integers(len(new), size=(RESAMPLES, len(new)))
     gain = _sampled_f1(new, samples) - _sampled_f1(current, samples)
     worse, better = (gain < 0).mean(), (gain > 0).mean()

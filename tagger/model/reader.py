@@ -13,6 +13,7 @@ from tagger.domain.progress import Progress, silent
 from tagger.model.cache import TensorCache
 from tagger.model.encoder import Encoder
 from tagger.model.passages import PASSAGE_TOKENS, TITLE_TOKENS, choose_passages
+from tagger.model.prose import is_long
 
 STATE_CACHE_BYTES = 4 * 2**30
 HPTD_PASSAGES = 2
@@ -41,7 +42,10 @@ class Reader:
         self, texts: Sequence[Text], layers: Sequence[int] = (), *, keep: bool = True
     ) -> list[Reading]:
         """With `keep` off, nothing about the texts is written to disk."""
-        keys = [f"{self.encoder.digest} text {text.fingerprint}" for text in texts]
+        keys = [
+            f"{self.encoder.digest} {'prose' if is_long(text) else 'text'} {text.fingerprint}"
+            for text in texts
+        ]
         at = f" {list(layers)}"
         vectors = self._embeddings.get(keys)
         states = self._states.get([key + at for key in keys]) if layers else {}
@@ -81,7 +85,9 @@ class Reader:
             results.append((vectors, torch.cat([e.states for e in body[:HPTD_PASSAGES]], 1)))
         return results
 
-    def name_vectors(self, names: Sequence[str], progress: Progress = silent) -> Tensor:
+    def name_vectors(
+        self, names: Sequence[str], progress: Progress = silent, *, keep: bool = True
+    ) -> Tensor:
         keys = {name: f"{self.encoder.digest} name {name}" for name in names}
         vectors = self._embeddings.get(list(keys.values()))
         missing = sorted((name for name, key in keys.items() if key not in vectors), key=len)
@@ -90,7 +96,7 @@ class Reader:
             batch = missing[start : start + NAMES_AT_ONCE]
             encodings = zip(batch, self.encoder.encode(self._name_tokens(batch)), strict=True)
             fresh = {keys[name]: encoding.embedding.half() for name, encoding in encodings}
-            self._embeddings.put(fresh)
+            self._embeddings.put(fresh if keep else {})
             vectors |= fresh
         return torch.stack([vectors[keys[name]] for name in names])
 

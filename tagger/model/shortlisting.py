@@ -9,18 +9,21 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tagger.domain.documents import Text
-from tagger.domain.reviews import MOST_HELD_OUT, Example, Side, on_side
+from tagger.domain.reviews import MOST_HELD_OUT, Example
 from tagger.domain.training import Ablation, Method
 from tagger.model.architectures import layer_stack, require_class_tokens
 from tagger.model.artefacts import Model, Source, Weights
 from tagger.model.calibration import Logits
 from tagger.model.combiner import Combiner
+from tagger.model.explanation import explain
+from tagger.model.features import Candidates
 from tagger.model.fine_tuning import FineTuning, Lesson, Recipe, trained_weights
-from tagger.model.hptd import BATCH, MAX_LEVELS, Hptd, Network, Shape, shortlist, state_layers
+from tagger.model.hptd import BATCH, MAX_LEVELS, Hptd, Network, Shape, Shortlists, state_layers
 from tagger.model.memory import Footprint, documents_at_once
-from tagger.model.method import EARLY_STOPPING_REVIEWS, Run, Scorer
-from tagger.model.quick import Candidates, QuickStage
+from tagger.model.method import EARLY_STOPPING_REVIEWS, Run, Scored, Scorer
+from tagger.model.quick import QuickStage
 from tagger.model.reader import Reader
+from tagger.model.rehearsal import rehearse
 from tagger.model.token_head import is_discriminator, refuse_idle_ablations
 from tagger.model.workbench import Workbench
 
@@ -34,6 +37,7 @@ MOST_TOKENS = 320  # two passages, the prompts and the shortlist
 class ShortlistScorer(Scorer):
     def __init__(self, quick: QuickStage, combiner: Combiner, hptd: Hptd | None) -> None:
         self._quick, self._combiner, self._hptd = quick, combiner, hptd
+        self._starter = Combiner.default()
         self.ends = quick.hierarchy.child_count == 0
 
     @classmethod
@@ -48,16 +52,22 @@ class ShortlistScorer(Scorer):
             hptd = Hptd(network, bench.hierarchy, reader)
         return cls(bench.quick(model.sentence_encoder.name), model.combiner, hptd)
 
-    def logits(self, texts: Sequence[Text], *, stored: bool) -> Logits:
+    def score(self, texts: Sequence[Text], *, stored: bool, held_out: bool) -> Scored:
         hptd, reader = self._hptd, self._quick.reader
         for_hptd = hptd.reader.read(texts, hptd.state_layers, keep=stored) if hptd else []
         readings = for_hptd if hptd and hptd.reader is reader else reader.read(texts, keep=stored)
-        candidates = self._quick.candidates(texts, readings, held_out=stored)
-        concepts, quick = candidates.concepts, self._combiner.logits(candidates)
-        correction = (
-            hptd.corrections(for_hptd, concepts, quick) if hptd else torch.zeros_like(quick)
+        findings = self._quick.find(texts, readings, stored=stored, held_out=held_out)
+        found = findings.candidates
+        lists = _as_lists(found, self._combiner)
+        correction = hptd.corrections(for_hptd, lists) if hptd else torch.zeros_like(lists.logits)
+        # Reviews cannot have taught much about a concept that came after most of them.
+        base = lists.logits.lerp(self._starter.logits(found), found.novelty)
+        return Scored(
+            Logits(found.concepts, base, correction * (1 - found.novelty), found.copied),
+            lambda row, concepts: explain(
+                self._quick, texts[row], findings.neighbourhoods[row], concepts
+            ),
         )
-        return Logits(concepts, quick, correction)
 
     @classmethod
     def train(cls, bench: Workbench, run: Run) -> Model:
@@ -74,18 +84,24 @@ class ShortlistScorer(Scorer):
         source, combiner = Source.of(quick.reader.encoder), Combiner.default()
         if train:
             candidates = _candidates(bench, quick, train)
-            targets = bench.hierarchy.gold_and_known(train, candidates.concepts)
-            combiner = combiner.fitted(candidates, *targets, request.seed, bench.progress)
+            rehearsed, rehearsals = rehearse(quick, train, bench.progress)
+            both = Candidates.join([candidates, *rehearsals])
+            targets = bench.hierarchy.gold_and_known([*train, *rehearsed], both.concepts)
+            combiner = combiner.fitted(both, *targets, request.seed, bench.progress)
         model = Model(Method.QUICK, source, source, combiner)
         if not with_hptd:
             return model
         newest = candidates[torch.arange(len(train))[-most:]]
-        lists = Shortlists.of(bench, train[-most:], newest, combiner)
-        tune_lists = Shortlists.of(bench, tune, _candidates(bench, quick, tune), combiner)
+        lists = Exercises.of(bench, train[-most:], newest, combiner)
+        tune_lists = Exercises.of(bench, tune, _candidates(bench, quick, tune), combiner)
         bench.progress("Preparing class tokens", 0, 0)
-        seen = [bench.hierarchy.concepts[number].id for number in lists.concepts.unique().tolist()]
+        seen = [
+            bench.hierarchy.concepts[number].id for number in lists.lists.concepts.unique().tolist()
+        ]
         torch.manual_seed(request.seed)
-        network = Network(reader.encoder, shape := replace(shape, concepts=seen))
+        network = Network(
+            reader.encoder, shape := replace(shape, concepts=seen, features=len(combiner.mean))
+        )
         network.initialise(bench.hierarchy, reader)
         lesson = hptd_lesson(Hptd(network, bench.hierarchy, reader), lists, tune_lists)
         recipe = replace(RECIPE.at_rate(request.rate), at_once=at_once)
@@ -115,8 +131,7 @@ def _prepare_hptd(bench: Workbench, run: Run, reader: Reader) -> tuple[Shape, in
     size = Footprint(weights, MOST_TOKENS, len(trained_layers))
     at_once = documents_at_once(request.method, encoder, bench.device, size)
     states = state_layers(encoder, shape.first_layer, shape.train_text)
-    judging = on_side(bench.neighbours, Side.JUDGE)
-    others = [*run.split.tune[-MOST_HELD_OUT:], *judging[-MOST_HELD_OUT:]]
+    others = [*run.split.tune[-MOST_HELD_OUT:], *bench.judging[-MOST_HELD_OUT:]]
     most = min(MOST_TRAINED, max(1000, reader.state_capacity(states) - len(others)))
     # Asking for states now saves encoding these documents a second time.
     for batch in bench.batches("Encoding reviewed documents", [*run.split.train[-most:], *others]):
@@ -128,40 +143,41 @@ def _candidates(bench: Workbench, quick: QuickStage, examples: Sequence[Example]
     parts = []
     for batch in bench.batches("Gathering evidence", examples):
         texts = [example.text for example in batch]
-        parts.append(quick.candidates(texts, quick.reader.read(texts), held_out=True))
+        parts.append(quick.find(texts, quick.reader.read(texts), held_out=True).candidates)
     return Candidates.join(parts)
 
 
+def _as_lists(found: Candidates, combiner: Combiner) -> Shortlists:
+    return Shortlists(found.concepts, combiner.logits(found), combiner.standardised(found))
+
+
 @dataclass(frozen=True)
-class Shortlists:
-    """Reviewed documents with their best candidates; one row a document."""
+class Exercises:
+    """Reviewed documents with their shortlists."""
 
     texts: list[Text]
-    concepts: Tensor
-    logits: Tensor
+    lists: Shortlists
     gold: Tensor
     known: Tensor
 
     @classmethod
     def of(
         cls, bench: Workbench, examples: Sequence[Example], found: Candidates, combiner: Combiner
-    ) -> "Shortlists":
-        logits = combiner.logits(found)
-        slots = shortlist(logits)
-        concepts = found.concepts.gather(1, slots)
-        targets = bench.hierarchy.gold_and_known(examples, concepts)
-        return cls([each.text for each in examples], concepts, logits.gather(1, slots), *targets)
+    ) -> "Exercises":
+        lists, _ = _as_lists(found, combiner).best()
+        targets = bench.hierarchy.gold_and_known(examples, lists.concepts)
+        return cls([each.text for each in examples], lists, *targets)
 
     def correction(self, hptd: Hptd, rows: Tensor) -> Tensor:
         readings = hptd.reader.read([self.texts[row] for row in rows], hptd.state_layers)
-        return hptd.correct(readings, self.concepts[rows], self.logits[rows])
+        return hptd.correct(readings, self.lists[rows])
 
     def loss(self, rows: Tensor, correction: Tensor) -> Tensor:
-        logits = self.logits[rows] + correction
+        logits = self.lists.logits[rows] + correction
         return binary_cross_entropy_with_logits(logits, self.gold[rows], self.known[rows])
 
 
-def hptd_lesson(hptd: Hptd, train: Shortlists, tune: Shortlists) -> Lesson:
+def hptd_lesson(hptd: Hptd, train: Exercises, tune: Exercises) -> Lesson:
     def merit() -> float:
         rows = torch.arange(len(tune.texts))
         correction = torch.cat([tune.correction(hptd, batch) for batch in rows.split(BATCH)])

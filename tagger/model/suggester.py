@@ -1,6 +1,7 @@
 """Runs a model: texts in, suggestions out."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from torch import Tensor
 
@@ -34,23 +35,29 @@ class Suggester:
     def open(cls, bench: Workbench, model: Model) -> "Suggester":
         return cls(model, scorer_class(model.method).open(bench, model), bench.hierarchy)
 
-    def suggest(self, texts: Sequence[Text], *, stored: bool = False) -> list[list[Suggestion]]:
-        """For each text, the most confident first; nothing for an empty one.
-
-        A `stored` text is one of the home's documents, and is scored without its own review.
-        """
+    def suggest(
+        self, texts: Sequence[Text], *, stored: bool = False, held_out: bool = False
+    ) -> list[list[Suggestion]]:
+        """For each text, the most confident first, with evidence; nothing for an empty one."""
         suggestions: list[list[Suggestion]] = []
         for start in range(0, len(texts), DOCUMENTS_AT_ONCE):
             batch = texts[start : start + DOCUMENTS_AT_ONCE]
-            suggestions += self.from_logits(batch, self.scorer.logits(batch, stored=stored))
+            scored = self.scorer.score(batch, stored=stored, held_out=held_out)
+            for row, tags in enumerate(self.from_logits(batch, scored.logits)):
+                if scored.explain and tags:
+                    found = scored.explain(row, [self.hierarchy.index[tag.id] for tag in tags])
+                    tags = [replace(t, evidence=e) for t, e in zip(tags, found, strict=True)]
+                suggestions.append(tags)
         return suggestions
 
     def for_examples(
         self, batches: Iterator[Sequence[Example]], *, stored: bool
     ) -> Iterator[tuple[Example, list[Suggestion]]]:
+        """Each is held out, and its suggestions have no evidence."""
         for batch in batches:
-            suggested = self.suggest([example.text for example in batch], stored=stored)
-            yield from zip(batch, suggested, strict=True)
+            texts = [example.text for example in batch]
+            logits = self.scorer.score(texts, stored=stored, held_out=True).logits
+            yield from zip(batch, self.from_logits(texts, logits), strict=True)
 
     def from_logits(self, texts: Sequence[Text], logits: Logits) -> list[list[Suggestion]]:
         confidences = self.model.calibration.confidences(logits, self.hierarchy)

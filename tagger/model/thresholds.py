@@ -1,7 +1,7 @@
 """Decides which suggestions are ticked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor
@@ -14,24 +14,46 @@ GRID = torch.linspace(0.2, 0.6, 9)
 PUBLISHED_GRID = (0.2, 0.3, 0.4, 0.5, 0.6)
 PUBLISHED_SAMPLE = 0.1  # of the held-out reviews, in each bootstrap sample
 DEFAULT = 0.3
+ONE_GENERAL = (ThresholdMode.SINGLE, ThresholdMode.RARITY)
 RESAMPLES = 100
+# F1 gains from a tick whose confidence is above half that F1, and rare concepts have a lower one.
+RARE_DISCOUNT = 0.45  # the most that a threshold is lowered by
+RARE_SHARE = 0.003  # of documents; a concept this rare gets half the discount
+ASSUMED_REVIEWS = 100
 MIN_EXAMPLES = 20  # with fewer held-out tags, a threshold of its own would be noise
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    mode: ThresholdMode = ThresholdMode.SINGLE
+    mode: ThresholdMode = ThresholdMode.RARITY
     general: float = DEFAULT
     special: dict[str, float] = field(default_factory=dict)  # by level number or by concept id
     selection: Selection = Selection.THRESHOLD
+    reviews: int = 0  # when it was calibrated, and how many of them had each concept
+    examples: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def untuned(cls, mode: ThresholdMode) -> "Thresholds":
         return cls(mode, 0.5 if mode is ThresholdMode.FIXED else DEFAULT)
 
     def by_concept(self, hierarchy: Hierarchy) -> Tensor:
+        if self.mode is ThresholdMode.RARITY:
+            share = self._expected_share(hierarchy)
+            return self.general * (1 - RARE_DISCOUNT * RARE_SHARE / (share + RARE_SHARE))
         groups = _groups(self.mode, hierarchy)
         return torch.tensor([self.special.get(group, self.general) for group in groups])
+
+    def counting(self, hierarchy: Hierarchy, reviewed: Sequence[Example]) -> "Thresholds":
+        counts = hierarchy.label_matrix(each.labels for each in reviewed).sum(axis=0)
+        examples = {hierarchy.concepts[n].id: int(counts[n]) for n in counts.nonzero()[0]}
+        return replace(self, reviews=len(reviewed), examples=examples)
+
+    def _expected_share(self, hierarchy: Hierarchy) -> Tensor:
+        """Of documents that have each concept. Before any review, all leaves are alike."""
+        leaves = (hierarchy.child_count == 0).float().numpy()
+        assumed = torch.from_numpy(hierarchy.subtrees @ leaves / leaves.sum())
+        examples = torch.tensor([self.examples.get(each.id, 0) for each in hierarchy.concepts])
+        return (examples + ASSUMED_REVIEWS * assumed) / (self.reviews + ASSUMED_REVIEWS)
 
 
 def _groups(mode: ThresholdMode, hierarchy: Hierarchy) -> list[str]:
@@ -51,7 +73,7 @@ def tune_thresholds(
     if mode is ThresholdMode.FIXED or gold.sum() < MIN_EXAMPLES:
         return Thresholds.untuned(mode)
     general = _best(confidences, gold, known)
-    if mode is ThresholdMode.SINGLE:
+    if mode in ONE_GENERAL:
         return Thresholds(mode, general)
     groups = _groups(mode, hierarchy)
     number_of = {group: number for number, group in enumerate(dict.fromkeys(groups))}
@@ -106,7 +128,7 @@ def published_thresholds(
         scores = harmonic_f1(hits[..., members], totals[..., members]).mean(1)
         return PUBLISHED_GRID[int(scores.argmax())]
 
-    if mode is ThresholdMode.SINGLE:
+    if mode in ONE_GENERAL:
         return Thresholds(mode, best(list(range(hierarchy.size))))
     groups: dict[str, list[int]] = {}
     for number, group in enumerate(_groups(mode, hierarchy)):

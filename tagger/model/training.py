@@ -35,7 +35,7 @@ def calibrate(
     if tune:
         with bench.device.out_of_memory_named():
             parts = [
-                scorer.logits([example.text for example in batch], stored=True)
+                scorer.score([each.text for each in batch], stored=True, held_out=True).logits
                 for batch in bench.batches("Calibrating", tune)
             ]
         logits = Logits.join(parts)
@@ -50,6 +50,10 @@ def calibrate(
             else tune_thresholds(mode, hierarchy, logits.concepts, confidences, gold, known)
             for mode in modes
         ]
+    tuned = [
+        t.counting(hierarchy, bench.neighbours) if t.mode is ThresholdMode.RARITY else t
+        for t in tuned
+    ]
     return [
         Suggester(replace(model, thresholds=replace(each, selection=selection)), scorer, hierarchy)
         for each in tuned

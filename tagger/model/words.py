@@ -8,29 +8,33 @@ from functools import lru_cache
 
 import numpy as np
 import regex
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 
 from tagger.domain.documents import WORD
 
 TERM_SLOTS = 2**20
 PREFIX_LETTERS = 5
+RUN_LETTERS = 5
+RUN_WORDS = 1000
+_MIXERS = np.array([zlib.crc32(bytes([n])) | 1 for n in range(RUN_LETTERS)], np.uint32)
 _ENDING = regex.compile(r"(?<=\w{3})(?:ies|en|es|[aeiosy])$")
 _ACCENT = regex.compile(r"[\u0300-\u036f]")
 
 
 @lru_cache(maxsize=2**19)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
+    """The word without case, accents or common plural and case endings."""
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", word.casefold()))
     return str(_ENDING.sub("", _ENDING.sub("", plain)))
 
 
 def stems(text: str) -> list[str]:
-    """The words without case, accents or common plural and case endings."""
-    return [_stem(word) for word in WORD.findall(text)]
+    return list(map(stem, WORD.findall(text)))
 
 
 @lru_cache(maxsize=2**19)
-def _slots(stem: str) -> tuple[int, int]:
+def slots(stem: str) -> tuple[int, int]:
     """The stem's own term, and one for its first letters, which joins a family of words."""
     prefix = stem[:PREFIX_LETTERS] + "*"
     return zlib.crc32(stem.encode()) % TERM_SLOTS, zlib.crc32(prefix.encode()) % TERM_SLOTS
@@ -38,23 +42,37 @@ def _slots(stem: str) -> tuple[int, int]:
 
 def term_counts(texts: Iterable[Sequence[str]]) -> sparse.csr_array:
     """One row for each list of stems. Terms are hashed, so there is no vocabulary to keep."""
-    slots: list[int] = []
+    terms: list[int] = []
     counts: list[int] = []
     ends = [0]
     for text in texts:
-        for stem, count in Counter(text).items():
-            slots += _slots(stem)
+        for word, count in Counter(text).items():
+            terms += slots(word)
             counts += (count, count)
-        ends.append(len(slots))
-    arrays = np.array(counts, np.float32), np.array(slots, np.int32), np.array(ends, np.int32)
+        ends.append(len(terms))
+    arrays = np.array(counts, np.float32), np.array(terms, np.int32), np.array(ends, np.int32)
     matrix = sparse.csr_array(arrays, shape=(len(ends) - 1, TERM_SLOTS))
     matrix.sum_duplicates()
     return matrix
 
 
+def letter_runs(texts: Iterable[Sequence[str]]) -> sparse.csr_array:
+    """Hashed runs of letters, which join the parts of compounds and the forms of a word."""
+    rows = []
+    for text in texts:
+        joined = f" {' '.join(text[:RUN_WORDS])} ".ljust(RUN_LETTERS).encode("utf-32-le")
+        runs = sliding_window_view(np.frombuffer(joined, np.uint32), RUN_LETTERS)
+        within_a_word = runs[(runs[:, 1:-1] != ord(" ")).all(1)]
+        rows.append(np.unique((within_a_word @ _MIXERS) >> 12, return_counts=True))
+    terms, counts = (np.concatenate([[], *(row[part] for row in rows)]) for part in (0, 1))
+    ends = np.cumsum([0, *(len(row[0]) for row in rows)], dtype=np.int32)
+    arrays = counts.astype(np.float32), terms.astype(np.int32), ends
+    return sparse.csr_array(arrays, shape=(len(rows), TERM_SLOTS))
+
+
 def rarity(counts: sparse.csr_array) -> np.ndarray:
     """Each term's inverse frequency among the rows; 1 for a term that none has."""
     rows = counts.shape[0]
-    frequency = np.bincount(counts.indices, minlength=TERM_SLOTS)
+    frequency = np.bincount(counts.indices, minlength=counts.shape[1])
     weights: np.ndarray = np.log((rows + 2) / (frequency + 1)) / np.log(rows + 2)
     return weights.astype(np.float32)

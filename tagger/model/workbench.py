@@ -39,8 +39,14 @@ class Workbench:
     """One taxonomy, with its quick stage for each sentence encoder."""
 
     def __init__(
-        self, taxonomy: Taxonomy, readers: Readers, neighbours: Sequence[Example] = ()
+        self,
+        taxonomy: Taxonomy,
+        readers: Readers,
+        neighbours: Sequence[Example] = (),
+        judging: Sequence[Example] = (),
     ) -> None:
+        """The `judging` reviews are no neighbours until they are admitted."""
+        self.judging = judging
         self.hierarchy, self.readers, self.neighbours = Hierarchy(taxonomy), readers, neighbours
         self.device, self.progress = readers.device, readers.progress
         self._quick: dict[str, QuickStage] = {}
@@ -52,6 +58,12 @@ class Workbench:
                 quick.remember(batch)
             self._quick[encoder] = quick
         return self._quick[encoder]
+
+    def admit_judging(self) -> None:
+        for quick in self._quick.values():
+            for batch in self.batches("Indexing reviewed documents", self.judging):
+                quick.remember(batch)
+        self.neighbours, self.judging = [*self.neighbours, *self.judging], ()
 
     def batches(self, stage: str, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
         for start in range(0, len(examples), DOCUMENTS_AT_ONCE):

@@ -147,7 +147,8 @@ def _tallies(bench: Workbench, suggesters: list[Suggester], test: LabelledSet) -
     tallies = [Tally(bench.hierarchy.taxonomy) for _ in suggesters]
     for batch in bench.batches(f"Tagging {test.name}", test.examples):
         texts = [example.text for example in batch]
-        logits = suggesters[0].scorer.logits(texts, stored=len(test.examples) <= MOST_CACHED)
+        cached = len(test.examples) <= MOST_CACHED
+        logits = suggesters[0].scorer.score(texts, stored=cached, held_out=True).logits
         for suggester, tally in zip(suggesters, tallies, strict=True):
             for example, tags in zip(batch, suggester.from_logits(texts, logits), strict=True):
                 tally.add(example, tags)

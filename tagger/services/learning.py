@@ -106,7 +106,10 @@ def _make_candidate(
     # Leaving out later reviews lets an interrupted job resume, although reviewing went on.
     pks = [pk for pk in current_review_pks(home, entry) if pk <= job.last_review_pk]
     request, reviewed = job.request, list(examples(home, pks))
-    bench = Workbench(load_taxonomy(home, entry), Readers(home.settings, progress), reviewed)
+    judging = on_side(reviewed, Side.JUDGE)
+    teaching = [each for each in reviewed if each.side is not Side.JUDGE]
+    readers = Readers(home.settings, progress)
+    bench = Workbench(load_taxonomy(home, entry), readers, teaching, judging)
     split = Split(on_side(reviewed, Side.TRAIN), on_side(reviewed, Side.TUNE))
     if request.kind is JobKind.CALIBRATE:
         live: Model | ModelEntry
@@ -117,7 +120,8 @@ def _make_candidate(
     rule = live.thresholds if isinstance(live, Model) else Thresholds()
     modes, selection = [request.mode or rule.mode], request.selection or rule.selection
     (suggester,) = calibrate(bench, model, split.tune, modes, selection)
-    judging = on_side(reviewed, Side.JUDGE)[-MOST_HELD_OUT:]
+    bench.admit_judging()
+    judging = judging[-MOST_HELD_OUT:]
     new_outcomes = _outcomes(bench, suggester, judging, "Judging the new model")
     live_outcomes = None
     # Choosing another encoder is the remedy for a lost one, so that must not fail here.

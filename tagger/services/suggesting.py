@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 
 from tagger.domain.progress import Progress, silent
 from tagger.domain.reviews import Example
+from tagger.domain.suggestions import Suggestion
 from tagger.model.artefacts import Model, Source, load_model
 from tagger.model.devices import choose_device, unused_gpu_advice
 from tagger.model.download import weights_digest
@@ -123,8 +125,12 @@ class LiveModels:
         if not waiting:
             return
         suggester = self.suggester(now[0])
-        suggested = suggester.suggest(texts, stored=True)
-        evidence = [suggester.scorer.evidence(text) for text in texts]
+        # No document scores itself, so one that was reviewed before it was scored is held out.
+        suggested: list[list[Suggestion]] = []
+        runs = groupby(zip(waiting, texts, strict=True), lambda pair: pair[0].review_pk is not None)
+        for reviewed, run in runs:
+            suggested += suggester.suggest([t for _, t in run], stored=True, held_out=reviewed)
+        evidence = [suggester.scorer.sentences(text) for text in texts]
         with self._home.database.write() as connection:
             for before, tags, sentences in zip(waiting, suggested, evidence, strict=True):
                 tagging = taggings.find(connection, entry.pk, before.document.id)

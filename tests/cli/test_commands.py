@@ -2,13 +2,9 @@ import json
 import shutil
 
 import pytest
-from click.testing import CliRunner
 
-from tagger.cli.main import tagger
 from tagger.domain.progress import silent
 from tagger.model.download import locate_encoder
-from tagger.model.suggester import Suggester
-from tests.proposals import EXPLAINED, EXPLAINED_AS_JSON
 from tests.samples import ENCODER, SHIPS, STARS, TAXONOMY, json_lines, locked_pdf, pdf, records
 
 
@@ -56,12 +52,15 @@ def test_the_whole_loop_offline_with_a_local_encoder(run, tmp_path):
     assert [{key: row[key] for key in ("id", "text", "labels")} for row in exported] == records(60)
 
 
-def test_suggest_prints_the_evidence(home, entry, tmp_path, monkeypatch):
-    monkeypatch.setenv("TAGGER_ENCODER", ENCODER)
-    monkeypatch.setattr(Suggester, "suggest", lambda *_, **__: [EXPLAINED])
-    (path := tmp_path / "new.jsonl").write_bytes(json_lines([{"id": "d", "text": STARS}]))
-    done = CliRunner().invoke(tagger, ["--home", str(home.folder), "suggest", str(path), "--json"])
-    assert json.loads(done.stdout) == {"id": "d", "tags": EXPLAINED_AS_JSON}
+def test_suggest_prints_the_evidence(run, add_records, tmp_path):
+    add_records(rows := records(6))
+    (tmp_path / "new.pdf").write_bytes(pdf(SHIPS, f"Astronomy. {STARS}"))
+    tags = json.loads(run("suggest", "new.pdf", "--json").stdout)["tags"]
+    evidence = next(tag["evidence"] for tag in tags if tag["id"] == "astronomy")
+    assert evidence["page"] == 2
+    assert evidence["passage"].split() == f"Astronomy. {STARS}".split()
+    assert evidence["names"] == [{"words": "Astronomy", "count": 1}]
+    assert [each["id"] for each in evidence["similar"]] == [rows[0]["id"]]
 
 
 def test_a_bad_file_is_named_and_the_rest_are_added(run, tmp_path):

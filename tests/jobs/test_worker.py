@@ -56,3 +56,20 @@ def test_imported_reviews_reach_the_end_of_the_queue(home, entry, add_records):
         add_records(records(20))
         eventually(lambda: reviews.view_document(home, entry, "d11").proposal.pk > first.pk)
     assert jobs.latest_job(home, entry) is None
+
+
+def test_a_correction_reaches_a_waiting_copy_and_changes_no_reviewed_document(
+    home, entry, add_records
+):
+    texts = {"first": STARS, "copy": f"{STARS} Reprinted."}
+    add_records([{"id": id_, "text": text} for id_, text in texts.items()])
+
+    def ticked(id_):
+        proposal = reviews.view_document(home, entry, id_).proposal
+        return proposal and {tag.id for tag in proposal.suggestions if tag.selected}
+
+    with serving(home.folder):
+        assert eventually(lambda: ticked("copy")) == {"science", "astronomy"}
+        reviews.save_review(home, OPERATOR, entry, "first", ["painting"])
+        eventually(lambda: ticked("copy") == {"arts", "painting"})
+        assert ticked("first") == {"science", "astronomy"}

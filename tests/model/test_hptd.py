@@ -11,9 +11,9 @@ from tagger.model.architectures import layer_stack, read_one_way
 from tagger.model.artefacts import load_model, save_model
 from tagger.model.calibration import Calibration
 from tagger.model.fine_tuning import FineTuning
-from tagger.model.hptd import Hptd, Network, Shape
+from tagger.model.hptd import Hptd, Network, Shape, Shortlists
 from tagger.model.prompts import level_prompts
-from tagger.model.shortlisting import RECIPE, Shortlists, hptd_lesson
+from tagger.model.shortlisting import RECIPE, Exercises, hptd_lesson
 from tagger.model.suggester import Suggester
 from tagger.model.training import train
 from tests.checkpoints import FAMILIES
@@ -23,10 +23,14 @@ TEXTS = [Text("", STARS), Text("Ships", SHIPS * 9)]
 CONCEPTS = torch.arange(10).expand(2, -1)
 
 
+def listed(logits, concepts=CONCEPTS):
+    return Shortlists(concepts, logits, torch.stack([logits, logits.cos()], 2))
+
+
 def untrained(bench, encoder, first_layer=1, train_text=False, without=()):
     torch.manual_seed(0)
     reader = bench.readers.load(encoder)
-    network = Network(reader.encoder, Shape(first_layer, train_text, 3, ["music"], 4, without))
+    network = Network(reader.encoder, Shape(first_layer, train_text, 3, ["music"], 4, without, 2))
     network.initialise(bench.hierarchy, reader)
     return Hptd(network, bench.hierarchy, reader)
 
@@ -44,7 +48,7 @@ def unsilenced(hptd):
 def test_untrained_it_equals_the_quick_stage(bench, tiny, family):
     hptd = untrained(bench, tiny[family])
     readings = hptd.reader.read(TEXTS, hptd.state_layers)
-    assert hptd.corrections(readings, CONCEPTS, torch.randn(2, 10)).eq(0).all()
+    assert hptd.corrections(readings, listed(torch.randn(2, 10))).eq(0).all()
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -53,10 +57,10 @@ def test_order_padding_and_companions_change_no_score(bench, tiny, family, form)
     hptd = unsilenced(untrained(bench, tiny[family], *form))
     logits, order = torch.randn(2, 10), torch.randperm(10)
     readings = hptd.reader.read(TEXTS, hptd.state_layers)
-    scores = hptd.correct(readings, CONCEPTS, logits)
-    permuted = hptd.correct(readings, CONCEPTS[:, order], logits[:, order])
-    alone = hptd.correct(readings[:1], CONCEPTS[:1], logits[:1])
-    other_text = hptd.correct(readings[1:], CONCEPTS[:1], logits[:1])
+    scores = hptd.correct(readings, listed(logits))
+    permuted = hptd.correct(readings, listed(logits[:, order], CONCEPTS[:, order]))
+    alone = hptd.correct(readings[:1], listed(logits)[:1])
+    other_text = hptd.correct(readings[1:], listed(logits)[:1])
     assert torch.allclose(permuted, scores[:, order], atol=1e-3)
     assert torch.allclose(alone, scores[:1], atol=1e-3)
     assert not torch.allclose(alone, other_text, atol=1e-2)
@@ -65,8 +69,8 @@ def test_order_padding_and_companions_change_no_score(bench, tiny, family, form)
 def test_without_shared_positions_the_order_matters(bench, tiny):
     hptd = unsilenced(untrained(bench, tiny["bert"], without=[Ablation.SHARED_POSITIONS]))
     readings, logits = hptd.reader.read(TEXTS, hptd.state_layers), torch.zeros(2, 10)
-    backwards = hptd.correct(readings, CONCEPTS.flip(1), logits).flip(1)
-    assert not torch.allclose(backwards, hptd.correct(readings, CONCEPTS, logits), atol=1e-2)
+    backwards = hptd.correct(readings, listed(logits, CONCEPTS.flip(1))).flip(1)
+    assert not torch.allclose(backwards, hptd.correct(readings, listed(logits)), atol=1e-2)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -93,8 +97,8 @@ def test_it_learns_from_the_text_when_the_quick_stage_knows_nothing(bench, examp
     def shortlists(chosen):
         concepts = torch.arange(10).expand(len(chosen), -1)
         targets = bench.hierarchy.gold_and_known(chosen)
-        return Shortlists(
-            [e.text for e in chosen], concepts, torch.full(concepts.shape, -1.4), *targets
+        return Exercises(
+            [e.text for e in chosen], listed(torch.full(concepts.shape, -1.4), concepts), *targets
         )
 
     hptd, held_out = untrained(bench, ENCODER, 4), shortlists(examples[60:])
@@ -126,7 +130,9 @@ def test_each_ablation_changes_the_scores(bench, new_run, tiny):
     scores = []
     for without in [(), *((part,) for part in Ablation)]:
         model = train(bench, new_run(Method.HPTD, tiny["electra"], without=without))
-        logits = Suggester.open(bench, model).scorer.logits(TEXTS, stored=False)
+        logits = (
+            Suggester.open(bench, model).scorer.score(TEXTS, stored=False, held_out=False).logits
+        )
         scores.append(str(logits.correction.tolist()))
     assert len(set(scores)) == 7
 

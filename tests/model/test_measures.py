@@ -13,7 +13,7 @@ from tagger.model.calibration import NARROW_PRIOR, Calibration, Logits
 from tagger.model.hierarchy import Hierarchy
 from tagger.model.metrics import Outcome
 from tagger.model.promotion import f1_scores, judge
-from tagger.model.thresholds import published_thresholds, tune_thresholds
+from tagger.model.thresholds import Thresholds, published_thresholds, tune_thresholds
 
 tags = st.sets(st.sampled_from("abcde"))
 RIGHT, WRONG = Outcome({"a"}, {"a"}), Outcome({"b"}, {"a"})
@@ -38,12 +38,24 @@ def test_a_tie_promotes_and_a_loss_does_not():
     assert not judge([WRONG] * 5 + current[5:], current).promote
 
 
+def test_three_reviews_cannot_decline_a_model():
+    assert judge([WRONG] * 3, [RIGHT] * 3).promote
+    assert not judge([WRONG] * 4, [RIGHT] * 4).promote
+
+
+def test_a_rare_concept_needs_less_confidence():
+    tree = Hierarchy(Taxonomy(Concept(str(number), "") for number in range(2000)))
+    reviews = [Example("", Text("", ""), (i,), Side.TRAIN) for i in ["0"] * 997 + ["1"] * 3]
+    common, rare, unused = Thresholds(general=0.4).counting(tree, reviews).by_concept(tree)[:3]
+    assert 0.4 > common > 0.39 > rare > unused > 0.2
+
+
 def test_calibration_finds_the_true_weights():
     torch.manual_seed(0)
     quick, correction = 2 * torch.randn(2, 5000, 10)
     gold = (0.7 * quick + 0.4 * correction - 0.5).sigmoid().bernoulli()
     fitted = Calibration.fit(
-        Logits(gold, quick, correction), gold, torch.ones_like(gold), NARROW_PRIOR
+        Logits(gold, quick, correction, 0 * gold), gold, torch.ones_like(gold), NARROW_PRIOR
     )
     assert list(vars(fitted).values()) == pytest.approx([0.7, 0.4, -0.5], abs=0.05)
 

@@ -32,11 +32,14 @@ def test_a_taxonomy_of_one_concept(readers):
 def test_a_held_out_document_learns_nothing_from_its_own_review(quick, examples):
     own, features = examples[0], []
     for labels in (("astronomy",), ("painting", "shelf-b")):
-        copies = [replace(own, labels=labels), replace(own, id="copy", labels=labels)]
+        copies = [
+            replace(own, labels=labels),
+            replace(own, id="copy", text=Text("", f"{own.text.body} Reprinted."), labels=labels),
+        ]
         quick.remember([*examples[1:], *copies])
         readings = quick.reader.read([own.text])
         features += [
-            quick.candidates([own.text], readings, held_out=h).features for h in (True, False)
+            quick.find([own.text], readings, held_out=h).candidates.features for h in (True, False)
         ]
     assert torch.allclose(features[0], features[2])
     assert not torch.allclose(features[1], features[3])

@@ -12,7 +12,6 @@ from tagger.domain.training import JobKind, JobRequest, JobState, Method, Thresh
 from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.calibration import Calibration
 from tagger.model.download import locate_encoder
-from tagger.model.quick import QuickStage
 from tagger.services import jobs, models, reviews
 from tagger.services.home import Home
 from tagger.services.learning import run_job
@@ -113,14 +112,7 @@ def test_a_model_follows_its_encoder_and_refuses_other_weights(home, add_records
     assert "shelf-a" in selected(home, SHIPS)
 
 
-def test_the_judging_reviews_fit_nothing(home, add_records, monkeypatch):
-    """Without them as neighbours, what is fitted must be the same whatever their labels are."""
-    remember = QuickStage.remember
-    monkeypatch.setattr(
-        QuickStage,
-        "remember",
-        lambda q, batch: remember(q, (e for e in batch if e.side != Side.JUDGE)),
-    )
+def test_the_judging_reviews_fit_nothing(home, add_records):
     add_records(rows := records(72))
     first = learn(home, QUICK)
     add_records(

@@ -17,9 +17,10 @@ from tagger.model.architectures import layer_stack
 from tagger.model.artefacts import Model, Source, Weights
 from tagger.model.calibration import UNSCORED, Logits
 from tagger.model.encoder import Encoder, batches_by_length
+from tagger.model.features import CANDIDATES
 from tagger.model.fine_tuning import FineTuning, Lesson, trained_weights
 from tagger.model.hierarchy import Hierarchy
-from tagger.model.method import EARLY_STOPPING_REVIEWS, Run, Scorer
+from tagger.model.method import EARLY_STOPPING_REVIEWS, Run, Scored, Scorer
 from tagger.model.published.class_tokens import ClassTokens
 from tagger.model.published.classifier import Classifier, EncoderClassifier, Shape
 from tagger.model.published.han import Han
@@ -27,7 +28,6 @@ from tagger.model.published.planning import plan
 from tagger.model.published.priberam import LevelGru, Linear, LinearConcat
 from tagger.model.published.sentences import sentences
 from tagger.model.published.word_vectors import word_vectors
-from tagger.model.quick import CANDIDATES
 from tagger.model.thresholds import harmonic_f1
 from tagger.model.workbench import Workbench
 
@@ -69,13 +69,14 @@ class PublishedScorer(Scorer):
         network.load_state_dict(network.state_dict() | model.network.tensors)
         return cls(network, bench)
 
-    def logits(self, texts: Sequence[Text], *, stored: bool) -> Logits:
+    def score(self, texts: Sequence[Text], *, stored: bool, held_out: bool) -> Scored:
         own = self._all_logits(self.network.read(texts))
         logits = nn.functional.pad(own, (0, 1), value=UNSCORED)[:, self._columns]
         concepts = self._hierarchy.most_promising(logits.clamp(min=-100), CANDIDATES)
-        return Logits(concepts, logits.gather(1, concepts), torch.zeros(concepts.shape))
+        nothing = torch.zeros(concepts.shape)
+        return Scored(Logits(concepts, logits.gather(1, concepts), nothing, nothing))
 
-    def evidence(self, text: Text) -> list[WeightedSentence]:
+    def sentences(self, text: Text) -> list[WeightedSentence]:
         return self.network.evidence(text)
 
     @torch.no_grad()

@@ -1,0 +1,132 @@
+"""Puts a text in a language that was never reviewed into the words of the reviews."""
+
+import random
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from statistics import median
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from tagger.model.profiles import Wording
+from tagger.model.reader import Reader
+from tagger.model.words import stem
+
+SAMPLED_REVIEWS = 2000  # the newest
+SAMPLED_WORDS = 2000  # of each
+GROWTH = 1.1  # of the reviews, after which their language is looked at anew
+FEWEST_USERS = 3  # a rarer word may be a quotation in any language
+COMMON = 0.05  # the share of reviews from which a word is fully familiar
+FOREIGN = 0.55  # of the reviews' own familiarity
+VOCABULARY = 6000
+TRANSLATED_WORDS = 600  # a text's first and most frequent, which bounds the cost of a long one
+FREQUENCY_WEIGHT = 0.1  # among near synonyms, the one that the reviews prefer wins
+LEAST_COSINE = 0.5
+
+
+class Translator:
+    """It goes word by word, to the word of the reviews that the encoder finds closest."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._sample: deque[str] = deque(maxlen=SAMPLED_REVIEWS)
+        self._reviews = self._reviews_at_last_look = 0
+        self._known: _Language | None = None
+
+    def remember(self, wordings: Iterable[Wording]) -> None:
+        for each in wordings:
+            self._sample.append(" ".join((each.title + each.body)[:SAMPLED_WORDS]).lower())
+            self._reviews += 1
+
+    def _language(self) -> "_Language | None":
+        if self._reviews >= max(FEWEST_USERS, GROWTH * self._reviews_at_last_look):
+            self._known = _Language([text.split() for text in self._sample], self._reader)
+            self._reviews_at_last_look = self._reviews
+        return self._known if self._known and self._known.words else None
+
+    @property
+    def has_words(self) -> bool:
+        return self._language() is not None
+
+    def translate(self, wording: Wording, *, keep: bool) -> Wording:
+        """Returns the same wording if its language is one of the reviews'."""
+        language, opening = self._language(), (wording.title + wording.body)[:SAMPLED_WORDS]
+        if not (language and language.is_foreign([word.lower() for word in opening])):
+            return wording
+        frequent = (word for word, _ in Counter(wording.body).most_common())
+        words = dict.fromkeys(word.lower() for word in [*wording.lead, *wording.title, *frequent])
+        chosen = list(filter(_is_content, words))[:TRANSLATED_WORDS]
+        return _reworded(wording, language.closest(chosen, keep=keep).get)
+
+    def garble(self, wording: Wording, share: float) -> Wording:
+        """Swaps that share of the words for others of the reviews, as a bad translation would."""
+        if not (language := self._language()):
+            return wording
+        chance = random.Random(" ".join(wording.lead))
+        swapped = {
+            word: chance.choice(language.words) if chance.random() < share else word
+            for word in dict.fromkeys(map(str.lower, wording.whole))
+            if _is_content(word)
+        }
+        return _reworded(wording, swapped.get)
+
+
+def _is_content(word: str) -> bool:
+    """Articles and prepositions are short. Alone, they translate into anything."""
+    return word.isalpha() and len(word.encode()) > 3
+
+
+def _stays(word: str) -> bool:
+    unspaced = len(word) == 1 and len(word.encode()) == 3
+    return not word.isalpha() or (len(word) == 3 and word.isupper()) or unspaced
+
+
+def _reworded(wording: Wording, replacement: Callable[[str], str | None]) -> Wording:
+    """Numbers, acronyms and unspaced scripts stay. Other words without a replacement go."""
+
+    def reword(words: list[str]) -> list[str]:
+        replaced = (word if _stays(word) else replacement(word.lower()) for word in words)
+        return list(filter(None, replaced))
+
+    return Wording(reword(wording.title), reword(wording.body))
+
+
+class _Language:
+    def __init__(self, texts: list[list[str]], reader: Reader) -> None:
+        self._reader, self._texts = reader, len(texts)
+        self._users = Counter(word for text in texts for word in dict.fromkeys(text))
+        self._usual = median(self._familiarity(text, own=1) for text in texts[-200:])
+        spellings: dict[str, str] = {}
+        for word, users in self._users.most_common(2 * VOCABULARY):
+            if users >= FEWEST_USERS and word.isalpha():
+                spellings.setdefault(stem(word), word)
+        self.words = list(spellings.values())[:VOCABULARY]
+        self._stems = {stem(w) for w in self.words if self._users[w] >= COMMON * len(texts)}
+
+    def _familiarity(self, words: Sequence[str], own: int = 0) -> float:
+        users = [self._users[word] - own for word in words if word.isalpha()]
+        return sum(min(1, each / (COMMON * self._texts)) for each in users) / max(1, len(users))
+
+    def is_foreign(self, words: Sequence[str]) -> bool:
+        return self._familiarity(words) < FOREIGN * self._usual
+
+    @cached_property
+    def _vocabulary(self) -> tuple[Tensor, Tensor, Tensor]:
+        """The words' mean vector, their directions from it, and their bonus for being common."""
+        vectors = self._reader.name_vectors(self.words).float()
+        bonus = FREQUENCY_WEIGHT * torch.tensor([self._users[word] for word in self.words]).log()
+        return vectors.mean(0), normalize(vectors - vectors.mean(0)), bonus
+
+    def closest(self, words: list[str], *, keep: bool) -> dict[str, str]:
+        """A word that is common in the reviews stays as it is."""
+        known = {word: word for word in words if stem(word) in self._stems}
+        if not (words := [word for word in words if word not in known]):
+            return known
+        mean, directions, bonus = self._vocabulary
+        vectors = self._reader.name_vectors(words, keep=keep).float()
+        cosines = normalize(vectors - mean) @ directions.T
+        scores, best = (cosines + bonus).where(cosines >= LEAST_COSINE, 0).max(1)
+        found = zip(words, scores.tolist(), best.tolist(), strict=True)
+        return known | {word: self.words[n] if score else word for word, score, n in found}
