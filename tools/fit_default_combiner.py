@@ -1,4 +1,4 @@
-"""Fits assets/combiner.safetensors, the weights that serve a home before it is trained.
+"""Fits the default weights: those that training starts from, and those that serve before it.
 
     python tools/fit_default_combiner.py CORPUS_FOLDER...
 
@@ -7,6 +7,7 @@ of reviews, and with cut-down taxonomies, so that one set of weights suits a hom
 """
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -17,12 +18,12 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor
 
-from tagger.domain.documents import Record
+from tagger.domain.documents import Record, Text
 from tagger.domain.reviews import Example, side_of
 from tagger.domain.taxonomy import Taxonomy
 from tagger.formats.records import read_records
 from tagger.formats.taxonomies import read_taxonomy
-from tagger.model.combiner import DEFAULT_WEIGHTS, Combiner
+from tagger.model.combiner import DEFAULT_WEIGHTS, STARTER_WEIGHTS, Combiner
 from tagger.model.devices import choose_device
 from tagger.model.encoder import Encoder
 from tagger.model.features import Candidates
@@ -40,7 +41,9 @@ OTHER_LENGTH_REVIEW_COUNTS = (0, 0, 10, 100, 1000)
 NEW_CONCEPT_REVIEW_COUNTS = (30, 300, 2000)
 REHEARSAL_REVIEW_COUNTS = (10, 100, 1000)
 OUTSIDER_REVIEW_COUNTS = (0, 0, 10, 30, 100, 300)
+SMALL_TAXONOMY_REVIEW_COUNTS = (0,) * 14 + (2, 2, 5, 5, 10, 10)
 SHORT_CHARACTERS = 1500
+BRIEF_CHARACTERS = 150
 SCORED = 256
 STEPS = 2000
 SHIFT = 0.2
@@ -137,6 +140,32 @@ def with_outsiders(
     return episode(QuickStage(Hierarchy(tree), reader), inside[:count], scored)
 
 
+def first_tries(taxonomy: Taxonomy, examples: list[Example], reader: Reader) -> Iterator[Episode]:
+    """A handful of concepts under their roots, tried on texts about them, half of them brief."""
+    chance = random.Random(0)
+    uses = Counter(label for example in examples for label in example.labels)
+    common = [label for label, _ in uses.most_common(150) if taxonomy.depth[label] > 1]
+    for number, count in enumerate(SMALL_TAXONOMY_REVIEW_COUNTS):
+        root_of = {
+            id_: taxonomy.path(id_)[0] for id_ in chance.sample(common, chance.randint(5, 20))
+        }
+        leaves = [replace(taxonomy.concepts[id_], parents=(root,)) for id_, root in root_of.items()]
+        tree = Taxonomy([*(taxonomy.concepts[root] for root in root_of.values()), *leaves])
+        inside = [
+            replace(
+                example,
+                text=Text("", example.text.opening(BRIEF_CHARACTERS))
+                if number % 2
+                else example.text,
+                labels=tuple(sorted(taxonomy.with_ancestors(example.labels) & set(tree.concepts))),
+            )
+            for example in examples
+            if root_of.keys() & set(example.labels)
+        ]
+        scored = chance.choices(inside[:64], k=SCORED // 2)
+        yield episode(QuickStage(Hierarchy(tree), reader), inside[:count], scored)
+
+
 def other_length(
     example: Example, others: list[Example], taxonomy: Taxonomy, chance: random.Random
 ) -> Example:
@@ -192,11 +221,13 @@ def fit(all_episodes: Sequence[Episode]) -> Combiner:
 @click.command(help=__doc__)
 @click.argument("corpora", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--cache", type=Path, required=True, help="A folder for embeddings.")
-@click.option("--output", type=Path, default=DEFAULT_WEIGHTS)
-def main(corpora: tuple[Path, ...], cache: Path, output: Path) -> None:
+def main(corpora: tuple[Path, ...], cache: Path) -> None:
     reader = Reader(Encoder(DEFAULT_ENCODER, choose_device()), cache)
-    gathered = [each for folder in corpora for each in episodes(*load_corpus(folder), reader)]
-    save_file(fit(gathered).state_dict(), output)
+    loaded = list(map(load_corpus, corpora))
+    general = [each for corpus in loaded for each in episodes(*corpus, reader)]
+    small = [each for corpus in loaded for each in first_tries(*corpus, reader)]
+    save_file(fit(general).state_dict(), DEFAULT_WEIGHTS)
+    save_file(fit(general + small).state_dict(), STARTER_WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ class Model:
     @classmethod
     def starter(cls, encoder: str) -> "Model":
         """The one that serves before any training."""
-        return cls(Method.QUICK, Source(encoder), Source(encoder), Combiner.default())
+        return cls(Method.QUICK, Source(encoder), Source(encoder), Combiner.starter())
 
 
 def save_model(model: Model, folder: Path) -> str:

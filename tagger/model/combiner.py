@@ -14,6 +14,7 @@ from tagger.resources import ASSETS
 from tagger.settings import MAX_DEPTH
 
 DEFAULT_WEIGHTS = ASSETS / "combiner.safetensors"
+STARTER_WEIGHTS = ASSETS / "starter.safetensors"  # also fitted on very small taxonomies
 HIDDEN = 24
 RIVALRY_FEATURES = 7
 BATCH = 64
@@ -46,6 +47,10 @@ class Combiner(nn.Module):
     @classmethod
     def default(cls) -> "Combiner":
         return cls.from_weights(load_file(DEFAULT_WEIGHTS))
+
+    @classmethod
+    def starter(cls) -> "Combiner":
+        return cls.from_weights(load_file(STARTER_WEIGHTS))
 
     def standardised(self, candidates: Candidates) -> Tensor:
         """The features that there were when these weights were fitted."""

@@ -37,7 +37,7 @@ MOST_TOKENS = 320  # two passages, the prompts and the shortlist
 class ShortlistScorer(Scorer):
     def __init__(self, quick: QuickStage, combiner: Combiner, hptd: Hptd | None) -> None:
         self._quick, self._combiner, self._hptd = quick, combiner, hptd
-        self._starter = Combiner.default()
+        self._default = Combiner.default()
         self.ends = quick.hierarchy.child_count == 0
 
     @classmethod
@@ -61,7 +61,7 @@ class ShortlistScorer(Scorer):
         lists = _as_lists(found, self._combiner)
         correction = hptd.corrections(for_hptd, lists) if hptd else torch.zeros_like(lists.logits)
         # Reviews cannot have taught much about a concept that came after most of them.
-        base = lists.logits.lerp(self._starter.logits(found), found.novelty)
+        base = lists.logits.lerp(self._default.logits(found), found.novelty)
         return Scored(
             Logits(found.concepts, base, correction * (1 - found.novelty), found.copied),
             lambda row, concepts: explain(
@@ -81,13 +81,13 @@ class ShortlistScorer(Scorer):
         if with_hptd:
             shape, most, at_once = _prepare_hptd(bench, run, reader)
         quick = bench.quick(run.sentence_encoder.name if apart else run.encoder)
-        source, combiner = Source.of(quick.reader.encoder), Combiner.default()
+        source, combiner = Source.of(quick.reader.encoder), Combiner.starter()
         if train:
             candidates = _candidates(bench, quick, train)
             rehearsed, rehearsals = rehearse(quick, train, bench.progress)
             both = Candidates.join([candidates, *rehearsals])
             targets = bench.hierarchy.gold_and_known([*train, *rehearsed], both.concepts)
-            combiner = combiner.fitted(both, *targets, request.seed, bench.progress)
+            combiner = Combiner.default().fitted(both, *targets, request.seed, bench.progress)
         model = Model(Method.QUICK, source, source, combiner)
         if not with_hptd:
             return model
