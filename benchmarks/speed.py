@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import click
 import httpx
@@ -64,8 +65,8 @@ def tag_over_http(api: httpx.Client, files: dict[str, bytes]) -> list[str]:
     return ids
 
 
-def tags_of(api: httpx.Client, id_: str) -> object:
-    return api.get(f"/api/documents/{id_}").json()["tags"]
+def tags_of(api: httpx.Client, id_: str) -> list[dict[str, Any]]:
+    return list(api.get(f"/api/documents/{id_}").json()["tags"])
 
 
 @contextmanager
@@ -93,6 +94,18 @@ def over_http(api: httpx.Client, documents: tuple[Path, ...], many: dict[str, by
     ids: list[str] = []
     request(f"upload {len(many)} texts, to tags", lambda: ids.extend(tag_over_http(api, many)))
     request("get a document", partial(tags_of, api, ids[0]), REPEATS)
+    (copy,) = tag_over_http(api, {"copy.txt": b"Reprinted. " + next(iter(many.values()))})
+
+    def correct() -> None:
+        unlikely = tags_of(api, copy)[-1]["id"]
+        api.put(f"/api/documents/{ids[0]}/tags", json={"tags": [unlikely]}).raise_for_status()
+        eventually(
+            lambda: any(t["selected"] for t in tags_of(api, copy) if t["id"] == unlikely),
+            PATIENCE_SECONDS,
+            every=0.03,
+        )
+
+    request("save a correction, to a near copy's new tags", correct)
 
     def save() -> None:
         api.put(f"/api/documents/{ids.pop()}/tags", json={"tags": []}).raise_for_status()

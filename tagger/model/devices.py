@@ -73,8 +73,6 @@ def choose_device(wanted: str | None = None) -> Device:
     if kind == "cuda":
         bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
         name = f"{torch.cuda.get_device_name()} (CUDA)"
-        # It plans anew for each shape of batch, and texts give a new shape nearly every time.
-        torch.backends.cuda.enable_cudnn_sdp(False)
     elif kind == "mps":
         bfloat16, name = False, "Apple GPU (MPS)"
     else:
