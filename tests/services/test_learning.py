@@ -54,7 +54,7 @@ def test_train_recalibrate_and_restore(home, add_records):
 def test_a_worse_model_is_promoted_only_by_force(home, add_records, monkeypatch):
     add_records(records(90))
 
-    monkeypatch.setattr(Calibration, "fit", lambda *_: Calibration(bias=8))
+    monkeypatch.setattr(Calibration, "fit", lambda *_: Calibration(bias=80))
     verdict = learn(home, QUICK).verdict
     assert verdict.new.micro < verdict.current.micro
     assert "worse" in verdict.reason
