@@ -81,9 +81,9 @@ class Desk {
     }
   }
 
-  // Rows under the pointer keep their places, as a click may be on its way.
+  // Rows under the pointer keep their places, as a click may be on its way, but a first proposal opens the tree.
   replaceProposal({ proposal, tags, sentences }) {
-    const pointedAt = this.list.matches(":hover") || this.tree.view.matches(":hover");
+    const pointedAt = this.proposal && (this.list.matches(":hover") || this.tree.view.matches(":hover"));
     if (!pointedAt) this.listed.clear();
     this.show({ proposal, suggestions: tags, sentences, notices: this.data.notices });
     if (pointedAt || this.tree.searching) this.tree.draw();

@@ -49,6 +49,15 @@ def test_rows_under_the_pointer_keep_their_places(page, home, entry, first_propo
         expect(page.locator(".tag .label")).to_have_text(["Botany", "Astronomy"])
 
 
+def test_a_first_proposal_opens_the_tree_under_the_pointer(page, home, entry, add_records):
+    add_records([{"id": "d", "text": STARS}])
+    page.clock.set_fixed_time(START)
+    with at_the_desk(page, home):
+        concept(page, "Arts").hover()
+        propose(home, entry, "d", [ticked("astronomy")])
+        expect(concept(page, "Astronomy")).to_be_checked()
+
+
 def tick_from_the_search(page):
     page.get_by_label("Search concepts").fill("painting")
     page.keyboard.press("Enter")
