@@ -53,7 +53,6 @@ SHIFT = 0.2
 class Episode:
     """Documents as a home with a certain number of reviews would see them."""
 
-    reviews: int
     candidates: Candidates
     gold: Tensor
 
@@ -98,7 +97,7 @@ def episodes(taxonomy: Taxonomy, examples: list[Example], reader: Reader) -> Ite
         quick.remember(examples[:count])
         rehearsed, parts = rehearse(quick, examples[: 2 * SCORED])
         found = Candidates.join(parts)
-        yield Episode(count, found, quick.hierarchy.gold_and_known(rehearsed, found.concepts)[0])
+        yield Episode(found, quick.hierarchy.gold_and_known(rehearsed, found.concepts)[0])
     for count in NEW_CONCEPT_REVIEW_COUNTS:
         yield with_new_concepts(taxonomy, examples, count, reader, chance)
     for count in OUTSIDER_REVIEW_COUNTS:
@@ -182,14 +181,11 @@ def other_length(
 
 def episode(quick: QuickStage, reviews: list[Example], scored: list[Example]) -> Episode:
     quick.remember(reviews)
-    parts = []
-    for start in range(0, len(scored), DOCUMENTS_AT_ONCE):
-        texts = [example.text for example in scored[start : start + DOCUMENTS_AT_ONCE]]
-        readings = quick.reader.read(texts)
-        parts.append(quick.find(texts, readings, held_out=True).candidates)
-    candidates = Candidates.join(parts)
+    starts = range(0, len(scored), DOCUMENTS_AT_ONCE)
+    batches = (scored[start : start + DOCUMENTS_AT_ONCE] for start in starts)
+    candidates = Candidates.join([quick.held_out_candidates(batch) for batch in batches])
     gold, _ = quick.hierarchy.gold_and_known(scored, candidates.concepts)
-    return Episode(len(reviews), candidates, gold)
+    return Episode(candidates, gold)
 
 
 def fit(all_episodes: Sequence[Episode]) -> Combiner:

@@ -9,6 +9,7 @@ from benchmarks.curves.corpus import Corpus, Tagged
 from benchmarks.curves.thresholds import tick_alike
 from tagger.domain.reviews import Example, Side
 from tagger.domain.suggestions import Suggestion
+from tagger.files import write_whole
 from tagger.model.metrics import Tally
 
 TITLES = {
@@ -81,11 +82,8 @@ def result_file(output: Path, corpus: str, system: str, reviews: int) -> Path:
 
 
 def save(path: Path, results: Sequence[Result]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     # A file that exists counts as finished, so it must not be seen half written.
-    partial = path.with_suffix(".partial")
-    partial.write_text(json.dumps(list(map(asdict, results)), indent=1) + "\n", encoding="utf-8")
-    partial.replace(path)
+    write_whole(path, f"{json.dumps(list(map(asdict, results)), indent=1)}\n".encode())
 
 
 def load(output: Path) -> list[Result]:

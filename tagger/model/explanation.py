@@ -12,7 +12,7 @@ from tagger.domain.suggestions import Evidence, NameMatch, SimilarDocument
 from tagger.model.neighbours import Neighbourhood
 from tagger.model.prose import Passage, prose
 from tagger.model.quick import QuickStage
-from tagger.model.words import stem, term_counts
+from tagger.model.words import stem, stems, term_counts
 
 SHOWN = 3  # names, and similar documents
 RELATIVES = 0.5  # what a name below the concept counts for, beside its own
@@ -30,8 +30,8 @@ def explain(
     spelled = [list(WORD.finditer(passage.text)) for passage in passages]
     words = [[stem(word[0]) for word in passage] for passage in spelled]
     matches: dict[int, Counter[str]] = defaultdict(Counter)
-    for passage, found, stems in zip(passages, spelled, words, strict=True):
-        for start, end, owners in quick.names.found_in(stems):
+    for passage, found, stemmed in zip(passages, spelled, words, strict=True):
+        for start, end, owners in quick.names.found_in(stemmed):
             spelling = " ".join(passage.text[found[start].start() : found[end - 1].end()].split())
             for owner, _ in owners:
                 matches[owner][spelling] += 1
@@ -78,7 +78,7 @@ def _commonest(spellings: Counter[str]) -> list[NameMatch]:
     """Spellings that differ only in case or ending count as one."""
     forms: dict[tuple[str, ...], list[tuple[str, int]]] = defaultdict(list)
     for spelling, count in spellings.most_common():
-        forms[tuple(map(stem, WORD.findall(spelling)))].append((spelling, count))
+        forms[tuple(stems(spelling))].append((spelling, count))
     merged = [NameMatch(each[0][0], sum(count for _, count in each)) for each in forms.values()]
     return sorted(merged, key=lambda match: -match.count)[:SHOWN]
 

@@ -58,6 +58,10 @@ class QuickStage:
         translated = [self.translator.translate(wording, keep=stored) for wording in own]
         return self.weigh(Profiles.of(texts, readings, self.names, own, translated), held_out)
 
+    def held_out_candidates(self, examples: Sequence[Example]) -> Candidates:
+        texts = [example.text for example in examples]
+        return self.find(texts, self.reader.read(texts), held_out=True).candidates
+
     def weigh(self, profiles: Profiles, held_out: bool) -> Findings:
         if self.reviewed.settle():
             self.names.weigh_terms(self.reviewed.words.rarity)

@@ -60,8 +60,10 @@ class ShortlistScorer(Scorer):
         found = findings.candidates
         lists = _as_lists(found, self._combiner)
         correction = hptd.corrections(for_hptd, lists) if hptd else torch.zeros_like(lists.logits)
+        base = lists.logits
         # Reviews cannot have taught much about a concept that came after most of them.
-        base = lists.logits.lerp(self._default.logits(found), found.novelty)
+        if found.novelty.any():
+            base = base.lerp(self._default.logits(found), found.novelty)
         return Scored(
             Logits(found.concepts, base, correction * (1 - found.novelty), found.copied),
             lambda row, concepts: explain(
@@ -140,11 +142,8 @@ def _prepare_hptd(bench: Workbench, run: Run, reader: Reader) -> tuple[Shape, in
 
 
 def _candidates(bench: Workbench, quick: QuickStage, examples: Sequence[Example]) -> Candidates:
-    parts = []
-    for batch in bench.batches("Gathering evidence", examples):
-        texts = [example.text for example in batch]
-        parts.append(quick.find(texts, quick.reader.read(texts), held_out=True).candidates)
-    return Candidates.join(parts)
+    batches = bench.batches("Gathering evidence", examples)
+    return Candidates.join([quick.held_out_candidates(batch) for batch in batches])
 
 
 def _as_lists(found: Candidates, combiner: Combiner) -> Shortlists:
