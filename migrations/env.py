@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from tagger.storage.tables import metadata
+from tagger.storage.schema.base import metadata
 
 context.configure(
     connection=context.config.attributes["connection"],

@@ -8,7 +8,7 @@ from tagger.services.models import find_model
 from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies
 from tagger.storage import copies, reviews, sweeps, taggings
 from tagger.storage.database import Connection
-from tagger.storage.tables import now
+from tagger.storage.schema.base import now
 
 HEAD_OF_QUEUE = 8
 

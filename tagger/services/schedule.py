@@ -11,7 +11,7 @@ from tagger.services.home import Home
 from tagger.services.jobs import request_job
 from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies
 from tagger.storage import jobs, options, reviews
-from tagger.storage.tables import now
+from tagger.storage.schema.base import now
 
 FIRST_TRAINING = 10  # reviews
 EARLY_REVIEWS = 300

@@ -5,7 +5,8 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from tagger.domain.accounts import Role, User
-from tagger.storage.tables import now, tokens, users
+from tagger.storage.schema.accounts import tokens, users
+from tagger.storage.schema.base import now
 
 
 def add_user(connection: sa.Connection, user: User, password_hash: str) -> None:

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from tagger.domain.copies import NEAR_COPY, Sketch, resemblance, sketch
 from tagger.domain.documents import Text
-from tagger.storage.tables import documents, sketch_keys, sketches, texts
+from tagger.storage.schema.documents import documents, sketch_keys, sketches, texts
 
 KEYS = 8  # hashes that a document is filed under
 CROWD = 8  # documents under a hash that make it boilerplate

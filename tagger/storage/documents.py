@@ -10,7 +10,10 @@ from tagger.domain.copies import Sketch, sketch
 from tagger.domain.documents import Extraction, ReadState, Text
 from tagger.domain.reviews import side_of
 from tagger.storage import copies
-from tagger.storage.tables import documents, reviews, taggings, taxonomies, texts
+from tagger.storage.schema.documents import documents, texts
+from tagger.storage.schema.reviews import reviews
+from tagger.storage.schema.taggings import taggings
+from tagger.storage.schema.taxonomies import taxonomies
 
 
 @dataclass(frozen=True)

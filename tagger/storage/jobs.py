@@ -15,7 +15,8 @@ from tagger.domain.training import (
     Selection,
     ThresholdMode,
 )
-from tagger.storage.tables import jobs, reviews
+from tagger.storage.schema.jobs import jobs
+from tagger.storage.schema.reviews import reviews
 
 ACTIVE = (JobState.QUEUED, JobState.RUNNING, JobState.CANCELLING)
 

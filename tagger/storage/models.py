@@ -6,7 +6,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from tagger.domain.training import Effort, Method, Scores, Verdict
-from tagger.storage.tables import models
+from tagger.storage.schema.models import models
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tagger.storage.tables import options
+from tagger.storage.schema.options import options
 
 
 def get(connection: sa.Connection, key: str) -> Any:

@@ -14,7 +14,9 @@ from tagger.domain.suggestions import (
     Suggestion,
     WeightedSentence,
 )
-from tagger.storage.tables import now, proposals, reviews, taggings
+from tagger.storage.schema.base import now
+from tagger.storage.schema.reviews import proposals, reviews
+from tagger.storage.schema.taggings import taggings
 from tagger.storage.taggings import Tagging
 
 # A replaced proposal may still be on a reviewer's screen. By how many times it was replaced:

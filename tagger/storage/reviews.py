@@ -9,7 +9,9 @@ import sqlalchemy as sa
 from tagger.domain.documents import ReadState, Text
 from tagger.domain.reviews import Decision, Side, Source
 from tagger.storage.documents import Document, from_row
-from tagger.storage.tables import decisions, documents, reviews, taggings, texts
+from tagger.storage.schema.documents import documents, texts
+from tagger.storage.schema.reviews import decisions, reviews
+from tagger.storage.schema.taggings import taggings
 from tagger.storage.taggings import Tagging
 
 

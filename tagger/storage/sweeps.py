@@ -5,7 +5,9 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from tagger.storage.tables import now, reviews, sweeps
+from tagger.storage.schema.base import now
+from tagger.storage.schema.reviews import reviews
+from tagger.storage.schema.taggings import sweeps
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ import sqlalchemy as sa
 from tagger.domain.documents import ReadState
 from tagger.storage import sweeps
 from tagger.storage.documents import Document, from_row
-from tagger.storage.tables import documents, taggings
+from tagger.storage.schema.documents import documents
+from tagger.storage.schema.taggings import taggings
 
 
 @dataclass(frozen=True)

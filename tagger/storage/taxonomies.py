@@ -5,7 +5,9 @@ from dataclasses import dataclass, fields
 import sqlalchemy as sa
 
 from tagger.domain.taxonomy import Concept, Taxonomy
-from tagger.storage.tables import concepts, documents, taggings, taxonomies
+from tagger.storage.schema.documents import documents
+from tagger.storage.schema.taggings import taggings
+from tagger.storage.schema.taxonomies import concepts, taxonomies
 
 _CONCEPT_FIELDS = [field.name for field in fields(Concept)]
 

@@ -8,7 +8,7 @@ from tagger.services import ingest, library, reviews
 from tagger.services.exports import FORMATS
 from tagger.services.suggesting import LiveModels
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
-from tagger.storage.tables import decisions
+from tagger.storage.schema.reviews import decisions
 from tests.samples import SHIPS, STARS, TAXONOMY, locked_pdf
 
 DESK = User("desk", Role.REVIEWER)

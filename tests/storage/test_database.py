@@ -10,7 +10,7 @@ from tagger.resources import MIGRATIONS
 from tagger.services.library import count_documents
 from tagger.storage import database, options
 from tagger.storage.database import Database
-from tagger.storage.tables import metadata
+from tagger.storage.schema.base import metadata
 from tests.samples import records
 
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tagger.storage import proposals, taggings
-from tagger.storage.tables import now
+from tagger.storage.schema.base import now
 from tests.samples import STARS
 
 

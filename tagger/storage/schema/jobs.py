@@ -1,0 +1,19 @@
+"""Requests for training and calibration."""
+
+import sqlalchemy as sa
+
+from tagger.storage.schema.base import column, numbered, owner
+
+jobs = numbered(
+    "jobs",
+    owner("taxonomy_pk", "taxonomies"),
+    column("kind", sa.Text),
+    column("request", sa.JSON),
+    column("requested_by", sa.Text),
+    column("last_review_pk", sa.Integer),
+    column("state", sa.Text, index=True),
+    column("stage", sa.Text, default=""),
+    column("fraction", sa.Float, default=0),
+    column("error", sa.Text, default=""),
+    column("model_version", sa.Integer, nullable=True),
+)

@@ -1,0 +1,33 @@
+"""What was proposed, and what was decided."""
+
+import sqlalchemy as sa
+
+from tagger.storage.schema.base import column, link, metadata, numbered, owner
+
+proposals = numbered(
+    "proposals",
+    owner("document_pk", "documents", index=True),
+    owner("taxonomy_pk", "taxonomies"),
+    column("model_version", sa.Integer),
+    column("suggestions", sa.JSON),
+    column("evidence", sa.JSON, server_default="[]"),
+)
+
+reviews = numbered(
+    "reviews",
+    owner("document_pk", "documents", index=True),
+    owner("taxonomy_pk", "taxonomies"),
+    column("author", sa.Text),
+    column("imported", sa.Boolean),
+    column("revision", sa.Integer),
+    link("proposal_pk", "proposals"),
+)
+
+decisions = sa.Table(
+    "decisions",
+    metadata,
+    owner("review_pk", "reviews", primary_key=True),
+    column("concept", sa.Text, primary_key=True),
+    column("source", sa.Text),
+    column("confidence", sa.Float, nullable=True),
+)
