@@ -5,6 +5,7 @@ Its records are model-written, and its encoder is tiny and random.
 
 import json
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,6 @@ import torch
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
-from tagger.domain.suggestions import Suggestion
 from tagger.domain.training import JobKind, JobRequest, JobState
 from tagger.model import translation
 from tagger.services import jobs, library, models, reviews
@@ -34,7 +34,8 @@ def test_a_released_home_opens_whole(archive, tmp_path, monkeypatch):
     batches = library.reviewed_documents(home, library.current_review_pks(home, entry))
     assert {e.document.id: list(e.review.labels) for b in batches for e in b} == expected["labels"]
     proposal = reviews.view_document(home, entry, "waiting").proposal
-    assert proposal.suggestions == [Suggestion(**each) for each in expected["proposal"]]
+    stored = [{"evidence": None} | each for each in expected["proposal"]]
+    assert list(map(asdict, proposal.suggestions)) == stored
     assert jobs.latest_job(home, entry).state is JobState.DONE
 
     for version, confidences in expected["confidences"].items():

@@ -3,7 +3,7 @@ import httpx
 from tagger.domain.accounts import OPERATOR, Role
 from tagger.domain.suggestions import WeightedSentence
 from tagger.services import accounts, reviews
-from tagger.storage.tables import proposals
+from tagger.storage.schema.reviews import proposals
 from tests.proposals import EXPLAINED, EXPLAINED_AS_JSON, propose
 from tests.samples import PASSWORD, STARS
 from tests.servers import serving_without_worker
