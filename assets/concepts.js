@@ -1,39 +1,63 @@
-// A taxonomy in the browser.
+// A taxonomy in the browser, with its labels in the reader's language.
 
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const percent = (confidence) => `${Math.round(100 * confidence)}%`;
+// Letters whose stroke or ligature Unicode does not count as an accent.
+const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ς: "σ", "’": "'" };
+const SPECIAL_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join("")}]`, "g");
+const FOLDED_AT_ONCE = 1000;
+
+const folded = (text) =>
+  text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").replace(SPECIAL_LETTER, (letter) => PLAIN_LETTERS[letter]);
 
 class Concepts {
-  constructor(rows) {
-    this.byId = new Map();
-    this.roots = [];
-    for (const [id, label, parents, names, note] of rows) {
-      const concept = { id, label, names, note, children: [], parents: parents.map((p) => this.byId.get(p)) };
+  constructor({ languages, rows }) {
+    Object.assign(this, { languages, byId: new Map(), roots: [] });
+    for (const [id, ownLabel, parentIds, notation, labels, synonyms, notes, muted] of rows) {
+      const parents = parentIds.map((each) => this.byId.get(each));
+      const concept = { id, ownLabel, parents, notation, labels, synonyms, notes, muted, children: [], label: "", note: "", plain: null };
       this.byId.set(id, concept);
-      for (const parent of concept.parents) parent.children.push(concept);
+      for (const parent of parents) parent.children.push(concept);
       if (!parents.length) this.roots.push(concept);
+    }
+    this.translate(localStorage.getItem("language") ?? navigator.language);
+    this.prepareSearch([...this.byId.values()]);
+  }
+
+  // Fetched once for each revision of a taxonomy, which is {pk, name, revision}.
+  static load({ pk, name, revision }) {
+    const loaded = (window.taggerConcepts ??= new Map());
+    if (!(loaded.get(pk)?.revision >= revision)) {
+      const concepts = request("concepts", { query: { taxonomy: name } }).then((reply) => new Concepts(reply));
+      concepts.catch(() => loaded.delete(pk));
+      loaded.set(pk, { revision, concepts });
+    }
+    return loaded.get(pk).concepts;
+  }
+
+  // A concept that has no label in the language keeps its own.
+  translate(wanted) {
+    const base = (code) => code.toLowerCase().split("-")[0];
+    const exact = this.languages.find((code) => code.toLowerCase() === wanted.toLowerCase());
+    this.language = exact ?? this.languages.find((code) => base(code) === base(wanted)) ?? "";
+    for (const concept of this.byId.values()) {
+      const { labels, notes } = concept;
+      concept.label = (this.language && labels?.[this.language]) || concept.ownLabel;
+      concept.note = notes ? notes[this.language] || notes[""] || notes.en || Object.values(notes)[0] : "";
     }
   }
 
-  // Fetched once for each revision of a taxonomy.
-  static load(taxonomy) {
-    const loaded = (window.taggerConcepts ??= new Map());
-    const key = JSON.stringify(taxonomy);
-    if (!loaded.has(key)) {
-      const request = fetch(`/api/concepts?taxonomy=${encodeURIComponent(taxonomy.name)}`).then(async (reply) => {
-        if (!reply.ok) throw new Error((await reply.json()).detail);
-        return new Concepts(await reply.json());
-      });
-      request.catch(() => loaded.delete(key));
-      loaded.set(key, request);
-    }
-    return loaded.get(key);
+  label(id) {
+    return this.byId.get(id)?.label ?? id;
   }
 
   ancestors(ids) {
     const found = new Set([...ids].flatMap((id) => this.byId.get(id)?.parents ?? []));
     for (const concept of found) concept.parents.forEach((parent) => found.add(parent));
     return new Set([...found].map((concept) => concept.id));
+  }
+
+  mostSpecific(ids) {
+    const above = this.ancestors(ids);
+    return [...ids].filter((id) => !above.has(id));
   }
 
   // The concepts above this one, from a root down, by way of first parents.
@@ -46,18 +70,29 @@ class Concepts {
     return this.above(concept).map((each) => each.label).join(" › ");
   }
 
-  // Every match: the exact label first, then labels that start so, then the rest.
+  // Every name on a line of its own.
+  searchable(concept) {
+    const { id, ownLabel, labels, synonyms, notation } = concept;
+    const names = [ownLabel, ...Object.values(labels ?? {}), ...(synonyms ?? []), notation, id.includes("://") ? "" : id];
+    return (concept.plain ??= folded(`\n${names.join("\n")}\n`));
+  }
+
+  // In small steps, so that neither this nor the first search holds up a key.
+  prepareSearch(waiting) {
+    waiting.splice(-FOLDED_AT_ONCE).forEach((concept) => this.searchable(concept));
+    if (waiting.length) setTimeout(() => this.prepareSearch(waiting));
+  }
+
+  // Every match: a whole name first, then a name that starts so, then a word that does, then the rest.
   search(query) {
-    const wanted = folded(query.trim());
-    const words = wanted.split(/\s+/);
-    const ranks = [[], [], [], []];
+    const words = folded(query).trim().split(/\s+/);
+    const wanted = words.join(" ");
+    const forms = [`\n${wanted}\n`, `\n${wanted}`, ` ${wanted}`, ""];
+    const ranks = forms.map(() => []);
     for (const concept of this.byId.values()) {
-      const label = (concept.plainLabel ??= folded(concept.label));
-      const id = concept.id.includes("://") ? "" : concept.id;
-      const all = (concept.plainNames ??= folded([concept.label, ...concept.names, id].join("\n")));
-      if (!words.every((word) => all.includes(word))) continue;
-      ranks[[label === wanted, label.startsWith(wanted), label.includes(wanted), true].indexOf(true)].push(concept);
+      const names = this.searchable(concept);
+      if (words.every((word) => names.includes(word))) ranks[forms.findIndex((form) => names.includes(form))].push(concept);
     }
-    return ranks.flat();
+    return [].concat(...ranks);
   }
 }

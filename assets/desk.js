@@ -1,6 +1,7 @@
 // The review desk. A review is saved by its own HTTP request, so no Streamlit rerun can lose it.
 
 const ALTERNATIVES = 4;
+const WORTH_SHOWING = 0.05;
 const RESCORING_MS = 2000;
 const POLL_MS = 150;
 
@@ -18,7 +19,13 @@ class Desk {
     this.viewer = new Viewer(data.document);
     this.show(data);
 
-    this.tree = new Tree(concepts, this);
+    this.tree = new Tree(concepts, {
+      checked: (id) => this.has(id),
+      choose: (id) => this.toggle(id),
+      found: (id) => this.has(id) || this.toggle(id),
+      figure: (id) => this.confidence(id) >= WORTH_SHOWING && percent(this.confidence(id)),
+    });
+    this.tree.view.addEventListener("keydown", (event) => event.key === "?" && this.explain(this.tree.current.id));
     const leave = element("button", { onclick: () => this.leave() }, data.fromQueue ? "Skip" : "Cancel");
     const footer = element("footer", {}, this.saveButton, leave, element("span", { className: "trail" }, "Ctrl+Enter saves"));
     const side = element("section", {}, this.notices, this.list, this.tree.element, this.problem, footer);

@@ -75,6 +75,10 @@ def document_routes(home: Home) -> APIRouter:
         )
         return show(id, entry.name)
 
+    @router.get("/facets")
+    def facets() -> Any:
+        return library.list_facets(home)
+
     @router.get("/originals/{id}")
     def original(id: str) -> Response:
         document = library.find_document(home, id)

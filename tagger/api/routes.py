@@ -4,7 +4,12 @@ from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
+from tagger.api.desk import desk_routes
 from tagger.api.documents import document_routes
+from tagger.api.editing import editing_routes
+from tagger.api.exports import export_routes
+from tagger.api.library import library_routes
+from tagger.api.queue import queue_routes
 from tagger.api.sign_in import sign_in_routes
 from tagger.api.status_codes import status_of
 from tagger.api.taxonomies import taxonomy_routes
@@ -29,7 +34,16 @@ def http_routes(home: Home) -> list[BaseRoute]:
     def disk(request: Request, error: OSError) -> Response:
         return JSONResponse({"detail": f"The home folder cannot be used: {error.strerror}."}, 503)
 
-    for routes in (sign_in_routes, document_routes, taxonomy_routes):
+    for routes in (
+        sign_in_routes,
+        document_routes,
+        desk_routes,
+        queue_routes,
+        library_routes,
+        taxonomy_routes,
+        editing_routes,
+        export_routes,
+    ):
         api.include_router(routes(home))
     # Every other path is Streamlit's.
     return [Route(path, api) for path in PATHS]

@@ -1,14 +1,35 @@
-"""A taxonomy's concepts for the tree, and its reviewed labels as downloads."""
+"""A taxonomy's concepts, as the tree takes them."""
 
-from urllib.parse import quote
+import json
+from functools import lru_cache
+from typing import Any
 
 from fastapi import APIRouter
-from fastapi.responses import JSONResponse, Response, StreamingResponse
+from fastapi.responses import Response
 
-from tagger.errors import NotFoundError
-from tagger.services.exports import FORMATS
+from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.services.home import Home
 from tagger.services.taxonomies import find_taxonomy, load_taxonomy
+
+
+def _row(concept: Concept, muted: bool) -> list[Any]:
+    """What is empty at the end is left off."""
+    labels = {code: label for code, label in concept.labels.items() if label != concept.label}
+    synonyms = [name for names in concept.synonyms.values() for name in names]
+    rare = [labels or None, synonyms or None, concept.notes or None, muted]
+    while rare and not rare[-1]:
+        rare.pop()
+    return [concept.id, concept.label, concept.parents, concept.notation, *rare]
+
+
+@lru_cache(maxsize=4)
+def _as_json(taxonomy: Taxonomy) -> bytes:
+    """Parents come before their children."""
+    concepts = taxonomy.concepts.values()
+    rows = [_row(each, each.id in taxonomy.never_suggested) for each in concepts]
+    languages = sorted({code for each in concepts for code in each.labels} - {""})
+    reply = {"languages": languages, "rows": rows}
+    return json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode()
 
 
 def taxonomy_routes(home: Home) -> APIRouter:
@@ -16,22 +37,7 @@ def taxonomy_routes(home: Home) -> APIRouter:
 
     @router.get("/concepts")
     def concepts(taxonomy: str | None = None) -> Response:
-        """Rows of id, label, parents, other names and note; parents come before children."""
         loaded = load_taxonomy(home, find_taxonomy(home, taxonomy))
-        return JSONResponse(
-            [
-                [c.id, c.label, c.parents, [*c.names[1:], *filter(None, [c.notation])], c.note]
-                for c in loaded.concepts.values()
-            ]
-        )
-
-    @router.get("/export/{name}")
-    def export(name: str, taxonomy: str | None = None) -> Response:
-        if name not in FORMATS:
-            raise NotFoundError(f"The export formats are: {', '.join(FORMATS)}.")
-        entry, chosen = find_taxonomy(home, taxonomy), FORMATS[name]
-        file_name = quote(f"{entry.name}-{chosen.file_name}")
-        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{file_name}"}
-        return StreamingResponse(chosen.write(home, entry), 200, headers, chosen.media_type)
+        return Response(_as_json(loaded), media_type="application/json")
 
     return router

@@ -61,3 +61,7 @@ class ReadState(StrEnum):
     WAITING = "waiting"
     READ = "read"
     FAILED = "failed"
+    BINNED = "binned"  # it counts for nothing until it is restored
+
+
+KEPT = (ReadState.WAITING, ReadState.READ, ReadState.FAILED)

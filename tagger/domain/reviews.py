@@ -17,6 +17,7 @@ class Source(StrEnum):
     ADDED = "added"
     REJECTED = "rejected"
     IMPORTED = "imported"
+    AUTOMATIC = "automatic"
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,21 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import groupby
 
 from tagger.errors import InputError, TooLargeError
 from tagger.settings import MAX_CONCEPTS, MAX_DEPTH
+
+
+class Muted(StrEnum):
+    """What is never suggested. People can still assign it."""
+
+    NO = ""
+    CONCEPT = "concept"  # except as the ancestor of another suggestion
+    BRANCH = "branch"
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,8 @@ class Concept:
     notation: str = ""
     retired: bool = False
     since: int = 1  # the taxonomy revision that added it; older reviews say nothing about it
+    muted: str = Muted.NO
+    merged_into: str = ""  # the concept that stands for this retired one; never a merged one
 
     @property
     def names(self) -> list[str]:
@@ -80,6 +92,33 @@ class Taxonomy:
             level = {parent for id_ in level for parent in self.concepts[id_].parents} - found
             found |= level
         return found
+
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {id_: [] for id_ in self.concepts}
+        for concept in self.concepts.values():
+            for parent in concept.parents:
+                found[parent].append(concept.id)
+        return found
+
+    def with_descendants(self, ids: Iterable[str]) -> set[str]:
+        level = set(ids) & self.concepts.keys()
+        found = set(level)
+        while level:
+            level = {child for id_ in level for child in self.children[id_]} - found
+            found |= level
+        return found
+
+    @cached_property
+    def never_suggested(self) -> set[str]:
+        muted = [concept for concept in self.concepts.values() if concept.muted]
+        branches = (concept.id for concept in muted if concept.muted == Muted.BRANCH)
+        return self.with_descendants(branches) | {concept.id for concept in muted}
+
+    def after_merges(self, ids: Iterable[str]) -> list[str]:
+        """Each merged concept gives way to the one that stands for it."""
+        retired = self.retired
+        return list(dict.fromkeys((i in retired and retired[i].merged_into) or i for i in ids))
 
     def with_ancestors(self, ids: Iterable[str]) -> set[str]:
         live = set(ids) & self.concepts.keys()

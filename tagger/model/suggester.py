@@ -30,6 +30,7 @@ class Suggester:
     def __init__(self, model: Model, scorer: Scorer, hierarchy: Hierarchy) -> None:
         self.model, self.scorer, self.hierarchy = model, scorer, hierarchy
         self._thresholds = model.thresholds.by_concept(hierarchy)
+        self._muted = hierarchy.marks(hierarchy.taxonomy.never_suggested)
 
     @classmethod
     def open(cls, bench: Workbench, model: Model) -> "Suggester":
@@ -80,11 +81,16 @@ class Suggester:
 
     def _listed(self, numbers: Tensor, confidences: Tensor) -> list[Suggestion]:
         concepts, taxonomy = self.hierarchy.concepts, self.hierarchy.taxonomy
-        selected = taxonomy.with_ancestors(
-            concepts[n].id for n in self._ticked(numbers, confidences)
-        )
+        allowed = ~self._muted[numbers]
+        ticked = self._ticked(numbers[allowed], confidences[allowed]) if allowed.any() else []
+        selected = taxonomy.with_ancestors(concepts[number].id for number in ticked)
+        muted = taxonomy.never_suggested
         # On equal confidence the lower number, and so the parent, comes first.
-        ranked = sorted(zip((-confidences).tolist(), numbers.tolist(), strict=True))
+        ranked = sorted(
+            (-confidence, number)
+            for confidence, number in zip(confidences.tolist(), numbers.tolist(), strict=True)
+            if concepts[number].id not in muted or concepts[number].id in selected
+        )
         return [
             Suggestion(concept.id, concept.label, round(-negated, 4), concept.id in selected)
             for rank, (negated, number) in enumerate(ranked)

@@ -24,10 +24,10 @@ from tagger.model.metrics import Tally
 from tagger.model.suggester import Suggester
 from tagger.model.training import calibrate, train
 from tagger.model.workbench import Readers, Workbench
+from tagger.services.candidates import live_model_if_whole, new_run
 from tagger.services.evaluating import judging_set
 from tagger.services.home import Home
 from tagger.services.labelled_sets import LabelledSet, without_copies
-from tagger.services.learning import live_model_if_whole, new_run
 from tagger.services.library import current_review_pks
 from tagger.services.suggesting import examples
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy

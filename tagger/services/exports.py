@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 
-from tagger.domain.documents import ReadState, Record, Text
+from tagger.domain.documents import KEPT, ReadState, Record, Text
 from tagger.formats import label_studio
 from tagger.formats.records import record_line
 from tagger.services.home import Home
@@ -28,7 +28,7 @@ def _record(reviewed: Reviewed) -> Record:
 
 
 def label_studio_tasks(
-    home: Home, entry: TaxonomyEntry, states: Collection[ReadState] = tuple(ReadState)
+    home: Home, entry: TaxonomyEntry, states: Collection[ReadState] = KEPT
 ) -> Iterator[label_studio.Json]:
     taxonomy = load_taxonomy(home, entry)
     for batch in reviewed_documents(home, current_review_pks(home, entry, states)):
@@ -57,7 +57,7 @@ def _config(home: Home, entry: TaxonomyEntry) -> Iterator[str]:
 
 
 def _records(home: Home, entry: TaxonomyEntry) -> Iterator[str]:
-    for batch in reviewed_documents(home, current_review_pks(home, entry, tuple(ReadState))):
+    for batch in reviewed_documents(home, current_review_pks(home, entry, KEPT)):
         yield "".join(record_line(_record(each)) for each in batch)
 
 

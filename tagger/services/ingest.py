@@ -144,7 +144,7 @@ def add_records(
                 labels = [label for label in record.labels if label in taxonomy]
                 report.unknown_labels |= {id_: None for id_ in record.labels if id_ not in taxonomy}
                 if labels or not record.labels:
-                    specific = taxonomy.most_specific(labels)
+                    specific = taxonomy.most_specific(taxonomy.after_merges(labels))
                     outcome = import_review(connection, actor, entry, record.id, specific)
                     report.reviews += outcome is ImportOutcome.STORED
                     report.disputed += outcome is ImportOutcome.DISPUTED

@@ -1,35 +1,13 @@
 """Runs a training or calibration job. This imports torch, so the web process must not import it."""
 
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
-
 from tagger.domain.progress import Progress, silent, throttled
-from tagger.domain.reviews import MOST_HELD_OUT, Example, Side, Split, on_side
-from tagger.domain.training import JobKind, JobRequest, JobState, Verdict
-from tagger.errors import CancelledError, EncoderError, TaggerError
-from tagger.model.artefacts import Model, Source, save_model
-from tagger.model.method import Run
-from tagger.model.metrics import Outcome, outcome_of
-from tagger.model.promotion import judge
-from tagger.model.suggester import Suggester
-from tagger.model.thresholds import Thresholds
-from tagger.model.training import calibrate, train
-from tagger.model.workbench import Readers, Workbench
+from tagger.domain.training import JobKind, JobState
+from tagger.errors import CancelledError, TaggerError
+from tagger.services.candidates import checkpoint_path, conclude, make_candidate
 from tagger.services.home import Home
 from tagger.services.jobs import fail_job
-from tagger.services.library import current_review_pks
-from tagger.services.models import ModelEntry, find_model, make_live
-from tagger.services.suggesting import examples, open_model
-from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import jobs, models, taxonomies
-
-
-@dataclass(frozen=True)
-class _Candidate:
-    model: Model
-    reviews: int
-    verdict: Verdict
+from tagger.services.models import ModelEntry
+from tagger.storage import jobs, taxonomies
 
 
 def run_job(home: Home, pk: int, watcher: Progress = silent) -> ModelEntry:
@@ -53,9 +31,9 @@ def run_job(home: Home, pk: int, watcher: Progress = silent) -> ModelEntry:
         progress("Starting", 0, 0)
         assert job is not None
         entry = next(each for each in entries if each.pk == job.taxonomy_pk)
-        made = _conclude(home, pk, entry, _make_candidate(home, entry, job, progress))
+        made = conclude(home, pk, entry, make_candidate(home, entry, job, progress))
         if job.request.kind is JobKind.TRAIN:
-            _checkpoint(home, entry).unlink(missing_ok=True)
+            checkpoint_path(home, entry).unlink(missing_ok=True)
         return made
     except TaggerError as error:
         fail_job(home, pk, str(error))
@@ -63,103 +41,3 @@ def run_job(home: Home, pk: int, watcher: Progress = silent) -> ModelEntry:
     except BaseException as error:
         fail_job(home, pk, f"The run stopped ({type(error).__name__}: {error}).")
         raise
-
-
-def live_model_if_whole(home: Home, entry: TaxonomyEntry) -> Model | ModelEntry:
-    """Training anew is the remedy for a damaged model, so it must not need that model."""
-    live = find_model(home, entry)
-    try:
-        return open_model(home, live)
-    except TaggerError:
-        return live
-
-
-def new_run(
-    home: Home, live: Model | ModelEntry, request: JobRequest, split: Split, checkpoint: Path
-) -> Run:
-    """The live model hands down its encoders."""
-    if isinstance(live, Model):
-        encoder, sentence_encoder = live.encoder.name, live.sentence_encoder
-    else:
-        encoder, sentence_encoder = live.encoder, Source(home.settings.encoder)
-    # One that was chosen for fine-tuning may be a poor sentence encoder.
-    if request.method.uses_quick_stage and not live.method.uses_quick_stage:
-        encoder = ""
-    chosen = request.encoder or encoder or sentence_encoder.name
-    return Run(request, split, chosen, sentence_encoder, checkpoint)
-
-
-def _checkpoint(home: Home, entry: TaxonomyEntry) -> Path:
-    return home.settings.checkpoints / f"taxonomy-{entry.pk}"
-
-
-def _outcomes(
-    bench: Workbench, suggester: Suggester, judging: list[Example], stage: str
-) -> list[Outcome]:
-    tagged = suggester.for_examples(bench.batches(stage, judging), stored=True)
-    return [outcome_of(bench.hierarchy.taxonomy, example, tags) for example, tags in tagged]
-
-
-def _make_candidate(
-    home: Home, entry: TaxonomyEntry, job: jobs.Job, progress: Progress
-) -> _Candidate:
-    # Leaving out later reviews lets an interrupted job resume, although reviewing went on.
-    pks = [pk for pk in current_review_pks(home, entry) if pk <= job.last_review_pk]
-    request, reviewed = job.request, list(examples(home, pks))
-    judging = on_side(reviewed, Side.JUDGE)
-    teaching = [each for each in reviewed if each.side is not Side.JUDGE]
-    readers = Readers(home.settings, progress)
-    bench = Workbench(load_taxonomy(home, entry), readers, teaching, judging)
-    split = Split(on_side(reviewed, Side.TRAIN), on_side(reviewed, Side.TUNE))
-    if request.kind is JobKind.CALIBRATE:
-        live: Model | ModelEntry
-        live = model = open_model(home, find_model(home, entry))
-    else:
-        live = live_model_if_whole(home, entry)
-        model = train(bench, new_run(home, live, request, split, _checkpoint(home, entry)))
-    rule = live.thresholds if isinstance(live, Model) else Thresholds()
-    modes, selection = [request.mode or rule.mode], request.selection or rule.selection
-    (suggester,) = calibrate(bench, model, split.tune, modes, selection)
-    bench.admit_judging()
-    judging = judging[-MOST_HELD_OUT:]
-    new_outcomes = _outcomes(bench, suggester, judging, "Judging the new model")
-    live_outcomes = None
-    # Choosing another encoder is the remedy for a lost one, so that must not fail here.
-    with suppress(EncoderError):
-        if isinstance(live, Model) and judging:
-            rival = Suggester.open(bench, live)
-            live_outcomes = _outcomes(bench, rival, judging, "Judging the live model")
-    verdict = judge(new_outcomes, live_outcomes)
-    if request.force and not verdict.promote:
-        verdict = replace(verdict, promote=True, reason=f"{verdict.reason} Promotion was forced.")
-    return _Candidate(suggester.model, len(reviewed), verdict)
-
-
-def _conclude(home: Home, pk: int, entry: TaxonomyEntry, candidate: _Candidate) -> ModelEntry:
-    model, verdict = candidate.model, candidate.verdict
-    manifest = save_model(model, home.settings.models)
-    with home.database.write() as connection:
-        version = models.next_version(connection, entry.pk)
-        if not jobs.update(
-            connection, pk, JobState.RUNNING, state=JobState.DONE, model_version=version
-        ):
-            raise CancelledError("The run was cancelled.")
-        live = next(each for each in taxonomies.entries(connection) if each.pk == entry.pk)
-        if live.live_version != entry.live_version:
-            verdict = replace(
-                verdict, promote=False, reason="Another model was restored meanwhile."
-            )
-        made = ModelEntry(
-            version,
-            model.method,
-            model.encoder.name,
-            manifest,
-            candidate.reviews,
-            entry.live_version,
-            verdict,
-            model.effort,
-        )
-        models.add(connection, entry.pk, made)
-        if verdict.promote:
-            make_live(connection, entry, version)
-    return made

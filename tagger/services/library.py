@@ -9,10 +9,10 @@ from tagger.domain.documents import ReadState, Text
 from tagger.errors import NotFoundError
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import documents, proposals, reviews, taggings
+from tagger.storage import documents, facets, proposals, reviews, shelves
 from tagger.storage.documents import Document as Document
-from tagger.storage.taggings import Counts as Counts
-from tagger.storage.taggings import Shelf as Shelf
+from tagger.storage.shelves import Counts as Counts
+from tagger.storage.shelves import Shelf as Shelf
 
 LOADED_AT_ONCE = 256
 
@@ -26,7 +26,7 @@ class Listed:
 
 def count_documents(home: Home, entry: TaxonomyEntry | None) -> Counts:
     with home.database.read() as connection:
-        return taggings.counts(connection, entry.pk if entry else None)
+        return shelves.counts(connection, entry.pk if entry else None)
 
 
 def list_documents(
@@ -35,7 +35,7 @@ def list_documents(
     """Some rows of a shelf, and how many it has in all."""
     taxonomy, listed = load_taxonomy(home, entry), []
     with home.database.read() as connection:
-        page, total = taggings.page(connection, entry.pk, shelf, search, rows)
+        page, total = shelves.page(connection, entry.pk, shelf, search, rows)
         reviewed = reviews.by_pk(connection, [tagging.review_pk for tagging in page])
         for tagging in page:
             ids: Sequence[str] = ()
@@ -45,6 +45,11 @@ def list_documents(
                 ids = taxonomy.most_specific(s.id for s in proposal.suggestions if s.selected)
             listed.append(Listed(tagging.document, bool(review), list(map(taxonomy.label, ids))))
     return listed, total
+
+
+def list_facets(home: Home) -> facets.Facets:
+    with home.database.read() as connection:
+        return facets.find(connection)
 
 
 def find_document(home: Home, id_: str) -> Document:

@@ -65,6 +65,7 @@ def save_review(
     `replaces` is the review that they saw, 0 for none. If given, a newer one is a conflict.
     """
     taxonomy = load_taxonomy(home, entry)
+    tags = taxonomy.after_merges(tags)
     if unknown := [tag for tag in tags if tag not in taxonomy]:
         raise InputError(f"{entry.name} has no concept with the id {unknown[0]!r}.")
     with home.database.write() as connection:

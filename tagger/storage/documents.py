@@ -27,6 +27,7 @@ class Document:
     title: str
     language: str
     pages: int
+    edition: int
 
 
 def from_row(row: sa.Row[*tuple[Any, ...]]) -> Document:
@@ -41,6 +42,7 @@ def from_row(row: sa.Row[*tuple[Any, ...]]) -> Document:
         row.title,
         row.language,
         row.pages,
+        row.edition,
     )
 
 
@@ -86,6 +88,15 @@ def set_original(connection: sa.Connection, pk: int, name: str, hash_: str) -> N
 
 def set_state(connection: sa.Connection, pk: int, state: ReadState, problem: str = "") -> None:
     connection.execute(_UPDATE, {"document": pk, "state": state, "problem": problem})
+
+
+def restore(connection: sa.Connection, pks: Sequence[int]) -> None:
+    """Takes documents out of the bin. One that has no text is read again."""
+    state = sa.case(
+        (documents.c.side.is_(None), ReadState.WAITING.value), else_=ReadState.READ.value
+    )
+    binned = documents.c.pk.in_(pks) & (documents.c.state == ReadState.BINNED)
+    connection.execute(documents.update().where(binned).values(state=state))
 
 
 def text(connection: sa.Connection, document: Document) -> Text:

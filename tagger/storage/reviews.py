@@ -12,6 +12,7 @@ from tagger.storage.documents import Document, from_row
 from tagger.storage.schema.documents import documents, texts
 from tagger.storage.schema.reviews import decisions, reviews
 from tagger.storage.schema.taggings import taggings
+from tagger.storage.schema.taxonomies import concepts
 from tagger.storage.taggings import Tagging
 
 
@@ -23,7 +24,9 @@ class Review:
     imported: bool
     revision: int
     proposal_pk: int | None
-    labels: tuple[str, ...]
+    labels: tuple[str, ...]  # with merged concepts replaced
+    automatic: bool
+    note: str
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,16 @@ class Reviewed:
 
 
 _INSERT = reviews.insert().returning(reviews.c.pk)
+_CONCEPT = (concepts.c.taxonomy_pk == reviews.c.taxonomy_pk) & (
+    concepts.c.id == decisions.c.concept
+)
+_MERGED = sa.func.nullif(concepts.c.merged_into, "")
+_KEPT = (
+    sa.select(decisions.c.review_pk, sa.func.coalesce(_MERGED, decisions.c.concept))
+    .select_from(decisions.join(reviews).outerjoin(concepts, _CONCEPT))
+    .where(decisions.c.review_pk.in_(sa.bindparam("pks", expanding=True)))
+    .where(decisions.c.source != Source.REJECTED)
+)
 
 
 def add(
@@ -46,6 +59,8 @@ def add(
     revision: int,
     imported: bool = False,
     proposal_pk: int | None = None,
+    automatic: bool = False,
+    note: str = "",
 ) -> int:
     row = {
         "document_pk": tagging.document.pk,
@@ -54,6 +69,8 @@ def add(
         "revision": revision,
         "imported": imported,
         "proposal_pk": proposal_pk,
+        "automatic": automatic,
+        "note": note,
     }
     pk: int = connection.execute(_INSERT, row).scalar_one()
     if made:
@@ -63,12 +80,9 @@ def add(
 
 def by_pk(connection: sa.Connection, pks: Collection[int | None]) -> dict[int | None, Review]:
     """Keys that are None are passed over."""
-    labels: dict[int, list[str]] = {}
-    kept = decisions.select().where(
-        decisions.c.review_pk.in_(pks), decisions.c.source != Source.REJECTED
-    )
-    for row in connection.execute(kept.order_by(decisions.c.concept)):
-        labels.setdefault(row.review_pk, []).append(row.concept)
+    labels: dict[int, set[str]] = {}
+    for pk, concept in connection.execute(_KEPT, {"pks": list(pks)}):
+        labels.setdefault(pk, set()).add(concept)
     return {
         r.pk: Review(
             r.pk,
@@ -77,7 +91,9 @@ def by_pk(connection: sa.Connection, pks: Collection[int | None]) -> dict[int | 
             r.imported,
             r.revision,
             r.proposal_pk,
-            tuple(labels.get(r.pk, ())),
+            tuple(sorted(labels.get(r.pk, ()))),
+            r.automatic,
+            r.note,
         )
         for r in connection.execute(reviews.select().where(reviews.c.pk.in_(pks)))
     }

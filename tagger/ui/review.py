@@ -10,7 +10,7 @@ from tagger.domain.documents import PAGE_BREAK, ReadState
 from tagger.services import library, models, reviews
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.ui.activity import show_backlog, show_worker
-from tagger.ui.components import review_desk
+from tagger.ui.components import TREE, component, reference
 from tagger.ui.links import go_to, link_to
 from tagger.ui.visit import Visit, counted
 
@@ -137,3 +137,16 @@ def _empty_queue(visit: Visit, skipped: set[str]) -> None:
     elif not counts.pending:
         st.success("Nothing is waiting for review.")
         link_to("Upload", "Upload documents")
+
+
+def review_desk(
+    entry: TaxonomyEntry, data: dict[str, Any], on_finish: Callable[[str, str], None]
+) -> None:
+    """`on_finish` is called, before the next run, with a document's id and "saved" or "skipped"."""
+
+    def finished() -> None:
+        if result := st.session_state["desk"].get("finished"):
+            on_finish(result["id"], result["how"])
+
+    desk = component(*TREE, "desk.css", "viewer.js", "evidence.js", "why.js", "desk.js")
+    desk(key="desk", data=data | {"taxonomy": reference(entry)}, on_finished_change=finished)

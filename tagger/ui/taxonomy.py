@@ -4,7 +4,7 @@ import streamlit as st
 
 from tagger.services import demo
 from tagger.services.taxonomies import import_taxonomy, load_taxonomy
-from tagger.ui.components import taxonomy_tree
+from tagger.ui.components import TREE, component, reference
 from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
 
 
@@ -17,7 +17,7 @@ def draw(visit: Visit) -> None:
             f"**{plain(entry.name)}**: {counted(counts['concepts'], 'concept')}, "
             f"{counted(counts['roots'], 'root')}, {counted(counts['max_depth'], 'level')}"
         )
-        taxonomy_tree(entry)
+        component(*TREE, "browse.js")(key="tree", data=reference(entry))
     if not visit.user.is_admin:
         return
     with side:

@@ -2,9 +2,11 @@
 
 import streamlit as st
 
+from tagger.files import CLUTTER
 from tagger.services import library
+from tagger.settings import MAX_FILE_BYTES
 from tagger.ui.activity import show_backlog, show_worker
-from tagger.ui.components import uploader
+from tagger.ui.components import component
 from tagger.ui.links import link_to
 from tagger.ui.visit import Visit, counted, rerun_with
 
@@ -12,7 +14,12 @@ LISTED_FAILURES = 100
 
 
 def draw(visit: Visit) -> None:
-    uploader(visit.taxonomy_name)
+    data = {
+        "taxonomy": visit.taxonomy_name or "",
+        "maxBytes": MAX_FILE_BYTES,
+        "clutter": CLUTTER.pattern,
+    }
+    component("uploader.css", "uploader.js")(key="uploader", data=data)
     _progress(visit)
 
 

@@ -2,6 +2,7 @@ import re
 import shutil
 from contextlib import contextmanager
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
 from tagger.domain.accounts import OPERATOR, Role
@@ -29,9 +30,9 @@ def submit_account(page, address, name):
 
 
 @contextmanager
-def at_the_desk(page, home, path="/review"):
-    """Signs a reviewer in. No worker runs, so the only proposals are the test's own."""
-    accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
+def at_the_desk(page, home, path="/review", role=Role.REVIEWER):
+    """Signs in as "desk". No worker runs, so the only proposals are the test's own."""
+    accounts.add_user(home, OPERATOR, "desk", role, PASSWORD)
     with serving_without_worker(home.folder) as server:
         submit_account(page, server.url + path, "desk")
         yield server
@@ -48,6 +49,15 @@ def button(page, name):
 
 def concept(page, label):
     return page.get_by_role("treeitem", name=label, exact=True)
+
+
+def accessibility_faults(page):
+    """What axe-core finds inside the page's own components."""
+    found = Axe().run(page, ".stBidiComponent").response
+    assert found["passes"], "axe-core saw nothing"
+    return [
+        (v["id"], n["html"], n["failureSummary"]) for v in found["violations"] for n in v["nodes"]
+    ]
 
 
 def upload(page, files):

@@ -6,7 +6,9 @@ from tagger.domain.accounts import OPERATOR
 from tagger.domain.training import Method, Verdict
 from tagger.services import rescoring, reviews
 from tagger.services.models import ModelEntry, make_live, restore_model
-from tagger.storage import models, proposals, tables, taggings
+from tagger.storage import models, proposals, taggings
+from tagger.storage.schema.reviews import reviews as review_rows
+from tagger.storage.schema.taggings import sweeps
 from tests.samples import SHIPS, records
 
 WAITING = [{"id": f"d{number}", "text": f"Entry {number}"} for number in range(60)]
@@ -34,7 +36,7 @@ def wait(home):
 
     def wait(time):
         with home.database.write() as connection:
-            for column in (tables.reviews.c.created, tables.sweeps.c.started):
+            for column in (review_rows.c.created, sweeps.c.started):
                 (key,) = column.table.primary_key
                 for pk, at in connection.execute(
                     column.table.select().with_only_columns(key, column)

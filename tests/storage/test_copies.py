@@ -16,9 +16,10 @@ from tagger.domain.copies import NEAR_COPY, resemblance, sketch
 from tagger.domain.documents import Extraction, Text
 from tagger.domain.reviews import Side, side_of
 from tagger.services import ingest
-from tagger.storage import documents, tables
+from tagger.storage import documents
 from tagger.storage.copies import near_copies
 from tagger.storage.database import Database
+from tagger.storage.schema.documents import documents as rows
 
 
 def words(seed, count=100):
@@ -33,14 +34,14 @@ def on(side, body):
 
 
 def store(connection, body):
-    count = connection.scalar(sa.select(sa.func.max(tables.documents.c.pk))) or 0
+    count = connection.scalar(sa.select(sa.func.max(rows.c.pk))) or 0
     pk = documents.add(connection, f"d{count}", "name", "test")
     documents.set_text(connection, pk, Extraction(Text("", body)))
     return pk
 
 
 def sides(connection):
-    query = sa.select(tables.documents.c.pk, tables.documents.c.side)
+    query = sa.select(rows.c.pk, rows.c.side)
     return dict(connection.execute(query).all())
 
 
@@ -60,7 +61,7 @@ def database(tmp_path_factory):
 )
 def test_the_index_agrees_with_comparing_all_pairs(database, excerpts):
     with database.write() as connection:
-        connection.execute(tables.documents.delete())
+        connection.execute(rows.delete())
         sketches, expected = {}, {}
 
         def closest_first(own):

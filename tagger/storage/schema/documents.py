@@ -2,7 +2,10 @@
 
 import sqlalchemy as sa
 
-from tagger.storage.schema.base import column, metadata, numbered, owner
+from tagger.storage.schema.base import column, link, metadata, numbered, owner
+
+# One upload, or one `tagger add`.
+batches = numbered("batches", column("name", sa.Text), column("added_by", sa.Text))
 
 documents = numbered(
     "documents",
@@ -16,6 +19,9 @@ documents = numbered(
     column("language", sa.Text, default=""),
     column("pages", sa.Integer, default=0),
     column("side", sa.Text, nullable=True),  # of the held-out split; fixed when it is read
+    link("batch_pk", "batches"),
+    column("edition", sa.Integer, server_default="0"),  # how often its text was corrected
+    sa.Index("ix_documents_language", "language"),
 )
 
 # Apart from the documents, so that listing and counting those never pages through text.
@@ -24,6 +30,15 @@ texts = sa.Table(
     metadata,
     owner("document_pk", "documents", primary_key=True),
     column("body", sa.Text),
+)
+
+# What a document said before each correction. A part that was left alone is null.
+corrections = numbered(
+    "corrections",
+    owner("document_pk", "documents", index=True),
+    column("author", sa.Text),
+    column("title", sa.Text, nullable=True),
+    column("body", sa.Text, nullable=True),
 )
 
 # Derived from the texts. A revision that empties both has them made again.

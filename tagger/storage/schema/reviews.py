@@ -21,6 +21,8 @@ reviews = numbered(
     column("imported", sa.Boolean),
     column("revision", sa.Integer),
     link("proposal_pk", "proposals"),
+    column("automatic", sa.Boolean, server_default=sa.false()),  # nobody read the document
+    column("note", sa.Text, server_default=""),
 )
 
 decisions = sa.Table(

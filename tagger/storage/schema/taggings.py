@@ -4,6 +4,8 @@ import sqlalchemy as sa
 
 from tagger.storage.schema.base import column, link, metadata, owner
 
+_QUEUED = "(review_pk IS NULL AND (automatic_pk IS NULL OR audit)) OR dispute_pk IS NOT NULL"
+
 # Where each document stands in each taxonomy. Proposals and reviews are only ever appended.
 taggings = sa.Table(
     "taggings",
@@ -15,10 +17,25 @@ taggings = sa.Table(
     link("dispute_pk", "reviews"),  # an import that differs from the review made here
     column("stale", sa.Integer),  # requests for a new proposal since the last one
     column("turn", sa.Integer, server_default="0"),  # while it is stale; the lowest goes first
+    link("automatic_pk", "reviews"),  # tags that nobody read; a review overrules them
+    column("audit", sa.Boolean, server_default=sa.false()),  # they are checked by a blind review
+    sa.Column("queued", sa.Boolean, sa.Computed(_QUEUED, persisted=False)),
+    sa.Index("ix_taggings_queued", "taxonomy_pk", "queued", "document_pk"),
     sa.Index(
         "ix_taggings_stale", "taxonomy_pk", "turn", "document_pk", sqlite_where=sa.text("stale > 0")
     ),
     sa.Index("ix_taggings_queue", "taxonomy_pk", "review_pk", "document_pk"),
+)
+
+# Derived: the tags that each document stands under. See tagger.storage.filings.
+filings = sa.Table(
+    "filings",
+    metadata,
+    owner("document_pk", "documents", primary_key=True),
+    owner("taxonomy_pk", "taxonomies", primary_key=True),
+    column("concept", sa.Text, primary_key=True),
+    sa.Index("ix_filings_concept", "taxonomy_pk", "concept"),
+    sqlite_with_rowid=False,
 )
 
 sweeps = sa.Table(

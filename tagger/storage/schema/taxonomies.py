@@ -25,4 +25,6 @@ concepts = sa.Table(
     column("notation", sa.Text),
     column("retired", sa.Boolean),
     column("since", sa.Integer),
+    column("muted", sa.Text, server_default=""),
+    column("merged_into", sa.Text, server_default=""),
 )

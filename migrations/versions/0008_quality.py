@@ -1,0 +1,8 @@
+"""Models keep their held-out scores."""
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    pass

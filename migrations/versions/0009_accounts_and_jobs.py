@@ -1,0 +1,8 @@
+"""Accounts can be disabled, and jobs keep their losses."""
+
+revision = "0009"
+down_revision = "0008"
+
+
+def upgrade() -> None:
+    pass

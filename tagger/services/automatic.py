@@ -1,0 +1,39 @@
+"""Accepts a proposal that nobody has read. Such tags never teach or evaluate a model."""
+
+from tagger.domain.reviews import Decision, Source
+from tagger.domain.taxonomy import Taxonomy
+from tagger.services.taxonomies import TaxonomyEntry
+from tagger.storage import proposals, reviews, taggings
+from tagger.storage.database import Connection
+
+
+def accept_unread(
+    connection: Connection,
+    author: str,
+    entry: TaxonomyEntry,
+    taxonomy: Taxonomy,
+    tagging: taggings.Tagging,
+    *,
+    audit: bool = False,
+) -> bool:
+    """Says whether there were ticks to accept. With `audit`, it stays queued for a blind review."""
+    settled = tagging.review_pk or tagging.automatic_pk
+    proposal = None if settled else proposals.find(connection, tagging.proposal_pk)
+    if proposal is None:
+        return False
+    ticked = {each.id: each.confidence for each in proposal.suggestions if each.selected}
+    usable = (ticked.keys() & taxonomy.concepts.keys()) - taxonomy.never_suggested
+    made = [Decision(id_, Source.AUTOMATIC, ticked[id_]) for id_ in taxonomy.most_specific(usable)]
+    if not made:
+        return False
+    pk = reviews.add(
+        connection,
+        tagging,
+        made,
+        author=author,
+        revision=entry.revision,
+        proposal_pk=proposal.pk,
+        automatic=True,
+    )
+    taggings.update(connection, tagging, automatic_pk=pk, audit=audit, stale=0)
+    return True

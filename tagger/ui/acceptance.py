@@ -1,0 +1,7 @@
+"""The Admin page's automatic acceptance."""
+
+from tagger.ui.visit import Visit
+
+
+def draw(visit: Visit) -> None:
+    pass
