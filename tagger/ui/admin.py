@@ -14,18 +14,29 @@ from tagger.ui.visit import Visit, counted, errors_shown, plain
 
 
 def draw(visit: Visit) -> None:
+    # Their plotting libraries take a second to load, which no other page should wait for.
+    from tagger.ui import acceptance, quality, thresholds
+
     visit.user.require_admin()
-    model, timing, people = st.tabs(["Model", "Schedule", "Accounts"])
-    with model:
-        _device(visit)
-        if visit.taxonomy_name:
-            retraining.draw(visit)
+    of_a_taxonomy = {
+        "Training": _training,
+        "Quality": quality.draw,
+        "Thresholds": thresholds.draw,
+        "Automatic acceptance": acceptance.draw,
+    }
+    parts = of_a_taxonomy | {"Schedule": _schedule, "Accounts": _accounts}
+    tabs = st.tabs(list(parts), key="tab", bind="query-params")
+    name, tab = next((name, tab) for name, tab in zip(parts, tabs, strict=True) if tab.open)
+    with tab, errors_shown():
+        if name in of_a_taxonomy and not visit.taxonomy_name:
+            link_to("Taxonomy", "There is no model until there is a taxonomy. Import one.")
         else:
-            link_to("Taxonomy", "There is nothing to train until there is a taxonomy. Import one.")
-    with timing:
-        _schedule(visit)
-    with people:
-        _accounts(visit)
+            parts[name](visit)
+
+
+def _training(visit: Visit) -> None:
+    _device(visit)
+    retraining.draw(visit)
 
 
 @st.fragment(run_every=2)

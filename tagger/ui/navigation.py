@@ -55,8 +55,6 @@ def _frame(home: Home, title: str, draw: Draw) -> None:
         title, draw = "Welcome to Tagger", start.draw
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(title, anchor=False, width="content")
-        if draw is review.draw_queue:
-            review.draw_counts(Visit(home, _chosen(names)))
         st.space("stretch")
         if len(names) > 1:
             st.session_state["menu"] = _chosen(names)
