@@ -1,9 +1,58 @@
 """Hands out documents to review."""
 
-from fastapi import APIRouter
+from typing import Annotated
 
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, Field
+
+from tagger.domain.queue import DEFAULT_ORDER, Order, View
+from tagger.services import queue
 from tagger.services.home import Home
+from tagger.services.taxonomies import find_taxonomy
+
+MOST_SKIPPED = 10_000
+
+
+class DeskBody(BaseModel):
+    desk: Annotated[str, Field(min_length=1, max_length=100)]
+
+
+class HoldBody(DeskBody):
+    id: str
+
+
+class NextBody(DeskBody):
+    order: Order | None = None
+    branch: str | None = None
+    batch: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    language: str | None = None
+    skipped: Annotated[list[str], Field(max_length=MOST_SKIPPED)] = []
+    held: str | None = None
 
 
 def queue_routes(home: Home) -> APIRouter:
-    return APIRouter(prefix="/api")
+    router = APIRouter(prefix="/api/queue")
+
+    @router.post("/next")
+    def hand_out(
+        request: Request, body: NextBody, taxonomy: str | None = None
+    ) -> dict[str, str | None]:
+        user, entry = request.state.user, find_taxonomy(home, taxonomy)
+        language = body.language or None
+        view = View(body.order or DEFAULT_ORDER, body.branch or None, body.batch, language)
+        id_ = queue.hand_out(home, user, entry, body.desk, view, body.skipped, body.held)
+        return {"id": id_, "order": view.order}
+
+    @router.post("/hold")
+    def hold(
+        request: Request, body: HoldBody, taxonomy: str | None = None
+    ) -> dict[str, str | None]:
+        user, entry = request.state.user, find_taxonomy(home, taxonomy)
+        return {"holder": queue.hold(home, user, entry, body.desk, body.id)}
+
+    @router.post("/release")
+    def release(body: DeskBody) -> dict[str, str]:
+        queue.release(home, body.desk)
+        return {}
+
+    return router

@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from tagger.domain.queue import certainty
 from tagger.domain.suggestions import (
     Evidence,
     NameMatch,
@@ -17,7 +18,7 @@ from tagger.domain.suggestions import (
 from tagger.storage.schema.base import now
 from tagger.storage.schema.reviews import proposals, reviews
 from tagger.storage.schema.taggings import taggings
-from tagger.storage.taggings import Tagging
+from tagger.storage.taggings import Tagging, update
 
 # A replaced proposal may still be on a reviewer's screen. By how many times it was replaced:
 KEPT_AFTER_REPLACEMENTS = {1: timedelta(days=7), 2: timedelta(hours=2)}
@@ -40,6 +41,8 @@ def add(
     suggestions: list[Suggestion],
     evidence: Sequence[WeightedSentence] = (),
 ) -> int:
+    """The document takes its place in the queue from this proposal."""
+    update(connection, tagging, certainty=certainty(suggestions))
     row = {
         "document_pk": tagging.document.pk,
         "taxonomy_pk": tagging.taxonomy_pk,

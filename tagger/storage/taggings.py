@@ -69,7 +69,7 @@ def find(connection: sa.Connection, taxonomy_pk: int, id_: str) -> Tagging | Non
     return next(iter(fetch(connection, _BY_ID, taxonomy=taxonomy_pk, id=id_)), None)
 
 
-def update(connection: sa.Connection, tagging: Tagging, **values: int | None) -> None:
+def update(connection: sa.Connection, tagging: Tagging, **values: float | None) -> None:
     key = {"taxonomy": tagging.taxonomy_pk, "document": tagging.document.pk}
     connection.execute(_UPDATE, key | values)
     if values.keys() & {"proposal_pk", "review_pk", "automatic_pk"}:

@@ -20,6 +20,8 @@ taggings = sa.Table(
     link("automatic_pk", "reviews"),  # tags that nobody read; a review overrules them
     column("audit", sa.Boolean, server_default=sa.false()),  # they are checked by a blind review
     sa.Column("queued", sa.Boolean, sa.Computed(_QUEUED, persisted=False)),
+    column("certainty", sa.Float, nullable=True),  # of the proposal; it orders the queue
+    sa.Index("ix_taggings_certainty", "taxonomy_pk", "queued", "certainty", "document_pk"),
     sa.Index("ix_taggings_queued", "taxonomy_pk", "queued", "document_pk"),
     sa.Index(
         "ix_taggings_stale", "taxonomy_pk", "turn", "document_pk", sqlite_where=sa.text("stale > 0")
@@ -36,6 +38,16 @@ filings = sa.Table(
     column("concept", sa.Text, primary_key=True),
     sa.Index("ix_filings_concept", "taxonomy_pk", "concept"),
     sqlite_with_rowid=False,
+)
+
+claims = sa.Table(
+    "claims",
+    metadata,
+    owner("document_pk", "documents", primary_key=True),
+    owner("taxonomy_pk", "taxonomies", primary_key=True),
+    column("desk", sa.Text, unique=True),  # a random token of the browser tab
+    column("holder", sa.Text),
+    column("expires", sa.DateTime),
 )
 
 sweeps = sa.Table(

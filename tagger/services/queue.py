@@ -1,0 +1,101 @@
+"""Hands out the documents to review, each to one desk at a time."""
+
+from collections.abc import Collection
+
+from tagger.domain.accounts import User
+from tagger.domain.queue import CANDIDATES, RECENT_REVIEWS, Order, View, most_useful
+from tagger.errors import InputError, NotFoundError
+from tagger.services.home import Home
+from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
+from tagger.storage import claims, queue, taggings
+from tagger.storage.claims import Claim
+from tagger.storage.database import Connection
+from tagger.storage.queue import Queue
+
+REVIEWS_BETWEEN_AUDITS = 4
+
+
+def hand_out(
+    home: Home,
+    actor: User,
+    entry: TaxonomyEntry,
+    desk: str,
+    view: View,
+    skipped: Collection[str] = (),
+    held: str | None = None,
+) -> str | None:
+    """Claims the next document for the desk. That is the `held` one, while it is to be had."""
+    branch = _branch(home, entry, view)
+    with home.database.write() as connection:
+        claimed = claims.by_document(connection, entry.pk)
+        taken = [pk for pk, claim in claimed.items() if claim.desk != desk]
+        whole = Queue.of(connection, entry.pk, View()).without(taken, skipped)
+        free = Queue.of(connection, entry.pk, view, branch).without(taken, skipped)
+        found = whole.with_id(held) if held else []
+        if not found and _audit_is_due(connection, entry, claimed):
+            found = free.oldest_audit()
+        found = found or _head(connection, entry, free, view.order, taken, 1)
+        if not found:
+            claims.drop(connection, desk)
+            return None
+        claims.put(connection, entry.pk, found[0], Claim(desk, actor.name))
+        return queue.id_of(connection, found[0])
+
+
+def hold(home: Home, actor: User, entry: TaxonomyEntry, desk: str, id_: str) -> str | None:
+    """Claims any document, or renews the claim. If another desk has it, returns whose that is."""
+    with home.database.write() as connection:
+        tagging = taggings.find(connection, entry.pk, id_)
+        if tagging is None:
+            raise NotFoundError(f"There is no document with the id {id_}.")
+        claim = claims.by_document(connection, entry.pk).get(tagging.document.pk)
+        if claim and claim.desk != desk:
+            claims.drop(connection, desk)
+            return claim.holder
+        claims.put(connection, entry.pk, tagging.document.pk, Claim(desk, actor.name))
+        return None
+
+
+def release(home: Home, desk: str) -> None:
+    with home.database.write() as connection:
+        claims.drop(connection, desk)
+
+
+def _branch(home: Home, entry: TaxonomyEntry, view: View) -> set[str]:
+    if view.branch is None:
+        return set()
+    taxonomy = load_taxonomy(home, entry)
+    if concepts := taxonomy.with_descendants(taxonomy.after_merges([view.branch])):
+        return concepts
+    raise InputError(f"{entry.name} has no branch {view.branch!r}. Choose another.")
+
+
+def _audit_is_due(connection: Connection, entry: TaxonomyEntry, claimed: Collection[int]) -> bool:
+    """Audits get a share of the reviews, since an order may never reach them."""
+    last = queue.last_reviewed(connection, entry.pk, REVIEWS_BETWEEN_AUDITS)
+    enough = len(last) == REVIEWS_BETWEEN_AUDITS
+    return enough and not queue.any_audit(connection, entry.pk, [*last, *claimed])
+
+
+def _head(
+    connection: Connection,
+    entry: TaxonomyEntry,
+    free: Queue,
+    order: Order,
+    taken: Collection[int],
+    count: int,
+) -> list[int]:
+    if order is Order.OLDEST:
+        return free.oldest(count)
+    if order is Order.CONFIDENT:
+        head = free.by_certainty(count, highest=True)
+    else:
+        seen = [*queue.last_reviewed(connection, entry.pk, RECENT_REVIEWS), *taken]
+        head = most_useful(
+            queue.proposed_subjects(
+                connection, entry.pk, free.by_certainty(CANDIDATES, highest=False)
+            ),
+            queue.proposed_subjects(connection, entry.pk, seen).values(),
+            count,
+        )
+    return head or free.oldest_unscored(count)

@@ -1,0 +1,34 @@
+"""Which document lies on which desk. A desk is a browser tab, and holds one at most."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from tagger.storage.schema.base import now
+from tagger.storage.schema.taggings import claims
+
+LIFETIME = timedelta(minutes=3)  # without a sign of life from the desk
+
+
+@dataclass(frozen=True)
+class Claim:
+    desk: str
+    holder: str  # the user's name
+
+
+def by_document(connection: sa.Connection, taxonomy_pk: int) -> dict[int, Claim]:
+    """Those that have not run out."""
+    live = claims.select().where(claims.c.taxonomy_pk == taxonomy_pk, claims.c.expires > now())
+    return {row.document_pk: Claim(row.desk, row.holder) for row in connection.execute(live)}
+
+
+def put(connection: sa.Connection, taxonomy_pk: int, document_pk: int, claim: Claim) -> None:
+    """Replaces any other claim of the desk, and on the document."""
+    connection.execute(claims.delete().where(claims.c.expires <= now()))
+    row = {"taxonomy_pk": taxonomy_pk, "document_pk": document_pk, "expires": now() + LIFETIME}
+    connection.execute(claims.insert().prefix_with("OR REPLACE"), row | vars(claim))
+
+
+def drop(connection: sa.Connection, desk: str) -> None:
+    connection.execute(claims.delete().where(claims.c.desk == desk))
