@@ -71,21 +71,23 @@ def build(folder: Path, concepts: int = CONCEPTS, documents: int = DOCUMENTS) ->
     entry = find_taxonomy(home)
     taxonomy = load_taxonomy(home, entry)
     subjects = Zipf(list(taxonomy.concepts), chance)
+    texts: dict[str, str] = {}  # all of them, since new reviews make earlier proposals stale
     for start in range(0, documents, RECORDS_A_FILE):
         numbers = range(start, min(documents, start + RECORDS_A_FILE))
-        texts = {f"d{number}": " ".join(words.draw(WORDS_A_TEXT)) for number in numbers}
+        new = {f"d{number}": " ".join(words.draw(WORDS_A_TEXT)) for number in numbers}
+        texts |= new
         lines = (
             json.dumps(
                 {"id": id_, "title": " ".join(words.draw(7)).capitalize(), "text": text}
                 | {"lang": chance.choice(["en", "en", "de", "fr"])}
                 | ({"labels": subjects.draw(2)} if chance.random() < 0.2 else {})
             )
-            for id_, text in texts.items()
+            for id_, text in new.items()
         )
         content = "\n".join(lines).encode()
         ingest.add_records(home, OPERATOR, entry, f"{start}.jsonl", content, ingest.Report())
         with home.database.write() as connection:
-            for tagging in taggings.stale(connection, entry.pk, RECORDS_A_FILE):
+            for tagging in taggings.stale(connection, entry.pk, documents):
                 passage = " ".join(texts[tagging.document.id].split()[20:45])
                 tags = _suggestions(taxonomy, subjects.draw(4), passage, chance)
                 pk = proposals.add(connection, tagging, 0, tags)
