@@ -4,8 +4,17 @@ from pathlib import Path
 
 import click
 
-from tagger.cli.terminal import about, json_option, open_home, print_fields, say, taxonomy_option
+from tagger.cli.terminal import (
+    about,
+    json_option,
+    open_home,
+    print_fields,
+    printable,
+    say,
+    taxonomy_option,
+)
 from tagger.domain.accounts import OPERATOR
+from tagger.domain.changes import Kind
 from tagger.files import read_file
 
 
@@ -17,16 +26,24 @@ def taxonomy() -> None:
 @taxonomy.command("import")
 @click.argument("file", type=Path)
 @click.option("--name", help="[default: the file's name]")
-def import_(file: Path, name: str | None) -> None:
-    """Read a taxonomy from TSV, CSV or SKOS."""
+@click.option("--dry-run", is_flag=True, help="List what would change, and change nothing.")
+def import_(file: Path, name: str | None, dry_run: bool) -> None:
+    """Read a taxonomy, or a new release of one, from TSV, CSV or SKOS."""
     from tagger.services.taxonomies import import_taxonomy
 
     home = open_home()
     with about(file):
-        report = import_taxonomy(home, OPERATOR, file.name, read_file(file), name)
+        report = import_taxonomy(home, OPERATOR, file.name, read_file(file), name, dry_run=dry_run)
     for warning in report.warnings:
         say(f"Warning: {warning}")
-    click.echo(f"Imported {report.name}: {report.summary}.")
+    for change in report.changes:
+        if dry_run:
+            reviews = report.reviews.get(change.id)
+            touched = "" if reviews is None else f" (reviews: {reviews:,})"
+            click.echo(printable("\t".join([*vars(change).values()]) + touched))
+        elif change.kind is Kind.CONFLICT:
+            say(f"Conflict: {change.label} ({change.id}): {change.detail}.")
+    click.echo(f"{'Would import' if dry_run else 'Imported'} {report.name}: {report.summary}.")
 
 
 @taxonomy.command()

@@ -1,5 +1,6 @@
 """Concepts and their hierarchy."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -66,9 +67,14 @@ class Taxonomy:
                 )
         self.depth = _depths(live)
         self.concepts = {id_: live[id_] for id_ in sorted(live, key=self.depth.__getitem__)}
+        self.everything = everything | live  # in the order given
 
     def __contains__(self, id_: str) -> bool:
-        return id_ in self.concepts or id_ in self.retired
+        return id_ in self.everything
+
+    def changed(self, concepts: Iterable[Concept]) -> "Taxonomy":
+        """A copy in which these replace the concepts of the same ids. New ones come last."""
+        return Taxonomy([*self.everything.values(), *concepts])
 
     def counts(self) -> dict[str, int]:
         return {
@@ -83,7 +89,7 @@ class Taxonomy:
         return [list(ids) for _, ids in groupby(self.concepts, self.depth.__getitem__)]
 
     def label(self, id_: str) -> str:
-        return (self.concepts.get(id_) or self.retired[id_]).label
+        return self.everything[id_].label
 
     def ancestors(self, ids: Iterable[str]) -> set[str]:
         found: set[str] = set()
@@ -134,16 +140,61 @@ class Taxonomy:
         return [*self.path(parents[0]), id_] if parents else [id_]
 
 
+def nearest_live(concepts: Mapping[str, Concept], ids: Iterable[str]) -> tuple[str, ...]:
+    """A merged concept gives way to the one that stands for it, a retired one to its parents."""
+    found, seen, waiting = [], set(), list(ids)
+    while waiting:
+        if (concept := concepts.get(waiting.pop(0))) and concept.id not in seen:
+            seen.add(concept.id)
+            if concept.retired:
+                waiting[:0] = [concept.merged_into] if concept.merged_into else concept.parents
+            else:
+                found.append(concept.id)
+    return tuple(found)
+
+
+def end_of_merges(concepts: Mapping[str, Concept], id_: str) -> str:
+    """Where a chain of merges leads: nowhere ("") if there is none, or it is broken or circular."""
+    chain = [id_]
+    while target := concepts[chain[-1]].merged_into:
+        if target in chain or target not in concepts:
+            return ""
+        chain.append(target)
+    return chain[-1] if len(chain) > 1 else ""
+
+
+def with_flat_merges(concepts: Mapping[str, Concept]) -> dict[str, Concept]:
+    return {
+        id_: replace(each, merged_into=end_of_merges(concepts, id_)) if each.merged_into else each
+        for id_, each in concepts.items()
+    }
+
+
+def find_cycle(concepts: Mapping[str, Concept]) -> list[str]:
+    """Each id is a parent of the next, and the last is the first again. Empty if there is none."""
+    try:
+        TopologicalSorter(
+            {id_: c.parents for id_, c in concepts.items() if not c.retired}
+        ).prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return []
+
+
 def _depths(concepts: Mapping[str, Concept]) -> dict[str, int]:
     """The length of each concept's longest path; a root has 1."""
+    children = defaultdict(list)
+    for id_, concept in concepts.items():
+        for parent in concept.parents:
+            children[parent].append(id_)
     depth: dict[str, int] = {}
-    graph = {id_: concept.parents for id_, concept in concepts.items()}
-    try:
-        for id_ in TopologicalSorter(graph).static_order():
-            depth[id_] = 1 + max((depth[parent] for parent in graph[id_]), default=0)
-            if depth[id_] > MAX_DEPTH:
-                raise TooLargeError(f"{id_} lies more than {MAX_DEPTH} levels deep.")
-    except CycleError as error:
-        cycle = " > ".join(error.args[1][:MAX_DEPTH])
-        raise InputError(f"The hierarchy has a cycle: {cycle}. Remove one of its links.") from None
+    # Level by level, which is several times quicker than a topological sort. Every edit runs it.
+    level = {id_ for id_, concept in concepts.items() if not concept.parents}
+    for number in range(1, MAX_DEPTH + 1):
+        depth.update(dict.fromkeys(level, number))
+        level = {child for id_ in level & children.keys() for child in children[id_]}
+    if level or len(depth) < len(concepts):
+        if cycle := " > ".join(find_cycle(concepts)[:MAX_DEPTH]):
+            raise InputError(f"The hierarchy has a cycle: {cycle}. Remove one of its links.")
+        raise TooLargeError(f"{min(level)} lies more than {MAX_DEPTH} levels deep.")
     return depth

@@ -22,6 +22,7 @@ SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 RDFS_LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
 OWL_DEPRECATED = "http://www.w3.org/2002/07/owl#deprecated"
+REPLACED_BY = "http://purl.org/dc/terms/isReplacedBy"
 VOCBENCH_STATUS = "http://art.uniroma2.it/ontologies/vocbench#hasStatus"
 GROUPINGS = {SKOS + "ConceptScheme", SKOS + "Collection", SKOS + "OrderedCollection"}
 # Relative ids resolve against this, and lose it again.
@@ -63,6 +64,7 @@ def _concept(graph: Graph, id_: str, parents: tuple[str, ...]) -> Concept:
     notes = _by_language(facts[SKOS + "scopeNote"] + facts[SKOS + "definition"])
     retired = any(_id(mark).lower() in ("true", "1") for mark in facts[OWL_DEPRECATED])
     retired |= any(_id(status).lower() == "deprecated" for status in facts[VOCBENCH_STATUS])
+    successors = set(map(_id, facts[REPLACED_BY]))
     # English or a variety of it, else the label without a language, else the first by code.
     shown = min(labels, key=lambda code: (code.partition("-")[0] != "en", code), default="")
     return Concept(
@@ -74,6 +76,8 @@ def _concept(graph: Graph, id_: str, parents: tuple[str, ...]) -> Concept:
         notes={language: " ".join(texts) for language, texts in notes.items()},
         notation=notation,
         retired=retired,
+        # Of a concept that was split, nobody knows which part a review meant.
+        merged_into=successors.pop() if retired and len(successors) == 1 else "",
     )
 
 

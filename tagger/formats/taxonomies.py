@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy import Taxonomy, with_flat_merges
 from tagger.errors import InputError
 from tagger.formats import skos, tables
 
@@ -17,7 +17,7 @@ def read_taxonomy(name: str, content: bytes) -> Taxonomy:
         concepts, warnings = skos.read_concepts(content, suffix), list[str]()
     else:
         concepts, warnings = tables.read_concepts(content)
-    taxonomy = Taxonomy(concepts)
+    taxonomy = Taxonomy(with_flat_merges({each.id: each for each in concepts}).values())
     if not taxonomy.concepts:
         raise InputError("It holds no concepts.")
     taxonomy.warnings[:0] = warnings

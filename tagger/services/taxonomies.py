@@ -1,18 +1,25 @@
-"""Imports taxonomies and finds them."""
+"""Finds, imports, renames and deletes taxonomies."""
 
 import re
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from tagger.domain.accounts import User
-from tagger.domain.taxonomy import Concept, Taxonomy
-from tagger.errors import InputError, NotFoundError
+from tagger.domain.changes import Change, Kind
+from tagger.domain.releases import Release
+from tagger.domain.taxonomy import Taxonomy
+from tagger.errors import ConflictError, InputError, NotFoundError
+from tagger.services import revisions
 from tagger.services.home import Home
-from tagger.storage import taggings, taxonomies
+from tagger.services.revisions import load_taxonomy as load_taxonomy
+from tagger.storage import concept_edits, concept_use, jobs, taxonomies
+from tagger.storage.database import Connection
 from tagger.storage.taxonomies import TaxonomyEntry as TaxonomyEntry
 
 MAX_WARNINGS = 10
+MAX_NAME = 80
 _NOT_IN_NAMES = re.compile(r"[^\w.-]+")
 
 
@@ -21,6 +28,9 @@ class ImportReport:
     name: str
     summary: str
     warnings: list[str]
+    follows: int = 0  # the revision that a release is applied to; 0 for a first import
+    changes: Sequence[Change] = ()
+    reviews: dict[str, int] = field(default_factory=dict)  # of each concept that is retired
 
 
 def list_taxonomies(home: Home) -> list[TaxonomyEntry]:
@@ -49,66 +59,126 @@ def find_taxonomy_if_any(home: Home, name: str | None) -> TaxonomyEntry | None:
     return find_taxonomy(home, name) if name or list_taxonomies(home) else None
 
 
-def load_taxonomy(home: Home, entry: TaxonomyEntry) -> Taxonomy:
-    return _load(home, entry.pk, entry.revision)
-
-
-@lru_cache(maxsize=8)
-def _load(home: Home, pk: int, revision: int) -> Taxonomy:
-    with home.database.read() as connection:
-        return taxonomies.load(connection, pk)
-
-
 def import_taxonomy(
-    home: Home, actor: User, file_name: str, content: bytes, name: str | None = None
+    home: Home,
+    actor: User,
+    file_name: str,
+    content: bytes,
+    name: str | None = None,
+    *,
+    dry_run: bool = False,
+    follows: int | None = None,
 ) -> ImportReport:
-    """Under a name that is taken, the file is a new release of that taxonomy."""
+    """Under a name that is taken, the file is a new release of that taxonomy.
+
+    `follows` is that of a dry run's report. If given, another revision by now is a conflict.
+    """
     from tagger.formats.taxonomies import read_taxonomy  # its parsers are slow to import
 
     actor.require_admin()
-    if name and (_NOT_IN_NAMES.search(name) or len(name) > 80):
-        raise InputError("A taxonomy's name has up to 80 letters, digits or the signs . - _")
-    chosen = name or _NOT_IN_NAMES.sub("-", PurePath(file_name).stem)[:80]
+    chosen = _checked(name) if name else _NOT_IN_NAMES.sub("-", PurePath(file_name).stem)[:MAX_NAME]
     new = read_taxonomy(file_name, content)
-    concepts = [*new.concepts.values(), *new.retired.values()]
-    summary = f"{len(new.concepts):,} concepts"
-    with home.database.write() as connection:
-        known = {entry.name.casefold(): entry for entry in taxonomies.entries(connection)}
-        if (entry := known.get(chosen.casefold())) is None:
-            entry = taxonomies.create(connection, chosen)
-            taxonomies.put_concepts(connection, entry.pk, entry.revision, concepts)
-        else:
-            old = taxonomies.load(connection, entry.pk)
-            retired = old.concepts.keys() - new.concepts.keys()
-            if not name:
-                _refuse_another_tree(entry.name, old, new)
-            added = new.concepts.keys() - old.concepts.keys()
-            summary += f" ({len(added):,} new, {len(retired):,} retired)"
-            concepts = _carried_over(old, concepts, entry.revision + 1)
-            taxonomies.put_concepts(connection, entry.pk, entry.revision + 1, concepts)
-            taggings.mark_stale(connection, entry.pk)
     warnings = new.warnings[:MAX_WARNINGS]
     if more := len(new.warnings) - len(warnings):
         warnings.append(f"{more:,} more warnings are not shown.")
-    return ImportReport(entry.name, summary, warnings)
+    report = ImportReport(chosen, f"{len(new.concepts):,} concepts", warnings)
+    with home.database.read() as connection:
+        entry = _named(connection, chosen, follows)
+        if entry:
+            old = taxonomies.load(connection, entry.pk)
+            release = Release(
+                old, concept_edits.released(connection, entry.pk), new, entry.revision + 1
+            )
+            report = _report_release(connection, entry, release, report, confirmed=bool(name))
+    if dry_run:
+        return report
+    headline = f"Imported {PurePath(file_name).name}: {report.summary}"
+    with home.database.write() as connection:
+        if entry := _named(connection, chosen, report.follows):
+            _store_release(connection, actor, entry, old, release, headline)
+        else:
+            entry = taxonomies.create(connection, chosen)
+            taxonomies.put_concepts(connection, entry.pk, new.everything.values())
+            concept_edits.log(connection, entry.pk, entry.revision, actor.name, {"": headline})
+    return report
 
 
-def _refuse_another_tree(name: str, old: Taxonomy, new: Taxonomy) -> None:
-    """Two trees can share a file name, and ids such as 1, 2, 3, and yet mean other things."""
-    changed = sum(
-        id_ not in new.concepts
-        or concept.label.casefold() not in map(str.casefold, new.concepts[id_].names)
-        for id_, concept in old.concepts.items()
-    )
-    if 2 * changed > len(old.concepts):
-        raise InputError(
-            f"It would retire or rename {changed:,} of the {len(old.concepts):,} concepts of "
-            f"{name}. Give that name to confirm, or another to keep both."
-        )
+def rename_taxonomy(home: Home, actor: User, entry: TaxonomyEntry, name: str) -> None:
+    actor.require_admin()
+    with home.database.write() as connection:
+        if revisions.current(connection, entry).name.casefold() != _checked(name).casefold():
+            _named(connection, name, 0)
+        taxonomies.update(connection, entry.pk, name=name)
 
 
-def _carried_over(old: Taxonomy, new: list[Concept], revision: int) -> list[Concept]:
-    """Concepts that a release drops are retired, never deleted, because reviews name them."""
-    before = old.concepts | old.retired
-    kept = [replace(c, since=before.pop(c.id).since if c.id in before else revision) for c in new]
-    return kept + [replace(concept, retired=True) for concept in before.values()]
+def delete_taxonomy(home: Home, actor: User, entry: TaxonomyEntry, typed_name: str) -> None:
+    """With its reviews, proposals and history of models. The documents stay."""
+    actor.require_admin()
+    if typed_name != entry.name:
+        raise InputError(f"Type the name {entry.name} to confirm.")
+    with home.database.write() as connection:
+        if any(job.taxonomy_pk == entry.pk for job in jobs.active(connection)):
+            raise ConflictError("A model is being trained for it. Wait for that, or cancel it.")
+        taxonomies.remove(connection, entry.pk)
+
+
+def _checked(name: str) -> str:
+    if _NOT_IN_NAMES.search(name) or not 0 < len(name) <= MAX_NAME:
+        raise InputError(f"A taxonomy's name has 1 to {MAX_NAME} letters, digits or signs . - _")
+    return name
+
+
+def _named(connection: Connection, name: str, revision: int | None) -> TaxonomyEntry | None:
+    """`revision` is the one that it must be at, if given. With 0, it must not exist."""
+    entries = taxonomies.entries(connection)
+    entry = next((each for each in entries if each.name.casefold() == name.casefold()), None)
+    if entry and revision == 0:
+        raise ConflictError(f"There is already a taxonomy named {entry.name}. Give another name.")
+    if revision and not (entry and entry.revision == revision):
+        raise ConflictError(f"{name} was changed meanwhile, so nothing was imported. Try again.")
+    return entry
+
+
+def _report_release(
+    connection: Connection,
+    entry: TaxonomyEntry,
+    release: Release,
+    of_file: ImportReport,
+    *,
+    confirmed: bool,
+) -> ImportReport:
+    warnings, (replaced, total) = of_file.warnings, release.count_replaced()
+    # Two trees can share a file name, and ids such as 1, 2, 3, and yet mean other things.
+    if 2 * replaced > total:
+        sweeping = f"retire or rename {replaced:,} of the {total:,} concepts of {entry.name}"
+        if not confirmed:
+            raise InputError(
+                f"It would {sweeping}. Give that name to confirm, or another to keep both."
+            )
+        warnings = [f"This may be another tree: its contents {sweeping}.", *warnings]
+    counts = Counter(kind for kind, _ in {(each.kind, each.id) for each in release.changes})
+    parts = [f"{counts.pop(Kind.ADDED, 0):,} new", f"{counts.pop(Kind.RETIRED, 0):,} retired"]
+    conflicts = counts.pop(Kind.CONFLICT, 0)
+    parts += [f"{counts[kind]:,} {kind}" for kind in Kind if counts[kind]]
+    parts += [f"{conflicts:,} in conflict with edits made here"] if conflicts else []
+    summary = f"{len(release.taxonomy.concepts):,} concepts ({', '.join(parts)})"
+    going = [each.id for each in release.changes if each.kind in (Kind.RETIRED, Kind.MERGED)]
+    reviews = dict.fromkeys(going, 0) | concept_use.reviews_of_each(connection, entry.pk, going)
+    order = list(Kind)
+    changes = sorted(release.changes, key=lambda c: (order.index(c.kind), -reviews.get(c.id, 0)))
+    return ImportReport(entry.name, summary, warnings, entry.revision, changes, reviews)
+
+
+def _store_release(
+    connection: Connection,
+    actor: User,
+    entry: TaxonomyEntry,
+    old: Taxonomy,
+    release: Release,
+    headline: str,
+) -> None:
+    new = release.taxonomy
+    taxonomies.put_concepts(connection, entry.pk, new.everything.values())
+    concept_edits.replace_released(connection, entry.pk, release.released)
+    changed = [id_ for id_, each in new.everything.items() if each != old.everything.get(id_)]
+    revisions.raise_revision(connection, actor, entry, old, new, changed, release.changes, headline)

@@ -1,8 +1,10 @@
 """Taxonomies and their concepts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
 import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite import insert as upsert
 
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.storage.schema.documents import documents
@@ -36,11 +38,24 @@ def create(connection: sa.Connection, name: str) -> TaxonomyEntry:
     return TaxonomyEntry(pk, name, 1, 0)
 
 
-def put_concepts(connection: sa.Connection, pk: int, revision: int, new: list[Concept]) -> None:
+def put_concepts(connection: sa.Connection, pk: int, new: Iterable[Concept]) -> None:
     connection.execute(concepts.delete().where(concepts.c.taxonomy_pk == pk))
     rows = [vars(c) | {"taxonomy_pk": pk, "position": number} for number, c in enumerate(new)]
     connection.execute(concepts.insert(), rows)
-    connection.execute(taxonomies.update().where(taxonomies.c.pk == pk).values(revision=revision))
+
+
+def update_concepts(
+    connection: sa.Connection, pk: int, changed: Iterable[Concept], next_position: int
+) -> None:
+    """Those that exist keep their positions. At most one is new."""
+    insert = upsert(concepts).values(taxonomy_pk=pk, position=next_position)
+    values = {name: insert.excluded[name] for name in _CONCEPT_FIELDS if name != "id"}
+    statement = insert.on_conflict_do_update(concepts.primary_key, set_=values)
+    connection.execute(statement, list(map(vars, changed)))
+
+
+def update(connection: sa.Connection, pk: int, **values: int | str) -> None:
+    connection.execute(taxonomies.update().where(taxonomies.c.pk == pk).values(values))
 
 
 def load(connection: sa.Connection, pk: int) -> Taxonomy:
@@ -51,8 +66,7 @@ def load(connection: sa.Connection, pk: int) -> Taxonomy:
 
 
 def set_live_version(connection: sa.Connection, pk: int, version: int) -> None:
-    update = taxonomies.update().where(taxonomies.c.pk == pk).values(live_version=version)
-    connection.execute(update)
+    update(connection, pk, live_version=version)
 
 
 def remove(connection: sa.Connection, pk: int) -> None:

@@ -1,4 +1,4 @@
-"""Taxonomies and their concepts."""
+"""Taxonomies, their concepts, and how those were changed."""
 
 import sqlalchemy as sa
 
@@ -27,4 +27,44 @@ concepts = sa.Table(
     column("since", sa.Integer),
     column("muted", sa.Text, server_default=""),
     column("merged_into", sa.Text, server_default=""),
+)
+
+# What the last release said of each concept that differs from it here; null if it was added here.
+released_concepts = sa.Table(
+    "released_concepts",
+    metadata,
+    owner("taxonomy_pk", "taxonomies", primary_key=True),
+    column("id", sa.Text, primary_key=True),
+    column("concept", sa.JSON, nullable=True),
+)
+
+# The log: a row for each concept that a revision changed, and one without a concept for an import.
+concept_edits = numbered(
+    "concept_edits",
+    owner("taxonomy_pk", "taxonomies"),
+    column("revision", sa.Integer),
+    column("author", sa.Text),
+    column("concept", sa.Text),
+    column("summary", sa.Text),
+    column("headline", sa.Boolean),  # the one row that stands for its revision
+    sa.Index("ix_concept_edits_concept", "taxonomy_pk", "concept"),
+)
+
+# Concepts that reviewers miss.
+concept_requests = numbered(
+    "concept_requests",
+    owner("taxonomy_pk", "taxonomies"),
+    column("author", sa.Text),
+    column("label", sa.Text),
+    column("parent", sa.Text, nullable=True),
+    column("note", sa.Text),
+    sa.Column(
+        "document_pk", sa.Integer, sa.ForeignKey("documents.pk", ondelete="SET NULL"), index=True
+    ),
+    column("state", sa.Text),
+    column("decided", sa.DateTime, nullable=True),
+    column("decided_by", sa.Text, default=""),
+    column("reason", sa.Text, default=""),
+    column("concept", sa.Text, nullable=True),  # that it was accepted as
+    column("owed", sa.Boolean, default=False),  # the document gets it with its first review
 )

@@ -1,0 +1,85 @@
+"""A taxonomy's concepts at each revision: reading them, and what every new revision entails."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from threading import Lock
+from weakref import WeakKeyDictionary
+
+from tagger.domain.accounts import User
+from tagger.domain.changes import Change
+from tagger.domain.taxonomy import Taxonomy
+from tagger.errors import NotFoundError
+from tagger.services.home import Home
+from tagger.storage import concept_edits, concept_use, taggings, taxonomies
+from tagger.storage.database import Connection
+from tagger.storage.taxonomies import TaxonomyEntry
+
+# The newest revision that this process has seen of each taxonomy, by its key.
+_newest: WeakKeyDictionary[Home, dict[int, tuple[int, Taxonomy]]] = WeakKeyDictionary()
+_remembering = Lock()
+
+
+def load_taxonomy(home: Home, entry: TaxonomyEntry) -> Taxonomy:
+    """As of the entry's revision, or a later one."""
+    revision, taxonomy = _newest.get(home, {}).get(entry.pk, (0, None))
+    if taxonomy is None or revision < entry.revision:
+        with home.database.read() as connection:
+            now, taxonomy = current(connection, entry), taxonomies.load(connection, entry.pk)
+        remember(home, now, taxonomy)
+    return taxonomy
+
+
+def remember(home: Home, entry: TaxonomyEntry, taxonomy: Taxonomy) -> None:
+    """For a revision that is committed. It spares reading every concept again after an edit."""
+    with _remembering:
+        known = _newest.setdefault(home, {})
+        if entry.pk not in known or known[entry.pk][0] < entry.revision:
+            known[entry.pk] = entry.revision, taxonomy
+
+
+def current(connection: Connection, entry: TaxonomyEntry) -> TaxonomyEntry:
+    for each in taxonomies.entries(connection):
+        if each.pk == entry.pk:
+            return each
+    raise NotFoundError(f"The taxonomy {entry.name} has been deleted.")
+
+
+def raise_revision(
+    connection: Connection,
+    actor: User,
+    entry: TaxonomyEntry,
+    old: Taxonomy,
+    new: Taxonomy,
+    changed: Collection[str],
+    changes: Sequence[Change],
+    headline: str = "",
+) -> TaxonomyEntry:
+    """Follows the writing of the `changed` concepts. The first change is the default headline."""
+    entry = replace(entry, revision=entry.revision + 1)
+    taxonomies.update(connection, entry.pk, revision=entry.revision)
+    details = defaultdict(list, {"": [headline]} if headline else {})
+    for change in changes:
+        details[change.id].append(change.detail)
+    summaries = {id_: ". ".join(each) for id_, each in details.items()}
+    concept_edits.log(connection, entry.pk, entry.revision, actor.name, summaries)
+    _refile(connection, entry, old, new, changed)
+    pairs = ((old.everything.get(id_), new.everything[id_]) for id_ in changed)
+    # The model reads everything about a concept but its notation.
+    if any(was is None or replace(was, notation=now.notation) != now for was, now in pairs):
+        taggings.mark_stale(connection, entry.pk)
+    return entry
+
+
+def _refile(
+    connection: Connection, entry: TaxonomyEntry, old: Taxonomy, new: Taxonomy, ids: Collection[str]
+) -> None:
+    successors, relieved = {}, set()
+    for id_ in filter(old.__contains__, ids):
+        was, now = old.everything[id_].merged_into, new.everything[id_].merged_into
+        if now and not was:
+            successors[id_] = now
+        elif was and (follows := new.after_merges([was])[0]) != now:
+            relieved.add(follows)
+    concept_use.carry_over(connection, entry.pk, successors)
+    concept_use.sort_out(connection, entry.pk, relieved)

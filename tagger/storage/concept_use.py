@@ -1,0 +1,63 @@
+"""The documents that are tagged with a concept, as far as edits to the concept touch them."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from tagger.domain.documents import ReadState
+from tagger.storage.filings import refile, under
+from tagger.storage.schema.documents import documents
+from tagger.storage.schema.taggings import filings, taggings
+
+
+@dataclass(frozen=True)
+class Use:
+    reviewed: int
+    automatic: int
+
+
+_REVIEWED = taggings.c.review_pk.is_not(None)
+_AUTOMATIC = ~_REVIEWED & taggings.c.automatic_pk.is_not(None) & ~taggings.c.audit
+_NOT_BINNED = taggings.c.document_pk.not_in(
+    sa.select(documents.c.pk).where(documents.c.state == ReadState.BINNED)
+)
+
+
+def of_any(connection: sa.Connection, taxonomy_pk: int, ids: Collection[str]) -> Use:
+    counts = sa.select(sa.func.count().filter(_REVIEWED), sa.func.count().filter(_AUTOMATIC))
+    query = counts.select_from(taggings).where(taggings.c.taxonomy_pk == taxonomy_pk, _NOT_BINNED)
+    return Use(*connection.execute(query.where(under(taxonomy_pk, ids))).one())
+
+
+def reviews_of_each(
+    connection: sa.Connection, taxonomy_pk: int, ids: Collection[str]
+) -> dict[str, int]:
+    """Concepts without any are left out."""
+    wanted = sa.func.json_each(json.dumps(list(ids))).table_valued("value")
+    tagging = (taggings.c.taxonomy_pk == taxonomy_pk) & (
+        taggings.c.document_pk == filings.c.document_pk
+    )
+    query = sa.select(filings.c.concept, sa.func.count()).where(
+        filings.c.taxonomy_pk == taxonomy_pk,
+        filings.c.concept.in_(sa.select(wanted.c.value)),
+        sa.exists().where(tagging, _REVIEWED, _NOT_BINNED),
+    )
+    return {id_: count for id_, count in connection.execute(query.group_by(filings.c.concept))}  # noqa: C416
+
+
+def carry_over(connection: sa.Connection, taxonomy_pk: int, successors: Mapping[str, str]) -> None:
+    """Files the documents of each merged concept under the one that now stands for it."""
+    update = filings.update().prefix_with("OR REPLACE").values(concept=sa.bindparam("new"))
+    own = (filings.c.taxonomy_pk == taxonomy_pk) & (filings.c.concept == sa.bindparam("old"))
+    if successors:
+        pairs = [{"old": old, "new": new} for old, new in successors.items()]
+        connection.execute(update.where(own), pairs)
+
+
+def sort_out(connection: sa.Connection, taxonomy_pk: int, ids: Collection[str]) -> None:
+    """Files anew the documents of concepts that no longer stand for one merged into them."""
+    own = sa.select(taggings.c.document_pk).where(taggings.c.taxonomy_pk == taxonomy_pk)
+    for document_pk in connection.scalars(own.where(under(taxonomy_pk, ids))).all():
+        refile(connection, taxonomy_pk, document_pk)
