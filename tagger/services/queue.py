@@ -3,9 +3,10 @@
 from collections.abc import Collection
 
 from tagger.domain.accounts import User
-from tagger.domain.queue import CANDIDATES, RECENT_REVIEWS, Order, View, most_useful
+from tagger.domain.queue import View
 from tagger.errors import InputError, NotFoundError
 from tagger.services.home import Home
+from tagger.services.rescoring import HEAD_OF_QUEUE, rescore_for_desk
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import claims, queue, taggings
 from tagger.storage.claims import Claim
@@ -31,15 +32,16 @@ def hand_out(
         taken = [pk for pk, claim in claimed.items() if claim.desk != desk]
         whole = Queue.of(connection, entry.pk, View()).without(taken, skipped)
         free = Queue.of(connection, entry.pk, view, branch).without(taken, skipped)
-        found = whole.with_id(held) if held else []
-        if not found and _audit_is_due(connection, entry, claimed):
-            found = free.oldest_audit()
-        found = found or _head(connection, entry, free, view.order, taken, 1)
-        if not found:
+        head = whole.with_id(held) if held else []
+        if not head and _audit_is_due(connection, entry, claimed):
+            head = free.oldest_audit()
+        head += free.head(HEAD_OF_QUEUE, unlike=taken)
+        if not head:
             claims.drop(connection, desk)
             return None
-        claims.put(connection, entry.pk, found[0], Claim(desk, actor.name))
-        return queue.id_of(connection, found[0])
+        claims.put(connection, entry.pk, head[0], Claim(desk, actor.name))
+        rescore_for_desk(connection, entry, head)
+        return queue.id_of(connection, head[0])
 
 
 def hold(home: Home, actor: User, entry: TaxonomyEntry, desk: str, id_: str) -> str | None:
@@ -75,27 +77,3 @@ def _audit_is_due(connection: Connection, entry: TaxonomyEntry, claimed: Collect
     last = queue.last_reviewed(connection, entry.pk, REVIEWS_BETWEEN_AUDITS)
     enough = len(last) == REVIEWS_BETWEEN_AUDITS
     return enough and not queue.any_audit(connection, entry.pk, [*last, *claimed])
-
-
-def _head(
-    connection: Connection,
-    entry: TaxonomyEntry,
-    free: Queue,
-    order: Order,
-    taken: Collection[int],
-    count: int,
-) -> list[int]:
-    if order is Order.OLDEST:
-        return free.oldest(count)
-    if order is Order.CONFIDENT:
-        head = free.by_certainty(count, highest=True)
-    else:
-        seen = [*queue.last_reviewed(connection, entry.pk, RECENT_REVIEWS), *taken]
-        head = most_useful(
-            queue.proposed_subjects(
-                connection, entry.pk, free.by_certainty(CANDIDATES, highest=False)
-            ),
-            queue.proposed_subjects(connection, entry.pk, seen).values(),
-            count,
-        )
-    return head or free.oldest_unscored(count)

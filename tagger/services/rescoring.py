@@ -3,11 +3,13 @@
 from collections.abc import Collection
 from datetime import timedelta
 
+from tagger.domain.queue import View
 from tagger.services.home import Home
 from tagger.services.models import find_model
 from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies
-from tagger.storage import copies, reviews, sweeps, taggings
+from tagger.storage import claims, copies, queue, reviews, sweeps, taggings
 from tagger.storage.database import Connection
+from tagger.storage.queue import Queue
 from tagger.storage.schema.base import now
 
 HEAD_OF_QUEUE = 8
@@ -22,13 +24,19 @@ MOST_DOCUMENTS_PER_REVIEW = 100  # likewise
 def rescore_after_reviews(
     connection: Connection, entry: TaxonomyEntry, reviewed_pks: Collection[int]
 ) -> None:
-    """Puts the head of the queue and the reviewed documents' near copies ahead of any backlog."""
-    head = taggings.head_of_queue(connection, entry.pk, HEAD_OF_QUEUE) if reviewed_pks else []
-    if head:
-        # A reviewer who skipped the head goes on from the document just reviewed.
-        head += taggings.head_of_queue(connection, entry.pk, HEAD_OF_QUEUE, max(reviewed_pks))
-        near = {pk for each in reviewed_pks for pk in copies.near_copies(connection, each)}
-        taggings.mark_urgent(connection, entry.pk, near.union(head))
+    """Puts their near copies ahead of any backlog, and the queue's head if no desk is open.
+
+    An open desk has a head of its own, and asks for it with its next document.
+    """
+    urgent = {pk for each in reviewed_pks for pk in copies.near_copies(connection, each)}
+    if reviewed_pks and not claims.by_document(connection, entry.pk):
+        urgent.update(Queue.of(connection, entry.pk, View()).head(HEAD_OF_QUEUE))
+    taggings.mark_urgent(connection, entry.pk, urgent)
+
+
+def rescore_for_desk(connection: Connection, entry: TaxonomyEntry, head: Collection[int]) -> None:
+    """Puts what a desk gets next ahead of any backlog, unless its proposal is up to date."""
+    taggings.mark_urgent(connection, entry.pk, queue.outdated(connection, entry.pk, head))
 
 
 def start_due_sweeps(home: Home) -> None:

@@ -2,26 +2,28 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from tagger.domain.queue import Subjects, View
+from tagger.domain.queue import CANDIDATES, RECENT_REVIEWS, Order, Subjects, View, most_useful
 from tagger.storage import filings
 from tagger.storage.schema.documents import documents
-from tagger.storage.schema.reviews import proposals
+from tagger.storage.schema.reviews import proposals, reviews
 from tagger.storage.schema.taggings import taggings
 from tagger.storage.taggings import TO_REVIEW
 
-_KEY = taggings.c.document_pk
+_KEY, _CERTAINTY = taggings.c.document_pk, taggings.c.certainty
 _BLIND = taggings.c.audit & taggings.c.review_pk.is_(None)
 
 
 @dataclass(frozen=True)
 class Queue:
-    """The queued documents that pass some filters. Its methods return their keys."""
+    """The queued documents that a view shows. Its methods return their keys."""
 
     connection: sa.Connection
+    taxonomy_pk: int
+    view: View
     query: sa.Select[int]
 
     @classmethod
@@ -34,36 +36,54 @@ class Queue:
         if view.branch is not None:
             # Finding a document under a branch would tell its blind reviewer the answer.
             query = query.where(filings.under(taxonomy_pk, branch), ~_BLIND)
-        if view.batch_pk is not None:
-            query = query.where(documents.c.batch_pk == view.batch_pk)
-        if view.language is not None:
-            query = query.where(documents.c.language == view.language)
-        return cls(connection, query)
+        # As sets, so that walking an order's index never opens a document only to turn it down.
+        for column, wanted in (
+            (documents.c.batch_pk, view.batch_pk),
+            (documents.c.language, view.language),
+        ):
+            if wanted is not None:
+                passing = sa.select(documents.c.pk).where(column == wanted).correlate(None)
+                query = query.where(_KEY.in_(passing))
+        return cls(connection, taxonomy_pk, view, query)
 
     def without(self, pks: Collection[int], ids: Collection[str]) -> "Queue":
         listed = sa.func.json_each(json.dumps(list(ids))).table_valued("value")
         others = _KEY.not_in(list(pks)), documents.c.id.not_in(sa.select(listed.c.value))
-        return Queue(self.connection, self.query.where(*others))
-
-    def _first(self, query: sa.Select[int], limit: int) -> list[int]:
-        return list(self.connection.scalars(query.order_by(_KEY).limit(limit)))
+        return replace(self, query=self.query.where(*others))
 
     def with_id(self, id_: str) -> list[int]:
         return self._first(self.query.where(documents.c.id == id_), 1)
 
-    def oldest(self, limit: int) -> list[int]:
-        return self._first(self.query, limit)
-
     def oldest_audit(self) -> list[int]:
-        return self._first(self.query.where(_BLIND), 1)
+        return self._first(self.query.where(_BLIND), 1) if self.view.branch is None else []
 
-    def oldest_unscored(self, limit: int) -> list[int]:
-        return self._first(self.query.where(taggings.c.certainty.is_(None)), limit)
+    def head(self, count: int, unlike: Collection[int] = ()) -> list[int]:
+        """The most useful documents are unlike the given ones, and those just reviewed."""
+        if self.view.order is Order.OLDEST:
+            return self._first(self.query, count)
+        scored = self.query.where(_CERTAINTY.is_not(None))
+        if self.view.order is Order.CONFIDENT:
+            head = self._first(scored.order_by(_CERTAINTY.desc()), count)
+        else:
+            candidates = self._first(scored.order_by(_CERTAINTY), CANDIDATES)
+            seen = [*last_reviewed(self.connection, self.taxonomy_pk, RECENT_REVIEWS), *unlike]
+            head = most_useful(self._subjects(candidates), self._subjects(seen).values(), count)
+        return head or self._first(self.query.where(_CERTAINTY.is_(None)), count)
 
-    def by_certainty(self, limit: int, *, highest: bool) -> list[int]:
-        certainty = taggings.c.certainty
-        scored = self.query.where(certainty.is_not(None))
-        return self._first(scored.order_by(certainty.desc() if highest else certainty), limit)
+    def _first(self, query: sa.Select[int], limit: int) -> list[int]:
+        return list(self.connection.scalars(query.order_by(_KEY).limit(limit)))
+
+    def _subjects(self, pks: Collection[int]) -> dict[int, Subjects]:
+        """As proposed, in the order of the keys. A document without a proposal is left out."""
+        query = sa.select(_KEY, proposals.c.suggestions).where(
+            _among(self.taxonomy_pk, pks), proposals.c.pk == taggings.c.proposal_pk
+        )
+        found = {row.document_pk: row.suggestions for row in self.connection.execute(query)}
+        return {pk: {s["id"]: s["confidence"] for s in found[pk]} for pk in pks if pk in found}
+
+
+def _among(taxonomy_pk: int, pks: Collection[int]) -> sa.ColumnElement[bool]:
+    return (taggings.c.taxonomy_pk == taxonomy_pk) & _KEY.in_(list(pks))
 
 
 def last_reviewed(connection: sa.Connection, taxonomy_pk: int, limit: int) -> list[int]:
@@ -74,21 +94,22 @@ def last_reviewed(connection: sa.Connection, taxonomy_pk: int, limit: int) -> li
 
 
 def any_audit(connection: sa.Connection, taxonomy_pk: int, pks: Collection[int]) -> bool:
-    among = (taggings.c.taxonomy_pk == taxonomy_pk) & _KEY.in_(list(pks))
-    return any(connection.scalars(sa.select(taggings.c.audit).where(among)).all())
-
-
-def proposed_subjects(
-    connection: sa.Connection, taxonomy_pk: int, pks: Collection[int]
-) -> dict[int, Subjects]:
-    """In the order of the keys. A document without a proposal is left out."""
-    query = sa.select(_KEY, proposals.c.suggestions).where(
-        taggings.c.taxonomy_pk == taxonomy_pk,
-        _KEY.in_(list(pks)),
-        proposals.c.pk == taggings.c.proposal_pk,
+    return any(
+        connection.scalars(sa.select(taggings.c.audit).where(_among(taxonomy_pk, pks))).all()
     )
-    found = {row.document_pk: row.suggestions for row in connection.execute(query)}
-    return {pk: {s["id"]: s["confidence"] for s in found[pk]} for pk in pks if pk in found}
+
+
+def outdated(connection: sa.Connection, taxonomy_pk: int, pks: Collection[int]) -> list[int]:
+    """Those that wait for a proposal, or whose proposal is older than the last review."""
+    last = sa.select(sa.func.max(taggings.c.review_pk)).where(taggings.c.taxonomy_pk == taxonomy_pk)
+    reviewed = sa.select(reviews.c.created).where(
+        reviews.c.pk == last.correlate(None).scalar_subquery()
+    )
+    older = sa.exists().where(
+        proposals.c.pk == taggings.c.proposal_pk, proposals.c.created < reviewed.scalar_subquery()
+    )
+    query = sa.select(_KEY).where(_among(taxonomy_pk, pks), (taggings.c.stale > 0) | older)
+    return list(connection.scalars(query))
 
 
 def id_of(connection: sa.Connection, pk: int) -> str:

@@ -105,17 +105,6 @@ def count_unreviewed(connection: sa.Connection, taxonomy_pk: int) -> int:
     return connection.execute(query, {"taxonomy": taxonomy_pk}).scalar_one()
 
 
-def head_of_queue(
-    connection: sa.Connection, taxonomy_pk: int, limit: int, after: int = 0
-) -> list[int]:
-    """The keys of the oldest documents that are read and not reviewed."""
-    query = sa.select(taggings.c.document_pk).where(
-        IN_TAXONOMY, _WAITING, taggings.c.document_pk > after
-    )
-    query = query.order_by(taggings.c.document_pk).limit(limit)
-    return list(connection.scalars(query, {"taxonomy": taxonomy_pk}))
-
-
 def mark_urgent(connection: sa.Connection, taxonomy_pk: int, document_pks: Collection[int]) -> None:
     """Asks for new proposals, ahead of any backlog, for those of the documents that are waiting."""
     marked = _MARK.where(taggings.c.document_pk.in_(list(document_pks))).values(turn=_Turn.URGENT)

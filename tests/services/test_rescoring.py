@@ -3,12 +3,14 @@ from datetime import timedelta
 import pytest
 
 from tagger.domain.accounts import OPERATOR
+from tagger.domain.queue import Order, View
 from tagger.domain.training import Method, Verdict
-from tagger.services import rescoring, reviews
+from tagger.services import queue, rescoring, reviews
 from tagger.services.models import ModelEntry, make_live, restore_model
 from tagger.storage import models, proposals, taggings
 from tagger.storage.schema.reviews import reviews as review_rows
 from tagger.storage.schema.taggings import sweeps
+from tests.proposals import propose, ticked
 from tests.samples import SHIPS, records
 
 WAITING = [{"id": f"d{number}", "text": f"Entry {number}"} for number in range(60)]
@@ -69,9 +71,21 @@ def test_the_head_and_near_copies_then_new_documents_then_the_backlog(
     assert score() == [*IDS[:8], "copy", "new", *IDS[8:]]
 
 
-def test_the_documents_after_skipped_ones_are_scored_again(score, review):
-    review(IDS[20])
-    assert score() == [*IDS[:8], *IDS[21:29]]
+def test_an_open_desk_has_its_own_next_documents_scored_again(home, entry, score, review):
+    def take(order, skipped=()):
+        return queue.hand_out(home, OPERATOR, entry, "desk", View(order), skipped)
+
+    review(take(Order.OLDEST, IDS[:20]))
+    assert take(Order.OLDEST, IDS[:20]) == IDS[21]
+    assert score() == IDS[21:29]
+    take(Order.OLDEST, IDS[:22])
+    assert score() == [IDS[29]]
+
+    for id_ in IDS[40:50]:
+        propose(home, entry, id_, [ticked("music")])
+    review(take(Order.CONFIDENT))
+    take(Order.CONFIDENT)
+    assert score() == IDS[41:49]
 
 
 def test_a_sweep_leaves_urgent_documents_ahead_only_until_they_are_scored(
