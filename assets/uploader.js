@@ -15,6 +15,12 @@ async function* filesIn(entry, clutter) {
   }
 }
 
+// One drop, or one choice of files, is one batch. It is named after its first file or folder.
+function newBatch(names) {
+  const more = names.length > 1 ? ` and ${(names.length - 1).toLocaleString("en")} more` : "";
+  return { batch: `${names[0]}${more}`, upload: crypto.getRandomValues(new Uint32Array(3)).join("-") };
+}
+
 class Uploader {
   constructor() {
     this.waiting = [];
@@ -26,12 +32,13 @@ class Uploader {
       element("strong", {}, "Drop files or folders here, or click to choose"),
       element("span", {}, "PDFs and text files, as many as you like. Catalogue records go in as JSON Lines."),
     );
-    this.bar = element("progress", { hidden: true });
+    this.bar = element("progress", { hidden: true, ariaLabel: "Files stored" });
     this.status = element("p", { role: "status" });
     this.problems = element("div", { className: "problem", role: "alert" });
     this.element = element("div", { className: "uploader" }, zone, this.bar, this.status, this.problems);
     input.onchange = () => {
-      for (const file of input.files) this.add(file.name, () => file);
+      const batch = newBatch([...input.files].map((file) => file.name));
+      for (const file of input.files) this.add(batch, file.name, () => file);
       input.value = "";
     };
     zone.ondragover = (event) => event.preventDefault();
@@ -43,18 +50,20 @@ class Uploader {
     event.preventDefault();
     const clutter = new RegExp(this.settings.clutter, "i");
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
-    for (const [entry, file] of items.map((item) => [item.webkitGetAsEntry(), item.getAsFile()])) {
+    const dropped = items.map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
+    const batch = newBatch(dropped.map(([entry, file]) => (entry ?? file)?.name));
+    for (const [entry, file] of dropped) {
       try {
-        if (entry?.isDirectory) for await (const found of filesIn(entry, clutter)) this.add(...found);
-        else this.add(file.name, () => file);
+        if (entry?.isDirectory) for await (const found of filesIn(entry, clutter)) this.add(batch, ...found);
+        else this.add(batch, file.name, () => file);
       } catch (error) {
-        this.add(entry.name, () => Promise.reject(error));
+        this.add(batch, entry.name, () => Promise.reject(error));
       }
     }
   }
 
-  add(name, open) {
-    if (this.waiting.push({ name, open, ...this.settings }) === 1) this.sendAll();
+  add(batch, name, open) {
+    if (this.waiting.push({ batch, name, open, ...this.settings }) === 1) this.sendAll();
   }
 
   async sendAll() {
@@ -79,14 +88,14 @@ class Uploader {
     this.status.textContent = `Last upload: ${parts.join(", ")}.`;
   }
 
-  async send({ name, open, taxonomy, maxBytes }) {
+  async send({ batch, name, open, taxonomy, maxBytes }) {
     const failed = (cause) => ({ counts: { refused: 1 }, problems: [`${name}: ${cause}`] });
     try {
       const file = await open();
       if (file.size > maxBytes) return failed(`It is larger than ${maxBytes / 2 ** 20} MB. Split it.`);
       const body = new FormData();
       body.append("file", file);
-      const reply = await fetch(`/api/uploads?${new URLSearchParams({ taxonomy })}`, { method: "POST", body });
+      const reply = await fetch(`/api/uploads?${new URLSearchParams({ taxonomy, ...batch })}`, { method: "POST", body });
       if (reply.status === 401) return failed("You are signed out. Reload the page, and add it again.");
       const answer = await reply.json();
       return reply.ok ? answer : failed(answer.detail);

@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from tagger.domain.accounts import OPERATOR
+from tagger.domain.documents import Batch
 from tagger.domain.suggestions import Evidence, NameMatch, Suggestion
 from tagger.domain.taxonomy import Taxonomy
 from tagger.services import ingest
@@ -85,7 +86,8 @@ def build(folder: Path, concepts: int = CONCEPTS, documents: int = DOCUMENTS) ->
             for id_, text in new.items()
         )
         content = "\n".join(lines).encode()
-        ingest.add_records(home, OPERATOR, entry, f"{start}.jsonl", content, ingest.Report())
+        batch = Batch.new(name := f"{start}.jsonl")
+        ingest.add_records(home, OPERATOR, entry, name, content, ingest.Report(), batch=batch)
         with home.database.write() as connection:
             for tagging in taggings.stale(connection, entry.pk, documents):
                 passage = " ".join(texts[tagging.document.id].split()[20:45])

@@ -1,7 +1,10 @@
-"""The review queue gains its orders and its claims."""
+"""The review queue gains its orders and claims, and stored documents their languages."""
 
 import sqlalchemy as sa
 from alembic import op
+
+from tagger.domain.documents import Text
+from tagger.extraction.language import detect_language
 
 revision = "0005"
 down_revision = "0004"
@@ -12,7 +15,20 @@ def _owner(column: str, owner: str) -> sa.Column[int]:
     return sa.Column(column, sa.Integer(), key, nullable=False)
 
 
+def _fill_languages() -> None:
+    op.execute("UPDATE documents SET language = replace(lower(language), '_', '-')")
+    connection = op.get_bind()
+    unknown = connection.exec_driver_sql(
+        "SELECT pk, title, body FROM documents JOIN texts ON document_pk = pk WHERE language = ''"
+    )
+    if found := [(detect_language(Text(title, body)), pk) for pk, title, body in unknown]:
+        connection.exec_driver_sql("UPDATE documents SET language = ? WHERE pk = ?", found)
+
+
 def upgrade() -> None:
+    _fill_languages()
+    op.add_column("batches", sa.Column("token", sa.Text()))
+    op.create_index(op.f("ix_batches_token"), "batches", ["token"])
     op.create_table(
         "claims",
         _owner("document_pk", "documents"),
@@ -37,4 +53,10 @@ def upgrade() -> None:
     """)
     op.create_index(
         "ix_taggings_certainty", "taggings", ["taxonomy_pk", "queued", "certainty", "document_pk"]
+    )
+    op.create_index(
+        "ix_taggings_audit",
+        "taggings",
+        ["taxonomy_pk", "queued", "audit", "document_pk"],
+        sqlite_where=sa.text("audit = 1"),
     )

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request, UploadFile
 from fastapi.responses import FileResponse, Response
 from pydantic import BaseModel, Field
 
+from tagger.api.batches import NamedBatch
 from tagger.errors import NotFoundError
 from tagger.extraction.parser import Parser
 from tagger.files import read_limited
@@ -27,21 +28,23 @@ def document_routes(home: Home) -> APIRouter:
     router, parser = APIRouter(prefix="/api"), Parser()
 
     @router.post("/documents")
-    def add(request: Request, file: UploadFile) -> dict[str, Any]:
+    def add(request: Request, file: UploadFile, batch: NamedBatch) -> dict[str, Any]:
         content = read_limited(file.file)
-        stored = ingest.add_file(home, request.state.user, file.filename or "", content)
-        return {"id": stored.id, "new": stored.is_new}
+        stored = ingest.add_file(home, request.state.user, file.filename or "", content, batch)
+        return {"id": stored.id, "new": stored.is_new, "restored": stored.restored}
 
     @router.post("/uploads")
-    def upload(request: Request, file: UploadFile, taxonomy: str | None = None) -> dict[str, Any]:
+    def upload(
+        request: Request, file: UploadFile, batch: NamedBatch, taxonomy: str | None = None
+    ) -> dict[str, Any]:
         """The Upload page's own route, which also takes records."""
         user, name, report = request.state.user, file.filename or "", ingest.Report()
         content = read_limited(file.file)
         if is_record_file(name):
             entry = find_taxonomy_if_any(home, taxonomy)
-            ingest.add_records(home, user, entry, name, content, report)
+            ingest.add_records(home, user, entry, name, content, report, batch=batch)
         else:
-            report.count(ingest.add_file(home, user, name, content))
+            report.count(ingest.add_file(home, user, name, content, batch))
         problems = list(filter(None, [report.warning(), *report.failures]))
         return {"counts": report.counts(), "problems": problems}
 

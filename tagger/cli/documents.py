@@ -20,7 +20,7 @@ from tagger.cli.terminal import (
     taxonomy_option,
 )
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.documents import PAGE_BREAK, ReadState, Record
+from tagger.domain.documents import PAGE_BREAK, Batch, ReadState, Record
 from tagger.domain.progress import Progress, silent
 from tagger.domain.suggestions import Suggestion
 from tagger.domain.taxonomy import Taxonomy
@@ -42,6 +42,11 @@ def _end_with(failures: list[str]) -> None:
         sys.exit(1)
 
 
+def _batch_name(paths: tuple[Path, ...]) -> str:
+    first = paths[0].resolve().name if paths[0].is_dir() else paths[0].name
+    return f"{first} and {len(paths) - 1:,} more" if len(paths) > 1 else first
+
+
 @click.command()
 @paths_argument
 @taxonomy_option
@@ -52,16 +57,18 @@ def add(paths: tuple[Path, ...], taxonomy: str | None) -> None:
     home, parser, report, files = open_home(), Parser(), ingest.Report(), files_in(paths)
     needs_taxonomy = taxonomy or any(is_record_file(path.name) for path in files)
     entry = taxonomies.find_taxonomy_if_any(home, taxonomy) if needs_taxonomy else None
-    warnings = []
+    warnings, batch = [], Batch.new(_batch_name(paths))
     with progress_display() as progress:
         for number, path in enumerate(files):
             try:
                 content = read_file(path)
                 if is_record_file(path.name):
-                    ingest.add_records(home, OPERATOR, entry, str(path), content, report, progress)
+                    ingest.add_records(
+                        home, OPERATOR, entry, str(path), content, report, progress, batch
+                    )
                     continue
                 progress("Adding files", number, len(files))
-                stored = ingest.add_file(home, OPERATOR, path.name, content)
+                stored = ingest.add_file(home, OPERATOR, path.name, content, batch)
                 document = ingest.read_document(home, parser, stored.id)
                 if document and document.state is ReadState.FAILED:
                     raise InputError(document.problem)

@@ -1,6 +1,7 @@
 """Documents, as they are read and as they are stored."""
 
 import hashlib
+import secrets
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -55,6 +56,23 @@ class Record:
     text: Text
     language: str = ""
     labels: tuple[str, ...] | None = None
+
+
+def shown_name(name: str) -> str:
+    """A file's or a batch's name, as it is stored."""
+    return "".join(c if c.isprintable() else " " for c in name)[-255:].strip()
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One upload or one command. What a user adds under one token belongs together."""
+
+    name: str
+    token: str
+
+    @classmethod
+    def new(cls, name: str) -> "Batch":
+        return cls(shown_name(name), secrets.token_hex())
 
 
 class ReadState(StrEnum):

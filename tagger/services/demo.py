@@ -1,6 +1,7 @@
 """The model-written starter tree and sample documents."""
 
 from tagger.domain.accounts import User
+from tagger.domain.documents import Batch
 from tagger.resources import ASSETS
 from tagger.services.home import Home
 from tagger.services.ingest import add_file, file_id
@@ -19,7 +20,7 @@ def _samples() -> dict[str, bytes]:
 def load_demo(home: Home, actor: User) -> None:
     import_taxonomy(home, actor, "taxonomy.tsv", (_FOLDER / "taxonomy.tsv").read_bytes(), NAME)
     for name, content in _samples().items():
-        add_file(home, actor, name, content)
+        add_file(home, actor, name, content, Batch("Demo samples", NAME))
 
 
 def remove_demo(home: Home, actor: User) -> None:

@@ -1,14 +1,16 @@
 """Takes in files and records, and reads the files."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import replace
 
 from tagger.domain.accounts import User
 from tagger.domain.copies import sketch
-from tagger.domain.documents import Extraction, ReadState, Record, Text
+from tagger.domain.documents import Batch, Extraction, ReadState, Record, Text, shown_name
+from tagger.domain.intake import Report as Report
+from tagger.domain.intake import Stored as Stored
 from tagger.domain.progress import Progress, silent
 from tagger.errors import InputError
+from tagger.extraction.language import detect_language, normal_code
 from tagger.extraction.parser import Parser
 from tagger.formats.records import is_record_file, read_records
 from tagger.services.home import Home
@@ -23,73 +25,38 @@ RECORDS_A_TRANSACTION = 200
 ID_LENGTH = 20  # of a file's content hash
 
 
-@dataclass(frozen=True)
-class Stored:
-    id: str
-    is_new: bool
-
-
-@dataclass
-class Report:
-    """Adds up what happened to the inputs of one command or upload."""
-
-    added: int = 0
-    known: int = 0
-    reviews: int = 0
-    disputed: int = 0
-    failures: list[str] = field(default_factory=list)
-    unknown_labels: dict[str, None] = field(default_factory=dict)
-
-    def count(self, stored: Stored) -> None:
-        self.added += stored.is_new
-        self.known += not stored.is_new
-
-    def counts(self) -> dict[str, int]:
-        others = {
-            "already stored": self.known,
-            "imported as reviewed": self.reviews,
-            "sent to the review queue, as the labels differ from the review here": self.disputed,
-            "refused": len(self.failures),
-        }
-        return {"added": self.added} | {what: n for what, n in others.items() if n}
-
-    def summary(self) -> str:
-        return ", ".join(f"{n:,} {what}" for what, n in self.counts().items()) + "."
-
-    def warning(self) -> str:
-        if not self.unknown_labels:
-            return ""
-        examples = ", ".join(map(repr, islice(self.unknown_labels, 10)))
-        return (
-            f"Labels that are no concept id were left out ({len(self.unknown_labels):,}, such as "
-            f"{examples}). A record with no other label does not count as reviewed."
-        )
-
-
 def file_id(content: bytes) -> str:
     return content_hash(content)[:ID_LENGTH]
 
 
-def add_file(home: Home, actor: User, name: str, content: bytes) -> Stored:
+def add_file(
+    home: Home, actor: User, name: str, content: bytes, batch: Batch | None = None
+) -> Stored:
     """Once this returns, the file is on disk. Adding a file that failed tries it again."""
     if is_record_file(name):
         raise InputError("It holds records, not a document. Use the Upload page or 'tagger add'.")
     if not content:
         raise InputError("It is empty.")
     id_, hash_ = file_id(content), home.originals.put(content)
-    base_name = name.replace("\\", "/").rpartition("/")[2]
-    shown = "".join(c if c.isprintable() else " " for c in base_name)[-255:].strip()
+    shown = shown_name(name.replace("\\", "/").rpartition("/")[2]) or id_
     with home.database.write() as connection:
         known = documents.find(connection, id_)
         if not home.originals.path(hash_).exists():  # discarded while we waited for the lock
             home.originals.put(content)
         if known is None:
-            documents.add(connection, id_, shown or id_, actor.name, original=hash_)
-        elif known.original is None:  # its record came first, from another home's export
-            documents.set_original(connection, known.pk, shown or id_, hash_)
+            documents.add(connection, id_, shown, actor.name, batch, original=hash_)
+            return Stored(id_, True)
+        if known.original is None:  # its record came first, from another home's export
+            documents.set_original(connection, known.pk, shown, hash_)
         elif known.state is ReadState.FAILED:
             documents.set_state(connection, known.pk, ReadState.WAITING)
-    return Stored(id_, known is None or known.state is ReadState.FAILED)
+        return Stored(id_, known.state is ReadState.FAILED, _restore(connection, known))
+
+
+def _restore(connection: Connection, known: documents.Document) -> bool:
+    if binned := known.state is ReadState.BINNED:
+        documents.restore(connection, [known.pk])
+    return binned
 
 
 def unread_ids(home: Home, limit: int) -> list[str]:
@@ -110,10 +77,12 @@ def read_document(home: Home, parser: Parser, id_: str) -> documents.Document | 
         result = error
     # A book takes a second to sketch, which is too long to hold the write lock.
     sketched = sketch(result.text) if isinstance(result, Extraction) else None
+    language = detect_language(result.text) if isinstance(result, Extraction) else ""
     with home.database.write() as connection:
         if documents.find(connection, id_) == document:
             if isinstance(result, Extraction):
                 documents.set_text(connection, document.pk, result, sketched)
+                documents.set_language(connection, document.pk, language)
             else:
                 documents.set_state(connection, document.pk, ReadState.FAILED, str(result))
         return documents.find(connection, id_)
@@ -127,18 +96,20 @@ def add_records(
     content: bytes,
     report: Report,
     progress: Progress = silent,
+    batch: Batch | None = None,
 ) -> None:
-    """Adding the same records again changes nothing."""
+    """Adding the same records again changes nothing, but takes them out of the bin."""
     taxonomy = load_taxonomy(home, entry) if entry else None
     records = list(_usable(read_records(content), name, report))
     if taxonomy is None and any(record.labels is not None for record in records):
         raise InputError("Its records have labels, so import their taxonomy first.")
     for start in range(0, len(records), RECORDS_A_TRANSACTION):
         progress("Adding records", start, len(records))
+        some = list(map(_with_language, records[start : start + RECORDS_A_TRANSACTION]))
         with home.database.write() as connection:
             reviewed_pks = []
-            for record in records[start : start + RECORDS_A_TRANSACTION]:
-                pk = _store_record(connection, actor, record, name, report)
+            for record in some:
+                pk = _store_record(connection, actor, record, name, batch, report)
                 if not (pk and entry and taxonomy) or record.labels is None:
                     continue
                 labels = [label for label in record.labels if label in taxonomy]
@@ -167,27 +138,35 @@ def _usable(records: Iterator[Record | InputError], name: str, report: Report) -
             yield record
 
 
+def _with_language(record: Record) -> Record:
+    return replace(record, language=normal_code(record.language) or detect_language(record.text))
+
+
 def _store_record(
-    connection: Connection, actor: User, record: Record, name: str, report: Report
+    connection: Connection,
+    actor: User,
+    record: Record,
+    name: str,
+    batch: Batch | None,
+    report: Report,
 ) -> int | None:
     """Returns the key of its document, unless it is refused."""
-    known = documents.find(connection, record.id)
+    id_, known = record.id, documents.find(connection, record.id)
     if record.text.is_empty:
         # An export has no text for a file that could not be read, but its labels still apply.
         if known is None or known.original is None:
-            report.failures.append(f'{name}: The record {record.id} has no "text".')
+            report.failures.append(f'{name}: The record {id_} has no "text".')
             return None
-        report.known += 1
     elif known is None:
-        pk = documents.add(connection, record.id, record.id, actor.name, language=record.language)
+        pk = documents.add(connection, id_, id_, actor.name, batch, language=record.language)
         documents.set_text(connection, pk, Extraction(record.text))
         report.added += 1
         return pk
-    elif _same(documents.text(connection, known), record.text):
-        report.known += 1
-    else:
-        report.failures.append(f"{name}: The id {record.id} belongs to another stored text.")
+    elif not any(_same(each, record.text) for each in documents.editions(connection, known)):
+        where = "text in the bin" if known.state is ReadState.BINNED else "stored text"
+        report.failures.append(f"{name}: The id {id_} belongs to another {where}.")
         return None
+    report.count(Stored(id_, False, _restore(connection, known)))
     return known.pk
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from tagger.domain.copies import Sketch, sketch
-from tagger.domain.documents import Extraction, ReadState, Text
+from tagger.domain.documents import Batch, Extraction, ReadState, Text
 from tagger.domain.reviews import side_of
-from tagger.storage import copies
-from tagger.storage.schema.documents import documents, texts
+from tagger.storage import batches, copies
+from tagger.storage.schema.documents import corrections, documents, texts
 from tagger.storage.schema.reviews import reviews
 from tagger.storage.schema.taggings import taggings
 from tagger.storage.schema.taxonomies import taxonomies
@@ -62,10 +62,18 @@ def find(connection: sa.Connection, id_: str) -> Document | None:
     return from_row(row) if row else None
 
 
-def add(connection: sa.Connection, id_: str, name: str, added_by: str, **more: str) -> int:
+def add(
+    connection: sa.Connection,
+    id_: str,
+    name: str,
+    added_by: str,
+    batch: Batch | None = None,
+    **more: str,
+) -> int:
     """`more` is a file's `original` or a record's `language`."""
     row = {"id": id_, "name": name, "added_by": added_by, "state": ReadState.WAITING, **more}
-    pk: int = connection.execute(_INSERT, row).scalar_one()
+    batch_pk = batches.find_or_add(connection, batch, added_by) if batch else None
+    pk: int = connection.execute(_INSERT, row | {"batch_pk": batch_pk}).scalar_one()
     connection.execute(_INSERT_TAGGINGS, {"document": pk})
     return pk
 
@@ -86,6 +94,10 @@ def set_original(connection: sa.Connection, pk: int, name: str, hash_: str) -> N
     connection.execute(_UPDATE, {"document": pk, "name": name, "original": hash_})
 
 
+def set_language(connection: sa.Connection, pk: int, language: str) -> None:
+    connection.execute(_UPDATE, {"document": pk, "language": language})
+
+
 def set_state(connection: sa.Connection, pk: int, state: ReadState, problem: str = "") -> None:
     connection.execute(_UPDATE, {"document": pk, "state": state, "problem": problem})
 
@@ -96,12 +108,29 @@ def restore(connection: sa.Connection, pks: Sequence[int]) -> None:
         (documents.c.side.is_(None), ReadState.WAITING.value), else_=ReadState.READ.value
     )
     binned = documents.c.pk.in_(pks) & (documents.c.state == ReadState.BINNED)
+    # New models and taxonomies passed them by, so their proposals are made again.
+    undecided = taggings.c.review_pk.is_(None) & taggings.c.automatic_pk.is_(None)
+    restored = taggings.c.document_pk.in_(sa.select(documents.c.pk).where(binned))
+    connection.execute(
+        taggings.update().where(restored, undecided).values(stale=taggings.c.stale + 1)
+    )
     connection.execute(documents.update().where(binned).values(state=state))
 
 
 def text(connection: sa.Connection, document: Document) -> Text:
     body = connection.scalar(sa.select(texts.c.body).where(texts.c.document_pk == document.pk))
     return Text(document.title, body or "")
+
+
+def editions(connection: sa.Connection, document: Document) -> list[Text]:
+    """Its text, and what that was before each correction, the newest first."""
+    found = [text(connection, document)]
+    if document.edition:
+        own = corrections.select().where(corrections.c.document_pk == document.pk)
+        for row in connection.execute(own.order_by(corrections.c.pk.desc())):
+            title = found[-1].title if row.title is None else row.title
+            found.append(Text(title, found[-1].body if row.body is None else row.body))
+    return found
 
 
 def in_state(connection: sa.Connection, state: ReadState, limit: int) -> list[Document]:

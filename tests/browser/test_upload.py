@@ -4,7 +4,7 @@ from tagger.domain.accounts import OPERATOR, Role
 from tagger.services import accounts, library
 from tagger.settings import MAX_FILE_BYTES
 from tests.browser.steps import drop, open_page, submit_account
-from tests.samples import PASSWORD, STARS
+from tests.samples import PASSWORD, SHIPS, STARS
 from tests.servers import eventually, serving_without_worker
 
 
@@ -26,3 +26,9 @@ def test_a_dropped_folder_is_stored_or_accounted_for(page, home, entry, tmp_path
         expect(page.get_by_text("Last upload: 120 added, 2 refused.")).to_be_visible()
         expect(page.get_by_text("huge.pdf: It is larger than 200 MB")).to_be_visible()
         expect(page.get_by_text("&amp;empty.txt: It is empty.")).to_be_visible()
+        page.locator("input[type=file]").set_input_files(
+            {"name": "ships.txt", "mimeType": "text/plain", "buffer": SHIPS.encode()}
+        )
+        expect(page.get_by_text("Last upload: 1 added.")).to_be_visible()
+    names = [each.name for each in library.list_facets(home).batches]
+    assert names == ["ships.txt", "papers and 1 more"]

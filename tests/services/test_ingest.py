@@ -1,7 +1,12 @@
-from tagger.domain.accounts import OPERATOR
+from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.documents import Batch, ReadState
 from tagger.services import demo, ingest, library, reviews
 from tagger.services.taxonomies import find_taxonomy, list_taxonomies
-from tests.samples import STARS, locked_pdf, records
+from tagger.storage import documents, taggings
+from tagger.storage.schema.documents import corrections
+from tagger.storage.schema.documents import documents as document_rows
+from tests.proposals import propose, ticked
+from tests.samples import SHIPS, STARS, json_lines, locked_pdf, records
 
 
 def test_a_repeated_file_is_recognised_and_a_failed_one_retried(home, parser):
@@ -78,3 +83,45 @@ def test_removing_the_demo_keeps_what_is_ones_own(home, entry):
     assert list_taxonomies(home) == [entry]
     assert ingest.unread_ids(home, 99) == [own.id, kept]
     assert len(list(home.folder.glob("originals/*/*"))) == 2
+
+
+def test_a_batch_gathers_what_one_user_adds_under_its_token(home, parser, entry):
+    batch, other = Batch.new("papers"), User("other", Role.REVIEWER)
+    first = ingest.add_file(home, OPERATOR, "a.txt", STARS.encode(), batch).id
+    rows = [{"id": "given", "text": SHIPS, "lang": "pt_BR"}, {"id": "none", "text": SHIPS}]
+    ingest.add_records(home, OPERATOR, entry, "r", json_lines(rows), ingest.Report(), batch=batch)
+    ingest.add_file(home, OPERATOR, "a.txt", STARS.encode(), Batch.new("nothing new"))
+    assert [each.name for each in library.list_facets(home).batches] == ["papers"]
+    ingest.add_file(home, other, "b.txt", SHIPS.encode(), batch)
+    assert len(library.list_facets(home).batches) == 2
+    ingest.read_document(home, parser, first)
+    languages = [library.find_document(home, id_).language for id_ in (first, "given", "none")]
+    assert languages == ["en", "pt-br", "en"]
+
+
+def test_adding_a_binned_document_restores_it(home, entry, add_records):
+    file = ingest.add_file(home, OPERATOR, "a.txt", STARS.encode()).id
+    add_records([record := {"id": "r", "text": SHIPS}])
+    propose(home, entry, "r", [ticked("music")])
+    with home.database.write() as connection:
+        for id_ in file, "r":
+            documents.set_state(connection, documents.find(connection, id_).pk, ReadState.BINNED)
+    assert "text in the bin" in add_records([record | {"text": STARS}]).failures[0]
+    report = add_records([record])
+    report.count(ingest.add_file(home, OPERATOR, "a.txt", STARS.encode()))
+    assert report.summary() == "0 added, 2 restored from the bin."
+    assert ingest.unread_ids(home, 9) == [file]
+    with home.database.read() as connection:
+        assert [each.document.id for each in taggings.stale(connection, entry.pk, 9)] == ["r"]
+
+
+def test_a_corrected_record_is_known_in_each_of_its_editions(home, add_records):
+    add_records([{"id": "r", "title": "Title", "text": "Text"}])
+    with home.database.write() as connection:
+        for title, body in ("Old title", None), (None, "Old text"):
+            row = {"document_pk": 1, "author": "desk", "title": title, "body": body}
+            connection.execute(corrections.insert(), row)
+        connection.execute(document_rows.update().values(edition=2))
+    for title, text in ("Old title", "Old text"), ("Title", "Old text"), ("Title", "Text"):
+        assert add_records([{"id": "r", "title": title, "text": text}]) == ingest.Report(known=1)
+    assert add_records([{"id": "r", "title": "Old title", "text": "Text"}]).failures

@@ -5,7 +5,12 @@ import sqlalchemy as sa
 from tagger.storage.schema.base import column, link, metadata, numbered, owner
 
 # One upload, or one `tagger add`.
-batches = numbered("batches", column("name", sa.Text), column("added_by", sa.Text))
+batches = numbered(
+    "batches",
+    column("name", sa.Text),
+    column("added_by", sa.Text),
+    column("token", sa.Text, nullable=True, index=True),  # joins the requests of an upload
+)
 
 documents = numbered(
     "documents",

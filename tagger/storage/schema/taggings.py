@@ -22,6 +22,14 @@ taggings = sa.Table(
     sa.Column("queued", sa.Boolean, sa.Computed(_QUEUED, persisted=False)),
     column("certainty", sa.Float, nullable=True),  # of the proposal; it orders the queue
     sa.Index("ix_taggings_certainty", "taxonomy_pk", "queued", "certainty", "document_pk"),
+    sa.Index(
+        "ix_taggings_audit",
+        "taxonomy_pk",
+        "queued",
+        "audit",
+        "document_pk",
+        sqlite_where=sa.text("audit = 1"),
+    ),
     sa.Index("ix_taggings_queued", "taxonomy_pk", "queued", "document_pk"),
     sa.Index(
         "ix_taggings_stale", "taxonomy_pk", "turn", "document_pk", sqlite_where=sa.text("stale > 0")

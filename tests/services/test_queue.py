@@ -1,0 +1,132 @@
+import shutil
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.documents import Batch, ReadState
+from tagger.domain.queue import Order, View, certainty
+from tagger.domain.suggestions import Suggestion
+from tagger.services import ingest, library, queue, reviews
+from tagger.services.automatic import accept_unread
+from tagger.services.home import Home
+from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
+from tagger.settings import Settings
+from tagger.storage import claims, documents, taggings
+from tagger.storage.schema.taggings import taggings as tagging_rows
+from tests.proposals import propose
+from tests.samples import TAXONOMY, json_lines
+
+COLLEAGUE = User("colleague", Role.REVIEWER)
+PROPOSED = {
+    "unscored": None,
+    "likely music": ("music", 0.6),
+    "sure botany": ("botany", 0.99),
+    "doubtful music": ("music", 0.35),
+    "likely botany": ("botany", 0.7),
+}
+
+
+@pytest.fixture
+def walk(home, entry, add_records):
+    """Fills the queue, and gives a way to skip through it."""
+    add_records({"id": id_, "text": id_, "lang": "EN"} for id_ in PROPOSED)
+    for id_, tag in PROPOSED.items():
+        if tag:
+            propose(home, entry, id_, [Suggestion(tag[0], tag[0], tag[1], True)])
+
+    def walk(order=Order.OLDEST, **filters):
+        seen = []
+        while id_ := queue.hand_out(home, OPERATOR, entry, "a", View(order, **filters), seen):
+            seen.append(id_)
+        return seen
+
+    return walk
+
+
+def audit(home, entry, id_):
+    taxonomy = load_taxonomy(home, entry)
+    with home.database.write() as connection:
+        tagging = taggings.find(connection, entry.pk, id_)
+        assert accept_unread(connection, "auto", entry, taxonomy, tagging, audit=True)
+
+
+def test_each_order_reaches_every_document(walk):
+    assert walk(Order.OLDEST) == list(PROPOSED)
+    by_certainty = ["doubtful music", "likely music", "likely botany", "sure botany"]
+    assert walk(Order.USEFUL) == [*by_certainty, "unscored"]
+    assert walk(Order.CONFIDENT) == [*reversed(by_certainty), "unscored"]
+
+
+def test_the_useful_are_unlike_what_is_on_other_desks_or_just_reviewed(home, entry, walk):
+    assert queue.hand_out(home, COLLEAGUE, entry, "b", View(Order.USEFUL)) == "doubtful music"
+    assert walk(Order.USEFUL)[0] == "likely botany"
+    reviews.save_review(home, COLLEAGUE, entry, "doubtful music", ["music"])
+    queue.release(home, "b")
+    assert walk(Order.USEFUL)[0] == "likely botany"
+
+
+def test_filters(home, entry, walk):
+    content = json_lines([{"id": "neu", "text": "Neu", "lang": "de"}])
+    ingest.add_records(home, OPERATOR, entry, "a", content, ingest.Report(), batch=Batch.new("a"))
+    (batch,) = library.list_facets(home).batches
+    assert walk(language="de") == walk(Order.USEFUL, batch_pk=batch.pk) == ["neu"]
+    assert walk(language="en", batch_pk=batch.pk) == []
+    assert walk(branch="science", language="en") == ["sure botany", "likely botany"]
+    audit(home, entry, "sure botany")
+    assert walk(branch="science") == ["likely botany"]
+    with home.database.write() as connection:
+        documents.set_state(connection, documents.find(connection, "neu").pk, ReadState.BINNED)
+    assert walk() == list(PROPOSED)
+
+
+def test_a_desk_keeps_its_document_until_its_claim_runs_out(home, entry, walk, monkeypatch):
+    def take(user, desk, held=None):
+        return queue.hand_out(home, user, entry, desk, View(Order.OLDEST), held=held)
+
+    assert take(OPERATOR, "a") == take(OPERATOR, "a") == "unscored"
+    assert take(COLLEAGUE, "b", held="unscored") == "likely music"
+    assert take(COLLEAGUE, "b", held="likely botany") == "likely botany"
+    assert queue.hold(home, OPERATOR, entry, "c", "likely music") is None
+
+    later = claims.now() + timedelta(minutes=2)
+    monkeypatch.setattr(claims, "now", lambda: later)
+    assert queue.hold(home, COLLEAGUE, entry, "b", "likely botany") is None
+    later += timedelta(minutes=2)
+    assert take(COLLEAGUE, "d") == "unscored"
+    assert queue.hold(home, OPERATOR, entry, "a", "unscored") == "colleague"
+    assert queue.hold(home, OPERATOR, entry, "a", "likely botany") == "colleague"
+
+    reviews.save_review(home, OPERATOR, entry, "likely botany", [])
+    assert take(COLLEAGUE, "b", held="likely botany") == "likely music"
+
+
+def test_a_claim_holds_in_one_taxonomy(home, entry, walk):
+    import_taxonomy(home, OPERATOR, "other.tsv", TAXONOMY)
+    for each in entry, find_taxonomy(home, "other"):
+        assert queue.hand_out(home, OPERATOR, each, each.name, View(Order.OLDEST)) == "unscored"
+
+
+def test_every_fifth_review_is_a_waiting_audit(home, entry, add_records):
+    ids = [f"d{number}" for number in range(30)]
+    add_records({"id": id_, "text": id_} for id_ in ids)
+    for id_ in ids[-2:]:
+        propose(home, entry, id_, [Suggestion("music", "Music", 0.99, True)])
+        audit(home, entry, id_)
+    handed = []
+    for _ in range(15):
+        handed.append(queue.hand_out(home, OPERATOR, entry, "a", View(Order.OLDEST)))
+        reviews.save_review(home, OPERATOR, entry, handed[-1], [])
+    assert handed == [*ids[:4], "d28", *ids[4:8], "d29", *ids[8:13]]
+
+
+def test_an_upgrade_orders_stored_proposals_and_finds_languages(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "released" / "format-1.zip", tmp_path)
+    home = Home(Settings(tmp_path / "home"))
+    view = reviews.view_document(home, find_taxonomy(home), "waiting")
+    own = tagging_rows.select().where(tagging_rows.c.document_pk == view.document.pk)
+    with home.database.read() as connection:
+        stored = connection.execute(own).one().certainty
+    assert 0 < stored == pytest.approx(certainty(view.proposal.suggestions))
+    assert library.list_facets(home).languages == ["en"]
