@@ -13,7 +13,7 @@ from tagger.files import read_limited
 from tagger.formats.records import is_record_file
 from tagger.services import ingest, library, reviews
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy, find_taxonomy_if_any
+from tagger.services.taxonomies import find_taxonomy, find_taxonomy_if_any, load_taxonomy
 
 Key = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -22,6 +22,7 @@ class ReviewBody(BaseModel):
     tags: list[str]
     proposal: Key | None = None
     replaces: Key | None = None
+    note: str = ""
 
 
 def document_routes(home: Home) -> APIRouter:
@@ -50,8 +51,12 @@ def document_routes(home: Home) -> APIRouter:
 
     @router.get("/documents/{id:path}")
     def show(id: str, taxonomy: str | None = None) -> dict[str, Any]:
+        labels: list[str] = []
         if entry := find_taxonomy_if_any(home, taxonomy):
             view = reviews.view_document(home, entry, id)
+            # A move or a merge can have put one tag above another.
+            standing = view.review or view.automatic
+            labels = load_taxonomy(home, entry).most_specific(standing.labels if standing else ())
         else:
             view = reviews.DocumentView(library.find_document(home, id))
         document, proposal, review = view.document, view.proposal, view.review
@@ -63,7 +68,9 @@ def document_routes(home: Home) -> APIRouter:
             "problem": document.problem,
             "tags": proposal.suggestions if proposal else [],
             "sentences": proposal.evidence if proposal else [],
-            "labels": review.labels if review else [],
+            "labels": labels if review else [],
+            "automatic": [] if review else labels,
+            "note": review.note if review else "",
             "proposal": proposal.pk if proposal else 0,
             "review": review.pk if review else 0,
         }
@@ -74,7 +81,14 @@ def document_routes(home: Home) -> APIRouter:
     ) -> dict[str, Any]:
         user, entry = request.state.user, find_taxonomy(home, taxonomy)
         reviews.save_review(
-            home, user, entry, id, body.tags, proposal_pk=body.proposal, replaces=body.replaces
+            home,
+            user,
+            entry,
+            id,
+            body.tags,
+            proposal_pk=body.proposal,
+            replaces=body.replaces,
+            note=body.note,
         )
         return show(id, entry.name)
 

@@ -1,17 +1,21 @@
-"""Hands out documents to review, and stores what is decided."""
+"""Shows where a document stands, and stores what is decided."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from tagger.domain.accounts import User
 from tagger.domain.reviews import Decision, Source, decide
-from tagger.errors import ConflictError, InputError, NotFoundError
+from tagger.domain.suggestions import Suggestion
+from tagger.domain.taxonomy import Taxonomy
+from tagger.errors import ConflictError, InputError, NotFoundError, TooLargeError
 from tagger.services.home import Home
 from tagger.services.rescoring import rescore_after_reviews
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import documents, proposals, reviews, taggings
 from tagger.storage.database import Connection
+
+MAX_NOTE_CHARACTERS = 5000
 
 
 @dataclass(frozen=True)
@@ -20,14 +24,22 @@ class DocumentView:
     proposal: proposals.Proposal | None = None
     review: reviews.Review | None = None
     dispute: reviews.Review | None = None
+    automatic: reviews.Review | None = None
+    blind: bool = False  # its reviewer must see neither the proposal nor the automatic tags
+    stale: bool = False  # a new proposal is on its way
 
 
-def _view(connection: Connection, tagging: taggings.Tagging) -> DocumentView:
-    found = reviews.by_pk(connection, [tagging.review_pk, tagging.dispute_pk])
-    proposal = proposals.find(connection, tagging.proposal_pk)
-    return DocumentView(
-        tagging.document, proposal, found.get(tagging.review_pk), found.get(tagging.dispute_pk)
-    )
+def _is_blind(tagging: taggings.Tagging) -> bool:
+    return tagging.audit and tagging.review_pk is None
+
+
+def offered(taxonomy: Taxonomy, proposal: proposals.Proposal | None) -> list[Suggestion]:
+    """The proposal without what has been retired or muted since it was made."""
+    return [
+        each
+        for each in (proposal.suggestions if proposal else ())
+        if each.id in taxonomy.concepts and each.id not in taxonomy.never_suggested
+    ]
 
 
 def _tagging(connection: Connection, entry: TaxonomyEntry, id_: str) -> taggings.Tagging:
@@ -38,16 +50,12 @@ def _tagging(connection: Connection, entry: TaxonomyEntry, id_: str) -> taggings
 
 def view_document(home: Home, entry: TaxonomyEntry, id_: str) -> DocumentView:
     with home.database.read() as connection:
-        return _view(connection, _tagging(connection, entry, id_))
-
-
-def next_to_review(
-    home: Home, entry: TaxonomyEntry, skipped: Collection[str] = (), held: str | None = None
-) -> DocumentView | None:
-    """The oldest in the queue, unless the `held` one is still in it."""
-    with home.database.read() as connection:
-        tagging = taggings.next_to_review(connection, entry.pk, skipped, held)
-        return _view(connection, tagging) if tagging else None
+        tagging = _tagging(connection, entry, id_)
+        pks = [tagging.review_pk, tagging.dispute_pk, tagging.automatic_pk]
+        review, dispute, automatic = map(reviews.by_pk(connection, pks).get, pks)
+        proposal = proposals.find(connection, tagging.proposal_pk)
+    blind, stale = _is_blind(tagging), tagging.stale > 0
+    return DocumentView(tagging.document, proposal, review, dispute, automatic, blind, stale)
 
 
 def save_review(
@@ -59,6 +67,7 @@ def save_review(
     *,
     proposal_pk: int | None = None,
     replaces: int | None = None,
+    note: str = "",
 ) -> None:
     """`proposal_pk` is the proposal that the reviewer saw, by default the newest, and 0 for none.
 
@@ -68,6 +77,8 @@ def save_review(
     tags = taxonomy.after_merges(tags)
     if unknown := [tag for tag in tags if tag not in taxonomy]:
         raise InputError(f"{entry.name} has no concept with the id {unknown[0]!r}.")
+    if len(note) > MAX_NOTE_CHARACTERS:
+        raise TooLargeError(f"A note has at most {MAX_NOTE_CHARACTERS:,} characters.")
     with home.database.write() as connection:
         tagging = _tagging(connection, entry, id_)
         current = reviews.by_pk(connection, [tagging.review_pk]).get(tagging.review_pk)
@@ -76,18 +87,18 @@ def save_review(
         earlier = current.labels if current else ()
         if retired := [tag for tag in tags if tag in taxonomy.retired and tag not in earlier]:
             raise InputError(f"The concept {taxonomy.label(retired[0])!r} is retired.")
-        seen = proposals.find(
-            connection, tagging.proposal_pk if proposal_pk is None else proposal_pk
-        )
+        newest = None if _is_blind(tagging) else tagging.proposal_pk
+        seen = proposals.find(connection, newest if proposal_pk is None else proposal_pk)
         if seen and (seen.document_pk, seen.taxonomy_pk) != (tagging.document.pk, entry.pk):
             raise InputError("That proposal was made for another document.")
         pk = reviews.add(
             connection,
             tagging,
-            decide(taxonomy, tags, seen.suggestions if seen else ()),
+            decide(taxonomy, tags, offered(taxonomy, seen)),
             author=actor.name,
             revision=entry.revision,
             proposal_pk=seen.pk if seen else None,
+            note=note.strip(),
         )
         # A reviewed document's suggestions never change, but one that has none still gets them.
         stale = int(tagging.proposal_pk is None and tagging.stale > 0)

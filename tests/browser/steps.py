@@ -51,6 +51,14 @@ def concept(page, label):
     return page.get_by_role("treeitem", name=label, exact=True)
 
 
+def tag(page, label):
+    return page.get_by_role("group", name="Tags").get_by_role("checkbox", name=label, exact=True)
+
+
+def paper(page):
+    return page.get_by_role("document", name="Document")
+
+
 def accessibility_faults(page):
     """What axe-core finds inside the page's own components."""
     found = Axe().run(page, ".stBidiComponent").response

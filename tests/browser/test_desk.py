@@ -3,79 +3,190 @@ from urllib.parse import quote
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.services import accounts, ingest, reviews
+from tagger.services import accounts, ingest, library, reviews
 from tagger.services.suggesting import LiveModels
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy
 from tests import samples
-from tests.browser.steps import button, concept, open_page, submit_account
+from tests.browser.steps import (
+    accessibility_faults,
+    at_the_desk,
+    button,
+    concept,
+    paper,
+    submit_account,
+    tag,
+)
+from tests.proposals import propose, ticked
 from tests.samples import PASSWORD, SHIPS, STARS, TAXONOMY
-from tests.servers import serving, serving_without_worker
+from tests.unread import accept_unread_tags
+
+MARKUP = "<img src=http://other.example/a> ![b](http://other.example/b) **c**"
+TRANSLATED = """id\tparent\tlabel\tlabel_de\tsynonyms\tnotation\tnote
+art\t\tArt\tKunst\t\t700\t
+maps\t\tMaps\t\t\t912\t
+ores\tart\tSmelting\tErzschmelze\tŁódź furnaces\t007.5\tNot for mining.
+ores\tmaps\tSmelting\tErzschmelze\tŁódź furnaces\t007.5\tNot for mining.
+"""
+
+
+def add(home, *rows):
+    entry = find_taxonomy(home)
+    ingest.add_records(home, OPERATOR, entry, "r", samples.json_lines(rows), ingest.Report())
+    return entry
 
 
 def test_a_reviewer_loses_no_edit_and_sees_markup_as_text(page, home):
-    markup = "<img src=http://other.example/a> ![b](http://other.example/b) **c**"
-    import_taxonomy(home, OPERATOR, "t.tsv", TAXONOMY + f"odd\t\t{markup}\n".encode())
-    entry, record = (
-        find_taxonomy(home),
-        {"id": "a/b?c", "title": markup, "text": f"{STARS} {markup}"},
-    )
-    ingest.add_records(home, OPERATOR, entry, "r", samples.json_lines([record]), ingest.Report())
-    accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
-    with serving(home.folder) as server:
-        submit_account(page, f"{server.url}/review", "desk")
-        expect(page.get_by_role("heading", name=markup)).to_be_visible()
+    import_taxonomy(home, OPERATOR, "t.tsv", TAXONOMY + f"odd\t\t{MARKUP}\n".encode())
+    id_ = "a/b?c"
+    entry = add(home, {"id": id_, "title": MARKUP, "text": f"{STARS}\f{MARKUP}"})
+    propose(home, entry, id_, [ticked("odd")])
+    with at_the_desk(page, home) as server:
+        expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
         expect(page.get_by_role("link", name="Admin")).to_have_count(0)
-        expect(concept(page, markup)).to_be_checked()
-        expect(concept(page, markup)).to_contain_text(markup)
-        concept(page, markup).click()
+        expect(concept(page, MARKUP)).to_be_checked()
+        concept(page, MARKUP).click()
         for key in ("Home", "ArrowRight", "ArrowDown", "ArrowDown", "Space"):
             page.keyboard.press(key)
+        page.get_by_label("Note").fill(MARKUP)
+        button(page, "Correct").click()
+        page.get_by_label("Title", exact=True).fill("Comets")
+        page.get_by_label("Text", exact=True).press("Control+End")
+        page.keyboard.type(" Added.")
+
+        # A colleague gets there first, and the page is reloaded.
+        reviews.save_review(home, OPERATOR, entry, id_, ["music"])
         page.reload()
         expect(concept(page, "Botany")).to_be_checked()
-        expect(concept(page, markup)).not_to_be_checked()
+        expect(tag(page, MARKUP)).not_to_be_checked()
         expect(page.get_by_text("your own ticks, not yet saved")).to_be_visible()
+        button(page, "Open").click()
+        assert accessibility_faults(page) == []
+        button(page, "Save correction").click()
+        expect(page.get_by_role("heading", name="Comets")).to_be_visible()
+        stored = library.document_text(home, library.find_document(home, id_))
+        assert stored.body == f"{STARS}\f{MARKUP} Added."
 
-        reviews.save_review(home, OPERATOR, entry, record["id"], ["music"])
-        button(page, "Save and next").click()
-        expect(page.get_by_text("It has: Music")).to_be_visible()
-        button(page, "Save and next").click()
+        for _ in range(2):
+            with page.expect_response("**/tags?*") as reply:
+                button(page, "Save and next").click()
+            assert reply.value.status == 409
+            expect(page.get_by_text("It has: Music")).to_be_visible()
+        button(page, "Replace with mine").click()
         expect(page.get_by_text("Nothing is waiting for review")).to_be_visible()
-        assert "botany" in reviews.view_document(home, entry, record["id"]).review.labels
+        saved = reviews.view_document(home, entry, id_).review
+        assert (saved.labels, saved.note) == (("botany",), MARKUP)
 
-        open_page(page, "Library")
-        search = page.get_by_label("Search titles and file names")
-        search.fill("other.example")
-        search.press("Enter")
-        page.get_by_test_id("stDataFrame").click(position={"x": 100, "y": 52})
-        expect(page.get_by_text("Reviewed by desk")).to_be_visible()
+        page.goto(f"{server.url}/document?id={quote(id_)}")
+        button(page, "History").click()
+        expect(page.get_by_role("dialog").get_by_role("listitem")).to_contain_text(
+            [f"Note: {MARKUP}", f"Earlier title: {MARKUP}", "Added: Music", "Added by"]
+        )
+        assert accessibility_faults(page) == []
+        button(page, "Close").click()
         concept(page, "Botany").click()
         button(page, "Cancel").click()
         expect(page.get_by_role("heading", name="Library")).to_be_visible()
-        expect(search).to_have_value("other.example")
-        page.goto(f"{server.url}/document?id={quote(record['id'])}")
+        page.goto(f"{server.url}/document?id={quote(id_)}")
         expect(concept(page, "Botany")).to_be_checked()
-        open_page(page, "Review")
-        expect(page.get_by_text("Nothing is waiting for review")).to_be_visible()
-        button(page, "Sign out").click()
-        expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+        page.route("**/tags?*", lambda route: route.abort())
+        page.keyboard.type("b\n")
+        expect(page.get_by_role("alert")).to_contain_text("The server did not answer")
+        expect(tag(page, "Science")).to_be_checked()
+        page.goto(f"{server.url}/document?id=none")
+        expect(page.get_by_role("alert")).to_contain_text("no document with the id none")
 
 
 def test_late_work_disturbs_no_reviewer(page, home, entry, add_records, parser):
     older = ingest.add_file(home, OPERATOR, "older.txt", SHIPS.encode())
     add_records([{"id": "d", "text": STARS}])
-    accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
-    with serving_without_worker(home.folder) as server:
-        submit_account(page, f"{server.url}/review", "desk")
+    with at_the_desk(page, home):
         expect(page.get_by_text("Suggestions are on their way")).to_be_visible()
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("Nothing is ticked")
         search = page.get_by_label("Search concepts")
         search.fill("astro")
         ingest.read_document(home, parser, older.id)
         LiveModels(home).score_waiting(entry)
         expect(concept(page, "Astronomy")).to_be_checked()
-        expect(page.get_by_role("document", name="Document")).to_contain_text(STARS)
+        expect(paper(page)).to_contain_text(STARS)
         expect(search).to_have_value("astro")
         expect(search).to_be_focused()
         button(page, "Save and next").click()
-        expect(page.get_by_role("document", name="Document")).to_contain_text(SHIPS)
+        expect(paper(page)).to_contain_text(SHIPS)
         view = reviews.view_document(home, entry, "d")
         assert view.review.proposal_pk == view.proposal.pk
+
+
+def test_the_tree_and_its_search(page, home):
+    many = "".join(f"m{number}\tmaps\tSheet {number}\t\t\t\t\n" for number in range(700))
+    import_taxonomy(home, OPERATOR, "t.tsv", (TRANSLATED + many).encode())
+    propose(home, add(home, {"id": "d", "text": STARS}), "d", [ticked("ores")])
+    page.add_init_script("Object.defineProperty(navigator, 'language', {value: 'de-AT'})")
+    page.emulate_media(color_scheme="dark")
+    with at_the_desk(page, home):
+        expect(concept(page, "Erzschmelze")).to_have_count(2)
+        for implied in ("Kunst", "Maps"):
+            expect(concept(page, implied)).to_be_checked()
+            expect(concept(page, implied)).to_contain_class("implied")
+        details = page.get_by_role("region", name="About the concept")
+        expect(details).to_contain_text("Not for mining.")
+        assert accessibility_faults(page) == []
+        page.get_by_label("Language of the labels").select_option("")
+        expect(tag(page, "Smelting")).to_be_checked()
+
+        search = page.get_by_label("Search concepts")
+        for query in ("LODZ", "erzschm", "007.5"):
+            search.fill(query)
+            expect(page.get_by_role("treeitem")).to_have_count(1)
+            expect(concept(page, "Smelting")).to_be_visible()
+        search.fill("sheet")
+        page.get_by_role("tree").press("End")
+        expect(concept(page, "Sheet 699")).to_have_attribute("aria-setsize", "700")
+
+        search.fill("Cartouches")
+        assert accessibility_faults(page) == []
+        button(page, "Propose it").click()
+        with page.expect_response("**/concept-requests?*") as reply:
+            page.keyboard.press("Enter")
+        assert reply.value.request.post_data_json["label"] == "Cartouches"
+        expect(page.get_by_text("Your proposal is with the admins")).to_be_visible()
+
+
+def test_two_reviewers_and_the_filters(page, home, entry, add_records):
+    rows = {"first": ("en", "music"), "second": ("en", "music"), "third": ("de", "music")}
+    rows |= {"fourth": ("en", "botany"), "blind": ("fr", "painting")}
+    add_records([{"id": id_, "text": f"The {id_}.", "lang": rows[id_][0]} for id_ in rows])
+    for id_, (_, subject) in rows.items():
+        propose(home, entry, id_, [ticked(subject)])
+    accept_unread_tags(home, entry, "blind", audit=True)
+    accounts.add_user(home, OPERATOR, "colleague", Role.REVIEWER, PASSWORD)
+    with at_the_desk(page, home) as server:
+        page.get_by_label("Order").select_option("oldest")
+        expect(paper(page)).to_have_text("The first.")
+        other = page.context.browser.new_page()
+        submit_account(other, f"{server.url}/review", "colleague")
+        other.get_by_label("Order").select_option("oldest")
+        expect(paper(other)).to_have_text("The second.")
+        other.goto(f"{server.url}/document?id=first")
+        expect(other.get_by_text("desk has this document open too")).to_be_visible()
+        other.close()
+
+        page.get_by_label("Document language").select_option("de")
+        expect(paper(page)).to_have_text("The third.")
+        button(page, "All branches").click()
+        concept(page.get_by_role("dialog"), "Science").click()
+        expect(page.get_by_text("Nothing is waiting under these filters")).to_be_visible()
+        page.get_by_label("Document language").select_option("")
+        expect(paper(page)).to_have_text("The fourth.")
+        page.reload()
+        expect(paper(page)).to_have_text("The fourth.")
+        page.keyboard.press("Enter")
+        button(page, "Clear the filters").click()
+
+        page.get_by_label("Document language").select_option("fr")
+        expect(page.get_by_text("A blind review")).to_be_visible()
+        expect(page.get_by_role("checkbox")).to_have_count(0)
+        expect(page.get_by_role("tree")).not_to_contain_text("%")
+        button(page, "Sign out").click()
+        expect(page.get_by_role("heading", name="Sign in")).to_be_visible()

@@ -6,11 +6,11 @@ from tagger.services.models import ModelEntry, restore_model
 from tagger.storage import models
 from tests.browser.steps import at_the_desk, concept
 from tests.proposals import propose, ticked
-from tests.samples import ENCODER, SHIPS, STARS
+from tests.samples import ENCODER, STARS
 
 
 def test_confidences_are_estimates_below_500_reviews(page, home, entry, add_records):
-    add_records([{"id": "d", "text": STARS}, {"id": "done", "text": SHIPS, "labels": ["arts"]}])
+    add_records([{"id": "d", "text": STARS}])
     propose(home, entry, "d", [ticked("arts")])
     verdict = Verdict(promote=True, reason="", documents=0, new=None, current=None)
     with home.database.write() as connection:
@@ -21,7 +21,7 @@ def test_confidences_are_estimates_below_500_reviews(page, home, entry, add_reco
         expect(concept(page, "Arts")).to_be_checked()
         for version, notices in ((1, 1), (2, 0), (0, 1)):
             restore_model(home, OPERATOR, entry, version)
-            for path in ("/review", "/document?id=done"):
+            for path in ("/review", "/document?id=d"):
                 page.goto(server.url + path)
                 expect(concept(page, "Arts")).to_be_checked()
                 expect(page.get_by_text("Confidences are estimates")).to_have_count(notices)

@@ -3,10 +3,10 @@ from playwright.sync_api import expect
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.suggestions import Evidence, NameMatch, SimilarDocument
 from tagger.services import ingest, reviews
+from tagger.services.corrections import SHOWN_CHARACTERS
 from tagger.services.taxonomies import import_taxonomy
-from tagger.ui.review import SHOWN_CHARACTERS
 from tests import samples
-from tests.browser.steps import at_the_desk, button, concept
+from tests.browser.steps import at_the_desk, button, concept, tag
 from tests.proposals import propose, ticked
 from tests.samples import SHIPS, STARS
 
@@ -35,41 +35,29 @@ def test_the_evidence_in_a_text(page, home, entry, add_records):
     ]
     propose(home, entry, "d", suggestions)
     with at_the_desk(page, home, "/review?taxonomy=subjects"):
-        reasons, found = page.locator(".reasons"), page.locator("mark")
-        expect(page.get_by_role("button", name="Why?")).to_have_count(3)
-        expect(reasons).to_have_count(0)
-        page.get_by_role("checkbox", name="Music").uncheck()
-
-        page.get_by_role("checkbox", name="Astronomy").focus()
-        for key in ("Tab", "Enter", "Tab", "Enter"):
-            page.keyboard.press(key)
-        expect(button(page, "Why? Astronomy")).to_have_attribute("aria-expanded", "true")
+        details, found = page.get_by_role("region", name="About the concept"), page.locator("mark")
+        expect(tag(page, "Astronomy")).to_be_focused()
         for shown in (f"{STARS} {MARKUP}", "Astronomers \u00d7 3", f"{MARKUP} \u00d7 1", "82%"):
-            expect(reasons).to_contain_text(shown)
+            expect(details).to_contain_text(shown)
+        # A document opens at its beginning.
         expect(found).to_have_text(f"{STARS} {MARKUP}")
+        expect(found).not_to_be_in_viewport()
+        page.locator(".tag .label", has_text="Astronomy").click()
         expect(found).to_be_in_viewport()
 
         with page.expect_popup() as opened:
-            reasons.get_by_role("link", name=MARKUP).click()
+            details.get_by_role("link", name=MARKUP).click()
         expect(opened.value.get_by_role("heading", name=MARKUP)).to_be_visible()
         expect(concept(opened.value, "Astronomy")).to_be_checked()
         opened.value.close()
 
-        button(page, "Why? Botany").click()
-        expect(button(page, "Why? Astronomy")).to_have_attribute("aria-expanded", "false")
-        reasons.get_by_role("button").click()
+        tag(page, "Astronomy").press("ArrowDown")
         expect(found).to_have_text("Ferns")
         expect(page.get_by_role("heading", name="Ferns at sea").locator("mark")).to_be_visible()
-        button(page, "Why? Painting").click()
-        expect(reasons).to_contain_text("Beyond the part that is shown")
-        button(page, "Why? Painting").click()
-        expect(reasons).to_have_count(0)
-
-        # An implied concept has no row in the list until its evidence is asked for.
-        for key in ("Home", "?"):
-            page.get_by_role("tree").press(key)
-        expect(button(page, "Why? Science")).to_have_attribute("aria-expanded", "true")
-        expect(reasons).to_contain_text("No passage, name or reviewed document")
+        page.keyboard.press("ArrowDown")
+        expect(details).to_contain_text("Beyond the part that is shown")
+        expect(found).to_have_count(0)
+        tag(page, "Music").uncheck()
         button(page, "Save and next").click()
         expect(page.get_by_text("Nothing is waiting for review")).to_be_visible()
     saved = reviews.view_document(home, entry, "d").review
@@ -82,13 +70,11 @@ def test_a_passage_leads_to_its_page(page, home, entry, parser):
     ingest.read_document(home, parser, id_)
     propose(home, entry, id_, [ticked("astronomy", Evidence("follow a comet", 11, [], []))])
     with at_the_desk(page, home):
-        button(page, "Why? Astronomy").click()
         passage, image = page.get_by_role("button", name="Page 11"), page.get_by_alt_text("Page 11")
         expect(image).not_to_be_in_viewport()
         passage.click()
         expect(image).not_to_have_js_property("naturalWidth", 0)
         expect(image).to_be_in_viewport(ratio=0.5)
         button(page, "Text").click()
-        passage.click()
         expect(page.locator("mark")).to_have_text("follow a comet")
         expect(page.locator("mark")).to_be_in_viewport()

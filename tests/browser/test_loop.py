@@ -43,13 +43,7 @@ def test_the_whole_loop(page, home, label_studio):
         button(page, "Save and next").click()
         expect(page.get_by_role("document", name="Document")).to_contain_text(SHIPS)
         expect(page.get_by_text("Suggestions are on their way")).to_be_hidden()
-        page.get_by_role("tree").press("Home")  # no newer proposal replaces the rows after this
-        for box in page.get_by_role("group", name="Tags").get_by_role("checkbox").all():
-            box.uncheck()
-        page.get_by_role("tree").press("/")
-        page.keyboard.type("collection a")
-        page.keyboard.press("Enter")
-        page.keyboard.press("Control+Enter")
+        page.keyboard.type("0/collection a\n\n")
         expect(page.get_by_text("Nothing is waiting for review")).to_be_visible()
         ids = [ingest.file_id(paper), ingest.file_id(SHIPS.encode())]
         saved = [reviews.view_document(home, find_taxonomy(home), id_).review for id_ in ids]

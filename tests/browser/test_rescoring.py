@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tagger.domain.accounts import OPERATOR
 from tagger.domain.suggestions import Evidence, WeightedSentence
 from tagger.services import reviews
 from tests.browser.steps import at_the_desk, button, concept
@@ -36,14 +37,15 @@ def test_the_next_document_takes_the_newer_proposal(page, home, entry, first_pro
         expect(concept(page, "Astronomy")).to_be_checked()
         expect(concept(page, "Botany")).not_to_be_checked()
         expect(page.get_by_role("checkbox")).to_have_count(1)
-        expect(button(page, "Why? Astronomy")).to_be_visible()
+        expect(page.locator(".details")).to_contain_text(STARS)
         expect(page.locator(".evidence mark")).to_have_text("comet")
         review = saved_review(page, home, entry)
     assert (review.labels, review.proposal_pk) == (("astronomy",), newer)
 
 
 def test_rows_under_the_pointer_keep_their_places(page, home, entry, first_proposal):
-    with at_the_desk(page, home, "/document?id=d"):
+    reviews.save_review(home, OPERATOR, entry, "before", [])
+    with at_the_desk(page, home):
         page.get_by_role("checkbox", name="Botany").hover()
         propose(home, entry, "d", [ticked("astronomy")])
         expect(page.locator(".tag .label")).to_have_text(["Botany", "Astronomy"])
@@ -70,18 +72,18 @@ def tick_from_the_search(page):
         (lambda page: page.keyboard.press("ArrowDown"), {"botany"}),
         (lambda page: page.clock.set_fixed_time(START + 3), {"botany"}),
     ],
-    ids=["a tick", "a move in the tree", "three seconds"],
+    ids=["a tick", "a move in the list", "three seconds"],
 )
 def test_the_proposal_on_screen_stays(page, home, entry, first_proposal, meanwhile, labels):
     polls = []
-    page.route("**/api/documents/d?*", lambda route: polls.append(route))
+    page.route("**/desk/sheet?*text=false", lambda route: polls.append(route))
     with at_the_desk(page, home):
         button(page, "Save and next").click()
         expect(concept(page, "Botany")).to_be_checked()
         eventually(lambda: page.title() and polls)  # routes are handled during calls to the page
         newer = propose(home, entry, "d", [ticked("astronomy")])
         meanwhile(page)
-        with page.expect_response("**/api/documents/d?*") as reply:
+        with page.expect_response("**/desk/sheet?*text=false") as reply:
             polls[0].continue_()
         assert reply.value.json()["proposal"] == newer
         review = saved_review(page, home, entry)

@@ -41,7 +41,10 @@ def test_a_review_teaches_waiting_documents_and_leaves_its_own_alone(home, entry
     add_records([{"id": "first", "text": SHIPS}, {"id": "next", "text": SHIPS + " It rained."}])
     models = LiveModels(home)
     models.score_waiting(entry)
-    seen, before = reviews.next_to_review(home, entry), confidence(home, entry, "next", "shelf-a")
+    seen, before = (
+        reviews.view_document(home, entry, "first"),
+        confidence(home, entry, "next", "shelf-a"),
+    )
     reviews.save_review(home, DESK, entry, "first", ["shelf-a"])
     models.score_waiting(entry)
     assert confidence(home, entry, "next", "shelf-a") > max(0.5, before)
@@ -72,11 +75,12 @@ def test_an_import_never_replaces_a_review_made_here(home, entry, add_records):
     reviews.save_review(home, DESK, entry, "d", ["music"])
     differing = [{"id": "d", "text": STARS, "labels": ["botany"]}]
     assert add_records(differing).disputed == 1
-    view = reviews.next_to_review(home, entry)
+    assert library.count_documents(home, entry).to_review == 1
+    view = reviews.view_document(home, entry, "d")
     assert (view.review.labels, view.dispute.labels) == (("music",), ("botany",))
     reviews.save_review(home, DESK, entry, "d", ["music"])
     add_records(differing)
-    assert reviews.next_to_review(home, entry) is None
+    assert library.count_documents(home, entry).to_review == 0
 
 
 def test_an_import_that_agrees_again_ends_the_dispute(home, entry, add_records):
@@ -84,7 +88,7 @@ def test_an_import_that_agrees_again_ends_the_dispute(home, entry, add_records):
     reviews.save_review(home, DESK, entry, "d", ["music"])
     for label in ("botany", "music"):
         add_records([{"id": "d", "text": STARS, "labels": [label]}])
-    assert reviews.next_to_review(home, entry) is None
+    assert library.count_documents(home, entry).to_review == 0
 
 
 def test_a_new_release_retires_concepts_and_keeps_reviews(home, entry, add_records):

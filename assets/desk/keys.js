@@ -1,0 +1,86 @@
+// The desk's keys. Those typed while the next document loads are kept for it.
+
+const COMMANDS = [
+  { keys: ["Enter"], does: "Save, and go to the next document. Ctrl+Enter also works while typing.", run: (sheet) => sheet.saveByKey() },
+  { keys: ["a"], does: "Accept the highlighted concept", run: (sheet) => sheet.answer(true) },
+  { keys: ["x"], does: "Reject it", run: (sheet) => sheet.answer(false) },
+  { keys: ["b"], does: "Take the broader concept instead", run: (sheet) => sheet.broader() },
+  { keys: ["n"], does: "Take the likeliest narrower one, or else show them all", run: (sheet) => sheet.narrower() },
+  { keys: ["/"], does: "Search. Enter then adds the highlighted match, and Esc leaves.", run: (sheet) => sheet.tree.search.select() },
+  { keys: ["u"], does: "Undo, as does Ctrl+Z. With nothing to undo, go back a document.", run: (sheet) => sheet.undo() },
+  { keys: ["s"], does: "Skip this document", run: (sheet) => sheet.skip() },
+  { keys: ["ArrowDown", "ArrowUp"], shown: "↓ ↑", does: "Move in the list, and show the evidence", run: (sheet, key) => sheet.step(key === "ArrowUp" ? -1 : 1) },
+  { keys: [..."123456789"], shown: "1–9", does: "Tick or untick that row. Space does so for the highlighted one.", run: (sheet, key) => sheet.toggleRow(key - 1) },
+  { keys: ["0"], does: "Untick everything: no subject applies", run: (sheet) => sheet.change([]) },
+  { keys: ["t"], does: "Go to the tree, where → and ← open and close, or back to the list", run: (sheet) => sheet.switchSide() },
+  { keys: ["j", "k"], shown: "j k", does: "Scroll the document down or up", run: (sheet, key) => sheet.viewer.scrollBy(key === "k" ? -1 : 1) },
+  { keys: ["c"], does: "Write a note", run: (sheet) => sheet.note.focus() },
+  { keys: ["m"], does: "Propose a missing concept", run: proposeConcept },
+  { keys: ["e"], does: "Correct the title or the text", run: correctText },
+  { keys: ["h"], does: "Show the history", run: (sheet) => sheet.history() },
+  { keys: ["?"], does: "Show these keys", run: showKeys },
+];
+const REPEATING = ["ArrowDown", "ArrowUp", "j", "k"];
+
+function showKeys(sheet) {
+  const row = ({ keys, shown = keys[0], does }) => [
+    element("dt", {}, ...shown.split(" ").map((key) => element("kbd", {}, key))),
+    element("dd", {}, does),
+  ];
+  sheet.dialog("Keys", [element("dl", { className: "keys" }, ...COMMANDS.flatMap(row))]);
+}
+
+// On a layout such as Cyrillic or Arabic, a key counts as the Latin letter in its place.
+function keyName({ key, code = "" }) {
+  if (key.length > 1) return key;
+  return (key > "\x7f" && /^(Key|Digit)/.test(code) ? code.at(-1) : key).toLowerCase();
+}
+
+// The key of the command that an event asks for, given the element that it is aimed at.
+function commandKey(event, target) {
+  const key = keyName(event);
+  const typing = target.matches("input:not([type=checkbox]), textarea, select");
+  if (event.altKey || event.isComposing) return null;
+  if (event.ctrlKey || event.metaKey) return key === "Enter" ? key : key === "z" && !typing && !event.shiftKey ? "u" : null;
+  if (typing || (key === "Enter" && target.matches("a, button, summary"))) return null;
+  return key.startsWith("Arrow") && target.matches(".tree, .paper, .details") ? null : key;
+}
+
+class Keyboard {
+  constructor(desk) {
+    Object.assign(this, { desk, waiting: [] });
+    addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal: desk.closed.signal });
+    // Or Streamlit would take a letter typed here for one of its own shortcuts.
+    desk.element.addEventListener("keydown", (event) => event.stopPropagation());
+  }
+
+  onKey(event) {
+    const [target] = event.composedPath();
+    const { element: own, sheet, busy } = this.desk;
+    if (!own.isConnected || !(own.contains(target) || !target.closest?.("a, button, input, [role=menu], [role=dialog]"))) return;
+    if (!sheet || own.querySelector("dialog[open]")) return;
+    const key = commandKey(event, target);
+    const command = COMMANDS.find((each) => each.keys.includes(key));
+    const isText = !(event.ctrlKey || event.metaKey || event.altKey) && /^(.|Backspace|Escape|Enter|Arrow\w+)$/u.test(event.key);
+    if (!command && !(busy && isText)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.repeat && (busy || !REPEATING.includes(key))) return;
+    // A doubled Enter must not save a document that nobody has seen.
+    if (busy && (this.waiting.length || key !== "Enter")) this.waiting.push(event);
+    if (!busy) command.run(sheet, key);
+  }
+
+  // Events that a script sends have no default effect, so typing and Space are played out here.
+  replay() {
+    const root = this.desk.element.getRootNode();
+    for (const { key, code, ctrlKey, metaKey, shiftKey } of this.waiting.splice(0)) {
+      const target = root.activeElement ?? this.desk.element;
+      const options = { key, code, ctrlKey, metaKey, shiftKey, bubbles: true, composed: true, cancelable: true };
+      if (!target.dispatchEvent(new KeyboardEvent("keydown", options))) continue;
+      if (target.type === "checkbox" && key === " ") target.click();
+      else if (key === "Backspace") document.execCommand("delete");
+      else if ([...key].length === 1) document.execCommand("insertText", false, key);
+    }
+  }
+}

@@ -1,0 +1,94 @@
+// The document's side of the review desk: its pages, or the text that was read.
+
+const asShown = (text) => text.replaceAll("\f", "\n\n");
+
+class Viewer {
+  constructor({ document: { id, name, title, pages, original }, text, text_is_cut }, actions) {
+    Object.assign(this, { title, pages, text: asShown(text), file: `originals/${encodeURIComponent(id)}` });
+    const page = (_, index) =>
+      element("div", { className: "page" }, element("img", { loading: "lazy", alt: `Page ${index + 1}`, src: `/api/${this.file}/pages/${index + 1}` }));
+    const remark = (words) => element("p", { className: "empty faint" }, words);
+    const paragraphs = () => [element("div", { className: "text" }, this.text), text_is_cut && remark("Only the beginning is shown here.")];
+    this.views = {
+      ...(pages ? { Pages: () => Array.from({ length: pages }, page) } : {}),
+      Text: () => (text.trim() ? paragraphs().filter(Boolean) : [remark("There is no text to show.")]),
+    };
+    this.tabs = pages ? Object.keys(this.views).map((label) => button(label, () => this.open(label), { className: "tab" })) : [];
+    this.heading = element("h2", { dir: "auto", title }, title || name);
+    this.body = element("div", { className: "paper", tabIndex: 0, role: "document", ariaLabel: "Document" });
+    const about = element(
+      "div",
+      { className: "about" },
+      element("span", { className: "name faint", title: name }, element("bdi", {}, name), pages > 1 && ` · ${pages} pages`),
+      ...this.tabs,
+      ...actions,
+      original && element("a", { href: `/api/${this.file}` }, "Download"),
+    );
+    this.element = element("section", { className: "viewer", ariaLabel: "The document" }, this.heading, about, this.body);
+    this.open(pages ? "Pages" : "Text");
+  }
+
+  open(label) {
+    this.view = label;
+    for (const tab of this.tabs) tab.ariaPressed = tab.textContent === label;
+    this.body.replaceChildren(...this.views[label]());
+    this.body.scrollTop = 0;
+    if (this.shown) this.show(this.shown, this.jumped);
+  }
+
+  hasPage(page) {
+    return page >= 1 && page <= this.pages;
+  }
+
+  canShow({ passage, page }) {
+    return this.hasPage(page) || [this.text, this.title].some((text) => text.includes(asShown(passage).trim()));
+  }
+
+  // Highlights a suggestion's evidence, or nothing, in the view that is open.
+  show(evidence, jump) {
+    Object.assign(this, { shown: evidence, jumped: jump });
+    for (const mark of this.element.querySelectorAll(".found")) mark.replaceWith(...mark.childNodes);
+    const passage = asShown(evidence?.passage ?? "").trim();
+    if (!passage) return;
+    if (this.view === "Pages" && this.hasPage(evidence.page)) this.showOnPage(evidence, jump);
+    else if (this.view === "Text" && this.text.includes(passage)) this.reach(this.highlight(this.body.firstChild, passage), jump);
+    else if (this.title.includes(passage)) this.highlight(this.heading, passage);
+  }
+
+  async showOnPage(evidence, jump) {
+    const page = this.body.children[evidence.page - 1];
+    const asked = (this.asked = request(`${this.file}/pages/${evidence.page}/boxes`, { method: "POST", body: { passage: evidence.passage } }));
+    const boxes = await asked.catch(() => []);
+    if (this.asked !== asked || this.shown !== evidence) return;
+    const marks = boxes.map(([left, top, width, height]) => {
+      const mark = element("mark", { className: "found" });
+      mark.style.cssText = Object.entries({ left, top, width, height }).map(([side, share]) => `${side}: ${100 * share}%`).join(";");
+      return page.appendChild(mark);
+    });
+    this.reach(marks[0] ?? page, jump);
+  }
+
+  // Only the passage is wrapped, so that a long text is not laid out anew.
+  highlight(holder, passage) {
+    holder.normalize();
+    const start = holder.firstChild.data.indexOf(passage);
+    const range = new Range();
+    range.setStart(holder.firstChild, start);
+    range.setEnd(holder.firstChild, start + passage.length);
+    const mark = element("mark", { className: "found" });
+    range.surroundContents(mark);
+    return mark;
+  }
+
+  // scrollIntoView would move the whole page too.
+  reach(target, jump) {
+    if (!jump) return;
+    const [own, frame] = [target, this.body].map((each) => each.getBoundingClientRect());
+    const spaceAbove = own.height < frame.height / 2 ? frame.height / 4 : 0;
+    if (own.top < frame.top || own.bottom > frame.bottom) this.body.scrollTop += own.top - frame.top - spaceAbove;
+  }
+
+  scrollBy(screens) {
+    this.body.scrollTop += 0.85 * screens * this.body.clientHeight;
+  }
+}

@@ -1,0 +1,51 @@
+"""Lets a reviewer correct the title and the text that were read."""
+
+import unicodedata
+
+from tagger.domain.accounts import User
+from tagger.domain.copies import sketch
+from tagger.domain.documents import Extraction, ReadState, Text
+from tagger.errors import ConflictError, InputError, TooLargeError
+from tagger.services.home import Home
+from tagger.services.library import document_text, find_document
+from tagger.storage import corrections, documents, taggings, taxonomies
+
+SHOWN_CHARACTERS = 200_000
+MAX_TITLE_CHARACTERS = 2000
+
+
+def correct_text(
+    home: Home, actor: User, id_: str, edition: int, title: str | None, opening: str | None
+) -> None:
+    """`opening` replaces the part of the text that the desk shows. None leaves a part alone."""
+    document = find_document(home, id_)
+    if document.state is ReadState.WAITING:
+        raise ConflictError("The file is still being read. Try again in a moment.")
+    if document.state is ReadState.BINNED:
+        raise ConflictError("The document is in the bin. Restore it first.")
+    if len(title or "") > MAX_TITLE_CHARACTERS:
+        raise TooLargeError(f"A title has at most {MAX_TITLE_CHARACTERS:,} characters.")
+    old = document_text(home, document)
+    new = Text(
+        old.title if title is None else _composed(" ".join(title.split())),
+        old.body if opening is None else _composed(opening) + old.body[SHOWN_CHARACTERS:],
+    )
+    if new.is_empty:
+        raise InputError("A document needs a title or a text.")
+    if new == old:
+        return
+    sketched = sketch(new)  # too slow for the write lock
+    with home.database.write() as connection:
+        if document.edition != edition or documents.find(connection, id_) != document:
+            raise ConflictError("Someone else changed this document first.")
+        corrections.record(connection, document.pk, actor.name, old, new)
+        if document.state is ReadState.FAILED:
+            documents.set_text(connection, document.pk, Extraction(new), sketched)
+        else:
+            corrections.replace_text(connection, document.pk, new, sketched)
+        for entry in taxonomies.entries(connection):
+            taggings.mark_urgent(connection, entry.pk, [document.pk])
+
+
+def _composed(typed: str) -> str:
+    return unicodedata.normalize("NFC", typed)

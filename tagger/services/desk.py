@@ -1,0 +1,75 @@
+"""What a reviewer is shown of a document."""
+
+from dataclasses import dataclass, replace
+
+from tagger.domain.suggestions import Suggestion, WeightedSentence
+from tagger.services.corrections import SHOWN_CHARACTERS
+from tagger.services.home import Home
+from tagger.services.library import Document, document_text
+from tagger.services.models import find_model
+from tagger.services.reviews import offered, view_document
+from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
+from tagger.storage import history
+from tagger.storage.reviews import Review
+
+REVIEWS_TO_CALIBRATE = 500
+
+
+@dataclass(frozen=True)
+class Sheet:
+    taxonomy: TaxonomyEntry
+    document: Document
+    text: str
+    text_is_cut: bool
+    proposal: int  # 0 for none
+    suggestions: list[Suggestion]
+    sentences: list[WeightedSentence]
+    stale: bool
+    blind: bool
+    calibrated_at: int | None  # the reviews it takes, while confidences are estimates
+    review: Review | None
+    dispute: Review | None
+    automatic: Review | None
+    retired: dict[str, str]  # the labels of the tags that are not in the tree
+
+
+@dataclass(frozen=True)
+class History:
+    events: list[history.Event]
+    retired: dict[str, str]
+
+
+def open_sheet(home: Home, entry: TaxonomyEntry, id_: str, *, with_text: bool = True) -> Sheet:
+    view, taxonomy = view_document(home, entry, id_), load_taxonomy(home, entry)
+    if view.blind:
+        view = replace(view, proposal=None, automatic=None, stale=False)
+    proposal = view.proposal
+    text = document_text(home, view.document).body if with_text else ""
+    tags = [tag for each in (view.review, view.dispute) if each for tag in each.labels]
+    is_estimate = find_model(home, entry).reviews < REVIEWS_TO_CALIBRATE
+    return Sheet(
+        taxonomy=entry,
+        document=view.document,
+        text=text[:SHOWN_CHARACTERS],
+        text_is_cut=len(text) > SHOWN_CHARACTERS,
+        proposal=proposal.pk if proposal else 0,
+        suggestions=offered(taxonomy, proposal),
+        sentences=proposal.evidence if proposal else [],
+        stale=view.stale,
+        blind=view.blind,
+        calibrated_at=REVIEWS_TO_CALIBRATE if is_estimate else None,
+        review=view.review,
+        dispute=view.dispute,
+        automatic=view.automatic,
+        retired={tag: taxonomy.label(tag) for tag in tags if tag in taxonomy.retired},
+    )
+
+
+def document_history(home: Home, entry: TaxonomyEntry, id_: str) -> History:
+    view, taxonomy = view_document(home, entry, id_), load_taxonomy(home, entry)
+    with home.database.read() as connection:
+        events = history.events(connection, entry.pk, view.document.pk, SHOWN_CHARACTERS)
+    if view.blind:
+        events = [event for event in events if event.kind is not history.Happening.AUTOMATIC]
+    tags = {decision.concept for event in events for decision in event.decisions}
+    return History(events, {tag: taxonomy.label(tag) for tag in tags if tag in taxonomy.retired})

@@ -1,0 +1,76 @@
+from playwright.sync_api import expect
+
+from tagger.domain.suggestions import Suggestion
+from tagger.services import reviews
+from tests.browser.steps import accessibility_faults, at_the_desk, button, concept, paper, tag
+from tests.proposals import propose, ticked
+from tests.servers import eventually
+
+# The keys for each document, which is proposed Botany and offered Painting, and the tags they give.
+TYPED = [
+    ("\n", {"botany"}),
+    ("x/astro\n\n", {"astronomy"}),
+    ("b\n", {"science"}),
+    ("bn\n", {"botany"}),
+    ("aa\n", {"botany", "painting"}),
+    ("21\n", {"painting"}),
+    ("0\n", set()),
+    ("xa0uu\n", set()),
+    ("0/music\nn\n", {"acoustics"}),
+    ("0/local\nn \n", {"shelf-a"}),
+    ("X/Collection b\ncSee the xerox, 2nd ed.\n\n", {"shelf-b"}),
+]
+
+
+def test_keys_typed_faster_than_documents_load(page, home, entry, add_records):
+    ids = [f"d{number}" for number in range(len(TYPED) + 3)]
+    add_records([{"id": id_, "text": f"The text of {id_}."} for id_ in ids])
+    for id_ in ids:
+        propose(home, entry, id_, [ticked("botany"), Suggestion("painting", "", 0.2, False)])
+
+    def review(id_):
+        return reviews.view_document(home, entry, id_).review
+
+    with at_the_desk(page, home):
+        page.get_by_label("Order").select_option("oldest")
+        expect(page.locator(".stage")).not_to_have_attribute("aria-busy", "true")
+        page.keyboard.type("".join(keys for keys, _ in TYPED))
+        doubled, skipped, last = ids[-3:]
+        expect(paper(page)).to_contain_text(doubled)
+        assert [set(review(id_).labels) for id_ in ids[:-3]] == [tags for _, tags in TYPED]
+        assert review(ids[-4]).note == "See the xerox, 2nd ed."
+
+        saves = []
+        page.route("**/tags?*", lambda route: saves.append(route), times=1)
+        page.keyboard.type("\n\n")
+        eventually(lambda: page.title() and saves)[0].continue_()
+        expect(paper(page)).to_contain_text(skipped)
+        page.keyboard.press("s")
+        expect(paper(page)).to_contain_text(last)
+        assert review(skipped) is None
+
+        # Undo goes back through the documents, and a save then returns to where the desk was.
+        page.keyboard.type("uu")
+        expect(paper(page)).to_contain_text(doubled)
+        page.keyboard.type("b\n")
+        expect(paper(page)).to_contain_text(last)
+        assert review(doubled).labels == ("science",)
+
+        # A Cyrillic layout has "ч" where "x" is.
+        tag(page, "Botany").dispatch_event("keydown", {"key": "ч", "code": "KeyX"})
+        expect(tag(page, "Botany")).not_to_be_checked()
+        page.keyboard.press("Control+z")
+        expect(tag(page, "Botany")).to_be_checked()
+
+        page.keyboard.press("?")
+        expect(page.get_by_role("dialog", name="Keys")).to_contain_text("broader concept")
+        assert accessibility_faults(page) == []
+        page.keyboard.press("Escape")
+        for key in ("t", "Home", "ArrowLeft", "ArrowRight", "ArrowRight", "Space"):
+            page.keyboard.press(key)
+        expect(concept(page, "Astronomy")).to_be_checked()
+        expect(concept(page, "Science")).to_have_attribute("aria-expanded", "true")
+        page.keyboard.press("Control+Enter")
+        button(page, "Go through them again").click()
+        expect(paper(page)).to_contain_text(skipped)
+        assert review(last).labels == ("astronomy", "botany")

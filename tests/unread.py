@@ -1,0 +1,12 @@
+"""Automatic tags that a test dictates."""
+
+from tagger.services.automatic import accept_unread
+from tagger.services.taxonomies import load_taxonomy
+from tagger.storage import taggings
+
+
+def accept_unread_tags(home, entry, id_, audit=False):
+    taxonomy = load_taxonomy(home, entry)
+    with home.database.write() as connection:
+        tagging = taggings.find(connection, entry.pk, id_)
+        assert accept_unread(connection, "(test)", entry, taxonomy, tagging, audit=audit)
