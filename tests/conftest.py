@@ -1,6 +1,4 @@
-import shutil
 import subprocess
-import sysconfig
 
 import pytest
 from hypothesis import settings as hypothesis_settings
@@ -68,20 +66,5 @@ def run(tmp_path):
 
 @pytest.fixture(scope="session")
 def label_studio(tmp_path_factory):
-    base = {"base": servers.ROOT / ".venv-label-studio"}
-    program = shutil.which("label-studio", path=sysconfig.get_path("scripts", "venv", base))
-    if program is None:
-        pytest.fail("Label Studio is not installed. Run the tests with 'make test'.")
-    folder, port, key = tmp_path_factory.mktemp("label-studio"), servers.free_port(), "a1" * 20
-    command = [program, "start", "--no-browser", "--internal-host", "127.0.0.1", "-p", str(port)]
-    command += ["--username", "admin@example.org", "--password", samples.PASSWORD]
-    command += ["--user-token", key, "--enable-legacy-api-token"]
-    environment = servers.environment(
-        COLLECT_ANALYTICS="false",
-        SENTRY_DSN="",
-        FRONTEND_SENTRY_DSN="",
-        LATEST_VERSION_CHECK="false",
-        LABEL_STUDIO_BASE_DATA_DIR=str(folder),
-    )
-    with servers.running(command, port, folder / "log", environment, folder) as server:
-        yield Server(server.url, key)
+    with servers.label_studio(tmp_path_factory.mktemp("label-studio")) as server:
+        yield Server(server.url, servers.LABEL_STUDIO_KEY)

@@ -2,9 +2,11 @@
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
+import sysconfig
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,10 +16,11 @@ import httpx
 import psutil
 from filelock import FileLock
 
-from tests.samples import ENCODER
+from tests.samples import ENCODER, PASSWORD
 
 TAGGER = (sys.executable, "-m", "tagger")
 ROOT = Path(__file__).parent.parent
+LABEL_STUDIO_USER, LABEL_STUDIO_KEY = "admin@example.org", "a1" * 20
 
 
 def environment(**more):
@@ -88,3 +91,21 @@ def serving_without_worker(folder):
     """With its lock taken, the worker stands by."""
     with FileLock(folder / "worker.lock"), serving(folder) as server:
         yield server
+
+
+def label_studio(folder):
+    base = {"base": ROOT / ".venv-label-studio"}
+    program = shutil.which("label-studio", path=sysconfig.get_path("scripts", "venv", base))
+    assert program, "Label Studio is not installed. 'make test' installs it."
+    port = free_port()
+    command = [program, "start", "--no-browser", "--internal-host", "127.0.0.1", "-p", str(port)]
+    command += ["--username", LABEL_STUDIO_USER, "--password", PASSWORD]
+    command += ["--user-token", LABEL_STUDIO_KEY, "--enable-legacy-api-token"]
+    variables = environment(
+        COLLECT_ANALYTICS="false",
+        SENTRY_DSN="",
+        FRONTEND_SENTRY_DSN="",
+        LATEST_VERSION_CHECK="false",
+        LABEL_STUDIO_BASE_DATA_DIR=str(folder),
+    )
+    return running(command, port, folder / "log", variables, folder)

@@ -3,12 +3,9 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, UploadFile
-from fastapi.responses import FileResponse, Response
 from pydantic import BaseModel, Field
 
 from tagger.api.batches import NamedBatch
-from tagger.errors import NotFoundError
-from tagger.extraction.parser import Parser
 from tagger.files import read_limited
 from tagger.formats.records import is_record_file
 from tagger.services import ingest, library, reviews
@@ -26,7 +23,7 @@ class ReviewBody(BaseModel):
 
 
 def document_routes(home: Home) -> APIRouter:
-    router, parser = APIRouter(prefix="/api"), Parser()
+    router = APIRouter(prefix="/api")
 
     @router.post("/documents")
     def add(request: Request, file: UploadFile, batch: NamedBatch) -> dict[str, Any]:
@@ -95,21 +92,5 @@ def document_routes(home: Home) -> APIRouter:
     @router.get("/facets")
     def facets() -> Any:
         return library.list_facets(home)
-
-    @router.get("/originals/{id}")
-    def original(id: str) -> Response:
-        document = library.find_document(home, id)
-        # Always a download: an uploaded file must never run as a page of this site.
-        path, binary = library.original_path(home, document), "application/octet-stream"
-        return FileResponse(path, filename=document.name, media_type=binary)
-
-    @router.get("/originals/{id}/pages/{number}")
-    def page(id: str, number: int) -> Response:
-        document = library.find_document(home, id)
-        if not 1 <= number <= document.pages:
-            raise NotFoundError(f"The document has no page {number}.")
-        image = parser.draw_page(library.original_path(home, document), number)
-        headers = {"Cache-Control": "private, max-age=3600"}
-        return Response(image, headers=headers, media_type="image/png")
 
     return router

@@ -9,6 +9,7 @@ from tagger.api.documents import document_routes
 from tagger.api.editing import editing_routes
 from tagger.api.exports import export_routes
 from tagger.api.library import library_routes
+from tagger.api.originals import original_routes
 from tagger.api.queue import queue_routes
 from tagger.api.sign_in import sign_in_routes
 from tagger.api.status_codes import status_of
@@ -37,6 +38,7 @@ def http_routes(home: Home) -> list[BaseRoute]:
     for routes in (
         sign_in_routes,
         document_routes,
+        original_routes,
         desk_routes,
         queue_routes,
         library_routes,

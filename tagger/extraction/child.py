@@ -14,7 +14,7 @@ from tagger.files import read_file
 from tagger.processes import exit_with_parent
 
 
-def answer(path: str, page: int | None) -> Any:
+def answer(path: str, page: int | None = None, passage: str | None = None) -> Any:
     content = read_file(Path(path))
     # Readers accept a PDF after some stray bytes, but a text may also quote the header.
     framed = b"%PDF-" in content[:1024] and b"endobj" in content
@@ -24,6 +24,8 @@ def answer(path: str, page: int | None) -> Any:
 
     if page is None:
         return asdict(pdf.read_pdf(content))
+    if passage is not None:
+        return pdf.locate(content, page, passage)
     return base64.b64encode(pdf.draw_page(content, page)).decode()
 
 

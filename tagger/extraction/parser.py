@@ -27,19 +27,23 @@ class Parser:
             self._idle.put(None)
 
     def extract(self, path: Path) -> Extraction:
-        found = self._ask(path, None)
+        found = self._ask(path)
         return Extraction(Text(**found["text"]), found["pages"], found["warning"])
 
     def draw_page(self, path: Path, number: int) -> bytes:
-        return base64.b64decode(self._ask(path, number))
+        return base64.b64decode(self._ask(path, page=number))
 
-    def _ask(self, path: Path, page: int | None) -> Any:
+    def locate(self, path: Path, number: int, passage: str) -> list[list[float]]:
+        """For each of the passage's lines: left, top, width and height, as shares of the page."""
+        return list(self._ask(path, page=number, passage=passage))
+
+    def _ask(self, path: Path, **request: object) -> Any:
         child = self._idle.get()
         try:
             if child is None or child.poll() is not None:
                 pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
                 child = start_module("tagger.extraction.child", stderr=subprocess.DEVNULL, **pipes)
-            reply = self._exchange(child, {"path": str(path), "page": page})
+            reply = self._exchange(child, {"path": str(path), **request})
         finally:
             self._idle.put(child)
         if "error" in reply:

@@ -8,6 +8,7 @@ import pymupdf
 from tagger.domain.documents import PAGE_BREAK, Extraction, Text
 from tagger.errors import InputError, TooLargeError
 from tagger.extraction.cleaning import clean, is_garbled, join_broken_words
+from tagger.extraction.locating import Box, passage_boxes
 from tagger.extraction.plain import MAX_TITLE_CHARACTERS
 from tagger.settings import MAX_PAGES
 
@@ -84,3 +85,7 @@ def draw_page(content: bytes, number: int) -> bytes:
     page = _open(content)[number - 1]
     zoom = IMAGE_PIXELS / max(page.rect.width, page.rect.height, 1)
     return bytes(page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).tobytes("png"))
+
+
+def locate(content: bytes, number: int, passage: str) -> list[Box]:
+    return passage_boxes(_open(content)[number - 1], passage, FLAGS)

@@ -75,6 +75,7 @@ def test_a_passage_leads_to_its_page(page, home, entry, parser):
         passage.click()
         expect(image).not_to_have_js_property("naturalWidth", 0)
         expect(image).to_be_in_viewport(ratio=0.5)
+        expect(page.locator(".page").nth(10).locator("mark")).to_be_in_viewport()
         button(page, "Text").click()
         expect(page.locator("mark")).to_have_text("follow a comet")
         expect(page.locator("mark")).to_be_in_viewport()
