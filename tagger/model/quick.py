@@ -43,8 +43,14 @@ class QuickStage:
                 wordings = list(map(Wording.of, texts))
                 readings = self.reader.read(texts)
                 profiles = Profiles.of(texts, readings, self.names, wordings, wordings)
-                self.translator.remember(wordings)
+                self.translator.remember(zip(new, wordings, strict=True))
             self.reviewed.add(batch, profiles)
+
+    def forget(self, documents: Iterable[str]) -> None:
+        """As if their reviews had never been remembered."""
+        if known := {id_ for id_ in documents if id_ in self.reviewed}:
+            self.reviewed.forget(known)
+            self.translator.forget(known)
 
     def find(
         self,

@@ -1,6 +1,6 @@
 """The reviewed documents, as the quick stage remembers them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,7 +28,7 @@ class Review:
 
 
 class Reviewed:
-    """One row a document. After `add`, call `settle` before reading it."""
+    """One row a document. After a change, call `settle` before reading it."""
 
     def __init__(self, hierarchy: Hierarchy, width: int) -> None:
         self.hierarchy = hierarchy
@@ -67,6 +67,23 @@ class Reviewed:
             ]
         self._waiting += [new] if new else []
 
+    def forget(self, documents: Collection[str]) -> None:
+        self.settle()
+        kept = [row for row, each in enumerate(self.reviews) if each.document not in documents]
+        for space in (self.words, self.title_words, self.letters, self.mentions):
+            space.keep(kept)
+        self.lead_mentions, self.vectors = self.lead_mentions[kept], self.vectors[kept]
+        self.reviews = [self.reviews[row] for row in kept]
+        self._row_of = {review.document: row for row, review in enumerate(self.reviews)}
+        sketches, self.sketches, self.rows_by_sketch = self.sketches, [], {}
+        self._add_sketches(sketches[row] for row in kept)
+        self._settled = -1
+
+    def _add_sketches(self, sketches: Iterable[np.ndarray]) -> None:
+        for sketch in sketches:
+            self.rows_by_sketch.setdefault(sketch.tobytes(), []).append(len(self.sketches))
+            self.sketches.append(sketch)
+
     def settle(self) -> bool:
         """Returns whether anything changed."""
         if self._settled == self._added:
@@ -79,9 +96,7 @@ class Reviewed:
             leads = (each.lead_mentions for each in new)
             self.lead_mentions = sparse.vstack([self.lead_mentions, *leads], "csr")
             self.vectors = torch.cat([self.vectors, *(each.vectors for each in new)])
-            for sketch in (sketch for each in new for sketch in each.sketches):
-                self.rows_by_sketch.setdefault(sketch.tobytes(), []).append(len(self.sketches))
-                self.sketches.append(sketch)
+            self._add_sketches(sketch for each in new for sketch in each.sketches)
         self.labels = self.hierarchy.rows_marking([each.concepts for each in self.reviews])
         self.revisions = torch.tensor([each.revision for each in self.reviews], dtype=torch.long)
         self._tallies = self._tally(slice(None))

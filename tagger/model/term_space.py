@@ -21,10 +21,17 @@ class TermSpace:
     def extend(self, parts: list[sparse.csr_array]) -> None:
         self.counts = sparse.vstack([self.counts, *parts], "csr")
         if self.counts.shape[0] > GROWTH * self._counted:
-            self.rarity, self._counted = rarity(self.counts), self.counts.shape[0]
-            self.rows = self.weighted(self.counts)
+            self._recount()
         else:
             self.rows = sparse.vstack([self.rows, *map(self.weighted, parts)], "csr")
+
+    def keep(self, documents: list[int]) -> None:
+        self.counts = self.counts[documents]
+        self._recount()
+
+    def _recount(self) -> None:
+        self.rarity, self._counted = rarity(self.counts), self.counts.shape[0]
+        self.rows = self.weighted(self.counts)
 
     def weighted(self, counts: sparse.csr_array) -> sparse.csr_array:
         """Rows of unit length."""

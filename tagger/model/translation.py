@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from statistics import median
 
@@ -31,18 +31,28 @@ class Translator:
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self._sample: deque[str] = deque(maxlen=SAMPLED_REVIEWS)
+        self._sample: deque[tuple[str, str]] = deque(maxlen=SAMPLED_REVIEWS)
         self._reviews = self._reviews_at_last_look = 0
         self._known: _Language | None = None
 
-    def remember(self, wordings: Iterable[Wording]) -> None:
-        for each in wordings:
-            self._sample.append(" ".join((each.title + each.body)[:SAMPLED_WORDS]).lower())
+    def remember(self, wordings: Iterable[tuple[str, Wording]]) -> None:
+        """Each comes with its document's id."""
+        for document, each in wordings:
+            opening = " ".join((each.title + each.body)[:SAMPLED_WORDS]).lower()
+            self._sample.append((document, opening))
             self._reviews += 1
 
+    def forget(self, documents: Collection[str]) -> None:
+        """They must have been remembered."""
+        kept = (each for each in self._sample if each[0] not in documents)
+        self._sample = deque(kept, SAMPLED_REVIEWS)
+        self._reviews -= len(documents)
+        self._known, self._reviews_at_last_look = None, 0
+
     def _language(self) -> "_Language | None":
-        if self._reviews >= max(FEWEST_USERS, GROWTH * self._reviews_at_last_look):
-            self._known = _Language([text.split() for text in self._sample], self._reader)
+        grown = self._reviews >= GROWTH * self._reviews_at_last_look
+        if grown and len(self._sample) >= FEWEST_USERS:
+            self._known = _Language([text.split() for _, text in self._sample], self._reader)
             self._reviews_at_last_look = self._reviews
         return self._known if self._known and self._known.words else None
 
