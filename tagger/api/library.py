@@ -1,9 +1,81 @@
 """The Library page's routes."""
 
-from fastapi import APIRouter
+from typing import Annotated, Any
 
+from fastapi import APIRouter, Depends, Query, Request
+from fastapi.responses import JSONResponse, Response
+from pydantic import BaseModel
+
+from tagger.domain.library import Order, Shelf, View, selected_keys
+from tagger.services import bin, browsing, bulk
 from tagger.services.home import Home
+from tagger.services.taxonomies import find_taxonomy
+
+
+class Selection(BaseModel):
+    documents: str
+
+    @property
+    def keys(self) -> list[int]:
+        return selected_keys(self.documents)
+
+
+def _view(
+    search: str = "",
+    status: Shelf = Shelf.ALL,
+    branch: str | None = None,
+    proposed: bool = True,
+    batch: Annotated[int | None, Query(ge=0, lt=2**63)] = None,
+    language: str | None = None,
+    order: Order = Order.BEST,
+) -> View:
+    return View(search, status, branch, proposed, batch, language, order)
+
+
+Viewed = Annotated[View, Depends(_view)]
 
 
 def library_routes(home: Home) -> APIRouter:
-    return APIRouter(prefix="/api")
+    router = APIRouter(prefix="/api/library")
+
+    @router.get("")
+    def rows(
+        view: Viewed,
+        page: Annotated[int, Query(ge=1)] = 1,
+        thorough: bool = False,
+        taxonomy: str | None = None,
+    ) -> Any:
+        entry = find_taxonomy(home, taxonomy)
+        return browsing.list_page(home, entry, view, page, thorough=thorough)
+
+    # FastAPI's own encoder is slow on replies as long as the next two.
+    @router.get("/counts")
+    def counts(view: Viewed, taxonomy: str | None = None) -> Response:
+        return JSONResponse(vars(browsing.tally(home, find_taxonomy(home, taxonomy), view)))
+
+    @router.get("/keys")
+    def keys(view: Viewed, taxonomy: str | None = None) -> Response:
+        return JSONResponse(browsing.matching_keys(home, find_taxonomy(home, taxonomy), view))
+
+    @router.post("/accept")
+    def accept(request: Request, body: Selection, taxonomy: str | None = None) -> list[int]:
+        entry = find_taxonomy(home, taxonomy)
+        return bulk.accept_proposals(home, request.state.user, entry, body.keys)
+
+    @router.post("/withdraw")
+    def withdraw(body: Selection, taxonomy: str | None = None) -> list[int]:
+        return bulk.withdraw_automatic(home, find_taxonomy(home, taxonomy), body.keys)
+
+    @router.post("/bin")
+    def move_to_bin(body: Selection) -> list[int]:
+        return bin.move_to_bin(home, body.keys)
+
+    @router.post("/restore")
+    def restore(body: Selection) -> list[int]:
+        return bin.restore(home, body.keys)
+
+    @router.post("/erase")
+    def erase(request: Request, body: Selection) -> list[int]:
+        return bin.erase(home, request.state.user, body.keys)
+
+    return router

@@ -13,16 +13,18 @@ from tagger.files import write_whole
 @click.command()
 @click.argument("format_name", metavar="FORMAT")
 @click.option("--output", type=Path, metavar="FILE", help="[default: standard output]")
+@click.option("--automatic", is_flag=True, help="Add automatic tags, marked as machine-made.")
 @taxonomy_option
-def export(format_name: str, output: Path | None, taxonomy: str | None) -> None:
+def export(format_name: str, output: Path | None, automatic: bool, taxonomy: str | None) -> None:
     """Write the reviewed labels. FORMAT is label-studio, label-studio-config or jsonl."""
-    from tagger.services.exports import FORMATS
+    from tagger.services.exports import FORMATS, tagged_keys
     from tagger.services.taxonomies import find_taxonomy
 
     if format_name not in FORMATS:
         raise InputError(f"There is no format {format_name}. Choose from: {', '.join(FORMATS)}.")
     home = open_home()
-    chunks = FORMATS[format_name].write(home, find_taxonomy(home, taxonomy))
+    entry = find_taxonomy(home, taxonomy)
+    chunks = FORMATS[format_name].write(home, entry, tagged_keys(home, entry, automatic=automatic))
     encoded = (chunk.encode() for chunk in chunks)
     if output is None or (output.exists() and not output.is_file()):
         with click.open_file(str(output or "-"), "wb") as stream:

@@ -49,23 +49,33 @@ def labelling_config(taxonomy: Taxonomy) -> str:
 
 
 def task(
-    taxonomy: Taxonomy, record: Record, suggestions: Sequence[Suggestion], model_version: int | None
+    taxonomy: Taxonomy,
+    record: Record,
+    suggestions: Sequence[Suggestion],
+    model_version: int | None,
+    automatic: Sequence[str] | None = None,
 ) -> Json:
-    """The review is the annotation, and the proposal that it answered is the prediction."""
-    result = _result(taxonomy, record.labels or ())
+    """Only a review is an annotation. The prediction is the automatic tags, or else the ticks."""
     data = {
         "doc_id": record.id,
         "title": record.text.title,
         "text": record.text.body.replace(PAGE_BREAK, "\n\n"),
-        "labels_digest": digest(result),  # tells a later push whether anyone edited the labels
     }
-    made: Json = {"data": data, "annotations": [{"ground_truth": False, "result": result}]}
+    made: Json = {"data": data}
+    if record.labels is not None:
+        result = _result(taxonomy, record.labels)
+        data["labels_digest"] = digest(result)  # tells a later push whether anyone edited them
+        made["annotations"] = [{"ground_truth": False, "result": result}]
     if model_version is not None:
-        confidence = {each.id: each.confidence for each in suggestions if each.selected}
-        proposed = taxonomy.most_specific(confidence)
+        confidence = {
+            taxonomy.after_merges([each.id])[0]: each.confidence
+            for each in sorted(suggestions, key=lambda each: each.confidence)
+            if each.selected
+        }
+        proposed = taxonomy.most_specific(confidence) if automatic is None else automatic
         prediction = {
-            "model_version": f"tagger-{model_version}",
-            "score": min((confidence[id_] for id_ in proposed), default=0),
+            "model_version": f"tagger-{model_version}{'' if automatic is None else '-automatic'}",
+            "score": min((confidence.get(id_, 0) for id_ in proposed), default=0),
             "result": _result(taxonomy, proposed),
         }
         made["predictions"] = [prediction]

@@ -5,7 +5,7 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tagger.domain.documents import Record, Text
@@ -65,12 +65,15 @@ def _string(value: Any, key: str) -> str:
     return "" if value is None else _UNSTORABLE.sub("", str(value)).strip()
 
 
-def record_line(record: Record) -> str:
+def record_line(record: Record, automatic: Sequence[str] | None = None) -> str:
+    """Automatic tags have a key of their own, which is never read back."""
     fields = {
         "id": record.id,
         "title": record.text.title,
         "text": record.text.body,
         "lang": record.language,
         "labels": record.labels,
+        "automatic_labels": automatic,
     }
-    return json.dumps(fields, ensure_ascii=False) + "\n"
+    given = {key: value for key, value in fields.items() if value is not None}
+    return json.dumps(given, ensure_ascii=False) + "\n"

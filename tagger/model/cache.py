@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tagger.errors import TaggerError
+from tagger.model.cache_files import connect, unusable
 
 
 class TensorCache:
@@ -19,23 +19,16 @@ class TensorCache:
         self._path, self._max_bytes = path, max_bytes
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
-            with closing(self._connect()) as connection:
+            with closing(connect(self._path)) as connection:
                 connection.executescript(
                     "PRAGMA page_size = 65536; PRAGMA journal_mode = WAL;"
                     "CREATE TABLE IF NOT EXISTS tensors (key TEXT UNIQUE, value BLOB)"
                 )
         except sqlite3.DatabaseError as error:
-            raise TaggerError(
-                f"The cache {path} cannot be used ({error}). Stop Tagger and delete that folder."
-            ) from error
-
-    def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self._path, timeout=60)
-        connection.execute("PRAGMA synchronous = NORMAL")
-        return connection
+            raise unusable(path, error) from error
 
     def get(self, keys: Sequence[str]) -> dict[str, Tensor]:
-        with closing(self._connect()) as connection:
+        with closing(connect(self._path)) as connection:
             return {
                 key: torch.from_numpy(np.frombuffer(value, np.float16).copy())
                 for key in keys
@@ -46,7 +39,7 @@ class TensorCache:
         if not tensors:
             return
         rows = [(key, tensor.half().numpy().tobytes()) for key, tensor in tensors.items()]
-        with closing(self._connect()) as connection, connection:
+        with closing(connect(self._path)) as connection, connection:
             connection.executemany("INSERT OR IGNORE INTO tensors VALUES (?, ?)", rows)
             while self._max_bytes is not None and _used_bytes(connection) > self._max_bytes:
                 oldest = "SELECT rowid FROM tensors ORDER BY rowid LIMIT 16"

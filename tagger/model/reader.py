@@ -11,6 +11,7 @@ from torch.nn.functional import normalize
 from tagger.domain.documents import Text
 from tagger.domain.progress import Progress, silent
 from tagger.model.cache import TensorCache
+from tagger.model.cache_files import EMBEDDINGS, STATES
 from tagger.model.encoder import Encoder
 from tagger.model.passages import PASSAGE_TOKENS, TITLE_TOKENS, choose_passages
 from tagger.model.prose import is_long
@@ -29,8 +30,8 @@ class Reading:
 class Reader:
     def __init__(self, encoder: Encoder, cache: Path) -> None:
         self.encoder = encoder
-        self._embeddings = TensorCache(cache / "embeddings.db")
-        self._states = TensorCache(cache / "states.db", STATE_CACHE_BYTES)
+        self._embeddings = TensorCache(cache / EMBEDDINGS)
+        self._states = TensorCache(cache / STATES, STATE_CACHE_BYTES)
         self._name_states: dict[tuple[str, int], Tensor] = {}
 
     def state_capacity(self, layers: Sequence[int]) -> int:

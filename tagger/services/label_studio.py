@@ -15,9 +15,8 @@ from tagger.domain.progress import Progress, silent
 from tagger.errors import InputError, TaggerError
 from tagger.files import write_whole
 from tagger.formats.label_studio import Json, digest, labelling_config
-from tagger.services.exports import label_studio_tasks
+from tagger.services.exports import label_studio_tasks, tagged_keys
 from tagger.services.home import Home
-from tagger.services.library import count_documents
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import options
 
@@ -116,7 +115,7 @@ def push(
 ) -> PushReport:
     """Pushing again duplicates nothing, and overwrites no edit made in Label Studio."""
     actor.require_admin()
-    total = count_documents(home, entry).reviewed
+    keys = tagged_keys(home, entry)
     progress("Connecting to Label Studio", 0, 0)
     with FileLock(home.folder / "push.lock"), _client(server) as client:
         project = _project(home, entry, server, client)
@@ -130,9 +129,9 @@ def push(
         batch: list[Json] = []
         characters = 0
         # A task's text is pushed only once, so a file that is still unread waits for the next push.
-        tasks = label_studio_tasks(home, entry, (ReadState.READ, ReadState.FAILED))
+        tasks = label_studio_tasks(home, entry, keys, (ReadState.READ, ReadState.FAILED))
         for number, task in enumerate(tasks):
-            progress("Pushing to Label Studio", number, total)
+            progress("Pushing to Label Studio", number, len(keys))
             if task["data"]["doc_id"] in there:
                 _update(client, task, *there[task["data"]["doc_id"]], report)
                 continue

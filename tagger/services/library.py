@@ -1,50 +1,24 @@
 """Looks at the stored documents."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from tagger.domain.accounts import User
 from tagger.domain.documents import ReadState, Text
 from tagger.errors import NotFoundError
+from tagger.services.bin import remove_unused_files
 from tagger.services.home import Home
-from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import documents, facets, proposals, reviews, shelves
+from tagger.services.taxonomies import TaxonomyEntry
+from tagger.storage import documents, facets, reviews, shelves
 from tagger.storage.documents import Document as Document
 from tagger.storage.shelves import Counts as Counts
-from tagger.storage.shelves import Shelf as Shelf
 
 LOADED_AT_ONCE = 256
-
-
-@dataclass(frozen=True)
-class Listed:
-    document: Document
-    reviewed: bool
-    tags: list[str]  # the labels of the review, or else of the proposal
 
 
 def count_documents(home: Home, entry: TaxonomyEntry | None) -> Counts:
     with home.database.read() as connection:
         return shelves.counts(connection, entry.pk if entry else None)
-
-
-def list_documents(
-    home: Home, entry: TaxonomyEntry, shelf: Shelf, search: str, rows: range
-) -> tuple[list[Listed], int]:
-    """Some rows of a shelf, and how many it has in all."""
-    taxonomy, listed = load_taxonomy(home, entry), []
-    with home.database.read() as connection:
-        page, total = shelves.page(connection, entry.pk, shelf, search, rows)
-        reviewed = reviews.by_pk(connection, [tagging.review_pk for tagging in page])
-        for tagging in page:
-            ids: Sequence[str] = ()
-            if review := reviewed.get(tagging.review_pk):
-                ids = review.labels
-            elif proposal := proposals.find(connection, tagging.proposal_pk):
-                ids = taxonomy.most_specific(s.id for s in proposal.suggestions if s.selected)
-            listed.append(Listed(tagging.document, bool(review), list(map(taxonomy.label, ids))))
-    return listed, total
 
 
 def list_facets(home: Home) -> facets.Facets:
@@ -80,11 +54,7 @@ def discard_unreviewed(home: Home, actor: User, ids: Sequence[str]) -> int:
     actor.require_admin()
     with home.database.write() as connection:
         unneeded = documents.remove_unreviewed(connection, ids)
-    # Under the write lock, in case one of the files is being uploaded again right now.
-    with home.database.write() as connection:
-        for id_, hash_ in unneeded.items():
-            if not documents.find(connection, id_):
-                home.originals.remove(hash_)
+    remove_unused_files(home, set(unneeded.values()))
     return len(unneeded)
 
 

@@ -15,11 +15,11 @@ from tagger.model.quick import DOCUMENTS_AT_ONCE, QuickStage
 from tagger.model.suggester import Suggester
 from tagger.model.workbench import Readers, Workbench
 from tagger.services.home import Home
-from tagger.services.library import current_review_pks, reviewed_documents
+from tagger.services.library import reviewed_documents
 from tagger.services.models import ModelEntry, find_model
 from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies, load_taxonomy
 from tagger.services.worker_report import update_worker_report
-from tagger.storage import documents, proposals, taggings, taxonomies
+from tagger.storage import bin, documents, lessons, proposals, taggings, taxonomies
 
 # Small, so that the first suggestions of a large upload appear soon.
 SCORED_AT_ONCE = 16
@@ -58,7 +58,7 @@ class _Loaded:
     entry: TaxonomyEntry
     bench: Workbench
     suggester: Suggester
-    review_pks: set[int] = field(default_factory=set)  # that the quick stage remembers
+    remembered: lessons.Lessons = field(default_factory=lessons.Lessons)  # by the quick stage
 
 
 def _quick_encoder(model: Model) -> str | None:
@@ -91,20 +91,27 @@ class LiveModels:
         return loaded.suggester
 
     def _catch_up(self, loaded: _Loaded, quick: QuickStage) -> None:
-        current = current_review_pks(self._home, loaded.entry)
-        new = [pk for pk in current if pk not in loaded.review_pks]
+        with self._home.database.read() as connection:
+            current, known = lessons.current(connection, loaded.entry.pk), loaded.remembered
+        # Binned, erased, or corrected.
+        gone = [id_ for id_, mark in known.texts.items() if current.texts.get(id_) != mark]
+        quick.forget(gone)
+        for id_ in gone:
+            del known.reviews[id_], known.texts[id_]
+        new = sorted((pk, i) for i, pk in current.reviews.items() if known.reviews.get(i) != pk)
         for start in range(0, len(new), DOCUMENTS_AT_ONCE):
             if len(new) > DOCUMENTS_AT_ONCE:
                 self._progress("Indexing reviewed documents", start, len(new))
             batch = new[start : start + DOCUMENTS_AT_ONCE]
-            quick.remember(examples(self._home, batch))
-            loaded.review_pks.update(batch)
+            quick.remember(examples(self._home, [pk for pk, _ in batch]))
+            for pk, id_ in batch:
+                known.reviews[id_], known.texts[id_] = pk, current.texts[id_]
 
     def _load(self, entry: TaxonomyEntry, old: _Loaded | None) -> _Loaded:
         model = open_model(self._home, find_model(self._home, entry))
         same_stage = old and _quick_encoder(old.suggester.model) == _quick_encoder(model)
         if old and same_stage and old.entry.revision == entry.revision:
-            return _Loaded(entry, old.bench, Suggester.open(old.bench, model), old.review_pks)
+            return _Loaded(entry, old.bench, Suggester.open(old.bench, model), old.remembered)
         bench = Workbench(load_taxonomy(self._home, entry), self._readers)
         return _Loaded(entry, bench, Suggester.open(bench, model))
 
@@ -132,13 +139,21 @@ class LiveModels:
             suggested += suggester.suggest([t for _, t in run], stored=True, held_out=reviewed)
         evidence = [suggester.scorer.sentences(text) for text in texts]
         with self._home.database.write() as connection:
+            # One of the similar documents may just have been erased, and must leave no title here.
+            if bin.any_gone(connection, _quoted(suggested)):
+                return
             for before, tags, sentences in zip(waiting, suggested, evidence, strict=True):
                 tagging = taggings.find(connection, entry.pk, before.document.id)
                 # One that was reviewed meanwhile keeps the proposal that its reviewer saw.
-                if tagging and tagging.stale:
+                if tagging and tagging.stale and tagging.document.pk == before.document.pk:
                     pk = proposals.add(connection, tagging, now[0].live_version, tags, sentences)
                     still_stale = max(0, tagging.stale - before.stale)
                     taggings.update(connection, tagging, proposal_pk=pk, stale=still_stale)
+
+
+def _quoted(suggested: list[list[Suggestion]]) -> set[str]:
+    evidence = (tag.evidence for tags in suggested for tag in tags if tag.evidence)
+    return {similar.id for each in evidence for similar in each.similar}
 
 
 def taxonomies_to_score(home: Home) -> list[TaxonomyEntry]:

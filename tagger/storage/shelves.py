@@ -1,69 +1,78 @@
-"""The library's lists and counts."""
+"""Sorts documents by their status, and counts them."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 import sqlalchemy as sa
 
-from tagger.domain.documents import ReadState
+from tagger.domain.documents import KEPT, ReadState
+from tagger.domain.library import Shelf
+from tagger.storage.schema import search
 from tagger.storage.schema.documents import documents
 from tagger.storage.schema.taggings import taggings
-from tagger.storage.taggings import IN_TAXONOMY, SELECT, TO_REVIEW, Tagging, fetch
 
 
 @dataclass(frozen=True)
 class Counts:
-    documents: int
+    documents: int  # outside the bin
     reviewed: int
     pending: int  # not yet read or scored
     failed: int
     unread: int
     to_review: int
+    automatic: int
+    binned: int
 
 
-class Shelf(StrEnum):
-    ALL = "All"
-    TO_REVIEW = "To review"
-    REVIEWED = "Reviewed"
-    FAILED = "Failed"
+Condition = sa.ColumnElement[bool]
+_Rule = tuple[tuple[ReadState, ...], Condition]  # the states, and a condition on taggings
 
-
-_READ = documents.c.state == ReadState.READ
-_UNREAD = documents.c.state == ReadState.WAITING
-_UNSCORED = taggings.c.proposal_pk.is_(None)
-_SHELVES: dict[Shelf, sa.ColumnElement[bool]] = {
-    Shelf.ALL: documents.c.state != ReadState.BINNED,
-    Shelf.TO_REVIEW: TO_REVIEW,
-    Shelf.REVIEWED: taggings.c.review_pk.is_not(None) & (documents.c.state != ReadState.BINNED),
-    Shelf.FAILED: documents.c.state == ReadState.FAILED,
+_UNCHECKED = taggings.c.review_pk.is_(None) & (taggings.c.audit == sa.false())
+_RULES: dict[Shelf, _Rule] = {
+    Shelf.ALL: (KEPT, sa.true()),
+    Shelf.TO_REVIEW: ((ReadState.READ,), taggings.c.queued == sa.true()),
+    Shelf.REVIEWED: (KEPT, taggings.c.review_pk.is_not(None)),
+    Shelf.AUTOMATIC: (KEPT, taggings.c.automatic_pk.is_not(None) & _UNCHECKED),
+    Shelf.FAILED: ((ReadState.FAILED,), sa.true()),
+    Shelf.BIN: ((ReadState.BINNED,), sa.true()),
 }
+_UNSCORED: _Rule = ((ReadState.READ,), sa.literal_column(search.UNSCORED))
 
 
-def page(
-    connection: sa.Connection, taxonomy_pk: int, shelf: Shelf, search: str, rows: range
-) -> tuple[list[Tagging], int]:
-    """Some rows of a shelf, newest first, and how many it has in all."""
-    query = SELECT.where(IN_TAXONOMY, _SHELVES[shelf])
-    for word in search.lower().split():
-        names = sa.func.lower(documents.c.title + " " + documents.c.name)
-        query = query.where(names.contains(word, autoescape=True))
-    count = sa.select(sa.func.count()).select_from(query.subquery())
-    total = connection.execute(count, {"taxonomy": taxonomy_pk}).scalar_one()
-    query = query.order_by(taggings.c.document_pk.desc()).slice(rows.start, rows.stop)
-    return fetch(connection, query, taxonomy=taxonomy_pk), total
+def _other_than(states: tuple[ReadState, ...]) -> list[ReadState]:
+    return [state for state in ReadState if state not in states]
+
+
+def on(shelf: Shelf) -> Condition:
+    """A condition on documents joined with taggings."""
+    states, condition = _RULES[shelf]
+    if ReadState.READ not in states:
+        return documents.c.state.in_(states)
+    # Nearly all documents are read, so the index of states would only mislead the planner.
+    return documents.c.state.not_in(_other_than(states)) & condition
 
 
 def counts(connection: sa.Connection, taxonomy_pk: int | None) -> Counts:
     """Without a taxonomy, every readable document is pending."""
-    unscored = _READ & _UNSCORED & (sa.func.coalesce(taggings.c.stale, 1) > 0)
-    conditions = [
-        _SHELVES[Shelf.ALL],
-        _SHELVES[Shelf.REVIEWED],
-        _UNREAD | unscored,
-        _SHELVES[Shelf.FAILED],
-        _UNREAD,
-        _SHELVES[Shelf.TO_REVIEW] & taggings.c.taxonomy_pk.is_not(None),
-    ]
-    joined = documents.outerjoin(taggings, (taggings.c.document_pk == documents.c.pk) & IN_TAXONOMY)
-    query = sa.select(*(sa.func.count().filter(each) for each in conditions)).select_from(joined)
-    return Counts(*map(int, connection.execute(query, {"taxonomy": taxonomy_pk}).one()))
+    by_state = sa.select(documents.c.state, sa.func.count()).group_by(documents.c.state)
+    states = dict.fromkeys(ReadState, 0) | dict(connection.execute(by_state).all())
+
+    def count(rule: _Rule) -> int:
+        """Pages poll this, so it counts in an index and then takes off the few in other states."""
+        wanted, condition = rule
+        met = (taggings.c.taxonomy_pk == taxonomy_pk) & condition
+        barred = sa.select(documents.c.pk).where(documents.c.state.in_(_other_than(wanted)))
+        query = sa.select(sa.func.count()).where(met)
+        too_many = connection.scalars(query.where(taggings.c.document_pk.in_(barred))).one()
+        return connection.scalars(query).one() - too_many
+
+    unscored = states[ReadState.READ] if taxonomy_pk is None else count(_UNSCORED)
+    return Counts(
+        documents=sum(states[state] for state in KEPT),
+        reviewed=count(_RULES[Shelf.REVIEWED]),
+        pending=states[ReadState.WAITING] + unscored,
+        failed=states[ReadState.FAILED],
+        unread=states[ReadState.WAITING],
+        to_review=count(_RULES[Shelf.TO_REVIEW]),
+        automatic=count(_RULES[Shelf.AUTOMATIC]),
+        binned=states[ReadState.BINNED],
+    )

@@ -10,8 +10,11 @@ from tagger.ui.visit import Visit, counted, errors_shown, plain
 
 
 def draw(visit: Visit) -> None:
-    reviewed = count_documents(visit.home, visit.entry).reviewed
-    st.write(f"{counted(reviewed, 'reviewed document')}. Unreviewed ones are never exported.")
+    counts = count_documents(visit.home, visit.entry)
+    st.write(
+        f"{counted(counts.reviewed, 'reviewed document')}. To export only some documents, "
+        "select them in the Library."
+    )
     download, push = st.columns(2, gap="medium", border=True)
     with download:
         st.subheader("Download", anchor=False)
@@ -19,13 +22,17 @@ def draw(visit: Visit) -> None:
             "In Label Studio, create a project, paste the labelling config into its Labeling "
             "Setup as a custom template, then import the tasks."
         )
+        automatic = counts.automatic > 0 and st.checkbox(
+            f"Add the {counted(counts.automatic, 'document')} with automatic tags",
+            help="They are marked as machine-made, and are never imported as reviews.",
+        )
         for name, chosen in FORMATS.items():
-            address = visit.api_address(f"export/{name}")
+            address = visit.api_address(f"export/{name}") + "&automatic=true" * automatic
             st.link_button(chosen.title, address, icon=":material/download:")
     with push:
         st.subheader("Push to Label Studio", anchor=False)
         if not visit.user.is_admin:
-            st.write("An admin can push the labels to a Label Studio server.")
+            st.write("An admin can push the reviewed labels to a Label Studio server.")
             return
         with errors_shown():
             _push_form(visit)

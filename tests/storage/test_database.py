@@ -5,18 +5,22 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from tagger.domain.library import View
 from tagger.errors import TaggerError
 from tagger.resources import MIGRATIONS
+from tagger.services.browsing import list_page
 from tagger.services.library import count_documents
 from tagger.storage import database, options
 from tagger.storage.database import Database
+from tagger.storage.schema import search
 from tagger.storage.schema.base import metadata
 from tests.samples import records
 
 
 def test_the_migrations_build_the_declared_schema(home):
     with home.database.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        context = MigrationContext.configure(connection, opts={"include_name": search.is_declared})
+        assert compare_metadata(context, metadata) == []
 
 
 @pytest.fixture
@@ -37,9 +41,11 @@ def upgrade(home, add_records, tmp_path, monkeypatch):
     return upgrade
 
 
-def test_a_revision_that_copies_a_table_keeps_the_reviews(home, entry, upgrade):
+def test_a_revision_that_copies_a_table_keeps_reviews_and_search(home, entry, upgrade, add_records):
     upgraded = upgrade("with op.batch_alter_table('documents', recreate='always'): pass")
     assert count_documents(home, entry).reviewed == 3
+    add_records([{"id": "later", "text": "A quokka"}])
+    assert list_page(home, entry, View("quokka")).total == 1
     with upgraded.read() as connection:
         assert connection.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
 

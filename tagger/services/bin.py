@@ -1,0 +1,98 @@
+"""The bin: documents that count for nothing until they are restored or erased."""
+
+from collections.abc import Iterable, Iterator, Sequence, Set
+
+from tagger.domain.accounts import User
+from tagger.domain.documents import ReadState, Text
+from tagger.model import cache_files
+from tagger.services.bulk import for_keys, in_turns
+from tagger.services.home import Home
+from tagger.services.rescoring import rescore_after_reviews
+from tagger.storage import bin, browsing, documents, search, taxonomies
+from tagger.storage.database import Connection
+
+
+def rescore_around(connection: Connection, keys: Sequence[int]) -> None:
+    """A review that goes or returns matters as much to the waiting documents as a new one."""
+    for entry in taxonomies.entries(connection):
+        found = browsing.taggings_of(connection, entry.pk, keys)
+        rescore_after_reviews(connection, entry, [t.document.pk for t in found if t.review_pk])
+
+
+def move_to_bin(home: Home, keys: Sequence[int]) -> list[int]:
+    """In every taxonomy. Returns the keys of the documents that moved."""
+
+    def move(connection: Connection, some: list[int]) -> list[int]:
+        moved = bin.put(connection, some)
+        rescore_around(connection, moved)
+        return moved
+
+    return for_keys(home, keys, move)
+
+
+def restore(home: Home, keys: Sequence[int]) -> list[int]:
+    def take_out(connection: Connection, some: list[int]) -> list[int]:
+        binned = [each.pk for each in bin.in_states(connection, some, [ReadState.BINNED])]
+        documents.restore(connection, binned)
+        rescore_around(connection, binned)
+        return binned
+
+    return for_keys(home, keys, take_out)
+
+
+def erase(home: Home, actor: User, keys: Sequence[int]) -> list[int]:
+    """Erases those that are in the bin. Their rows go late, so a failed run can be repeated."""
+    actor.require_admin()
+    with home.database.read() as connection:
+        binned = {each.pk: each for each in bin.in_states(connection, keys, [ReadState.BINNED])}
+        reviewed = {binned[key].id for key in bin.ever_reviewed(connection, binned)}
+    if not binned:
+        return []
+    cache_files.forget(home.settings.cache, _editions(home, binned.values()))
+    if reviewed:
+        _remove_from_evidence(home, reviewed)
+    hashes: set[str] = set()
+
+    def delete(connection: Connection, some: list[int]) -> list[int]:
+        erased = bin.erase(connection, some)
+        hashes.update(filter(None, erased.values()))
+        return list(erased)
+
+    try:
+        erased = for_keys(home, list(binned), delete)
+    finally:
+        remove_unused_files(home, hashes)
+    with home.database.write() as connection:
+        search.merge_some(connection, start=True)
+    in_turns(home, search.merge_some)
+    bin.empty_log(home.database.engine)
+    return erased
+
+
+def remove_unused_files(home: Home, hashes: Set[str]) -> None:
+    # Under the write lock, in case one of the files is being uploaded again right now.
+    with home.database.write() as connection:
+        for hash_ in bin.unused_originals(connection, hashes):
+            home.originals.remove(hash_)
+
+
+def _editions(home: Home, erased: Iterable[documents.Document]) -> Iterator[Text]:
+    for document in erased:
+        with home.database.read() as connection:
+            editions = bin.editions(connection, document)
+        yield from editions
+
+
+def _remove_from_evidence(home: Home, ids: Set[str]) -> None:
+    """Other documents' proposals quote the titles of similar reviewed documents."""
+
+    def unquote(connection: Connection, some: list[int]) -> list[int]:
+        bin.unquote(connection, some, ids)
+        return some
+
+    after: int | None = 0
+    while after is not None:
+        with home.database.read() as connection:
+            quoting, after = bin.quoting(connection, ids, after)
+        if quoting:
+            for_keys(home, quoting, unquote)

@@ -1,0 +1,47 @@
+"""The tags that a document stands under, and who gave them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from tagger.domain.taxonomy import Taxonomy
+from tagger.storage import proposals, reviews
+from tagger.storage.database import Connection
+from tagger.storage.taggings import Tagging
+
+
+class Origin(StrEnum):
+    REVIEWED = "reviewed"
+    AUTOMATIC = "automatic"
+    PROPOSED = "proposed"
+    HIDDEN = "hidden"  # it awaits a blind review
+    NONE = "none"
+
+
+@dataclass(frozen=True)
+class Standing:
+    origin: Origin
+    tags: tuple[str, ...] = ()  # the most specific in today's hierarchy
+    proposal_pk: int | None = None  # that the tags answered, or come from
+
+
+def standings(
+    connection: Connection, taxonomy: Taxonomy, found: Sequence[Tagging]
+) -> list[Standing]:
+    settled = reviews.by_pk(connection, [each.review_pk or each.automatic_pk for each in found])
+
+    def of(tagging: Tagging) -> Standing:
+        if tagging.audit and tagging.review_pk is None:
+            return Standing(Origin.HIDDEN)
+        if review := settled.get(tagging.review_pk or tagging.automatic_pk):
+            origin = Origin.AUTOMATIC if review.automatic else Origin.REVIEWED
+            ids, proposal_pk = list(review.labels), review.proposal_pk
+        elif proposal := proposals.find(connection, tagging.proposal_pk):
+            ids = [each.id for each in proposal.suggestions if each.selected]
+            origin, proposal_pk = Origin.PROPOSED, proposal.pk
+        else:
+            return Standing(Origin.NONE)
+        tags = taxonomy.most_specific(taxonomy.after_merges(ids))
+        return Standing(origin, tuple(tags), proposal_pk)
+
+    return list(map(of, found))

@@ -1,0 +1,97 @@
+"""Finds the documents of one view of the Library."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+import sqlalchemy as sa
+
+from tagger.domain.library import Order, Shelf, View
+from tagger.domain.search import Query
+from tagger.storage import filings, search, shelves
+from tagger.storage.key_lists import among, fetch_keys
+from tagger.storage.schema.documents import documents, texts
+from tagger.storage.schema.search import title_keys
+from tagger.storage.schema.taggings import taggings
+from tagger.storage.taggings import IN_TAXONOMY, SELECT, Tagging, fetch
+
+_REVIEWED = taggings.c.review_pk.is_not(None)
+
+
+@dataclass
+class Browser:
+    connection: sa.Connection
+    taxonomy_pk: int
+    view: View
+    branch: Collection[str]  # the view's concept and those below it
+
+    @cached_property
+    def _searched(self) -> sa.Select[Any]:
+        """Narrowed by all but the status and the branch, which the counts vary."""
+        view, query = self.view, sa.select(documents.c.pk).select_from(documents.join(taggings))
+        query = query.where(taggings.c.taxonomy_pk == self.taxonomy_pk)
+        if view.search.strip():
+            found = search.matches(self.connection, Query.of(view.search))
+            query = query.where(among(documents.c.pk, found))
+        if view.batch is not None:
+            query = query.where(documents.c.batch_pk == view.batch)
+        if view.language is not None:
+            query = query.where(documents.c.language == view.language)
+        return query
+
+    @property
+    def _tags_count(self) -> shelves.Condition:
+        # Finding a document under a branch would tell its blind reviewer the answer.
+        shown = sa.true() if self.view.proposed else taggings.c.automatic_pk.is_not(None)
+        return _REVIEWED | (shown & ~taggings.c.audit)
+
+    @property
+    def _in_branch(self) -> sa.Select[Any]:
+        if self.view.branch is None:
+            return self._searched
+        return self._searched.where(filings.under(self.taxonomy_pk, self.branch), self._tags_count)
+
+    def keys(self) -> list[int]:
+        """Of all the documents in the view, in its order."""
+        query, order = self._in_branch.where(shelves.on(self.view.status)), self.view.order
+        if order is Order.TITLE:
+            query = query.join(title_keys).order_by(title_keys.c.key, documents.c.pk)
+            return fetch_keys(self.connection, query)
+        keys = sorted(fetch_keys(self.connection, query), reverse=order is not Order.OLDEST)
+        if order is Order.BEST and self.view.search.strip():
+            return search.best_first(self.connection, Query.of(self.view.search), keys)
+        return keys
+
+    def by_status(self) -> dict[Shelf, int]:
+        counts = (sa.func.count().filter(shelves.on(shelf)) for shelf in Shelf)
+        row = self.connection.execute(self._in_branch.with_only_columns(*counts)).one()
+        return dict(zip(Shelf, row, strict=True))
+
+    def counted_in_tree(self) -> list[int]:
+        counted = self._searched.where(shelves.on(self.view.status), self._tags_count)
+        return fetch_keys(self.connection, counted)
+
+
+def taggings_of(connection: sa.Connection, taxonomy_pk: int, keys: Sequence[int]) -> list[Tagging]:
+    """In the order of the keys. Those of erased documents are passed over."""
+    query = SELECT.where(IN_TAXONOMY, documents.c.pk.in_(keys))
+    found = {each.document.pk: each for each in fetch(connection, query, taxonomy=taxonomy_pk)}
+    return [found[key] for key in keys if key in found]
+
+
+def opening(connection: sa.Connection, key: int, characters: int) -> tuple[str, datetime]:
+    """The start of a document's text, and when it was added."""
+    query = sa.select(sa.func.substr(texts.c.body, 1, characters), documents.c.created)
+    query = query.select_from(documents.outerjoin(texts)).where(documents.c.pk == key)
+    body, created = connection.execute(query).one()
+    return body or "", created
+
+
+def tagged(connection: sa.Connection, taxonomy_pk: int, wanted: Collection[Shelf]) -> list[int]:
+    """The keys of the documents on the shelves, in the order in which they got their tags."""
+    query = sa.select(documents.c.pk).join(taggings)
+    query = query.where(taggings.c.taxonomy_pk == taxonomy_pk, sa.or_(*map(shelves.on, wanted)))
+    tags = sa.func.coalesce(taggings.c.review_pk, taggings.c.automatic_pk)
+    return fetch_keys(connection, query.order_by(tags))

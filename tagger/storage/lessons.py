@@ -1,0 +1,29 @@
+"""What a running model should know of each reviewed document."""
+
+import json
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+
+from tagger.domain.documents import ReadState
+from tagger.storage.schema.documents import documents
+from tagger.storage.schema.taggings import taggings
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """Both are keyed by the document's id."""
+
+    reviews: dict[str, int] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)  # a mark that changes with the text
+
+
+def current(connection: sa.Connection, taxonomy_pk: int) -> Lessons:
+    # With the key, since an erased document's id can be given to another text.
+    mark = sa.func.printf("%d.%d", documents.c.pk, documents.c.edition)
+    # As JSON, because the worker asks before each batch, and rows take several times as long.
+    by_id = (sa.func.json_group_object(documents.c.id, v) for v in (taggings.c.review_pk, mark))
+    query = sa.select(*by_id).select_from(taggings.join(documents))
+    query = query.where(taggings.c.taxonomy_pk == taxonomy_pk, taggings.c.review_pk.is_not(None))
+    row = connection.execute(query.where(documents.c.state == ReadState.READ)).one()
+    return Lessons(*map(json.loads, row))

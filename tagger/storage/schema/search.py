@@ -1,0 +1,104 @@
+"""The search index, the triggers that keep it right, and the library's other indexes.
+
+The index holds no copy of the texts, so it can only drop a document when it is given the words
+that it was filled with. A change to `fold` therefore needs a revision that fills it anew.
+"""
+
+import sqlite3
+
+import sqlalchemy as sa
+
+from tagger.domain.search import SEARCHED_CHARACTERS, fold
+from tagger.storage.schema.base import column, metadata, owner
+from tagger.storage.schema.taggings import taggings
+
+SORTED_CHARACTERS = 40
+
+# An FTS5 table, which Alembic cannot describe. Its own tables' names start with its name.
+search = sa.table("search", sa.column("rowid"), sa.column("search"))
+
+title_keys = sa.Table(
+    "title_keys",
+    metadata,
+    owner("document_pk", "documents", primary_key=True),
+    column("key", sa.Text),
+)
+
+UNSCORED = "proposal_pk IS NULL AND stale > 0"  # a query must spell it so to use the index
+sa.Index("ix_taggings_unscored", taggings.c.taxonomy_pk, sqlite_where=sa.text(UNSCORED))
+sa.Index(
+    "ix_taggings_automatic",
+    *taggings.c["taxonomy_pk", "review_pk", "audit"],
+    sqlite_where=taggings.c.automatic_pk.is_not(None),
+)
+
+
+def is_declared(name: str | None, kind: str, _: object) -> bool:
+    """Tells Alembic which tables to compare."""
+    return not (kind == "table" and name and name.startswith(search.name))
+
+
+def _terms(text: str | None) -> str:
+    return fold((text or "")[:SEARCHED_CHARACTERS])
+
+
+def _sort_key(title: str) -> str:
+    return " ".join(fold(title[:SORTED_CHARACTERS]).split())
+
+
+@sa.event.listens_for(sa.Engine, "connect")
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    connection.create_function("search_terms", 1, _terms, deterministic=True)
+    connection.create_function("sort_key", 1, _sort_key, deterministic=True)
+    # Always, or a text that is erased later would survive in pages that were freed earlier.
+    connection.execute("PRAGMA secure_delete = ON")
+
+
+def _change(command: str, row: str, body: str, source: str) -> str:
+    """A record enters with its text, in one step. A file can be found by name before it is read."""
+    return f"""
+        INSERT INTO search (search, rowid, title, name, body)
+        SELECT {command}, {row}.pk, search_terms({row}.title),
+            search_terms({row}.name || ' ' || iif({row}.id = {row}.name, '', {row}.id)),
+            search_terms({body})
+        FROM {source} AND ({row}.original IS NOT NULL OR {body} IS NOT NULL);
+    """
+
+
+def _document(command: str, row: str) -> str:
+    source = f"(SELECT 1) LEFT JOIN texts ON document_pk = {row}.pk WHERE true"
+    return _change(command, row, "body", source)
+
+
+def _text(row: str, before: str, after: str) -> str:
+    source = f"documents WHERE pk = {row}.document_pk"
+    return _change(_DROP, "documents", before, source) + _change(_ADD, "documents", after, source)
+
+
+_ADD, _DROP = "NULL", "'delete'"
+_KEY = "sort_key(iif(new.title = '', new.name, new.title))"
+_TRIGGERS = {
+    "AFTER INSERT ON documents": f"""
+        {_document(_ADD, "new")}
+        INSERT INTO title_keys VALUES (new.pk, {_KEY});
+    """,
+    "AFTER UPDATE OF id, title, name, original ON documents": f"""
+        {_document(_DROP, "old")} {_document(_ADD, "new")}
+        UPDATE title_keys SET key = {_KEY} WHERE document_pk = new.pk;
+    """,
+    "BEFORE DELETE ON documents": _document(_DROP, "old"),
+    "AFTER INSERT ON texts": _text("new", "NULL", "new.body"),
+    "AFTER UPDATE OF body ON texts": _text("new", "old.body", "new.body"),
+    "AFTER DELETE ON texts": _text("old", "old.body", "NULL"),
+}
+
+
+def drop_triggers(connection: sa.Connection) -> None:
+    for number in range(len(_TRIGGERS)):
+        connection.exec_driver_sql(f"DROP TRIGGER IF EXISTS search_{number}")
+
+
+def create_triggers(connection: sa.Connection) -> None:
+    if sa.inspect(connection).has_table(search.name):
+        for number, (event, steps) in enumerate(_TRIGGERS.items()):
+            connection.exec_driver_sql(f"CREATE TRIGGER search_{number} {event} BEGIN {steps} END")

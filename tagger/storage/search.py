@@ -1,0 +1,43 @@
+"""Looks words up in the search index."""
+
+import sqlalchemy as sa
+
+from tagger.domain.search import Query
+from tagger.storage.key_lists import among, fetch_keys
+from tagger.storage.schema.search import search
+
+MOST_WEIGHED = 10_000  # matches; weighing more takes too long, and such words say little
+TITLE_WEIGHT, NAME_WEIGHT = 8, 4
+PAGES_A_STEP = 500
+
+
+def _matching(query: Query, columns: str = "") -> sa.Select[int]:
+    # Folded words hold no quote, so nothing that was typed can become an operator.
+    phrases = (f'"{" ".join(each.words)}"{"*" * each.is_prefix}' for each in query.phrases)
+    wanted = f"{{{columns}}}: ({' '.join(phrases)})" if columns else " ".join(phrases)
+    return sa.select(search.c.rowid).where(search.c.search.op("MATCH")(wanted))
+
+
+def matches(connection: sa.Connection, query: Query) -> list[int]:
+    """The documents' keys. A query without words matches nothing."""
+    return fetch_keys(connection, _matching(query)) if query.phrases else []
+
+
+def best_first(connection: sa.Connection, query: Query, keys: list[int]) -> list[int]:
+    """Orders some matches by BM25, or very many by whether their title matches."""
+    if len(keys) > MOST_WEIGHED:
+        in_title = set(fetch_keys(connection, _matching(query, "title name")))
+        return [key for key in keys if key in in_title] + [k for k in keys if k not in in_title]
+    weight = sa.func.bm25(search.c.search, TITLE_WEIGHT, NAME_WEIGHT, 1)
+    # The sum keeps SQLite from running the search anew for each key.
+    wanted = _matching(query).where(among(search.c.rowid + 0, keys))
+    return fetch_keys(connection, wanted.order_by(weight, search.c.rowid.desc())) if keys else []
+
+
+def merge_some(connection: sa.Connection, *, start: bool = False) -> bool:
+    """One step of rewriting the index, which drops deleted words. Says whether more is to do."""
+    changes = sa.select(sa.func.total_changes())
+    before = connection.scalars(changes).one()
+    command = "INSERT INTO search (search, rank) VALUES ('merge', ?)"
+    connection.exec_driver_sql(command, (-PAGES_A_STEP if start else PAGES_A_STEP,))
+    return bool(connection.scalars(changes).one() - before > 1)

@@ -1,0 +1,95 @@
+import json
+
+from playwright.sync_api import expect
+
+from tagger.domain.accounts import Role
+from tagger.services import library
+from tests.browser.steps import accessibility_faults, at_the_desk, button, concept, open_page
+from tests.proposals import propose, ticked
+from tests.samples import STARS, records
+
+ODD_TITLE = "<img src=x> Étoiles **filantes**"
+
+
+def test_finding_selecting_and_erasing_documents(page, home, entry, add_records):
+    add_records([*records(60), {"id": "a/b c", "title": ODD_TITLE, "text": STARS, "lang": "fr"}])
+    propose(home, entry, "a/b c", [ticked("science"), ticked("astronomy")])
+    rows = page.get_by_role("list", name="Documents").get_by_role("listitem")
+    search, dialog = page.get_by_label("Search titles"), page.get_by_role("dialog")
+
+    def shows(text):
+        expect(page.get_by_role("status").filter(has_text=text)).to_be_visible()
+
+    with at_the_desk(page, home, "/library", Role.ADMIN):
+        shows("61 documents")
+        expect(concept(page, "Science")).to_contain_text("21")
+        page.get_by_label("Count proposed tags too").uncheck()
+        expect(concept(page, "Science")).to_contain_text("20")
+        concept(page, "Arts").click()
+        shows("20 documents")
+        button(page, "Leave the branch Arts").click()
+
+        search.press_sequentially("ETOILES plan")
+        expect(rows.locator("mark")).to_have_text(["Étoiles", "planets"])
+        expect(rows.get_by_role("link")).to_have_text(ODD_TITLE)
+        expect(rows.get_by_role("group", name="Proposed tags")).to_have_text("ProposedAstronomy")
+        rows.get_by_role("checkbox").check()
+        assert accessibility_faults(page) == []
+
+        page.evaluate("window.sameLoad = true")
+        rows.get_by_role("link").click()
+        page.wait_for_url("**/document?id=a%2Fb*")
+        expect(search).to_be_hidden()
+        open_page(page, "Library")
+        expect(search).to_have_value("ETOILES plan")
+        expect(rows.get_by_role("checkbox")).to_be_checked()
+        assert page.evaluate("window.sameLoad")
+
+        button(page, "Accept proposals").click()
+        expect(dialog).to_contain_text("never teach")
+        button(page, "Accept as automatic").click()
+        expect(button(page, "Automatic 1")).to_be_visible()
+        expect(rows.get_by_role("group", name="Automatic tags")).to_contain_text("Astronomy")
+        search.clear()
+        shows("61 documents")
+
+        page.get_by_label("Select this page").check()
+        button(page, "Select all 61").click()
+        button(page, "Next page").click()
+        expect(rows).to_have_count(11)
+        rows.get_by_role("checkbox").nth(9).click()
+        rows.get_by_role("checkbox").nth(7).click(modifiers=["Shift"])
+        shows("58 selected")
+        button(page, "Export").click()
+        dialog.get_by_role("combobox").select_option("jsonl")
+        with page.expect_download() as download:
+            button(page, "Download").click()
+        lines = list(map(json.loads, download.value.path().read_text().splitlines()))
+        assert [line["id"] for line in lines[:2]] == ["r0-0", "r0-4"]
+        assert (len(lines), lines[-1]["automatic_labels"]) == (58, ["astronomy"])
+
+        button(page, "Withdraw").click()
+        button(page, "Withdraw tags").click()
+        shows("Sent 1 document back to the review queue. 57 were left as they were.")
+        page.get_by_label("Language", exact=True).select_option("fr")
+        expect(rows).to_contain_text(["To review"])
+
+        for undo in (True, False):
+            rows.get_by_role("checkbox").check()
+            button(page, "Move to bin").click()
+            expect(page.get_by_text("No document matches.")).to_be_visible()
+            if undo:
+                button(page, "Undo").click()
+        button(page, "Bin 1").click()
+        rows.get_by_role("checkbox").check()
+        button(page, "Erase for good").click()
+        assert accessibility_faults(page) == []
+        button(page, "Erase").click()
+        shows("Erased 1 document.")
+        counts = library.count_documents(home, entry)
+        assert (counts.documents, counts.binned) == (60, 0)
+
+        page.route("**/api/library?*", lambda route: route.abort(), times=1)
+        button(page, "Clear the search and filters").click()
+        button(page, "Try again").click()
+        expect(page.get_by_text("The bin is empty.")).to_be_visible()
