@@ -1,7 +1,5 @@
 """A model, and its form on disk: a JSON manifest and safetensors files. Loading runs no code."""
 
-import hashlib
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,14 +8,12 @@ from safetensors import torch as safetensors
 from torch import Tensor
 
 from tagger.domain.training import Effort, Method, Selection, ThresholdMode
-from tagger.errors import EncoderError, TaggerError
-from tagger.files import write_whole
+from tagger.errors import EncoderError
 from tagger.model.calibration import Calibration
 from tagger.model.combiner import Combiner
 from tagger.model.encoder import Encoder
+from tagger.model.manifests import FORMAT, read_file, read_manifest, write_file, write_manifest
 from tagger.model.thresholds import Thresholds
-
-FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -67,7 +63,7 @@ def save_model(model: Model, folder: Path) -> str:
     """Returns the manifest's file name. Files are named by content, so models share weights."""
 
     def write(tensors: dict[str, Tensor]) -> str:
-        return _write(folder, safetensors.save(tensors), ".safetensors")
+        return write_file(folder, safetensors.save(tensors), ".safetensors")
 
     network = model.network
     manifest = {
@@ -82,18 +78,16 @@ def save_model(model: Model, folder: Path) -> str:
         "calibration": asdict(model.calibration),
         "thresholds": asdict(model.thresholds),
     }
-    return _write(folder, json.dumps(manifest).encode(), ".json")
+    return write_manifest(folder, manifest)
 
 
 def load_model(folder: Path, name: str) -> Model:
-    manifest = json.loads(_read(folder, name))
-    if manifest["format"] > FORMAT:
-        raise TaggerError("This model was saved by a newer release. Upgrade Tagger.")
+    manifest = read_manifest(folder, name)
     if manifest["format"] == 1:
         manifest = _from_format_1(manifest)
 
     def read(file: str) -> dict[str, Tensor]:
-        return safetensors.load(_read(folder, file))
+        return safetensors.load(read_file(folder, file))
 
     network, thresholds = manifest["network"], manifest["thresholds"]
     rule = {
@@ -138,23 +132,3 @@ def _renamed(tensors: dict[str, Tensor], manifest: dict[str, Any]) -> dict[str, 
             for kind in ("weight", "bias"):
                 tensors[f"{new}.{kind}"] = tensors.pop(f"{old}.{kind}")
     return tensors
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
-
-
-def _write(folder: Path, content: bytes, suffix: str) -> str:
-    path = folder / (_digest(content) + suffix)
-    write_whole(path, content)
-    return path.name
-
-
-def _read(folder: Path, name: str) -> bytes:
-    path = folder / name
-    if not path.is_file() or _digest(content := path.read_bytes()) != path.stem:
-        raise TaggerError(
-            f"The model file {path} is missing or damaged. Restore an earlier model on the "
-            "admin page, or train a new one."
-        )
-    return content

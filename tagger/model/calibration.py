@@ -16,7 +16,7 @@ from tagger.model.hierarchy import Hierarchy
 PRIOR_MEAN = np.array([1.0, 0.0, 0.0])
 NARROW_PRIOR = np.array([0.08, 0.3, 0.15])
 WIDE_PRIOR = np.array([0.7, 1.0, 1.5])
-# A near copy's review overrules the model: these lie above and below every threshold.
+# A near copy's review overrules the model: these lie above and below every tuned threshold.
 COPY_HAS, COPY_REJECTS = 0.7, 0.09
 UNSCORED = -1e4  # the logit of a concept that a method does not score
 

@@ -1,8 +1,8 @@
 """Scores suggestions against reviews, one document at a time."""
 
 import math
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from tagger.domain.reports import (
@@ -16,6 +16,7 @@ from tagger.domain.reports import (
 from tagger.domain.reviews import Example
 from tagger.domain.suggestions import Suggestion
 from tagger.domain.taxonomy import Taxonomy
+from tagger.model.intervals import Share
 
 RANKS = (1, 3, 5, 10)
 BINS = 10
@@ -30,16 +31,18 @@ class Outcome:
     gold: set[str]
 
 
-def outcome_of(taxonomy: Taxonomy, example: Example, tags: Sequence[Suggestion]) -> Outcome:
+def outcome_of(taxonomy: Taxonomy, example: Example, ticked: Iterable[str]) -> Outcome:
     gold = taxonomy.with_ancestors(example.labels)
-    return Outcome({tag.id for tag in _judged(taxonomy, example, tags, gold) if tag.selected}, gold)
+    return Outcome({id_ for id_ in ticked if _judged(taxonomy, example, id_, gold)}, gold)
 
 
-def _judged(
-    taxonomy: Taxonomy, example: Example, tags: Sequence[Suggestion], gold: set[str]
-) -> list[Suggestion]:
+def _judged(taxonomy: Taxonomy, example: Example, id_: str, gold: set[str]) -> bool:
     """A review says nothing of the concepts that were added after it."""
-    return [t for t in tags if t.id in gold or taxonomy.concepts[t.id].since <= example.revision]
+    return id_ in gold or taxonomy.concepts[id_].since <= example.revision
+
+
+def examples_by_concept(taxonomy: Taxonomy, reviewed: Iterable[Example]) -> Counter[str]:
+    return Counter(id_ for each in reviewed for id_ in taxonomy.with_ancestors(each.labels))
 
 
 def _percent(part: float, whole: float) -> float:
@@ -71,17 +74,18 @@ class Counts:
 
 class Tally:
     def __init__(self, taxonomy: Taxonomy) -> None:
-        self._taxonomy, self._counts = taxonomy, Counts()
+        self._taxonomy, self.counts = taxonomy, Counts()
         self._documents = self._with_tags = 0
         self._at_k = {k: [0.0, 0.0, 0.0] for k in RANKS}
-        self._binned, self._correct = Counter[int](), Counter[int]()
+        self.correct = defaultdict[int, Share](Share)  # by bin of confidence
         self._confidence = [0.0] * BINS
 
-    def add(self, example: Example, tags: Sequence[Suggestion]) -> None:
+    def add(self, example: Example, tags: Sequence[Suggestion]) -> Outcome:
         """The tags come most confident first."""
-        outcome = outcome_of(self._taxonomy, example, tags)
-        gold, tags = outcome.gold, _judged(self._taxonomy, example, tags, outcome.gold)
-        self._counts.add(outcome)
+        outcome = outcome_of(self._taxonomy, example, (tag.id for tag in tags if tag.selected))
+        gold = outcome.gold
+        tags = [tag for tag in tags if _judged(self._taxonomy, example, tag.id, gold)]
+        self.counts.add(outcome)
         self._documents += 1
         self._with_tags += bool(gold)
         for k, sums in self._at_k.items() if gold else ():
@@ -89,16 +93,28 @@ class Tally:
             sums[0] += len(ranks) / k
             sums[1] += len(ranks) / len(gold)
             sums[2] += _discounted(ranks) / _discounted(range(min(k, len(gold))))
+        binned = defaultdict[int, list[bool]](list)
         for tag in tags:
             if tag.confidence >= LEAST_BINNED:
                 number = min(int(tag.confidence * BINS), BINS - 1)
-                self._binned[number] += 1
-                self._correct[number] += tag.id in gold
+                binned[number].append(tag.id in gold)
                 self._confidence[number] += tag.confidence
+        for number, right in binned.items():
+            self.correct[number].add(sum(right), len(right))
+        return outcome
+
+    def calibration(self) -> tuple[list[CalibrationBin], float | None]:
+        """The bins that hold a tag, and the expected calibration error."""
+        bins = [
+            CalibrationBin(n / BINS, s.whole, self._confidence[n] / s.whole, s.part / s.whole)
+            for n, s in sorted(self.correct.items())
+        ]
+        error = sum(each.tags * abs(each.confidence - each.correct) for each in bins)
+        return bins, error / sum(each.tags for each in bins) if bins else None
 
     def report(self, training: Sequence[Example]) -> Report:
-        taxonomy, counts = self._taxonomy, self._counts
-        examples = Counter(i for each in training for i in taxonomy.with_ancestors(each.labels))
+        taxonomy, counts = self._taxonomy, self.counts
+        examples = examples_by_concept(taxonomy, training)
         levels = [
             LevelReport(
                 level, len(ids), sum(examples[i] for i in ids) / len(ids), counts.measures(ids)
@@ -109,24 +125,20 @@ class Tally:
             RankReport(k, *(_percent(each, self._with_tags) for each in sums))
             for k, sums in self._at_k.items()
         ]
-        bins = [
-            CalibrationBin(n / BINS, tags, self._confidence[n] / tags, self._correct[n] / tags)
-            for n, tags in sorted(self._binned.items())
-        ]
-        error = sum(each.tags * abs(each.confidence - each.correct) for each in bins)
+        bins, error = self.calibration()
         used = sorted(counts.gold | counts.selected, key=lambda id_: (-counts.gold[id_], id_))
         return Report(
             self._documents,
             counts.measures(taxonomy.concepts),
             levels,
             at_k,
-            error / self._binned.total() if bins else None,
+            error,
             bins,
             [self._concept(id_, examples[id_]) for id_ in used],
         )
 
     def _concept(self, id_: str, examples: int) -> ConceptReport:
-        counts, own = self._counts, self._counts.measures([id_])
+        counts, own = self.counts, self.counts.measures([id_])
         described = id_, self._taxonomy.label(id_), self._taxonomy.depth[id_], examples
         return ConceptReport(
             *described,

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from tagger.domain.reviews import Example
+from tagger.domain.ticking import Rule
 from tagger.domain.training import Selection, ThresholdMode
 from tagger.model.hierarchy import Hierarchy
 
@@ -31,12 +32,18 @@ class Thresholds:
     selection: Selection = Selection.THRESHOLD
     reviews: int = 0  # when it was calibrated, and how many of them had each concept
     examples: dict[str, int] = field(default_factory=dict)
+    lean: int = 0  # how far an admin has moved them
+
+    @property
+    def rule(self) -> Rule:
+        return Rule(self.selection, self.lean)
 
     @classmethod
     def untuned(cls, mode: ThresholdMode) -> "Thresholds":
         return cls(mode, 0.5 if mode is ThresholdMode.FIXED else DEFAULT)
 
     def by_concept(self, hierarchy: Hierarchy) -> Tensor:
+        """As they were tuned."""
         if self.mode is ThresholdMode.RARITY:
             share = self._expected_share(hierarchy)
             return self.general * (1 - RARE_DISCOUNT * RARE_SHARE / (share + RARE_SHARE))

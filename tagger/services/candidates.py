@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tagger.domain.progress import Progress
+from tagger.domain.quality import Estimate
 from tagger.domain.reviews import MOST_HELD_OUT, Example, Side, Split, on_side
+from tagger.domain.ticking import Rule
 from tagger.domain.training import JobKind, JobRequest, JobState, Verdict
 from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.artefacts import Model, Source, save_model
+from tagger.model.diagnosis import Ratings, performance
 from tagger.model.method import Run
-from tagger.model.metrics import Outcome, outcome_of
+from tagger.model.metrics import examples_by_concept
 from tagger.model.promotion import judge
 from tagger.model.suggester import Suggester
 from tagger.model.thresholds import Thresholds
@@ -21,7 +24,7 @@ from tagger.services.library import current_review_pks
 from tagger.services.models import ModelEntry, find_model, make_live
 from tagger.services.suggesting import examples, open_model
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import jobs, models, taxonomies
+from tagger.storage import jobs, measurements, models, taxonomies
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class Candidate:
     model: Model
     reviews: int
     verdict: Verdict
+    f1: Estimate | None
+    ratings: Ratings
+    live_ratings: Ratings | None
+    examples: dict[str, int]  # how many teaching reviews have each concept
 
 
 def live_model_if_whole(home: Home, entry: TaxonomyEntry) -> Model | ModelEntry:
@@ -59,11 +66,11 @@ def checkpoint_path(home: Home, entry: TaxonomyEntry) -> Path:
     return home.settings.checkpoints / f"taxonomy-{entry.pk}"
 
 
-def _outcomes(
-    bench: Workbench, suggester: Suggester, judging: list[Example], stage: str
-) -> list[Outcome]:
-    tagged = suggester.for_examples(bench.batches(stage, judging), stored=True)
-    return [outcome_of(bench.hierarchy.taxonomy, example, tags) for example, tags in tagged]
+def _ratings(bench: Workbench, suggester: Suggester, judging: list[Example], stage: str) -> Ratings:
+    """At the tuned thresholds. At a lean, F1 would favour the worse calibrated of two models."""
+    taxonomy, rule = bench.hierarchy.taxonomy, Rule(suggester.model.thresholds.selection)
+    rated = suggester.rate_examples(bench.batches(stage, judging), stored=True)
+    return Ratings(taxonomy, rule, [(each, rule.worth_keeping(taxonomy, r)) for each, r in rated])
 
 
 def make_candidate(
@@ -88,22 +95,33 @@ def make_candidate(
     (suggester,) = calibrate(bench, model, split.tune, modes, selection)
     bench.admit_judging()
     judging = judging[-MOST_HELD_OUT:]
-    new_outcomes = _outcomes(bench, suggester, judging, "Judging the new model")
-    live_outcomes = None
+    ratings, live_ratings = _ratings(bench, suggester, judging, "Judging the new model"), None
     # Choosing another encoder is the remedy for a lost one, so that must not fail here.
     with suppress(EncoderError):
         if isinstance(live, Model) and judging:
             rival = Suggester.open(bench, live)
-            live_outcomes = _outcomes(bench, rival, judging, "Judging the live model")
-    verdict = judge(new_outcomes, live_outcomes)
+            live_ratings = _ratings(bench, rival, judging, "Judging the live model")
+    outcomes, lean = ratings.outcomes(), find_model(home, entry).lean
+    verdict = judge(outcomes, live_ratings.outcomes() if live_ratings else None)
+    if lean and outcomes:
+        verdict = replace(verdict, reason=f"{verdict.reason} F1 is at the tuned thresholds.")
     if request.force and not verdict.promote:
         verdict = replace(verdict, promote=True, reason=f"{verdict.reason} Promotion was forced.")
-    return Candidate(suggester.model, len(reviewed), verdict)
+    return Candidate(
+        replace(suggester.model, thresholds=replace(suggester.model.thresholds, lean=lean)),
+        len(reviewed),
+        verdict,
+        performance(ratings.taxonomy, outcomes).f1 if outcomes else None,
+        ratings,
+        live_ratings,
+        examples_by_concept(ratings.taxonomy, teaching),
+    )
 
 
 def conclude(home: Home, pk: int, entry: TaxonomyEntry, candidate: Candidate) -> ModelEntry:
     model, verdict = candidate.model, candidate.verdict
     manifest = save_model(model, home.settings.models)
+    rival = find_model(home, entry)
     with home.database.write() as connection:
         version = models.next_version(connection, entry.pk)
         if not jobs.update(
@@ -124,8 +142,16 @@ def conclude(home: Home, pk: int, entry: TaxonomyEntry, candidate: Candidate) ->
             entry.live_version,
             verdict,
             model.effort,
+            lean=model.thresholds.lean,
+            f1=candidate.f1,
         )
         models.add(connection, entry.pk, made)
+        # The live model's are kept too, as it stays live if the new one is declined.
+        for each, ratings in ((rival, candidate.live_ratings), (made, candidate.ratings)):
+            if ratings:
+                rated = {example.id: found for example, found in ratings.documents}
+                about = each.measured_as, ratings.rule.selection, candidate.examples
+                measurements.put(connection, entry, *about, rated)
         if verdict.promote:
             make_live(connection, entry, version)
     return made

@@ -5,6 +5,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from tagger.domain.quality import Estimate
 from tagger.domain.training import Effort, Method, Scores, Verdict
 from tagger.storage.schema.models import models
 
@@ -20,6 +21,14 @@ class ModelEntry:
     verdict: Verdict | None = None
     effort: Effort | None = None
     created: datetime | None = None
+    lean: int = 0  # as in its manifest
+    moved_from: int | None = None  # the version that it is, but for the lean
+    f1: Estimate | None = None  # the verdict's, with an interval; earlier releases stored none
+
+    @property
+    def measured_as(self) -> int:
+        """The version whose ratings of held-out reviews hold for this one."""
+        return self.version if self.moved_from is None else self.moved_from
 
 
 def next_version(connection: sa.Connection, taxonomy_pk: int) -> int:
@@ -52,6 +61,9 @@ def history(connection: sa.Connection, taxonomy_pk: int) -> list[ModelEntry]:
                 Verdict(**row.verdict | scores),
                 row.effort and Effort(**row.effort),
                 row.created,
+                row.lean,
+                row.moved_from,
+                row.f1 and Estimate(**row.f1),
             )
         )
     return entries

@@ -1,8 +1,8 @@
-"""The history of models."""
+"""The history of models, how they did on held-out reviews, and what admins promised of them."""
 
 import sqlalchemy as sa
 
-from tagger.storage.schema.base import column, numbered, owner
+from tagger.storage.schema.base import column, metadata, numbered, owner
 
 models = numbered(
     "models",
@@ -15,5 +15,47 @@ models = numbered(
     column("rival_version", sa.Integer),
     column("verdict", sa.JSON),
     column("effort", sa.JSON, nullable=True),
+    column("lean", sa.Integer, server_default="0"),
+    column("moved_from", sa.Integer, nullable=True),
+    column("f1", sa.JSON, nullable=True),
     sa.UniqueConstraint("taxonomy_pk", "version"),
+)
+
+# The last time that a model version rated the judging reviews.
+measurements = numbered(
+    "measurements",
+    owner("taxonomy_pk", "taxonomies"),
+    column("version", sa.Integer),
+    column("revision", sa.Integer),  # of the taxonomy
+    column("selection", sa.Text),
+    column("examples", sa.JSON),
+    sa.UniqueConstraint("taxonomy_pk", "version"),
+)
+
+ratings = sa.Table(
+    "ratings",
+    metadata,
+    owner("measurement_pk", "measurements", primary_key=True),
+    owner("document_pk", "documents", primary_key=True, index=True),
+    column("rated", sa.JSON),
+)
+
+# Each time that automatic acceptance was switched on. The newest of a taxonomy counts.
+promises = numbered(
+    "promises",
+    owner("taxonomy_pk", "taxonomies"),
+    column("author", sa.Text),
+    column("precision", sa.Integer),
+    column("sample", sa.Integer),
+    column("state", sa.Text),
+)
+
+# The automatic tags that were given under each promise.
+acceptances = sa.Table(
+    "acceptances",
+    metadata,
+    owner("review_pk", "reviews", primary_key=True),
+    owner("promise_pk", "promises"),
+    column("sampled", sa.Boolean),  # for a blind review
+    sa.Index("ix_acceptances_promise", "promise_pk", "sampled"),
 )
