@@ -31,6 +31,7 @@ function openDialog(holder, title, content, { action = "Save", submit = null, da
   const problem = element("p", { className: "problem", role: "alert" });
   const confirm = submit && element("button", { className: danger ? "danger" : "primary" }, action);
   const buttons = element("div", { className: "buttons" }, confirm, button(submit ? "Cancel" : "Close", () => dialog.close()));
+  buttons.lastChild.autofocus = !submit;
   const form = element("form", {}, element("h2", { dir: "auto" }, title), ...content, problem, buttons);
   const dialog = element("dialog", { ariaLabel: title, onclose: () => dialog.remove() }, form);
   form.onsubmit = async (event) => {

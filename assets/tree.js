@@ -182,7 +182,7 @@ class Tree {
     if (event.isComposing || event.ctrlKey || event.metaKey) return;
     if (["ArrowDown", "ArrowUp"].includes(event.key)) this.onKey(event);
     const match = this.searching && this.current;
-    if (event.key === "Enter" || event.key === "Escape") event.preventDefault();
+    if (event.key === "Enter" || (event.key === "Escape" && this.searching)) event.preventDefault();
     if (event.key === "Escape" || (event.key === "Enter" && match)) {
       if (this.searching) this.reveal(match ? [match.id] : []);
       this.view.focus();

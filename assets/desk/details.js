@@ -1,8 +1,8 @@
 // What the desk says about the concept under the cursor: its places, its scope note and its evidence.
 
 function conceptDetails(concepts, concept, evidence, viewer, taxonomy) {
-  const path = (parent) => [...concepts.above(parent), parent, concept].map((each) => element("bdi", { className: "step" }, each.label));
-  const places = concept.parents.map((parent) => element("p", {}, ...path(parent)));
+  const path = (parent) => [...concepts.above(parent), parent, concept].map((each) => element("span", { className: "step" }, each.label));
+  const places = concept.parents.map((parent) => element("p", { dir: "auto" }, ...path(parent)));
   const quotation = ({ passage, page }) => {
     const reachable = viewer.canShow(evidence);
     const words = element("q", { dir: "auto" }, passage.trim().replace(/\s+/g, " "));

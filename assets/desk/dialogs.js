@@ -12,7 +12,8 @@ const SOURCES = { accepted: "Accepted", added: "Added", rejected: "Rejected", im
 
 async function showHistory(sheet) {
   const { events, retired } = await request("desk/history", { query: sheet.query });
-  const line = (heading, text) => element("p", {}, element("span", { className: "faint" }, `${heading}: `), element("bdi", {}, text));
+  const line = (heading, ...texts) =>
+    element("p", {}, element("span", { className: "faint" }, `${heading}: `), ...texts.flatMap((text, index) => [index > 0 && "; ", element("bdi", {}, text)]));
   const entry = ({ kind, time, author, decisions, note, model_version, earlier_title, earlier_text }) => {
     const named = (source) => decisions.filter((each) => each.source === source).map((each) => sheet.label(each.concept, retired));
     const isReview = !["added", "corrected"].includes(kind);
@@ -22,7 +23,7 @@ async function showHistory(sheet) {
       {},
       element("p", {}, element("strong", {}, `${HAPPENINGS[kind]} `, element("bdi", {}, author)), " ", element("span", { className: "faint" }, when)),
       isReview && decisions.every((each) => each.source === "rejected") && element("p", {}, "No subject applies."),
-      ...Object.entries(SOURCES).map(([source, heading]) => named(source).length > 0 && line(heading, named(source).join("; "))),
+      ...Object.entries(SOURCES).map(([source, heading]) => named(source).length > 0 && line(heading, ...named(source))),
       note && line("Note", note),
       earlier_title !== null && line("Earlier title", earlier_title || "none"),
       earlier_text && element("details", {}, element("summary", {}, "Earlier text"), element("div", { className: "text" }, asShown(earlier_text))),

@@ -70,6 +70,7 @@ class Queue {
     const dialog = openDialog(holder, "Review one branch", [hint, tree.element]);
     dialog.querySelector(".buttons").prepend(button("All branches", () => choose(null)));
     tree.reveal([this.state.branch]);
+    tree.search.focus();
   }
 
   // Why the desk is empty, and what can be done about it.
