@@ -1,54 +1,68 @@
 """The sign-in and first-admin forms."""
 
+import asyncio
 import re
+from functools import partial
 from html import escape
 from string import Template
 from typing import Annotated
+from urllib.parse import quote
 
 from fastapi import APIRouter, Form, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from tagger.api.status_codes import status_of
 from tagger.errors import TaggerError
 from tagger.resources import asset_text
 from tagger.services import accounts
+from tagger.services.credentials import MIN_PASSWORD
 from tagger.services.home import Home
+from tagger.services.sign_in import SIGN_IN_LIFE, Passwords, sign_out
 
 Field = Annotated[str, Form()]
+MARK_SECONDS = 365 * 24 * 3600
 _OWN_PAGE = re.compile(r"/(\w[^\s\\]*)?")
 NO_ADMIN = "There is no admin yet. Open the set-up link that Tagger printed when it started."
 USED_LINK = "This set-up link was already used, or replaced by a newer one when Tagger restarted."
 WORDING = {
-    "/login": {"heading": "Sign in", "button": "Sign in", "password_kind": "current-password"},
+    "/login": {
+        "heading": "Sign in",
+        "button": "Sign in",
+        "password_kind": "current-password",
+        "hint": "Forgot your password? An admin can reset it.",
+    },
     "/setup": {
         "heading": "Create the admin account",
         "button": "Create account",
         "password_kind": "new-password",
+        "hint": f"Choose any name, and a password of at least {MIN_PASSWORD} characters.",
     },
 }
 
 
 def sign_in_routes(home: Home) -> APIRouter:
-    router, sign_in = APIRouter(), accounts.SignIn(home)
+    router, passwords, in_turn = APIRouter(), Passwords(home), asyncio.Lock()
     cookie, template = accounts.cookie_name(home), Template(asset_text("sign_in.html"))
+    mark_cookie, icon = f"{cookie}_known", asset_text("icon.svg")
 
     def form(
         request: Request, path: str, message: str = "", name: str = "", status: int = 200
     ) -> Response:
         typed = {"action": f"{path}?{request.url.query}", "message": message, "name": name}
-        page = template.substitute(WORDING[path] | {key: escape(typed[key]) for key in typed})
+        escaped = {key: escape(value) for key, value in typed.items()}
+        page = template.substitute(WORDING[path] | escaped, icon=icon, icon_address=quote(icon))
         return HTMLResponse(page, status, {"Cache-Control": "no-store"})
 
     def enter(request: Request, name: str, password: str) -> Response:
         wanted = request.query_params.get("next", "")
         response = RedirectResponse(wanted if _OWN_PAGE.fullmatch(wanted) else "/", 303)
-        response.set_cookie(
-            cookie,
-            sign_in(name, password),
-            max_age=int(accounts.SIGN_IN_LIFE.total_seconds()),
-            httponly=True,
-            secure=request.url.scheme == "https",
-        )
+        # Uvicorn takes the address from X-Forwarded-For if a proxy on this machine sent that.
+        address = request.client.host if request.client else ""
+        made = passwords.sign_in(name, password, address, request.cookies.get(mark_cookie, ""))
+        keep = partial(response.set_cookie, httponly=True, secure=request.url.scheme == "https")
+        keep(cookie, made.token, max_age=int(SIGN_IN_LIFE.total_seconds()))
+        keep(mark_cookie, made.mark, max_age=MARK_SECONDS, path="/login")
         return response
 
     @router.get("/login")
@@ -56,15 +70,17 @@ def sign_in_routes(home: Home) -> APIRouter:
         return form(request, "/login", NO_ADMIN if accounts.awaits_setup(home) else "")
 
     @router.post("/login")
-    def login(request: Request, name: Field = "", password: Field = "") -> Response:
+    async def login(request: Request, name: Field = "", password: Field = "") -> Response:
         try:
-            return enter(request, name, password)
+            # Waiting here takes none of the threads that signed-in users' requests need.
+            async with in_turn:
+                return await run_in_threadpool(enter, request, name, password)
         except TaggerError as error:
             return form(request, "/login", str(error), name, status_of(error))
 
     @router.post("/logout")
     def logout(request: Request) -> Response:
-        accounts.sign_out(home, request.cookies.get(cookie, ""))
+        sign_out(home, request.cookies.get(cookie, ""))
         response = RedirectResponse("/login", 303)
         response.delete_cookie(cookie)
         return response

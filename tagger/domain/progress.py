@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 # Called with the stage, the amount done and the total (0 if unknown). Raising stops the work.
 Progress = Callable[[str, float, float], None]
+SECONDS_TO_SEE_A_PACE = 3
 
 
 def silent(stage: str, done: float, total: float) -> None:
@@ -22,3 +23,22 @@ def throttled(report: Callable[[str, float], None], seconds: float = 0.5) -> Pro
             report(stage, min(1.0, done / total) if total else 0.0)
 
     return progress
+
+
+class Countdown:
+    """Estimates what is left of a stage from its pace so far."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock, self._stage, self._last = clock, "", 0.0
+        self._first_time = self._first_fraction = 0.0
+
+    def seconds_left(self, stage: str, fraction: float) -> float | None:
+        """None until there is a pace to go by."""
+        # A stage may be resumed half way, or begin anew under the same name.
+        if stage != self._stage or fraction < self._last:
+            self._stage, self._first_time, self._first_fraction = stage, self._clock(), fraction
+        self._last = fraction
+        seconds, gained = self._clock() - self._first_time, fraction - self._first_fraction
+        if seconds < SECONDS_TO_SEE_A_PACE or gained <= 0:
+            return None
+        return seconds * (1 - fraction) / gained

@@ -1,12 +1,16 @@
 """The vocabulary of training, shared by the model and by those who only ask for it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Protocol, runtime_checkable
 
-from tagger.errors import InapplicableError
+from tagger.errors import InapplicableError, InputError
 
 PROMPTS_PER_LEVEL = 4
 CONCATENATED_TOKENS = 8
+MAX_ENCODER_NAME = 1000
+CURVE_POINTS = 200
+FINE_TUNING = "Fine-tuning"  # how that stage's name starts
 
 
 class Method(StrEnum):
@@ -111,6 +115,10 @@ class JobRequest:
 
     def check(self) -> None:
         """A setting that would change nothing is refused, lest it pass for measured."""
+        if not self.minutes > 0:
+            raise InputError("The time budget must be above 0 minutes.")
+        if len(self.encoder or "") > MAX_ENCODER_NAME:
+            raise InputError(f"An encoder's name has at most {MAX_ENCODER_NAME:,} characters.")
         applied = self.applied()
         for name, value in vars(self).items():
             if value != getattr(applied, name):
@@ -134,6 +142,34 @@ class Effort:
         return (
             f"{self.epochs:.1f} epochs in {self.seconds:.0f} s, until {end[self.ended_by]}{layers}"
         )
+
+
+@dataclass
+class Curve:
+    """How fine-tuning went. A point is a pair: the epochs done, and a value."""
+
+    losses: list[list[float]] = field(default_factory=list)  # each the mean of `stride` steps
+    merits: list[list[float]] = field(default_factory=list)  # on held-out reviews; higher is better
+    stride: int = 1
+    pending: list[float] = field(default_factory=list)  # the steps since the last point
+
+    def add_loss(self, epochs: float, loss: float) -> None:
+        """However long the run, the points stay few: when there are too many, pairs are merged."""
+        self.pending.append(loss)
+        if len(self.pending) == self.stride:
+            self.losses.append([epochs, sum(self.pending) / self.stride])
+            self.pending = []
+        if len(self.losses) == CURVE_POINTS:
+            pairs = zip(self.losses[::2], self.losses[1::2], strict=True)
+            self.losses = [[later[0], (first[1] + later[1]) / 2] for first, later in pairs]
+            self.stride *= 2
+
+
+@runtime_checkable
+class CurveFollower(Protocol):
+    """A progress report that also wants the curve, which grows after it is handed over."""
+
+    def follow(self, curve: Curve) -> None: ...
 
 
 @dataclass(frozen=True)

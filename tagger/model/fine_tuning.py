@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from tagger.domain.progress import Progress
-from tagger.domain.training import Effort
+from tagger.domain.training import FINE_TUNING, Curve, CurveFollower, Effort
 from tagger.errors import TaggerError
 from tagger.model.checkpoint import Checkpoint
 from tagger.model.devices import Device
@@ -92,12 +92,15 @@ class FineTuning:
         self._optimiser, self._scaler = OPTIMISERS[recipe.optimiser](groups), device.loss_scaler()
         self._steps_per_epoch = math.ceil(len(lesson.lengths) / recipe.batch)
         self._state = _State(lesson.seconds_spent)
+        self._curve = Curve()
 
     def run(self, checkpoint: Checkpoint | None, progress: Progress) -> Effort:
         """Leaves the network with the weights of its best epoch."""
-        stage = f"Fine-tuning {self._lesson.name}"
+        stage = f"{FINE_TUNING} {self._lesson.name}"
         if checkpoint and self._resume(checkpoint):
             stage += ", resumed"
+        if isinstance(progress, CurveFollower):
+            progress.follow(self._curve)
         state, network = self._state, self._lesson.network
         started, next_save = time.monotonic() - state.seconds, state.seconds + CHECKPOINT_SECONDS
         while not state.ended_by:
@@ -132,15 +135,18 @@ class FineTuning:
             group["lr"] = group["peak"] * scale
         self._lesson.network.train()
         self._optimiser.zero_grad()
+        total = 0.0
         for part in rows.split(recipe.at_once or recipe.batch):
             loss = self._lesson.loss(part) * (len(part) / len(rows))
             if not loss.isfinite():
                 raise TaggerError("Training diverged. Try a lower --rate, or another encoder.")
+            total += loss.item()
             # The scaler must live on the device, or it would not wait for the gradients.
             self._scaler.scale(loss.to(self._device.where)).backward()
         self._scaler.step(self._optimiser)
         self._scaler.update()
         state.steps += 1
+        self._curve.add_loss(state.steps / self._steps_per_epoch, total)
 
     def _judge(self) -> None:
         state, network, began = self._state, self._lesson.network.eval(), time.monotonic()
@@ -148,6 +154,8 @@ class FineTuning:
         unrivalled = state.ended_by and not state.best_weights
         with torch.no_grad():
             merit = 0.0 if unrivalled else self._lesson.merit()
+        if not unrivalled and math.isfinite(merit):
+            self._curve.merits.append([state.steps / self._steps_per_epoch, merit])
         state.epochs_without_gain += 1
         if merit > state.best_merit or not state.best_weights:
             state.best_merit, state.best_weights = merit, trained_weights(network)
@@ -159,6 +167,7 @@ class FineTuning:
     def _save(self, checkpoint: Checkpoint) -> None:
         saved = {
             "loop": vars(self._state),
+            "curve": vars(self._curve),
             "weights": trained_weights(self._lesson.network),
             "optimiser": self._optimiser.state_dict(),
             "scaler": self._scaler.state_dict(),
@@ -169,6 +178,7 @@ class FineTuning:
     def _resume(self, checkpoint: Checkpoint) -> bool:
         if saved := checkpoint.load():
             self._state = _State(**saved["loop"])
+            self._curve = Curve(**saved.get("curve", {}))  # earlier releases kept none
             self._lesson.network.load_state_dict(saved["weights"], strict=False)
             self._optimiser.load_state_dict(saved["optimiser"])
             self._scaler.load_state_dict(saved["scaler"])

@@ -1,70 +1,103 @@
-"""Accounts, sign-in and API tokens. Only hashes of passwords and tokens are stored."""
+"""Accounts and API tokens. Only hashes of passwords and tokens are stored."""
 
-import hashlib
 import re
 import secrets
-import threading
-import time
-import unicodedata
-from collections import deque
+from contextlib import suppress
 from datetime import timedelta
 
-from argon2 import PasswordHasher
-from argon2.exceptions import VerificationError
-
 from tagger.domain.accounts import Role, User
-from tagger.errors import InputError, NotFoundError, RateLimitError, SignInError
+from tagger.errors import ConflictError, InputError, NotFoundError, SignInError, TaggerError
+from tagger.services.credentials import digest, hash_password, new_token, typed_name
 from tagger.services.home import Home
-from tagger.storage import accounts, options
+from tagger.storage import accounts, options, tokens
+from tagger.storage.accounts import Account as Account
 from tagger.storage.database import Connection
+from tagger.storage.schema.base import now
+from tagger.storage.tokens import ApiToken as ApiToken
 
-SIGN_IN_LIFE = timedelta(days=30)
-MIN_PASSWORD, MAX_PASSWORD = 8, 1000
-FAILURES_A_MINUTE = 10
+MAX_LABEL, MAX_API_TOKENS = 80, 100
+USE_NOTED_EVERY = timedelta(minutes=5)
 _NAME = re.compile(r"\w[\w .@+'-]{0,79}")
 _SETUP = "setup_token_hash"
-_hasher = PasswordHasher()
 
 
-def _hashed(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
-
-
-def _typed(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip())
-
-
-def _add(connection: Connection, user: User, password: str) -> None:
+def _add(connection: Connection, user: User, password_hash: str) -> None:
     if not _NAME.fullmatch(user.name):
         raise InputError("A name has 1 to 80 letters, digits, spaces or the signs . @ + ' - _")
-    if not MIN_PASSWORD <= len(password) <= MAX_PASSWORD:
-        raise InputError(f"A password has {MIN_PASSWORD} to {MAX_PASSWORD} characters.")
-    if accounts.password_hash(connection, user.name):
+    if accounts.find(connection, user.name):
         raise InputError(f"There is already an account named {user.name}.")
-    accounts.add_user(connection, user, _hasher.hash(password))
+    accounts.add(connection, user, password_hash)
     if user.is_admin:
         options.put(connection, _SETUP, None)
 
 
+def _named(connection: Connection, name: str) -> Account:
+    if account := accounts.find(connection, typed_name(name)):
+        return account
+    raise NotFoundError(f"There is no account named {name}. Add it with 'tagger user add'.")
+
+
+def _keep_an_admin(connection: Connection, leaving: Account) -> None:
+    if [each for each in accounts.listed(connection) if each.is_active_admin] == [leaving]:
+        raise ConflictError(
+            f"{leaving.user.name} is the only active admin. Make someone else an admin first."
+        )
+
+
 def add_user(home: Home, actor: User, name: str, role: Role, password: str) -> None:
     actor.require_admin()
+    password_hash = hash_password(password)
     with home.database.write() as connection:
-        _add(connection, User(_typed(name), role), password)
+        _add(connection, User(typed_name(name), role), password_hash)
 
 
-def list_users(home: Home, actor: User) -> list[User]:
+def list_accounts(home: Home, actor: User) -> list[Account]:
     actor.require_admin()
     with home.database.read() as connection:
-        return accounts.all_users(connection)
+        return accounts.listed(connection)
+
+
+def change_role(home: Home, actor: User, name: str, role: Role) -> None:
+    actor.require_admin()
+    with home.database.write() as connection:
+        account = _named(connection, name)
+        if role is Role.ADMIN:
+            options.put(connection, _SETUP, None)
+        else:
+            _keep_an_admin(connection, account)
+        accounts.update(connection, account.pk, role=role)
+
+
+def set_disabled(home: Home, actor: User, name: str, disabled: bool) -> None:
+    """Disabling ends the account's sign-ins, and suspends its API tokens."""
+    actor.require_admin()
+    with home.database.write() as connection:
+        account = _named(connection, name)
+        if disabled:
+            _keep_an_admin(connection, account)
+            tokens.end_sign_ins(connection, account.pk)
+        accounts.update(connection, account.pk, disabled=disabled)
+
+
+def reset_password(home: Home, actor: User, name: str, password: str) -> None:
+    """Sets somebody else's password, and ends their sign-ins."""
+    actor.require_admin()
+    password_hash = hash_password(password)
+    with home.database.write() as connection:
+        account = _named(connection, name)
+        if account.user.name == actor.name:
+            raise InputError("Change your own password on your Account page.")
+        accounts.update(connection, account.pk, password_hash=password_hash)
+        tokens.end_sign_ins(connection, account.pk)
 
 
 def new_setup_token(home: Home) -> str | None:
     """The secret of the link that creates the first admin; None once there is an admin."""
     with home.database.write() as connection:
-        if any(user.is_admin for user in accounts.all_users(connection)):
+        if any(account.is_active_admin for account in accounts.listed(connection)):
             return None
         token = secrets.token_urlsafe(32)
-        options.put(connection, _SETUP, _hashed(token))
+        options.put(connection, _SETUP, digest(token))
         return token
 
 
@@ -72,68 +105,67 @@ def awaits_setup(home: Home, token: str | None = None) -> bool:
     """Whether the first admin is still to be created, and with this token if one is given."""
     with home.database.read() as connection:
         expected = options.get(connection, _SETUP)
-    return bool(expected) and (token is None or secrets.compare_digest(expected, _hashed(token)))
+    return bool(expected) and (token is None or secrets.compare_digest(expected, digest(token)))
 
 
 def create_first_admin(home: Home, token: str, name: str, password: str) -> None:
     with home.database.write() as connection:
-        if not secrets.compare_digest(options.get(connection, _SETUP) or "", _hashed(token)):
+        if not secrets.compare_digest(options.get(connection, _SETUP) or "", digest(token)):
             raise SignInError("This set-up link was already used or replaced.")
-        _add(connection, User(_typed(name), Role.ADMIN), password)
+        _add(connection, User(typed_name(name), Role.ADMIN), hash_password(password))
 
 
-def _new_token(home: Home, name: str, life: timedelta | None) -> str:
-    token = "tagger_" + secrets.token_urlsafe(32)
+def _require_self_or_admin(actor: User, name: str | None) -> None:
+    if name != actor.name:
+        actor.require_admin()
+
+
+def add_api_token(home: Home, actor: User, name: str, label: str = "") -> str:
+    _require_self_or_admin(actor, name)
+    label, token = " ".join(label.split()), new_token()
+    if len(label) > MAX_LABEL:
+        raise InputError(f"A token's name has at most {MAX_LABEL} characters.")
     with home.database.write() as connection:
-        if not accounts.password_hash(connection, name):
-            raise NotFoundError(f"There is no account named {name}. Add it with 'tagger user add'.")
-        accounts.add_token(connection, name, _hashed(token), life)
+        account = _named(connection, name)
+        if account.disabled:
+            raise ConflictError(f"The account {account.user.name} is disabled. Enable it first.")
+        if len(tokens.api_tokens(connection, account.pk)) >= MAX_API_TOKENS:
+            raise ConflictError(f"An account has at most {MAX_API_TOKENS} tokens. Revoke one.")
+        tokens.add_api_token(connection, account.pk, digest(token), label)
     return token
 
 
-def add_api_token(home: Home, actor: User, name: str) -> str:
-    actor.require_admin()
-    return _new_token(home, _typed(name), None)
+def list_api_tokens(home: Home, actor: User, name: str | None = None) -> list[ApiToken]:
+    """Without a name, everyone's."""
+    _require_self_or_admin(actor, name)
+    with home.database.read() as connection:
+        return tokens.api_tokens(connection, None if name is None else _named(connection, name).pk)
 
 
-class SignIn:
-    """Checks passwords, and slows down guessing."""
-
-    def __init__(self, home: Home) -> None:
-        self._home = home
-        self._failures: deque[tuple[float, str]] = deque()
-        self._one_at_a_time = threading.Lock()  # each check takes 64 MB
-        self._decoy = _hasher.hash(secrets.token_hex())
-
-    def __call__(self, name: str, password: str) -> str:
-        """Returns the token for the cookie."""
-        name = _typed(name).casefold()
-        with self._home.database.read() as connection:
-            stored = accounts.password_hash(connection, name)
-        with self._one_at_a_time:
-            while self._failures and self._failures[0][0] < time.monotonic() - 60:
-                self._failures.popleft()
-            if sum(failed == name for _, failed in self._failures) >= FAILURES_A_MINUTE:
-                raise RateLimitError("Too many wrong passwords. Try again in a minute.")
-            try:
-                # An unknown name takes as long as a known one.
-                _hasher.verify(stored or self._decoy, password)
-            except VerificationError:
-                self._failures.append((time.monotonic(), name))
-                raise SignInError("The name or the password is wrong.") from None
-        return _new_token(self._home, name, SIGN_IN_LIFE)
-
-
-def sign_out(home: Home, token: str) -> None:
+def revoke_api_token(home: Home, actor: User, pk: int) -> None:
     with home.database.write() as connection:
-        accounts.remove_token(connection, _hashed(token))
+        owner = next((each.owner for each in tokens.api_tokens(connection) if each.pk == pk), None)
+        if owner is None:
+            raise NotFoundError(f"There is no API token number {pk}. It may have been revoked.")
+        _require_self_or_admin(actor, owner)
+        tokens.remove(connection, pk)
 
 
 def user_of(home: Home, token: str) -> User | None:
+    """The active account that a sign-in or an API token stands for."""
     with home.database.read() as connection:
-        return accounts.token_owner(connection, _hashed(token))
+        bearer = tokens.bearer(connection, digest(token))
+    if bearer is None:
+        return None
+    if bearer.of_api_token and not (
+        bearer.last_used and now() - bearer.last_used < USE_NOTED_EVERY
+    ):
+        # A full disk must not keep anyone from exporting their work.
+        with suppress(TaggerError), home.database.write() as connection:
+            tokens.note_use(connection, digest(token))
+    return bearer.user
 
 
 def cookie_name(home: Home) -> str:
     """Browsers share cookies between ports, so each home needs its own name."""
-    return "tagger_" + _hashed(ascii(home.folder))[:8]
+    return "tagger_" + digest(ascii(home.folder))[:8]

@@ -1,16 +1,20 @@
-"""Asks for training and calibration, and follows their progress."""
+"""Asks for training and calibration, follows their progress, and retries what failed."""
 
+from collections.abc import Collection
 from contextlib import suppress
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from tagger.domain.accounts import OPERATOR, SCHEDULER, User
+from tagger.domain.documents import ReadState
 from tagger.domain.training import JobKind, JobRequest, JobState
-from tagger.errors import ConflictError
+from tagger.errors import ConflictError, NotFoundError
 from tagger.services.home import Home
-from tagger.services.taxonomies import TaxonomyEntry
-from tagger.storage import jobs
+from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies
+from tagger.storage import documents, jobs
 from tagger.storage.jobs import Job as Job
+
+FILES_A_TRANSACTION = 500
 
 
 def training_lock(home: Home) -> BaseFileLock:
@@ -34,6 +38,50 @@ def latest_job(home: Home, entry: TaxonomyEntry) -> Job | None:
     with home.database.read() as connection:
         active = (job for job in jobs.active(connection) if job.taxonomy_pk == entry.pk)
         return next(active, None) or jobs.latest(connection, entry.pk, *JobKind)
+
+
+def find_job(home: Home, actor: User, pk: int) -> Job:
+    actor.require_admin()
+    with home.database.read() as connection:
+        if job := jobs.find(connection, pk):
+            return job
+    raise NotFoundError("This run is gone, with its taxonomy.")
+
+
+def count_jobs(home: Home, actor: User, states: Collection[JobState]) -> int:
+    actor.require_admin()
+    with home.database.read() as connection:
+        return jobs.count(connection, *states)
+
+
+def list_jobs(home: Home, actor: User, states: Collection[JobState], rows: range) -> list[Job]:
+    """Of all taxonomies, newest first."""
+    actor.require_admin()
+    with home.database.read() as connection:
+        return jobs.page(connection, rows, *states)
+
+
+def retry_job(home: Home, actor: User, pk: int) -> Job:
+    """Asks for the same again, as a new job on today's reviews."""
+    entries, job = list_taxonomies(home), find_job(home, actor, pk)
+    if not job.can_be_retried:
+        raise ConflictError("Only a run that failed or was cancelled can be retried.")
+    entry = next(each for each in entries if each.pk == job.taxonomy_pk)
+    return request_job(home, actor, entry, job.request)
+
+
+def retry_reading(home: Home, actor: User, ids: list[str]) -> int:
+    """Hands those of the files that failed back to the worker, and counts them."""
+    actor.require_admin()
+    retried = 0
+    for start in range(0, len(ids), FILES_A_TRANSACTION):
+        with home.database.write() as connection:
+            for id_ in ids[start : start + FILES_A_TRANSACTION]:
+                document = documents.find(connection, id_)
+                if document and document.state is ReadState.FAILED:
+                    documents.set_state(connection, document.pk, ReadState.WAITING)
+                    retried += 1
+    return retried
 
 
 def worker_jobs(home: Home) -> list[Job]:

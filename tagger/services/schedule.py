@@ -1,12 +1,12 @@
-"""Starts training and calibration once enough new reviews exist."""
+"""Starts training and calibration once enough new reviews exist, and says when that will be."""
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from tagger.domain.accounts import SCHEDULER, User
 from tagger.domain.training import JobKind, JobRequest, Method
-from tagger.errors import ConflictError
+from tagger.errors import ConflictError, InputError
 from tagger.services.home import Home
 from tagger.services.jobs import request_job
 from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies
@@ -15,6 +15,7 @@ from tagger.storage.schema.base import now
 
 FIRST_TRAINING = 10  # reviews
 EARLY_REVIEWS = 300
+MAX_HOURS = 365 * 24
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,29 @@ class Schedule:
     train_minutes: float = 10
     calibrate_after: int = 20
     calibrate_hours: float = 1
+    encoder: str = ""  # the live model's
+    early: bool = True  # a young taxonomy trains whenever its reviews have doubled
+
+    def request(self, kind: JobKind) -> JobRequest:
+        if kind is JobKind.CALIBRATE:
+            return JobRequest(kind)
+        return JobRequest(kind, Method(self.method), self.encoder or None, self.train_minutes)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the next run of one kind is waiting for."""
+
+    kind: JobKind
+    new_reviews: int  # since the last attempt
+    needed: int
+    not_before: datetime | None  # None once enough time has passed
+    needed_early: int | None  # so many new reviews start it, whatever the other two say
+
+    @property
+    def due(self) -> bool:
+        early = self.needed_early is not None and self.new_reviews >= self.needed_early
+        return early or (self.new_reviews >= self.needed and self.not_before is None)
 
 
 def load_schedule(home: Home) -> Schedule:
@@ -35,43 +59,45 @@ def load_schedule(home: Home) -> Schedule:
 
 def save_schedule(home: Home, actor: User, schedule: Schedule) -> None:
     actor.require_admin()
+    schedule.request(JobKind.TRAIN).check()
+    if min(schedule.train_after, schedule.calibrate_after) < 1:
+        raise InputError("A scheduled run needs at least 1 new review.")
+    if not (0 <= schedule.train_hours <= MAX_HOURS and 0 <= schedule.calibrate_hours <= MAX_HOURS):
+        raise InputError(f"Scheduled runs are 0 to {MAX_HOURS:,} hours apart.")
     with home.database.write() as connection:
         options.put(connection, "schedule", asdict(schedule))
 
 
-def _since_last(home: Home, entry: TaxonomyEntry, *kinds: JobKind) -> tuple[int, timedelta]:
-    # Any attempt counts, so that a run which fails or is declined does not repeat for ever.
-    with home.database.read() as connection:
-        last = jobs.latest(connection, entry.pk, *kinds)
-        count = reviews.count_since(connection, entry.pk, last.last_review_pk if last else 0)
-    return count, now() - last.created if last else timedelta.max
-
-
-def reviews_since_training(home: Home, entry: TaxonomyEntry) -> int:
-    return _since_last(home, entry, JobKind.TRAIN)[0]
-
-
-def _is_early(home: Home, entry: TaxonomyEntry, schedule: Schedule, new: int) -> bool:
-    """The first reviews teach the most and train in seconds, so each doubling is used at once."""
-    if new < FIRST_TRAINING or not Method(schedule.method).uses_quick_stage:
-        return False
-    with home.database.read() as connection:
-        earlier = reviews.count_since(connection, entry.pk, 0) - new
-    return earlier <= new and earlier < EARLY_REVIEWS
-
-
-def request_due_jobs(home: Home) -> None:
-    schedule = load_schedule(home)
+def plans(home: Home, entry: TaxonomyEntry, schedule: Schedule) -> list[Plan]:
+    """Training comes first, and goes first if both are due."""
     # Training includes calibration, so either kind of run resets calibration's count.
     rules = [
         (JobKind.TRAIN, [JobKind.TRAIN], schedule.train_after, schedule.train_hours),
         (JobKind.CALIBRATE, list(JobKind), schedule.calibrate_after, schedule.calibrate_hours),
     ]
-    for entry in list_taxonomies(home) if schedule.enabled else []:
+    found = []
+    with home.database.read() as connection:
         for kind, resets, needed, hours in rules:
-            count, waited = _since_last(home, entry, *resets)
-            due = count >= needed and waited >= timedelta(hours=hours)
-            if due or (kind is JobKind.TRAIN and _is_early(home, entry, schedule, count)):
-                request = JobRequest(kind, Method(schedule.method), minutes=schedule.train_minutes)
-                with suppress(ConflictError):
-                    request_job(home, SCHEDULER, entry, request)
+            # Any attempt counts, so that a run which fails or is declined does not repeat for ever.
+            last = jobs.latest(connection, entry.pk, *resets)
+            new = reviews.count_since(connection, entry.pk, last.last_review_pk if last else 0)
+            rested = last.created + timedelta(hours=hours) if last else datetime.min
+            early = None
+            # The first reviews teach the most and train in seconds, so each doubling is used.
+            if (
+                schedule.early
+                and kind is JobKind.TRAIN
+                and Method(schedule.method).uses_quick_stage
+            ):
+                earlier = reviews.count_since(connection, entry.pk, 0) - new
+                early = max(FIRST_TRAINING, earlier) if earlier < EARLY_REVIEWS else None
+            found.append(Plan(kind, new, needed, rested if rested > now() else None, early))
+    return found
+
+
+def request_due_jobs(home: Home) -> None:
+    schedule = load_schedule(home)
+    for entry in list_taxonomies(home) if schedule.enabled else []:
+        if due := next((plan for plan in plans(home, entry, schedule) if plan.due), None):
+            with suppress(ConflictError):
+                request_job(home, SCHEDULER, entry, schedule.request(due.kind))

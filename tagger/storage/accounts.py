@@ -1,43 +1,53 @@
-"""Users, and the hashes of their passwords and tokens."""
+"""Users, and the hashes of their passwords."""
 
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
 from tagger.domain.accounts import Role, User
-from tagger.storage.schema.accounts import tokens, users
-from tagger.storage.schema.base import now
+from tagger.storage.schema.accounts import users
 
 
-def add_user(connection: sa.Connection, user: User, password_hash: str) -> None:
+@dataclass(frozen=True)
+class Account:
+    pk: int
+    user: User
+    disabled: bool
+    last_sign_in: datetime | None
+
+    @property
+    def is_active_admin(self) -> bool:
+        return self.user.is_admin and not self.disabled
+
+
+def _fetch(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Account]:
+    rows = connection.execute(users.select().where(*conditions).order_by(users.c.folded_name))
+    return [
+        Account(row.pk, User(row.name, Role(row.role)), row.disabled, row.last_sign_in)
+        for row in rows
+    ]
+
+
+def add(connection: sa.Connection, user: User, password_hash: str) -> None:
     row = {"name": user.name, "folded_name": user.name.casefold(), "role": user.role}
     connection.execute(users.insert().values(password_hash=password_hash, **row))
 
 
-def all_users(connection: sa.Connection) -> list[User]:
-    rows = connection.execute(users.select().order_by(users.c.folded_name))
-    return [User(row.name, Role(row.role)) for row in rows]
+def listed(connection: sa.Connection) -> list[Account]:
+    return _fetch(connection)
+
+
+def find(connection: sa.Connection, name: str) -> Account | None:
+    return next(iter(_fetch(connection, users.c.folded_name == name.casefold())), None)
+
+
+def update(connection: sa.Connection, pk: int, **values: Any) -> None:
+    connection.execute(users.update().where(users.c.pk == pk).values(**values))
 
 
 def password_hash(connection: sa.Connection, name: str) -> str | None:
     query = sa.select(users.c.password_hash).where(users.c.folded_name == name.casefold())
     found: str | None = connection.scalar(query)
     return found
-
-
-def add_token(connection: sa.Connection, name: str, hash_: str, life: timedelta | None) -> None:
-    owner = sa.select(users.c.pk).where(users.c.folded_name == name.casefold()).scalar_subquery()
-    connection.execute(tokens.delete().where(tokens.c.expires < now()))
-    expires = now() + life if life else None
-    connection.execute(tokens.insert().values(user_pk=owner, hash=hash_, expires=expires))
-
-
-def remove_token(connection: sa.Connection, hash_: str) -> None:
-    connection.execute(tokens.delete().where(tokens.c.hash == hash_))
-
-
-def token_owner(connection: sa.Connection, hash_: str) -> User | None:
-    valid = tokens.c.expires.is_(None) | (tokens.c.expires > now())
-    query = users.select().join(tokens).where(tokens.c.hash == hash_, valid)
-    row = connection.execute(query).first()
-    return User(row.name, Role(row.role)) if row else None

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from tagger.domain.training import (
     Ablation,
+    Curve,
     JobKind,
     JobRequest,
     JobState,
@@ -15,6 +16,7 @@ from tagger.domain.training import (
     Selection,
     ThresholdMode,
 )
+from tagger.storage.schema.base import now
 from tagger.storage.schema.jobs import jobs
 from tagger.storage.schema.reviews import reviews
 
@@ -34,6 +36,19 @@ class Job:
     fraction: float
     error: str
     model_version: int | None
+    started: datetime | None
+    ended: datetime | None
+    device: str
+    seconds_left: float | None  # of the stage
+    curve: Curve | None
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ACTIVE
+
+    @property
+    def can_be_retried(self) -> bool:
+        return self.state in (JobState.FAILED, JobState.CANCELLED)
 
 
 def _fetch(connection: sa.Connection, query: sa.Executable) -> list[Job]:
@@ -49,6 +64,7 @@ def _fetch(connection: sa.Connection, query: sa.Executable) -> list[Job]:
             "without": tuple(map(Ablation, request["without"])),
         }
         values |= {"request": JobRequest(**request | choices), "state": JobState(row.state)}
+        values["curve"] = row.curve and Curve(**row.curve)
         found.append(Job(**values))
     return found
 
@@ -78,7 +94,20 @@ def latest(connection: sa.Connection, taxonomy_pk: int, *kinds: JobKind) -> Job 
     return next(iter(_fetch(connection, query.order_by(jobs.c.pk.desc()).limit(1))), None)
 
 
+def count(connection: sa.Connection, *states: JobState) -> int:
+    query = sa.select(sa.func.count()).where(jobs.c.state.in_(states))
+    return connection.execute(query).scalar_one()
+
+
+def page(connection: sa.Connection, rows: range, *states: JobState) -> list[Job]:
+    """Newest first."""
+    query = jobs.select().where(jobs.c.state.in_(states)).order_by(jobs.c.pk.desc())
+    return _fetch(connection, query.slice(rows.start, rows.stop))
+
+
 def update(connection: sa.Connection, pk: int, *from_states: JobState, **values: Any) -> bool:
     """Changes the job only if it is in one of the states, and says whether it was."""
+    if "state" in values and values["state"] not in ACTIVE:
+        values["ended"] = now()
     change = jobs.update().where(jobs.c.pk == pk, jobs.c.state.in_(from_states)).values(**values)
     return bool(connection.execute(change).rowcount)

@@ -1,5 +1,7 @@
 """Shows what the worker is doing."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from tagger.services.library import Counts
@@ -26,3 +28,15 @@ def show_backlog(counts: Counts) -> None:
             1 - (counts.pending + counts.unread) / (2 * largest),
             f"{counted(counts.unread, 'file')} to read, {counts.pending:,} to tag",
         )
+
+
+def rerun_on_change(read: Callable[[], object]) -> None:
+    """Draws the whole page again once `read` gives something else than it does now."""
+    with st.container(key="unseen"):
+        _watch(read, read())
+
+
+@st.fragment(run_every=1)
+def _watch(read: Callable[[], object], drawn: object) -> None:
+    if read() != drawn:
+        st.rerun()

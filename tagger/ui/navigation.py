@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
-from html import escape
 
 import streamlit as st
 
+from tagger.domain.accounts import User
 from tagger.errors import TaggerError
 from tagger.resources import ASSETS, asset_text
+from tagger.services.accounts import user_of
 from tagger.services.home import Home
 from tagger.services.taxonomies import list_taxonomies
-from tagger.ui import admin, export, library, links, review, start, taxonomy, upload
+from tagger.ui import account, admin, export, library, links, review, start, taxonomy, upload
 from tagger.ui.visit import Visit, errors_shown, plain, show_outcome, signed_in_user
 
 Draw = Callable[[Visit], None]
@@ -22,23 +23,27 @@ PAGES: dict[str, tuple[Draw, str]] = {
     "Taxonomy": (taxonomy.draw, "account_tree"),
     "Export": (export.draw, "ios_share"),
     "Admin": (admin.draw, "tune"),
+    "Account": (account.draw, "account_circle"),
 }
-WITHOUT_TAXONOMY = (upload.draw, admin.draw)
+UNLISTED = ("Document", "Account")
+WITHOUT_TAXONOMY = (upload.draw, admin.draw, account.draw)
+SIGN_IN_CHECK_SECONDS = 5
+SIGN_OUT = '<form class="sign-out" method="post" action="/logout"><button>Sign out</button></form>'
 
 
 def draw_app(home: Home) -> None:
     icon = str(ASSETS / "icon.svg")
     st.set_page_config(page_title="Tagger", page_icon=icon, layout="wide")
-    user = signed_in_user(home)
     st.html(f"<style>{asset_text('page.css')}</style>")
     st.logo(icon)
+    user = signed_in_user(home)
     pages = {
         title: st.Page(
             partial(_frame, home, title, draw),
             title=title,
             icon=f":material/{symbol}:",
             url_path=title.lower(),
-            visibility="hidden" if draw is review.draw_document else "visible",
+            visibility="hidden" if title in UNLISTED else "visible",
         )
         for title, (draw, symbol) in PAGES.items()
         if user.is_admin or draw is not admin.draw
@@ -53,6 +58,7 @@ def _frame(home: Home, title: str, draw: Draw) -> None:
     names = [entry.name for entry in list_taxonomies(home)]
     if not names and draw not in WITHOUT_TAXONOMY:
         title, draw = "Welcome to Tagger", start.draw
+    st.set_page_config(page_title=title if "Tagger" in title else f"{title} · Tagger")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(title, anchor=False, width="content")
         st.space("stretch")
@@ -66,16 +72,23 @@ def _frame(home: Home, title: str, draw: Draw) -> None:
                 label_visibility="collapsed",
                 width=240,
             )
-        st.html(
-            '<form class="account" method="post" action="/logout">'
-            f"{escape(signed_in_user(home).name)} <button>Sign out</button></form>",
-            width="content",
-        )
+        with st.container(key="account", width="content"):
+            _account(home, signed_in_user(home))
     # One slot, so that the elements below keep their places when a message goes.
     with st.container():
         show_outcome()
     with errors_shown():
         draw(Visit(home, _chosen(names)))
+
+
+@st.fragment(run_every=SIGN_IN_CHECK_SECONDS)
+def _account(home: Home, user: User) -> None:
+    """Also clears a page that was left open, once its sign-in has ended or its role changed."""
+    if user_of(home, account.own_token(home)) != user:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+        links.link_to("Account", plain(user.name), ":material/account_circle:")
+        st.html(SIGN_OUT, width="content")
 
 
 def _chosen(names: list[str]) -> str | None:

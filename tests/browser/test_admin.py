@@ -1,12 +1,22 @@
+import re
+
+import httpx
 import pytest
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.services import accounts, demo, schedule
+from tagger.services import accounts, demo, ingest, jobs, schedule
 from tagger.services.reviews import view_document
 from tagger.services.taxonomies import find_taxonomy
-from tests.browser.steps import button, concept, open_page, submit_account, upload
-from tests.samples import PASSWORD, SHIPS, STARS, TAXONOMY, records
+from tests.browser.steps import (
+    accessibility_faults,
+    button,
+    concept,
+    open_page,
+    submit_account,
+    upload,
+)
+from tests.samples import PASSWORD, SHIPS, STARS, TAXONOMY, locked_pdf, records
 from tests.servers import eventually, serving, serving_without_worker
 
 
@@ -20,13 +30,93 @@ def server(page, home, entry):
         assert "Traceback" not in server.log.read_text()
 
 
-def test_every_save_of_the_schedule_counts(page, home, server):
-    open_page(page, "Admin")
-    page.get_by_role("tab", name="Schedule").click()
-    for hours in (0.5, 2, 3):
+def open_tab(page, name):
+    page.get_by_role("tab", name=name, exact=True).click()
+
+
+def row(page, text):
+    return page.locator("[class*=st-key-rows-] > *", has_text=text).first
+
+
+def test_the_schedule_and_the_jobs(page, home, entry, add_records, parser, server):
+    add_records(records(12))
+    page.goto(f"{server.url}/admin?tab=Schedule")
+    expect(page.get_by_text("due, as an early training, with 12 new reviews")).to_be_visible()
+    page.get_by_text("Train early").click()
+    for hours in (0.5, 2):
         page.get_by_role("spinbutton", name="Hours between trainings").fill(str(hours))
         button(page, "Save schedule").click()
         eventually(lambda hours=hours: schedule.load_schedule(home).train_hours == hours, 20)
+    expect(page.get_by_text("after 38 more reviews")).to_be_visible()
+
+    open_tab(page, "Training")
+    page.get_by_role("textbox", name="Encoder").fill("an/encoder")
+    button(page, "Train now").click()
+    button(page, "Cancel").click()
+    expect(page.get_by_text("Cancelled. The live model was left")).to_be_visible()
+
+    open_tab(page, "Jobs")
+    button(row(page, "Cancelled"), "Retry").click()
+    expect(row(page, "Waiting")).to_be_visible()
+    again = jobs.latest_job(home, entry)
+    assert (again.request.encoder, again.requested_by) == ("an/encoder", "admin")
+    jobs.fail_job(home, again.pk, "No **memory**.")
+    expect(row(page, "No **memory**.")).to_contain_text("Failed")
+    stored = ingest.add_file(home, OPERATOR, "locked.pdf", locked_pdf())
+    ingest.read_document(home, parser, stored.id)
+    button(row(page, "password-protected"), "Read again").click()
+    expect(page.get_by_text("1 file will be read again.")).to_be_visible()
+    assert ingest.unread_ids(home, 5) == [stored.id]
+
+
+def test_accounts_passwords_tokens_and_appearance(page, home, server):
+    page.goto(f"{server.url}/admin?tab=Accounts")
+    button(page, "Add account").click()
+    page.get_by_role("textbox", name="Name").fill("desk")
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    button(page, "Add").click()
+    expect(row(page, "desk")).to_contain_text("Reviewer")
+
+    desk = page.context.browser.new_page()
+    submit_account(desk, f"{server.url}/upload", "desk")
+    desk.get_by_role("link", name="desk").click()
+    expect(desk.get_by_role("heading", name="Account")).to_be_visible()
+    expect(desk.get_by_role("link", name="Admin")).to_be_hidden()
+    button(desk, "Dark").click()
+    expect(desk.locator(".stApp")).to_have_css("color-scheme", "dark")
+    expect(button(desk, "Dark")).to_have_attribute("aria-pressed", "true")
+    assert accessibility_faults(desk) == []
+    desk.get_by_label("Name of a new token").fill("nightly import")
+    button(desk, "Make token").click()
+    token = desk.locator("pre").inner_text().strip()
+    assert accounts.user_of(home, token).name == "desk"
+    typed = {"Current password": PASSWORD, "New password": "a" * 9, "New password again": "a" * 9}
+    for label, password in typed.items():
+        desk.get_by_label(label, exact=True).fill(password)
+    button(desk, "Change password").click()
+    expect(desk.get_by_text("Your password is changed")).to_be_visible()
+    expect(desk.get_by_text(token)).to_be_hidden()
+    desk.goto(f"{server.url}/export")
+    expect(desk.get_by_role("heading", name="Export")).to_be_visible()
+    expect(desk.locator(".stApp")).to_have_css("color-scheme", "dark")
+
+    button(page, "Disable").click()
+    expect(desk.get_by_text("You are signed out")).to_be_visible()
+    expect(desk.get_by_role("heading", name="Export")).to_be_hidden()
+    button(row(page, "nightly import"), "Revoke").click()
+    button(page, "Revoke token").click()
+    expect(page.get_by_text("Revoked nightly import.")).to_be_visible()
+    button(page, "Enable").click()
+    expect(page.get_by_text("Enabled desk.")).to_be_visible()
+    button(page, "Reset password").click()
+    page.get_by_label("New password", exact=True).fill(PASSWORD)
+    button(page, "Reset").click()
+    expect(page.get_by_text("desk has a new password.")).to_be_visible()
+    button(page, "Make admin").click()
+    expect(page.get_by_text("desk now has the role admin.")).to_be_visible()
+    assert accounts.user_of(home, token) is None
+    signed_in = httpx.post(f"{server.url}/login", data={"name": "desk", "password": PASSWORD})
+    assert signed_in.status_code == 303
 
 
 def test_a_name_confirms_only_its_own_import(page, server):
@@ -52,7 +142,7 @@ def test_switching_taxonomy_and_losing_one(page, home, server):
     expect(page.get_by_text("12 files to read")).to_be_visible()
     demo.remove_demo(home, OPERATOR)
     expect(page.get_by_role("combobox", name="Taxonomy")).to_be_hidden()
-    expect(page.get_by_text("In progress")).to_be_visible()
+    expect(page.get_by_text("In progress")).to_have_count(1)
 
 
 def test_han_is_trained_here_and_shows_its_evidence(page, home, add_records):
@@ -65,8 +155,12 @@ def test_han_is_trained_here_and_shows_its_evidence(page, home, add_records):
         page.get_by_role("combobox", name="Method").click()
         page.get_by_role("option", name="HAN").click()
         expect(page.get_by_role("textbox", name="Encoder")).to_be_disabled()
-        button(page, "Retrain now").click()
+        button(page, "Train now").click()
         expect(page.get_by_text("Live model: version 1 (HAN)")).to_be_visible(timeout=90_000)
+        expect(page.get_by_label(re.compile("^(Training loss|Held-out F1): from"))).to_have_count(2)
+        schedule.save_schedule(home, OPERATOR, schedule.Schedule(early=False))
+        open_tab(page, "Schedule")
+        expect(page.get_by_text("is HAN. A scheduled training replaces it")).to_be_visible()
         eventually(
             lambda: view_document(home, find_taxonomy(home), "waiting").proposal.evidence, 30
         )

@@ -54,13 +54,13 @@ def test_the_whole_loop(page, home, label_studio):
         upload(page, {"catalogue.jsonl": samples.json_lines(samples.records(90))})
         expect(page.get_by_text("90 imported as reviewed")).to_be_visible()
         open_page(page, "Admin")
-        expect(page.get_by_text("Device:").locator("..")).to_contain_text(
+        expect(page.get_by_text("Device for tagging:").locator("..")).to_contain_text(
             re.compile("CPU|CUDA|MPS")
         )
-        button(page, "Retrain now").click()
-        expect(page.get_by_role("progressbar")).to_be_visible()
+        button(page, "Train now").click()
+        expect(page.get_by_role("progressbar").last).to_be_visible()
         expect(page.get_by_text("New model (version 1)")).to_be_visible()
-        expect(page.get_by_text("Micro-F1 on")).to_have_count(2)
+        expect(page.get_by_text("; macro-F1")).to_have_count(2)
         expect(page.get_by_text("Live model: version 1 (HPTD)")).to_be_visible()
         button(page, "Restore").click()
         expect(page.get_by_text("Live model: version 0")).to_be_visible()

@@ -11,6 +11,7 @@ from tagger.domain.reviews import Side, side_of
 from tagger.domain.training import JobKind, JobRequest, JobState, Method, ThresholdMode
 from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.calibration import Calibration
+from tagger.model.devices import choose_device
 from tagger.model.download import locate_encoder
 from tagger.services import jobs, models, reviews
 from tagger.services.home import Home
@@ -37,6 +38,11 @@ def test_train_recalibrate_and_restore(home, add_records):
     trained = learn(home, JobRequest(JobKind.TRAIN))
     assert (trained.method, trained.verdict.promote) == (Method.HPTD, True)
     assert trained.verdict.new.micro > 90
+    job = jobs.latest_job(home, find_taxonomy(home))
+    assert job.device == str(choose_device())
+    assert job.curve.losses[-1][0] == job.curve.merits[-1][0] == trained.effort.epochs
+    assert all(0 < loss < 1 for _, loss in job.curve.losses)
+    assert all(0 < -merit < 1 for _, merit in job.curve.merits)
     assert selected(home, SHIPS) == {"local", "shelf-a"}
 
     tuned = learn(home, JobRequest(JobKind.CALIBRATE, mode=ThresholdMode.FIXED, force=True))
@@ -172,7 +178,10 @@ def test_an_interrupted_job_resumes_although_reviewing_went_on(home, entry, add_
     with pytest.MonkeyPatch.context() as patch, pytest.raises(PowerCut):
         patch.setattr("tagger.services.learning.fail_job", lambda *_: None)
         run_job(home, job.pk, cut)
+    before = jobs.latest_job(home, entry).curve
     add_records(records(5, seed=1))
     assert run_job(home, job.pk, lambda stage, *_: stages.add(stage)).reviews == 40
+    assert before.losses
+    assert jobs.latest_job(home, entry).curve == before
     assert "Calibrating" in stages
     assert not any(stage.startswith("Fine-tuning") for stage in stages)

@@ -1,7 +1,12 @@
+from datetime import timedelta
+
+import pytest
+
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.training import JobKind, JobRequest, JobState
+from tagger.errors import ConflictError, InputError
 from tagger.services import jobs
-from tagger.services.schedule import Schedule, request_due_jobs, save_schedule
+from tagger.services.schedule import Plan, Schedule, plans, request_due_jobs, save_schedule
 from tests.samples import records
 
 
@@ -54,3 +59,39 @@ def test_a_killed_command_does_not_block_training_for_ever(home, entry):
         assert jobs.latest_job(home, entry).state is JobState.QUEUED
     jobs.fail_abandoned_jobs(home)
     assert jobs.latest_job(home, entry).state is JobState.FAILED
+
+
+def test_the_plan_says_what_is_awaited_and_early_training_can_be_left_out(home, entry, add_records):
+    add_records(records(12))
+    late = Schedule(early=False, encoder="an/encoder", train_after=13, train_minutes=2)
+    assert plans(home, entry, Schedule())[0] == Plan(JobKind.TRAIN, 12, 50, None, 10)
+    save_schedule(home, OPERATOR, late)
+    assert due(home) == []
+    add_records(records(1, seed=1))
+    assert due(home) == ["train"]
+    job = jobs.latest_job(home, entry)
+    assert (job.request.encoder, job.request.minutes) == ("an/encoder", 2)
+    assert plans(home, entry, Schedule()) == [
+        Plan(JobKind.TRAIN, 0, 50, job.created + timedelta(hours=24), 13),
+        Plan(JobKind.CALIBRATE, 0, 20, job.created + timedelta(hours=1), None),
+    ]
+
+
+@pytest.mark.parametrize(
+    "bad", [{"train_after": 0}, {"calibrate_hours": 1e30}, {"train_minutes": float("nan")}]
+)
+def test_a_schedule_that_cannot_be_kept_is_refused(home, bad):
+    with pytest.raises(InputError):
+        save_schedule(home, OPERATOR, Schedule(**bad))
+
+
+def test_only_what_failed_is_retried(home, entry):
+    request = JobRequest(JobKind.TRAIN, minutes=3)
+    first = jobs.request_job(home, OPERATOR, entry, request)
+    with pytest.raises(ConflictError):
+        jobs.retry_job(home, OPERATOR, first.pk)
+    jobs.fail_job(home, first.pk, "No memory.")
+    jobs.retry_job(home, OPERATOR, first.pk)
+    again, failed = jobs.list_jobs(home, OPERATOR, list(JobState), range(5))
+    assert (again.state, again.request, again.ended) == (JobState.QUEUED, request, None)
+    assert (failed.error, failed.ended > failed.created) == ("No memory.", True)

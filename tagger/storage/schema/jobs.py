@@ -16,4 +16,9 @@ jobs = numbered(
     column("fraction", sa.Float, default=0),
     column("error", sa.Text, default=""),
     column("model_version", sa.Integer, nullable=True),
+    column("started", sa.DateTime, nullable=True),
+    column("ended", sa.DateTime, nullable=True),
+    column("device", sa.Text, server_default=""),
+    column("seconds_left", sa.Float, nullable=True),
+    column("curve", sa.JSON, nullable=True),
 )
