@@ -33,7 +33,7 @@ class BulkActions {
     ];
     const outcome = (documents) => `Accepted the proposals for ${documents} as automatic tags.`;
     this.confirm(`Accept the proposals for ${counted(keys.length, "document")}?`, content, { action: "Accept as automatic" }, () =>
-      this.run("accept", keys, "Accepting", outcome, (changed) => this.runWithdrawal(changed)),
+      this.run("accept", keys, "Accepting the proposals for", outcome, (changed) => this.runWithdrawal(changed)),
     );
   }
 
@@ -43,11 +43,11 @@ class BulkActions {
   }
 
   runWithdrawal(keys) {
-    this.run("withdraw", keys, "Withdrawing", (documents) => `Sent ${documents} back to the review queue.`);
+    this.run("withdraw", keys, "Withdrawing the tags of", (documents) => `Sent ${documents} back to the review queue.`);
   }
 
   bin(keys) {
-    const move = () => this.run("bin", keys, "Moving to the bin", (documents) => `Moved ${documents} to the bin.`, (changed) => this.restore(changed));
+    const move = () => this.run("bin", keys, "Binning", (documents) => `Moved ${documents} to the bin.`, (changed) => this.restore(changed));
     if (keys.length <= KEYS_A_REQUEST) return move();
     const content = [paragraph("They leave the queue, the exports and the model's examples, in every taxonomy, until you restore them.")];
     this.confirm(`Move ${counted(keys.length, "document")} to the bin?`, content, { action: "Move them" }, move);
@@ -94,7 +94,7 @@ class BulkActions {
   // Sends the keys in parts, and stops between two of them when it is asked to.
   async run(route, keys, title, outcome, undo = null, atOnce = KEYS_A_REQUEST) {
     const bar = element("progress", { className: "wide", ariaLabel: title, ...(keys.length > atOnce && { max: keys.length, value: 0 }) });
-    const dialog = openDialog(this.root, `${title}: ${counted(keys.length, "document")}`, [bar]);
+    const dialog = openDialog(this.root, `${title} ${counted(keys.length, "document")}`, [bar]);
     dialog.classList.add("working");
     if (keys.length > atOnce) dialog.querySelector("button").textContent = "Stop";
     let [changed, sent, failure] = [[], 0, ""];

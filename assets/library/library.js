@@ -1,8 +1,5 @@
 // The Library: a search and filters, the tree, one page of documents, and the selection.
 
-const SHELVES = { all: "All", "to-review": "To review", reviewed: "Reviewed", automatic: "Automatic", failed: "Failed", bin: "Bin" };
-const ORDERS = [["best", "Best match"], ["newest", "Newest first"], ["oldest", "Oldest first"], ["title", "By title"]];
-const UNFILTERED = { search: "", branch: null, batch: null, language: null };
 const EMPTY_SHELVES = {
   all: "No documents yet. Add some on the Upload page.",
   "to-review": "Nothing is waiting for review.",
@@ -11,9 +8,6 @@ const EMPTY_SHELVES = {
   failed: "No file has failed.",
   bin: "The bin is empty.",
 };
-// One letter is searched as a whole word, and so mostly finds nothing. It waits for the next.
-const LONE_LETTER = /(^|[\s\p{P}])[\p{Script=Latin}\p{Script=Greek}\p{Script=Cyrillic}\p{Script=Arabic}\p{Script=Hebrew}\d]$/u;
-const LETTER_DELAY = 400;
 const COUNT_DELAY = 120; // ms without a newer list, so that counting never slows typing
 
 // Runs one call at a time. Of those that are asked for meanwhile, only the last runs.
@@ -39,7 +33,7 @@ class Library {
     this.selected = SelectedKeys.fromRuns(saved.selected ?? "");
     this.scrollTo = saved.scrolled ?? 0;
     this.load = oneAtATime((isLatest) => this.loadPage(isLatest));
-    this.count = oneAtATime((isLatest) => this.loadCounts(isLatest));
+    this.count = oneAtATime(() => this.loadCounts());
     this.actions = new BulkActions(root, data, (outcome) => this.afterAction(outcome));
     this.rows = new Rows(this.taxonomy, {
       open: (id) => (this.remember(), open(id)),
@@ -50,50 +44,25 @@ class Library {
       change: (filters) => this.change(filters),
       loaded: (concepts) => ((this.concepts = concepts), this.draw()),
     });
-    this.build(data);
+    this.filters = new Filters(this.view, data.longestSearch, {
+      change: (filters) => this.change(filters),
+      sort: (order) => this.turnTo(1, { order }),
+      toRows: () => this.rows.element.querySelector("a")?.focus(),
+    });
+    this.build();
     this.draw();
     this.load();
-    this.loadFacets();
+    this.filters.loadFacets();
   }
 
-  build({ longestSearch }) {
-    const oninput = () => {
-      const search = () => this.change({ search: this.search.value });
-      clearTimeout(this.letterTimer);
-      if (LONE_LETTER.test(this.search.value)) this.letterTimer = setTimeout(search, LETTER_DELAY);
-      else search();
-    };
-    const onkeydown = (event) => {
-      if (event.key !== "ArrowDown" || event.isComposing) return;
-      event.preventDefault();
-      this.rows.element.querySelector("a")?.focus();
-    };
-    const words = "Search titles, file names and text";
-    this.search = element("input", { type: "search", dir: "auto", value: this.view.search, maxLength: longestSearch, ariaLabel: words, placeholder: words, oninput, onkeydown });
-    this.facets = element("div", { className: "bar" });
-    this.order = menu("Order", ORDERS, this.view.order, (order) => this.turnTo(1, { order }));
-    this.shelves = Object.entries(SHELVES).map(([status, name]) => {
-      const figure = element("span", { className: "count" });
-      const tab = element("button", { type: "button", onclick: () => this.change({ status }) }, name, " ", figure);
-      return { status, tab, figure };
-    });
-    this.chip = element("button", { type: "button", className: "chip", onclick: () => this.change({ branch: null }) });
+  build() {
     this.head = new ListHead(this);
-    this.message = element("p", { className: "notice bar", role: "status" });
-    this.problem = element("p", { className: "problem bar", role: "alert" });
+    this.message = element("p", { className: "notice", role: "status" });
+    this.problem = element("p", { className: "problem", role: "alert" });
     this.empty = element("div", { className: "empty" });
     this.scroller = element("div", { className: "scroller", onscrollend: () => this.remember() }, this.rows.element, this.empty);
-    const tabs = element("div", { className: "shelves", role: "group", ariaLabel: "Status" }, ...this.shelves.map(({ tab }) => tab));
     this.list = element("div", { className: "list" }, this.head.element, this.scroller);
-    const documents = element(
-      "section",
-      { className: "documents", ariaLabel: "Documents" },
-      element("div", { className: "bar filters" }, this.search, this.facets, this.order),
-      element("div", { className: "bar" }, tabs, this.chip),
-      this.list,
-      this.problem,
-      this.message,
-    );
+    const documents = element("section", { className: "documents", ariaLabel: "Documents" }, ...this.filters.elements, this.list, this.problem, this.message);
     this.root.replaceChildren(element("div", { className: "library" }, this.branches.element, documents));
   }
 
@@ -118,6 +87,7 @@ class Library {
   turnTo(page, changes = {}) {
     Object.assign(this.view, changes, { page });
     this.scrollTo = 0;
+    this.problem.textContent = "";
     this.remember();
     this.drawFilters();
     this.head.draw();
@@ -135,21 +105,18 @@ class Library {
 
   async selectAll() {
     const [asked, query] = [this.page, this.query];
-    const keys = await request("library/keys", { query }).catch((error) => this.fail(error.message));
+    const keys = await request("library/keys", { query }).catch((error) => void (this.problem.textContent = error.message));
     if (keys && this.page === asked) this.select(keys, true);
   }
 
   afterAction({ message, failure, undo, handled }) {
     this.select(handled, false);
-    this.message.replaceChildren(...[message && element("span", {}, message), undo && button("Undo", undo, { className: "quiet" })].filter(Boolean));
-    Object.assign(this, { counted: null, failure });
+    this.message.replaceChildren(...(message ? [message, " ", undo && button("Undo", undo, { className: "quiet" })].filter(Boolean) : []));
+    this.problem.textContent = failure;
+    this.counted = null;
     this.load();
-    this.loadFacets();
-    (this.message.querySelector("button") ?? this.head.box).focus();
-  }
-
-  fail(message, retry) {
-    this.problem.replaceChildren(...[message && element("span", {}, message), retry && button("Try again", retry, { className: "quiet" })].filter(Boolean));
+    this.filters.loadFacets();
+    this.head.box.focus();
   }
 
   async loadPage(isLatest) {
@@ -161,17 +128,14 @@ class Library {
       Object.assign(this, { page, outdated: false });
       this.view.page = page.number;
       this.list.ariaBusy = null;
-      this.fail(this.failure);
-      this.failure = "";
       this.draw();
       this.scroller.scrollTop = this.scrollTo ?? this.scroller.scrollTop;
       this.scrollTo = null;
       this.countTimer = setTimeout(this.count, COUNT_DELAY);
     } catch (error) {
-      Object.assign(this, { page: null, failure: "" });
+      Object.assign(this, { page: null, unlisted: `The documents could not be listed. ${error.message}` });
       this.list.ariaBusy = null;
       this.draw();
-      this.fail(`The documents could not be listed. ${error.message}`, this.load);
     }
   }
 
@@ -191,39 +155,13 @@ class Library {
         if (isCurrent()) this.draw();
       }
     } catch (error) {
-      if (isCurrent()) this.fail(`The documents could not be counted. ${error.message}`, this.load);
+      if (isCurrent()) this.problem.textContent = `The documents could not be counted. ${error.message}`;
     }
-  }
-
-  async loadFacets() {
-    const { batches, languages } = await request("facets").catch(() => ({ batches: [], languages: [] }));
-    const filter = (name, label, every, options) => {
-      const value = this.view[name] ?? "";
-      if (value && !options.some(([each]) => each === value)) options.push([value, `${label} ${value}`]);
-      const made = menu(label, [["", every], ...options], value, (chosen) => this.change({ [name]: chosen || null }));
-      return options.length ? [Object.assign(made, { name })] : [];
-    };
-    this.facets.replaceChildren(
-      ...filter("batch", "Batch", "All batches", batches.map(({ pk, name, created }) => [String(pk), `${name} (${localTime(created)})`])),
-      ...filter("language", "Language", "All languages", languages.map((code) => [code, languageName(code)])),
-    );
   }
 
   drawFilters() {
-    const { view, counted: counts } = this;
-    for (const choice of this.facets.children) choice.value = view[choice.name] ?? "";
-    // Without a search, the best match is the newest.
-    this.order.options[0].hidden = !view.search.trim();
-    this.order.value = view.order === "best" && !view.search.trim() ? "newest" : view.order;
-    for (const { status, tab, figure } of this.shelves) {
-      tab.ariaPressed = status === view.status;
-      figure.classList.toggle("counting", !counts);
-      if (counts) figure.textContent = counts.statuses[status].toLocaleString("en");
-    }
-    const label = this.concepts?.label(view.branch) ?? view.branch;
-    Object.assign(this.chip, { hidden: view.branch === null, title: label, ariaLabel: `Leave the branch ${label}` });
-    this.chip.replaceChildren(element("span", { className: "label", dir: "auto" }, label), "×");
-    this.branches.draw(counts?.concepts);
+    this.filters.draw(this.counted?.statuses, this.concepts);
+    this.branches.draw(this.counted?.concepts);
   }
 
   draw() {
@@ -231,10 +169,14 @@ class Library {
     this.rows.draw(this.page?.rows ?? [], this.concepts);
     this.rows.tick(this.selected);
     this.head.draw();
-    this.empty.hidden = this.page?.total !== 0;
-    const filtered = Object.entries(UNFILTERED).some(([name, value]) => this.view[name] !== value);
-    const clear = button("Clear the search and filters", () => ((this.search.value = ""), this.change(UNFILTERED), this.search.focus()));
-    this.empty.replaceChildren(...(filtered ? ["No document matches.", clear] : [EMPTY_SHELVES[this.view.status]]));
+    this.empty.hidden = this.page ? this.page.total > 0 : !this.unlisted;
+    this.empty.replaceChildren(...this.whyEmpty());
+  }
+
+  whyEmpty() {
+    if (!this.page) return [element("p", { className: "problem", role: "alert" }, this.unlisted), button("Try again", () => (this.load(), this.filters.loadFacets()))];
+    if (this.filters.anySet) return ["No document matches.", button("Clear the search and filters", () => this.filters.clear())];
+    return [EMPTY_SHELVES[this.view.status]];
   }
 }
 

@@ -4,6 +4,7 @@ const STATUS_NAMES = { "to-review": "To review", reviewed: "Reviewed", automatic
 const ORIGIN_NAMES = { reviewed: "Reviewed tags", automatic: "Automatic tags, which nobody has read", proposed: "Proposed tags" };
 const WITHOUT_TAGS = { reviewed: "No subject applies", proposed: "No tag is proposed", hidden: "Tags are hidden for a blind review" };
 const MOST_TAGS_SHOWN = 8;
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
 // The pieces at odd positions match the search.
 const marked = (pieces) => pieces.map((piece, position) => (position % 2 ? element("mark", {}, piece) : piece));
@@ -52,7 +53,7 @@ class Rows {
         { className: "facts" },
         element("span", { className: `status ${row.status}` }, STATUS_NAMES[row.status]),
         name && element("span", { className: "name", title: name, dir: "auto" }, ...marked(row.name)),
-        element("span", { title: `Added ${localTime(row.added)}` }, new Date(`${row.added}Z`).toLocaleDateString(undefined, { dateStyle: "medium" })),
+        element("span", { title: "When it was added" }, DAY.format(new Date(`${row.added}Z`))),
       ),
     );
   }

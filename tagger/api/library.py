@@ -1,6 +1,6 @@
 """The Library page's routes."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import JSONResponse, Response
@@ -44,7 +44,7 @@ def library_routes(home: Home) -> APIRouter:
         page: Annotated[int, Query(ge=1)] = 1,
         thorough: bool = False,
         taxonomy: str | None = None,
-    ) -> Any:
+    ) -> browsing.Page:
         entry = find_taxonomy(home, taxonomy)
         return browsing.list_page(home, entry, view, page, thorough=thorough)
 

@@ -79,7 +79,7 @@ def remove_unused_files(home: Home, hashes: Set[str]) -> None:
 def _editions(home: Home, erased: Iterable[documents.Document]) -> Iterator[Text]:
     for document in erased:
         with home.database.read() as connection:
-            editions = bin.editions(connection, document)
+            editions = documents.editions(connection, document)
         yield from editions
 
 

@@ -3,14 +3,13 @@
 import json
 import re
 from collections.abc import Collection, Sequence, Set
-from dataclasses import replace
 
 import sqlalchemy as sa
 
-from tagger.domain.documents import KEPT, ReadState, Text
-from tagger.storage.documents import Document, from_row, text
+from tagger.domain.documents import KEPT, ReadState
+from tagger.storage.documents import Document, from_row
 from tagger.storage.key_lists import among, fetch_keys
-from tagger.storage.schema.documents import batches, corrections, documents
+from tagger.storage.schema.documents import batches, documents
 from tagger.storage.schema.reviews import proposals, reviews
 
 PROPOSALS_AT_ONCE = 2000
@@ -63,16 +62,6 @@ def unquote(connection: sa.Connection, proposal_pks: Sequence[int], ids: Set[str
         connection.execute(
             proposals.update().where(proposals.c.pk == pk).values(suggestions=suggestions)
         )
-
-
-def editions(connection: sa.Connection, document: Document) -> list[Text]:
-    """Its text, and what it said before each correction."""
-    found = [text(connection, document)]
-    query = corrections.select().where(corrections.c.document_pk == document.pk)
-    for row in connection.execute(query.order_by(corrections.c.pk.desc())):
-        before = {"title": row.title, "body": row.body}
-        found.append(replace(found[-1], **{k: v for k, v in before.items() if v is not None}))
-    return found
 
 
 def erase(connection: sa.Connection, keys: Collection[int]) -> dict[int, str | None]:

@@ -28,13 +28,17 @@ class Browser:
     branch: Collection[str]  # the view's concept and those below it
 
     @cached_property
+    def _matches(self) -> list[int] | None:
+        typed = self.view.search
+        return search.matches(self.connection, Query.of(typed)) if typed.strip() else None
+
+    @cached_property
     def _searched(self) -> sa.Select[Any]:
         """Narrowed by all but the status and the branch, which the counts vary."""
         view, query = self.view, sa.select(documents.c.pk).select_from(documents.join(taggings))
         query = query.where(taggings.c.taxonomy_pk == self.taxonomy_pk)
-        if view.search.strip():
-            found = search.matches(self.connection, Query.of(view.search))
-            query = query.where(among(documents.c.pk, found))
+        if self._matches is not None:
+            query = query.where(among(documents.c.pk, self._matches))
         if view.batch is not None:
             query = query.where(documents.c.batch_pk == view.batch)
         if view.language is not None:
@@ -53,16 +57,30 @@ class Browser:
             return self._searched
         return self._searched.where(filings.under(self.taxonomy_pk, self.branch), self._tags_count)
 
+    @property
+    def _in_view(self) -> sa.Select[Any]:
+        return self._in_branch.where(shelves.on(self.view.status))
+
     def keys(self) -> list[int]:
         """Of all the documents in the view, in its order."""
-        query, order = self._in_branch.where(shelves.on(self.view.status)), self.view.order
-        if order is Order.TITLE:
-            query = query.join(title_keys).order_by(title_keys.c.key, documents.c.pk)
+        view = self.view
+        if view.order is Order.TITLE:
+            query = self._in_view.join(title_keys).order_by(title_keys.c.key, documents.c.pk)
             return fetch_keys(self.connection, query)
-        keys = sorted(fetch_keys(self.connection, query), reverse=order is not Order.OLDEST)
-        if order is Order.BEST and self.view.search.strip():
-            return search.best_first(self.connection, Query.of(self.view.search), keys)
+        keys = sorted(self._unordered(), reverse=view.order is not Order.OLDEST)
+        if view.order is Order.BEST and self._matches:
+            return search.best_first(self.connection, Query.of(view.search), keys)
         return keys
+
+    def _unordered(self) -> list[int]:
+        view = self.view
+        unfiltered = view.status is Shelf.ALL and view.branch is view.batch is view.language is None
+        if not (unfiltered and self._matches):
+            return fetch_keys(self.connection, self._in_view)
+        # The usual search, for which looking up every match would double the time.
+        binned = sa.select(documents.c.pk).where(shelves.on(Shelf.BIN))
+        barred = set(fetch_keys(self.connection, binned))
+        return [key for key in self._matches if key not in barred]
 
     def by_status(self) -> dict[Shelf, int]:
         counts = (sa.func.count().filter(shelves.on(shelf)) for shelf in Shelf)

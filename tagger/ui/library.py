@@ -6,15 +6,8 @@ from tagger.ui.components import TREE, component, reference
 from tagger.ui.links import go_to
 from tagger.ui.visit import Visit
 
-FILES = (
-    "library.css",
-    "selection.js",
-    "rows.js",
-    "actions.js",
-    "branches.js",
-    "head.js",
-    "library.js",
-)
+_SCRIPTS = "selection rows actions branches filters head library"
+_FILES = (*TREE, "library/library.css", *(f"library/{name}.js" for name in _SCRIPTS.split()))
 
 
 def draw(visit: Visit) -> None:
@@ -24,6 +17,6 @@ def draw(visit: Visit) -> None:
         "formats": {name: each.title for name, each in FORMATS.items()},
         "longestSearch": MAX_QUERY_CHARACTERS,
     }
-    library = component(*TREE, *(f"library/{name}" for name in FILES))
+    library = component(*_FILES)
     if opened := library(key="library", data=data, on_open_change=lambda: None).get("open"):
         go_to("Document", id=opened)

@@ -34,6 +34,7 @@ def test_finding_selecting_and_erasing_documents(page, home, entry, add_records)
         expect(rows.get_by_role("link")).to_have_text(ODD_TITLE)
         expect(rows.get_by_role("group", name="Proposed tags")).to_have_text("ProposedAstronomy")
         rows.get_by_role("checkbox").check()
+        expect(button(page, "All 1")).to_be_visible()
         assert accessibility_faults(page) == []
 
         page.evaluate("window.sameLoad = true")

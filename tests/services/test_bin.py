@@ -5,9 +5,9 @@ from tagger.domain.documents import ReadState, Text
 from tagger.domain.library import View
 from tagger.errors import ForbiddenError
 from tagger.services import bin, browsing, ingest, library, reviews
+from tagger.services.corrections import correct_text
 from tagger.services.suggesting import LiveModels
 from tagger.storage import documents, search
-from tagger.storage.schema.documents import corrections, texts
 from tests.samples import SHIPS, STARS, records
 
 SECRET = f"Zyzzyva quokka\n\n{STARS} {SHIPS} Nobody at the observatory may learn of the xylograph."
@@ -31,11 +31,7 @@ def test_erasing_leaves_no_word_behind(home, entry, add_records, parser, monkeyp
         tags = reviews.view_document(home, entry, "waiting").proposal.suggestions
         return {similar.id for tag in tags for similar in tag.evidence.similar}
 
-    with home.database.write() as connection:
-        before = {"document_pk": secret.pk, "author": "a", "body": SECRET}
-        connection.execute(corrections.insert(), before)
-        corrected = texts.update().where(texts.c.document_pk == secret.pk)
-        connection.execute(corrected.values(body="Corrected: a platypus."))
+    correct_text(home, OPERATOR, id_, 0, None, "Corrected: a platypus.")
     words = [b"zyzzyva", b"ylograph", b"wombat", b"latypus", fingerprint.encode()]
     assert all(word in stored_bytes(home) for word in words)
     similar = quoted()
@@ -88,8 +84,7 @@ def test_the_running_model_follows_the_bin_and_corrections(home, entry, add_reco
 
     with home.database.write() as connection:
         bin.rescore_around(connection, [key])
-        connection.execute(texts.update().where(texts.c.document_pk == key).values(body="Easel"))
-        connection.exec_driver_sql("UPDATE documents SET edition = 1 WHERE pk = ?", (key,))
+    correct_text(home, OPERATOR, "taught", 0, None, "Easel")
     assert not copy_has_its_tag()
     bin.move_to_bin(home, list(range(1, 14)))
     assert confidences(models) == pytest.approx(confidences(LiveModels(home)), abs=1e-3)

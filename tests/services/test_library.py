@@ -156,7 +156,7 @@ def test_statuses_and_branches_are_counted_and_filtered(home, entry, stocked, fo
     assert found(branch="arts") == ["proposed", "reviewed"]
     assert found(branch="science") == ["automatic", "reviewed"]
     assert found(branch="arts", proposed=False) == found(language="de") == ["reviewed"]
-    assert found("comet", Shelf.BIN) == ["binned"]
+    assert (found("comet"), found("comet", Shelf.BIN)) == (["reviewed"], ["binned"])
     assert found("unread.tx") == [rows[0].id]
 
 
