@@ -1,0 +1,39 @@
+from tagger.domain.accounts import OPERATOR
+from tagger.domain.documents import Text
+from tagger.domain.edits import Add, Describe, Merge, Move, Reinstate, Retire
+from tagger.domain.taxonomy import Muted
+from tagger.domain.training import JobKind, JobRequest, Method
+from tagger.services import jobs
+from tagger.services.learning import run_job
+from tagger.services.suggesting import LiveModels
+from tests.editing import edit, subjects
+from tests.samples import SHIPS, STARS, records
+
+
+def test_a_trained_model_follows_every_kind_of_edit(home, entry, add_records):
+    add_records(records(72))
+    job = jobs.request_job(home, OPERATOR, entry, JobRequest(JobKind.TRAIN, force=True))
+    assert run_job(home, job.pk).method is Method.HPTD
+    live = LiveModels(home)
+
+    def after(*edits, text=SHIPS):
+        edit(home, *edits)
+        (tags,) = live.suggester(subjects(home)).suggest([Text("", text)])
+        return {tag.id for tag in tags if tag.selected}, {tag.id for tag in tags}
+
+    assert after(Describe("shelf-a", label="Shelf 1"))[0] == {"local", "shelf-a"}
+    # Nothing but the merged concept's reviews speaks for this one.
+    added = Add("Collection C", "acoustics", id="c")
+    assert after(added, Move("c", ["local"]), Merge("shelf-a", "c"))[0] == {"local", "c"}
+    deeper = [Add("Store", "acoustics", id="store"), Move("c", ["store"])]
+    assert after(*deeper)[0] == {"c", "store", "acoustics", "science", "music", "arts"}
+    assert "c" not in after(Retire("c"))[1]
+    assert after(Reinstate("shelf-a"))[0] == {"local", "shelf-a"}
+
+    assert "shelf-a" not in after(Describe("shelf-a", muted=Muted.CONCEPT))[1]
+    assert after(Describe("science", muted=Muted.CONCEPT), text=STARS)[0] == {
+        "science",
+        "astronomy",
+    }
+    listed = after(Describe("science", muted=Muted.BRANCH), text=STARS)[1]
+    assert listed.isdisjoint({"science", "astronomy", "botany", "acoustics", "store"})
