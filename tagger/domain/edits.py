@@ -94,21 +94,23 @@ class Move:
 
 @dataclass(frozen=True)
 class Merge:
-    """The other concept takes over this one's reviews, children and names."""
+    """The other concept takes over the reviews, children and names of this live or retired one."""
 
     id: str
     into: str
     action: Literal["merge"] = "merge"
 
     def apply(self, taxonomy: Taxonomy) -> list[Concept]:
-        concept, target = live(taxonomy, self.id), live(taxonomy, self.into)
+        concept, target = known(taxonomy, self.id), live(taxonomy, self.into)
+        if concept.merged_into:
+            raise InputError(f"“{concept.label}” is already merged. Reinstate it first.")
         _refuse_below(taxonomy, concept, target, "be merged into")
         synonyms = [(code, name) for code, names in concept.synonyms.items() for name in names]
         names = [*concept.labels.items(), ("", concept.label), *synonyms]
         # Reviews that could have chosen either of the two speak of the merged concept.
         since = min(concept.since, target.since)
         gaining = replace(wording.with_synonyms(target, names), since=since)
-        return [*_retire(taxonomy, [concept.id], target.id), gaining]
+        return [*_retire(taxonomy, [concept.id], target.id, [target.id]), gaining]
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,7 @@ class Retire:
         if len(going) == len(taxonomy.concepts):
             raise InputError("A taxonomy needs at least one concept that is not retired.")
         successor = concept.parents[0] if self.to_parent else ""
-        return _retire(taxonomy, going, successor, adopt=not self.branch)
+        return _retire(taxonomy, going, successor, () if self.branch else concept.parents)
 
 
 @dataclass(frozen=True)
@@ -174,15 +176,15 @@ def _refuse_below(taxonomy: Taxonomy, concept: Concept, other: Concept, verb: st
 
 
 def _retire(
-    taxonomy: Taxonomy, ids: Collection[str], successor: str, *, adopt: bool = True
+    taxonomy: Taxonomy, ids: Collection[str], successor: str, adopters: Sequence[str]
 ) -> list[Concept]:
-    """With `adopt`, the successor or else the parents take over the children."""
-    gone = {i: replace(taxonomy.concepts[i], retired=True, merged_into=successor) for i in ids}
-    after, changed = taxonomy.everything | gone, list(gone.values())
-    for each in after.values():
+    """The `successor`, if any, takes over their reviews, and the `adopters` their children."""
+    changed = [replace(taxonomy.everything[i], retired=True, merged_into=successor) for i in ids]
+    gone = set(ids)
+    for each in taxonomy.everything.values():
         if successor and each.merged_into in gone:
             changed.append(replace(each, merged_into=successor))
-        elif not each.retired and not gone.keys().isdisjoint(each.parents):
-            kept = (parent for parent in each.parents if adopt or parent not in gone)
-            changed.append(replace(each, parents=nearest_live(after, kept)))
+        elif not (each.retired or each.id in gone or gone.isdisjoint(each.parents)):
+            parents = (new for old in each.parents for new in (adopters if old in gone else [old]))
+            changed.append(replace(each, parents=tuple(dict.fromkeys(parents))))
     return changed

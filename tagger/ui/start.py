@@ -5,7 +5,7 @@ import streamlit as st
 from tagger.services import demo
 from tagger.services.library import count_documents
 from tagger.ui.links import go_to
-from tagger.ui.taxonomy import import_form
+from tagger.ui.taxonomy_import import import_form
 from tagger.ui.visit import Visit
 
 

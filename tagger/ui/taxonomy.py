@@ -2,55 +2,62 @@
 
 import streamlit as st
 
-from tagger.services import demo
-from tagger.services.taxonomies import import_taxonomy, load_taxonomy
+from tagger.services import demo, taxonomies
+from tagger.services.concepts import LISTED_AT_ONCE
+from tagger.services.library import count_documents
 from tagger.ui.components import TREE, component, reference
+from tagger.ui.taxonomy_import import import_dialog
 from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
+
+_SCRIPTS = ("trees", "wording", "structure", "details", "lists", "requests", "editor")
+_FILES = (*TREE, "editor/editor.css", *(f"editor/{name}.js" for name in _SCRIPTS))
 
 
 def draw(visit: Visit) -> None:
     entry = visit.entry
-    counts = load_taxonomy(visit.home, entry).counts()
-    tree, side = st.columns([3, 2], gap="large")
-    with tree:
-        st.markdown(
-            f"**{plain(entry.name)}**: {counted(counts['concepts'], 'concept')}, "
-            f"{counted(counts['roots'], 'root')}, {counted(counts['max_depth'], 'level')}"
-        )
-        component(*TREE, "browse.js")(key="tree", data=reference(entry))
-    if not visit.user.is_admin:
-        return
-    with side:
-        st.markdown("**Import a taxonomy, or a new release of one**")
-        import_form(visit)
-        if entry.name == demo.NAME:
-            st.divider()
-            with st.popover("Remove the demo"):
-                st.write(
-                    "This deletes the demo tree, every review made with it, and the twelve "
-                    "samples. Your own documents stay."
-                )
-                if st.button("Delete the demo and its reviews"):
-                    demo.remove_demo(visit.home, visit.user)
-                    rerun_with("The demo was removed.")
+    data = {
+        "taxonomy": reference(entry),
+        "isAdmin": visit.user.is_admin,
+        "isDemo": entry.name == demo.NAME,
+        "listedAtOnce": LISTED_AT_ONCE,
+    }
+    asked = component(*_FILES)(key="editor", data=data, on_dialog_change=lambda: None).dialog
+    dialogs = {"import": import_dialog, "manage": _manage, "demo": _remove_demo}
+    if asked in dialogs:
+        dialogs[asked](visit)
 
 
-def import_form(visit: Visit, then: str | None = None) -> None:
-    """`then` names the page to go on to."""
-    # A name confirms a sweeping change, so each import starts with an empty form.
-    turn = st.session_state.get("imports", 0)
-    with st.form(f"import-{turn}", border=False):
-        file = st.file_uploader(
-            "SKOS (Turtle, RDF/XML), or TSV or CSV with the columns id, parent and label"
+@st.dialog("Rename or delete this taxonomy")
+def _manage(visit: Visit) -> None:
+    entry = visit.entry
+    with st.form("rename", border=False):
+        name = st.text_input("Name", entry.name).strip()
+        st.caption("Scripts that name this taxonomy, and open tabs, will need the new name.")
+        if st.form_submit_button("Rename"):
+            with errors_shown():
+                taxonomies.rename_taxonomy(visit.home, visit.user, entry, name)
+                st.session_state["taxonomy"] = name
+                rerun_with(f"{entry.name} is now named {name}.")
+    with st.expander("Delete it"), st.form("delete", border=False):
+        reviewed = counted(count_documents(visit.home, entry).reviewed, "document")
+        st.write(
+            f"This deletes its concepts, its models and the reviews of **{reviewed}** for good. "
+            "The documents stay, with their reviews in other taxonomies."
         )
-        name = st.text_input("Name", placeholder="The file's name")
-        submitted = st.form_submit_button("Import", type="primary")
-    if submitted and file is None:
-        st.error("Choose a file first.")
-    elif submitted and file:
-        with errors_shown(), st.spinner("Importing"):
-            report = import_taxonomy(
-                visit.home, visit.user, file.name, file.getvalue(), name.strip()
-            )
-            st.session_state.update(taxonomy=report.name, imports=turn + 1)
-            rerun_with(f"Imported {report.name}: {report.summary}.", *report.warnings, page=then)
+        typed = st.text_input(f"Type **{plain(entry.name)}** to confirm")
+        if st.form_submit_button("Delete the taxonomy and its reviews"):
+            with errors_shown(), st.spinner("Deleting"):
+                taxonomies.delete_taxonomy(visit.home, visit.user, entry, typed.strip())
+                rerun_with(f"{entry.name} was deleted.")
+
+
+@st.dialog("Remove the demo")
+def _remove_demo(visit: Visit) -> None:
+    st.write(
+        "This deletes the demo tree, every review made with it, and the twelve samples. "
+        "Your own documents stay."
+    )
+    if st.button("Delete the demo and its reviews"):
+        with errors_shown():
+            demo.remove_demo(visit.home, visit.user)
+            rerun_with("The demo was removed.")

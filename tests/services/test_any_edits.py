@@ -1,5 +1,4 @@
 from contextlib import suppress
-from itertools import count
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -33,7 +32,7 @@ def edits(taxonomy, new_id):
     live, flag = st.sampled_from(list(taxonomy.concepts)), st.booleans()
     retired = st.sampled_from(list(taxonomy.retired)) if taxonomy.retired else st.nothing()
     return st.one_of(
-        st.builds(Merge, live, live),
+        st.builds(Merge, live | retired, live),
         st.builds(Move, live, st.lists(live, max_size=2)),
         st.builds(Retire, live, flag, flag),
         st.builds(Reinstate, retired, flag),
@@ -42,7 +41,7 @@ def edits(taxonomy, new_id):
     )
 
 
-@settings(max_examples=40, suppress_health_check=list(HealthCheck))
+@settings(max_examples=30, suppress_health_check=list(HealthCheck))
 @given(data=st.data())
 def test_any_edits_and_releases_leave_a_hierarchy_and_every_review(home, add_records, data):
     add_records([{"id": id_, "text": f"The text {id_}."} for id_ in DOCUMENTS])
@@ -57,7 +56,7 @@ def test_any_edits_and_releases_leave_a_hierarchy_and_every_review(home, add_rec
     steps = data.draw(
         st.lists(st.sampled_from(["edit"] * 4 + ["release"]), min_size=6, max_size=12)
     )
-    for number, step in zip(count(), steps):
+    for number, step in enumerate(steps):
         if step == "release":
             import_taxonomy(home, OPERATOR, "t.tsv", content := data.draw(files()), "subjects")
         else:

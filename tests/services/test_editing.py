@@ -7,7 +7,6 @@ from tagger.domain.training import JobKind, JobRequest
 from tagger.errors import ConflictError, ForbiddenError, NotFoundError, TaggerError
 from tagger.services import concept_requests, concepts, editing, jobs, library, reviews, taxonomies
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
-from tagger.storage import concept_requests as stored_requests
 from tagger.storage import taggings
 from tagger.storage.concept_use import Use
 from tagger.storage.schema.documents import documents
@@ -63,7 +62,8 @@ def test_retiring_says_what_it_touches_and_keeps_the_reviews(home, entry):
 
     edit(home, Reinstate("botany"), Reinstate("science", branch=True))
     assert tree(home).concepts["botany"].parents == ()
-    edit(home, Retire("astronomy", to_parent=True))
+    edit(home, Retire("astronomy", to_parent=True), Merge("music", "painting"))
+    assert labels(home, "songs") == filed(home, "songs") == ("painting",)
     assert labels(home, "both") == filed(home, "both") == ("botany", "science")
 
 
@@ -127,7 +127,8 @@ def test_an_accepted_request_reaches_its_document(home, entry):
     with home.database.write() as connection:
         waiting = taggings.find(connection, entry.pk, "waiting")
         assert waiting.review_pk is None
-        assert [stored_requests.take_owed(connection, waiting) for _ in "12"] == [["shelf-a"], []]
+        owed = [concept_requests.take_owed(connection, tree(home), waiting) for _ in range(2)]
+        assert owed == [["shelf-a"], []]
         connection.execute(documents.delete().filter_by(id="songs"))
     concept_requests.decline_request(home, OPERATOR, entry, plants, "That is Botany.")
     listed = concept_requests.list_requests(home, entry)
