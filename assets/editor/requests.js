@@ -2,7 +2,7 @@
 
 function acceptDialog(editor, wish) {
   const { concepts } = editor;
-  const form = newConceptForm(concepts, wish);
+  const form = newConceptForm(concepts, concepts.byId.get(wish.parent)?.id, wish.label);
   const existing = new Picker(concepts, "Synonym of");
   const way = radios("Accept it as", ["A new concept"], ["A synonym of an existing concept"]);
   const isNew = () => way.inputs[0].checked;

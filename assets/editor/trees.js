@@ -62,7 +62,7 @@ class Picker {
 
   draw() {
     const concept = this.concepts.byId.get(this.value);
-    const unchosen = this.value === null ? "Top level" : "…";
+    const unchosen = this.value === null ? "Top level" : "(choose below)";
     this.chosen.textContent = concept?.label ?? unchosen;
     this.chosen.title = concept ? this.concepts.trail(concept) : "";
     if (this.toTop) this.toTop.hidden = this.value === null;

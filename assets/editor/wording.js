@@ -5,20 +5,20 @@ const textBox = (value = "", properties = {}) => element("input", { value, dir: 
 const textArea = (rows, value = "") => element("textarea", { rows, value, dir: "auto" });
 const sideBySide = (...fields) => element("div", { className: "fields" }, ...fields);
 
-// The fields of a new concept. `values` gives them as the server takes them.
-function newConceptForm(concepts, { label = "", parent = null } = {}) {
+// The fields of a new concept, whose `parent` is as a Picker's value. `values` gives them as the server takes them.
+function newConceptForm(concepts, parent, label = "") {
   const name = textBox(label, { required: true, autofocus: true });
   const [notation, id, note] = [textBox(), textBox("", { placeholder: "Automatic" }), textArea(2)];
-  const picker = new Picker(concepts, "Under", { value: concepts.byId.has(parent) ? parent : null, orTop: true });
+  const picker = new Picker(concepts, "Under", { value: parent, orTop: true });
   const first = sideBySide(field("Name", name), field("Notation", notation), field("Id", id));
   return {
     element: element("div", { className: "stack" }, first, field("Scope note", note), picker.element),
-    values: () => ({ label: name.value, parent: picker.value, notation: notation.value, note: note.value, id: id.value }),
+    values: () => ({ label: name.value, parent: picker.required(), notation: notation.value, note: note.value, id: id.value }),
   };
 }
 
 function addDialog(editor, parent) {
-  const form = newConceptForm(editor.concepts, { parent });
+  const form = newConceptForm(editor.concepts, parent);
   const submit = () => editor.edit({ action: "add", ...form.values() });
   openDialog(editor.root, "Add a concept", [form.element], { action: "Add", submit });
 }

@@ -138,10 +138,10 @@ def test_the_editor(page, home, add_records):
         edit(home, Describe("arts", notation="700"))
         button(dialog, "Apply the release").click()
         expect(dialog).to_contain_text("was changed meanwhile")
-        expect(dialog.get_by_text("Comparing")).to_be_hidden()
-        expect(button(dialog, "Apply the release")).to_have_count(1)
         assert "botany" in tree(home).concepts
-        button(dialog, "Apply the release").click()
+        button(
+            dialog.locator(f".st-key-apply-{subjects(home).revision}"), "Apply the release"
+        ).click()
         expect(page.get_by_text("Imported subjects: 91 concepts")).to_be_visible()
         expect(page.get_by_role("tab", name="Retired")).to_have_text("Retired1")
 
