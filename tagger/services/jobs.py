@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -62,12 +63,12 @@ def list_jobs(home: Home, actor: User, states: Collection[JobState], rows: range
 
 
 def retry_job(home: Home, actor: User, pk: int) -> Job:
-    """Asks for the same again, as a new job on today's reviews."""
+    """Asks for the same again, on today's reviews. A command's --force is not repeated."""
     entries, job = list_taxonomies(home), find_job(home, actor, pk)
     if not job.can_be_retried:
         raise ConflictError("Only a run that failed or was cancelled can be retried.")
     entry = next(each for each in entries if each.pk == job.taxonomy_pk)
-    return request_job(home, actor, entry, job.request)
+    return request_job(home, actor, entry, replace(job.request, force=False))
 
 
 def retry_reading(home: Home, actor: User, ids: list[str]) -> int:

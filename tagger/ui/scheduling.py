@@ -135,7 +135,7 @@ def _awaited(plan: Plan, busy: bool) -> str:
         return f"after {counted(target - new, 'more review')}"
 
     if new >= needed:
-        regular = f"on {local_time(plan.not_before)}"
+        regular = f"on {local_time(plan.not_before)}, as it has {counted(new, 'new review')}"
     else:
         wait = f", but not before {local_time(plan.not_before)}" if plan.not_before else ""
         regular = more(needed) + wait
@@ -143,4 +143,4 @@ def _awaited(plan: Plan, busy: bool) -> str:
         regular = f"{more(early)}, as an early training"
     elif early is not None and plan.not_before:
         regular += f"; or {more(early)}, as an early training"
-    return f"{regular}. It has {counted(new, 'new review')}."
+    return f"{regular}."

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -87,7 +88,7 @@ def test_a_schedule_that_cannot_be_kept_is_refused(home, bad):
 
 def test_only_what_failed_is_retried(home, entry):
     request = JobRequest(JobKind.TRAIN, minutes=3)
-    first = jobs.request_job(home, OPERATOR, entry, request)
+    first = jobs.request_job(home, OPERATOR, entry, replace(request, force=True))
     with pytest.raises(ConflictError):
         jobs.retry_job(home, OPERATOR, first.pk)
     jobs.fail_job(home, first.pk, "No memory.")
