@@ -9,6 +9,8 @@ from tagger.extraction.language import detect_language
 revision = "0005"
 down_revision = "0004"
 
+LOT = "document_pk * 2654435761 % 4294967296"
+
 
 def _owner(column: str, owner: str) -> sa.Column[int]:
     key = sa.ForeignKey(f"{owner}.pk", name=op.f(f"fk_claims_{column}"), ondelete="CASCADE")
@@ -59,4 +61,8 @@ def upgrade() -> None:
         "taggings",
         ["taxonomy_pk", "queued", "audit", "document_pk"],
         sqlite_where=sa.text("audit = 1"),
+    )
+    op.add_column("taggings", sa.Column("lot", sa.Integer(), sa.Computed(LOT, persisted=False)))
+    op.create_index(
+        "ix_taggings_lot", "taggings", ["taxonomy_pk", "queued", "lot", "document_pk", "certainty"]
     )

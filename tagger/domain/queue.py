@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from tagger.domain.suggestions import Suggestion
 
-CANDIDATES = 64  # the least certain documents, among which the most useful are chosen
+CANDIDATES = 64  # uncertain documents, among which the most useful are chosen
 RECENT_REVIEWS = 30  # that the next document should be unlike
 
 # What a document is about: a weight for each concept.

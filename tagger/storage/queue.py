@@ -65,21 +65,34 @@ class Queue:
         if self.view.order is Order.CONFIDENT:
             head = self._first(scored.order_by(_CERTAINTY.desc()), count)
         else:
-            candidates = self._first(scored.order_by(_CERTAINTY), CANDIDATES)
+            candidates = self._doubtful() or self._first(scored.order_by(_CERTAINTY), CANDIDATES)
             seen = [*last_reviewed(self.connection, self.taxonomy_pk, RECENT_REVIEWS), *unlike]
             head = most_useful(self._subjects(candidates), self._subjects(seen).values(), count)
         return head or self._first(self.query.where(_CERTAINTY.is_(None)), count)
+
+    def _doubtful(self) -> list[int]:
+        """Some of the less certain half. The very least certain are oddities, and teach less."""
+        whole = sa.select(_CERTAINTY).where(
+            taggings.c.taxonomy_pk == self.taxonomy_pk, taggings.c.queued, _CERTAINTY.is_not(None)
+        )
+        size = self.connection.scalars(whole.with_only_columns(sa.func.count())).one()
+        median = self.connection.scalar(whole.order_by(_CERTAINTY).offset((size - 1) // 2).limit(1))
+        unindexed = _CERTAINTY + 0  # so that SQLite walks the index of the lots
+        doubtful = self.query.where(unindexed <= (median or 0))
+        return self._first(doubtful.order_by(taggings.c.lot), CANDIDATES)
 
     def _first(self, query: sa.Select[int], limit: int) -> list[int]:
         return list(self.connection.scalars(query.order_by(_KEY).limit(limit)))
 
     def _subjects(self, pks: Collection[int]) -> dict[int, Subjects]:
-        """As proposed, in the order of the keys. A document without a proposal is left out."""
+        """As proposed, the least certain first. A document without a proposal is left out."""
         query = sa.select(_KEY, proposals.c.suggestions).where(
             _among(self.taxonomy_pk, pks), proposals.c.pk == taggings.c.proposal_pk
         )
-        found = {row.document_pk: row.suggestions for row in self.connection.execute(query)}
-        return {pk: {s["id"]: s["confidence"] for s in found[pk]} for pk in pks if pk in found}
+        return {
+            pk: {each["id"]: each["confidence"] for each in suggestions}
+            for pk, suggestions in self.connection.execute(query.order_by(_CERTAINTY, _KEY))
+        }
 
 
 def _among(taxonomy_pk: int, pks: Collection[int]) -> sa.ColumnElement[bool]:

@@ -59,12 +59,21 @@ def test_each_order_reaches_every_document(walk):
     assert walk(Order.CONFIDENT) == [*reversed(by_certainty), "unscored"]
 
 
-def test_the_useful_are_unlike_what_is_on_other_desks_or_just_reviewed(home, entry, walk):
-    assert queue.hand_out(home, COLLEAGUE, entry, "b", View(Order.USEFUL)) == "doubtful music"
-    assert walk(Order.USEFUL)[0] == "likely botany"
-    reviews.save_review(home, COLLEAGUE, entry, "doubtful music", ["music"])
-    queue.release(home, "b")
-    assert walk(Order.USEFUL)[0] == "likely botany"
+def test_the_useful_are_uncertain_and_unlike_what_others_just_had(home, entry, add_records):
+    add_records({"id": f"d{number}", "text": f"Entry {number}"} for number in range(200))
+    for number in range(200):  # sorted by subject, as an upload may be
+        confidence = 0.99 if number % 2 else 0.4 + number / 1000
+        tag = ("music", "painting", "botany", "astronomy")[number // 50]
+        propose(home, entry, f"d{number}", [Suggestion(tag, tag, confidence, True)])
+    handed = []
+    for turn in range(8):
+        id_ = queue.hand_out(home, OPERATOR, entry, f"desk {turn}", View(Order.USEFUL))
+        handed.append(int(id_[1:]))
+        if turn % 2:
+            reviews.save_review(home, OPERATOR, entry, id_, [])
+            queue.release(home, f"desk {turn}")
+    assert [number // 50 for number in handed] == [0, 1, 2, 3, 0, 1, 2, 3]
+    assert not any(number % 2 for number in handed)
 
 
 def test_filters(home, entry, walk):

@@ -5,6 +5,7 @@ import sqlalchemy as sa
 from tagger.storage.schema.base import column, link, metadata, owner
 
 _QUEUED = "(review_pk IS NULL AND (automatic_pk IS NULL OR audit)) OR dispute_pk IS NOT NULL"
+_LOT = "document_pk * 2654435761 % 4294967296"  # a fixed shuffle, as uploads often come sorted
 
 # Where each document stands in each taxonomy. Proposals and reviews are only ever appended.
 taggings = sa.Table(
@@ -21,6 +22,8 @@ taggings = sa.Table(
     column("audit", sa.Boolean, server_default=sa.false()),  # they are checked by a blind review
     sa.Column("queued", sa.Boolean, sa.Computed(_QUEUED, persisted=False)),
     column("certainty", sa.Float, nullable=True),  # of the proposal; it orders the queue
+    sa.Column("lot", sa.Integer, sa.Computed(_LOT, persisted=False)),
+    sa.Index("ix_taggings_lot", "taxonomy_pk", "queued", "lot", "document_pk", "certainty"),
     sa.Index("ix_taggings_certainty", "taxonomy_pk", "queued", "certainty", "document_pk"),
     sa.Index(
         "ix_taggings_audit",

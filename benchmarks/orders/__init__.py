@@ -1,0 +1,1 @@
+"""Measures how many reviews each order of the queue needs."""

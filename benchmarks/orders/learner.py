@@ -1,0 +1,67 @@
+"""The quick stage of a home, without the home's database."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from tagger.domain.reports import Measures
+from tagger.domain.reviews import Example, Side, Split, on_side
+from tagger.domain.suggestions import Suggestion
+from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.training import JobKind, JobRequest, Method
+from tagger.model.artefacts import Model, Source
+from tagger.model.method import Run
+from tagger.model.metrics import Counts, outcome_of
+from tagger.model.suggester import Suggester
+from tagger.model.term_space import TermSpace
+from tagger.model.training import calibrate, train
+from tagger.model.workbench import Readers, Workbench
+
+
+class SmallTermSpace(TermSpace):
+    """Keeps the cosines among all reviews. With a few hundred, scoring is twice as fast."""
+
+    def extend(self, parts: list[sparse.csr_array]) -> None:
+        super().extend(parts)
+        self._all = torch.from_numpy((self.rows @ self.rows.T).toarray()).fill_diagonal_(1)
+
+    def kernel(self, documents: np.ndarray) -> Tensor:
+        rows = torch.from_numpy(documents)
+        return self._all.index_select(0, rows).index_select(1, rows)
+
+
+class Learner:
+    def __init__(self, taxonomy: Taxonomy, readers: Readers) -> None:
+        self.reviews: list[Example] = []
+        self._taxonomy, self._encoder = taxonomy, readers.settings.encoder
+        self._bench = Workbench(taxonomy, readers, self.reviews)
+        self._quick = self._bench.quick(self._encoder)
+        self._suggester = Suggester.open(self._bench, Model.starter(self._encoder))
+        for name, space in list(vars(self._quick.reviewed).items()):
+            if isinstance(space, TermSpace):
+                setattr(self._quick.reviewed, name, SmallTermSpace(space.counts.shape[1]))
+
+    def remember(self, examples: Sequence[Example]) -> None:
+        self.reviews += examples
+        self._quick.remember(examples)
+
+    def train(self) -> None:
+        """The new model is always promoted."""
+        split = Split(on_side(self.reviews, Side.TRAIN), on_side(self.reviews, Side.TUNE))
+        request = JobRequest(JobKind.TRAIN, Method.QUICK)
+        model = train(self._bench, Run(request, split, self._encoder, Source(self._encoder)))
+        rule = self._suggester.model.thresholds
+        (self._suggester,) = calibrate(self._bench, model, split.tune, [rule.mode], rule.selection)
+
+    def suggest(self, examples: Sequence[Example]) -> list[list[Suggestion]]:
+        batches = self._bench.batches("Tagging", examples)
+        return [tags for _, tags in self._suggester.for_examples(batches, stored=True)]
+
+    def measure(self, examples: Sequence[Example]) -> Measures:
+        counts = Counts()
+        for example, tags in zip(examples, self.suggest(examples), strict=True):
+            counts.add(outcome_of(self._taxonomy, example, (t.id for t in tags if t.selected)))
+        return counts.measures(self._taxonomy.concepts)
