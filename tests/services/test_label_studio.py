@@ -5,9 +5,10 @@ from label_studio_sdk import LabelStudio
 
 from tagger.domain.accounts import OPERATOR
 from tagger.errors import TaggerError
-from tagger.services import reviews
+from tagger.services import bulk, reviews
 from tagger.services.label_studio import Server, known_server, push, save_server
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy
+from tests.proposals import propose, ticked
 from tests.samples import STARS, TAXONOMY, records
 from tests.servers import free_port
 
@@ -56,14 +57,18 @@ def test_pushing_again_duplicates_and_overwrites_nothing(
     assert push(home, OPERATOR, entry, label_studio).created == 4
 
 
-def test_the_downloads_import_by_hand(run, add_records, label_studio, client):
-    add_records(records(2))
+def test_the_downloads_import_by_hand(run, home, entry, add_records, label_studio, client):
+    add_records([*records(2), {"id": "unread", "text": STARS}])
+    propose(home, entry, "unread", [ticked("astronomy")])
+    bulk.accept_proposals(home, OPERATOR, entry, [3])
     config = run("export", "label-studio-config").stdout
     project = client.projects.create(title="By hand", label_config=config).id
     client.projects.import_tasks(
-        id=project, request=json.loads(run("export", "label-studio").stdout)
+        id=project, request=json.loads(run("export", "label-studio", "--automatic").stdout)
     )
-    assert paths(tasks_in(client, project)["r0-0"]) == [[["science", "astronomy"]]]
+    tasks = tasks_in(client, project)
+    assert paths(tasks["r0-0"]) == [[["science", "astronomy"]]]
+    assert (tasks["unread"].total_annotations, tasks["unread"].total_predictions) == (0, 1)
     variables = {
         "LABEL_STUDIO_URL": label_studio.url + "/",
         "LABEL_STUDIO_API_KEY": label_studio.key,

@@ -5,10 +5,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tagger.domain.accounts import OPERATOR
+from tagger.domain.edits import Merge
 from tagger.domain.library import Order, Shelf, View, selected_keys
 from tagger.errors import InputError, TooLargeError
 from tagger.services import bin, browsing, bulk, ingest, library, reviews
 from tagger.services.automatic import accept_unread
+from tagger.services.editing import edit_concept
 from tagger.services.exports import FORMATS, tagged_keys
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.storage import search, taggings
@@ -192,12 +194,16 @@ def test_automatic_tags_are_exported_as_machine_made(home, entry, stocked, add_r
     assert prediction["result"][0]["value"]["taxonomy"] == [["science", "astronomy"]]
 
 
-def test_exported_labels_are_most_specific_after_a_move(home, entry, add_records):
+def test_exported_labels_are_most_specific_after_a_move_or_a_merge(home, entry, add_records, found):
     add_records([{"id": "d", "text": STARS}])
     reviews.save_review(home, OPERATOR, entry, "d", ["astronomy", "botany"])
     moved = TAXONOMY.replace(b"botany\tscience", b"botany\tastronomy")
     import_taxonomy(home, OPERATOR, "subjects.tsv", moved)
     assert exported(home, "jsonl")[0]["labels"] == ["botany"]
+    edit_concept(home, OPERATOR, find_taxonomy(home), Merge("botany", "science"))
+    assert exported(home, "jsonl")[0]["labels"] == ["astronomy"]
+    edit_concept(home, OPERATOR, find_taxonomy(home), Merge("astronomy", "painting"))
+    assert found(branch="arts") == found(branch="astronomy") == ["d"]
 
 
 def test_a_selection_is_checked():

@@ -5,16 +5,20 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from tagger.domain.library import View
+from tagger.domain.library import Order, View
 from tagger.errors import TaggerError
 from tagger.resources import MIGRATIONS
 from tagger.services.browsing import list_page
-from tagger.services.library import count_documents
+from tagger.services.home import Home
+from tagger.services.library import count_documents, document_text, find_document
+from tagger.services.taxonomies import find_taxonomy
+from tagger.settings import Settings
 from tagger.storage import database, options
 from tagger.storage.database import Database
 from tagger.storage.schema import search
 from tagger.storage.schema.base import metadata
 from tests.samples import records
+from tests.servers import ROOT
 
 
 def test_the_migrations_build_the_declared_schema(home):
@@ -54,6 +58,14 @@ def test_a_revision_that_breaks_a_reference_is_undone(home, entry, upgrade):
     with pytest.raises(TaggerError, match="left as it is"):
         upgrade("op.execute('DELETE FROM documents')")
     assert count_documents(home, entry).reviewed == 3
+
+
+def test_an_upgrade_indexes_the_stored_documents(tmp_path):
+    shutil.unpack_archive(ROOT / "tests" / "released" / "format-1.zip", tmp_path)
+    home = Home(Settings(tmp_path / "home"))
+    text = document_text(home, find_document(home, "waiting")).body
+    view = View(f'"{text[:100]}', order=Order.TITLE)
+    assert "waiting" in [row.id for row in list_page(home, find_taxonomy(home), view).rows]
 
 
 def test_a_newer_database_is_refused(home):
