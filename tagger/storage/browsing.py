@@ -74,8 +74,8 @@ class Browser:
 
     def _unordered(self) -> list[int]:
         view = self.view
-        unfiltered = view.status is Shelf.ALL and view.branch is view.batch is view.language is None
-        if not (unfiltered and self._matches):
+        filters = view.status, view.branch, view.batch, view.language
+        if filters != (Shelf.ALL, None, None, None) or not self._matches:
             return fetch_keys(self.connection, self._in_view)
         # The usual search, for which looking up every match would double the time.
         binned = sa.select(documents.c.pk).where(shelves.on(Shelf.BIN))
