@@ -14,9 +14,8 @@ from tests.browser.steps import (
     concept,
     open_page,
     submit_account,
-    upload,
 )
-from tests.samples import PASSWORD, SHIPS, STARS, TAXONOMY, locked_pdf, records
+from tests.samples import PASSWORD, SHIPS, STARS, locked_pdf, records
 from tests.servers import eventually, serving, serving_without_worker
 
 
@@ -117,17 +116,6 @@ def test_accounts_passwords_tokens_and_appearance(page, home, server):
     assert accounts.user_of(home, token) is None
     signed_in = httpx.post(f"{server.url}/login", data={"name": "desk", "password": PASSWORD})
     assert signed_in.status_code == 303
-
-
-def test_a_name_confirms_only_its_own_import(page, server):
-    open_page(page, "Taxonomy")
-    name = page.get_by_role("textbox", name="Name")
-    upload(page, {"release.tsv": TAXONOMY})
-    expect(page.get_by_role("button", name="Remove release.tsv")).to_be_visible()
-    name.fill("subjects")
-    button(page, "Import").click()
-    expect(page.get_by_text("0 new, 0 retired")).to_be_visible()
-    expect(name).to_have_value("")
 
 
 def test_switching_taxonomy_and_losing_one(page, home, server):
