@@ -1,35 +1,41 @@
 """A taxonomy's concepts, as the tree takes them."""
 
-import json
 from functools import lru_cache
-from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import Response
+from pydantic_core import to_json
 
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.services.home import Home
 from tagger.services.taxonomies import find_taxonomy, load_taxonomy
 
 
-def _row(concept: Concept, muted: bool) -> list[Any]:
+# Each concept's row as it was last sent, since a revision shares most concepts with the one before.
+_sent: dict[str, tuple[Concept, bool, bytes]] = {}
+
+
+def _row(concept: Concept, muted: bool) -> bytes:
     """What is empty at the end is left off."""
+    if (sent := _sent.get(concept.id)) and sent[0] is concept and sent[1] == muted:
+        return sent[2]
     labels = {code: label for code, label in concept.labels.items() if label != concept.label}
     synonyms = [name for names in concept.synonyms.values() for name in names]
     rare = [labels or None, synonyms or None, concept.notes or None, muted]
     while rare and not rare[-1]:
         rare.pop()
-    return [concept.id, concept.label, concept.parents, concept.notation, *rare]
+    row = to_json([concept.id, concept.label, concept.parents, concept.notation, *rare])
+    _sent[concept.id] = concept, muted, row
+    return row
 
 
 @lru_cache(maxsize=4)
 def _as_json(taxonomy: Taxonomy) -> bytes:
     """Parents come before their children."""
-    concepts = taxonomy.concepts.values()
-    rows = [_row(each, each.id in taxonomy.never_suggested) for each in concepts]
+    concepts, muted = taxonomy.concepts.values(), taxonomy.never_suggested
+    rows = b",".join([_row(each, each.id in muted) for each in concepts])
     languages = sorted({code for each in concepts for code in each.labels} - {""})
-    reply = {"languages": languages, "rows": rows}
-    return json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode()
+    return b'{"languages":%s,"rows":[%s]}' % (to_json(languages), rows)
 
 
 def taxonomy_routes(home: Home) -> APIRouter:
