@@ -13,6 +13,7 @@ from tagger.domain.taxonomy import (
     nearest_live,
     with_flat_merges,
 )
+from tagger.errors import InputError
 
 # What the last release said of each concept that differs from it here; None if it was added here.
 Released = Mapping[str, Concept | None]
@@ -37,6 +38,8 @@ class Release:
         self._break_cycles()
         self._point_out_twins()
         self.taxonomy = Taxonomy(self._joined.values())
+        if not self.taxonomy.concepts:
+            raise InputError("All of its concepts have been retired here. Reinstate one first.")
         self.released: Released = {
             id_: given.get(id_) for id_, each in self._joined.items() if each != given.get(id_)
         }

@@ -30,7 +30,7 @@ def files(draw):
 
 def edits(taxonomy, new_id):
     live, flag = st.sampled_from(list(taxonomy.concepts)), st.booleans()
-    retired = st.sampled_from(list(taxonomy.retired)) if taxonomy.retired else st.nothing()
+    retired = st.sampled_from(list(taxonomy.retired or taxonomy.concepts))
     return st.one_of(
         st.builds(Merge, live | retired, live),
         st.builds(Move, live, st.lists(live, max_size=2)),
@@ -57,10 +57,11 @@ def test_any_edits_and_releases_leave_a_hierarchy_and_every_review(home, add_rec
         st.lists(st.sampled_from(["edit"] * 4 + ["release"]), min_size=6, max_size=12)
     )
     for number, step in enumerate(steps):
-        if step == "release":
-            import_taxonomy(home, OPERATOR, "t.tsv", content := data.draw(files()), "subjects")
-        else:
-            with suppress(InputError):
+        with suppress(InputError):
+            if step == "release":
+                import_taxonomy(home, OPERATOR, "t.tsv", offered := data.draw(files()), "subjects")
+                content = offered
+            else:
                 edit(home, data.draw(edits(tree(home), f"new-{number}")))
         with home.database.read() as connection:
             taxonomy = stored.load(connection, subjects(home).pk)  # which refuses a cycle

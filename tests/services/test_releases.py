@@ -4,7 +4,7 @@ from tagger.domain.accounts import OPERATOR
 from tagger.domain.changes import Kind
 from tagger.domain.edits import Add, Describe, Merge, Move, Retire
 from tagger.domain.taxonomy import Muted
-from tagger.errors import ConflictError
+from tagger.errors import ConflictError, InputError
 from tagger.services.taxonomies import import_taxonomy
 from tests.editing import edit, filed, labels, subjects, tree
 from tests.samples import STARS, TAXONOMY
@@ -76,6 +76,12 @@ def test_a_move_that_the_release_would_turn_into_a_cycle_gives_way(home, entry):
     report = release(home, TAXONOMY.replace(b"astronomy\tscience", b"astronomy\tbotany"))
     assert conflicts(report) == {"botany": "It leaves “Astronomy”, which the release puts below it"}
     assert tree(home).path("astronomy") == ["science", "botany", "astronomy"]
+
+
+def test_a_release_that_would_leave_no_concept_is_refused(home, entry):
+    edit(home, Retire("music"))
+    with pytest.raises(InputError, match="Reinstate one first"):
+        release(home, b"id\tlabel\nmusic\tMusic\n", name="subjects")
 
 
 def test_skos_names_stay_in_step_and_a_replaced_concept_hands_on_its_reviews(
