@@ -10,7 +10,6 @@ from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.services.home import Home
 from tagger.services.taxonomies import find_taxonomy, load_taxonomy
 
-
 # Each concept's row as it was last sent, since a revision shares most concepts with the one before.
 _sent: dict[str, tuple[Concept, bool, bytes]] = {}
 
