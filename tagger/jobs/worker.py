@@ -20,7 +20,7 @@ from filelock import FileLock
 from tagger.extraction.parser import PROCESSES, Parser
 from tagger.jobs.scorer import Scorer
 from tagger.processes import exit_with_parent, start_module
-from tagger.services import ingest, jobs, rescoring, schedule, suggesting
+from tagger.services import accepting, ingest, jobs, rescoring, schedule, suggesting
 from tagger.services.home import Home
 from tagger.settings import load_settings
 
@@ -34,7 +34,7 @@ Work = tuple[str, Callable[..., None], tuple[Any, ...]]  # the queue, the workfl
 
 
 def work(home: Home) -> None:
-    parser, scorer = Parser(), Scorer(home)
+    parser, scorer, one_accepts = Parser(), Scorer(home), threading.Lock()
     DBOS(
         config={
             "name": "tagger",
@@ -65,6 +65,12 @@ def work(home: Home) -> None:
         jobs.fail_abandoned_jobs(home)
         schedule.request_due_jobs(home)
         rescoring.start_due_sweeps(home)
+        # Accepting a large backlog outlasts a turn of the schedule.
+        if one_accepts.acquire(blocking=False):
+            try:
+                accepting.keep_promises(home)
+            finally:
+                one_accepts.release()
 
     @DBOS.workflow(name="tidy")
     def tidy(when: datetime, context: Any) -> None:

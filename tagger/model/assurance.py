@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from tagger.domain.quality import Agreement, Cut
+from tagger.domain.queue import certainty
 from tagger.domain.reviews import Example
 from tagger.domain.suggestions import Suggestion
 from tagger.domain.taxonomy import Taxonomy
@@ -11,14 +12,7 @@ from tagger.model.diagnosis import Ratings
 from tagger.model.intervals import Share
 from tagger.model.metrics import Outcome, outcome_of
 
-CERTAINTIES = [percent / 100 for percent in range(99, 9, -1)]
-
-
-def certainty(tags: Sequence[Suggestion]) -> float:
-    """How sure the model is of its least sure choice, be it a tick or a concept left unticked."""
-    if not any(tag.selected for tag in tags):
-        return 0
-    return min(tag.confidence if tag.selected else round(1 - tag.confidence, 4) for tag in tags)
+CERTAINTIES = [percent / 100 for percent in range(99, 0, -1)]
 
 
 @dataclass(frozen=True)

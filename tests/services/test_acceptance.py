@@ -1,0 +1,104 @@
+import pytest
+
+from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.edits import Add
+from tagger.domain.queue import View
+from tagger.errors import ConflictError, ForbiddenError, InputError
+from tagger.services import acceptance, accepting, models, queue, reviews
+from tagger.services.acceptance import PromiseState
+from tagger.services.accepting import keep_promises
+from tagger.services.editing import edit_concept
+from tagger.services.library import current_review_pks
+from tagger.services.taxonomies import find_taxonomy
+from tagger.storage import taggings
+from tests.held_out import measured_model, waiting
+
+
+@pytest.fixture
+def live(home, entry):
+    return measured_model(home)
+
+
+def accepted(home, ids):
+    keep_promises(home)
+    entry = find_taxonomy(home)
+    return [id_ for id_ in ids if reviews.view_document(home, entry, id_).automatic]
+
+
+def promise(home):
+    return acceptance.find_standing(home, OPERATOR, find_taxonomy(home)).promises[0]
+
+
+def test_only_what_the_reviews_assure_can_be_promised(home, live):
+    outlook = acceptance.find_standing(home, OPERATOR, live).outlook
+    assert outlook.highest == 94
+    assert [outlook.cut_for(percent).share.value for percent in (94, 70)] == [0.6, 1]
+    for precision, sample, cause in [
+        (95, 10, "do not show"),
+        (100, 10, "to 99"),
+        (90, 0, "from 1"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            acceptance.switch_on(home, OPERATOR, live, precision, sample)
+    with pytest.raises(ForbiddenError):
+        acceptance.switch_on(home, User("r", Role.REVIEWER), live, 90, 10)
+    assert accepted(home, waiting(home, "sure", 1)) == []
+
+
+def test_sure_fresh_and_free_documents_are_accepted_and_teach_nothing(home, live):
+    on_desk, stale, *sure = waiting(home, "sure", 62)
+    unsure = waiting(home, "unsure", 1, 0.6)
+    assert queue.hand_out(home, OPERATOR, live, "desk", View(), held=on_desk) == on_desk
+    with home.database.write() as connection:
+        taggings.update(connection, taggings.find(connection, live.pk, stale), stale=1)
+    taught = current_review_pks(home, live)
+    acceptance.switch_on(home, OPERATOR, live, 90, 25)
+    assert accepted(home, [on_desk, stale, *sure, *unsure]) == sure
+    assert current_review_pks(home, live) == taught
+    views = [reviews.view_document(home, live, id_) for id_ in sure]
+    assert {view.automatic.labels for view in views} == {("astronomy",)}
+    assert 8 <= sum(view.blind for view in views) <= 22
+
+    acceptance.switch_off(home, OPERATOR, live)
+    assert accepted(home, waiting(home, "later", 1)) == []
+
+
+def test_acceptance_needs_evidence_for_the_model_and_the_concept(home, live):
+    acceptance.switch_on(home, OPERATOR, live, 90, 10)
+    models.restore_model(home, OPERATOR, live, 0)
+    of_the_starter = waiting(home, "starter", 1)
+    assert accepted(home, of_the_starter) == []
+
+    models.restore_model(home, OPERATOR, live, 1)
+    edit_concept(home, OPERATOR, find_taxonomy(home), Add("Comets", "astronomy", id="comets"))
+    with home.database.write() as connection:
+        taggings.update(connection, taggings.find(connection, live.pk, "starter-0"), stale=0)
+    old, new = waiting(home, "old", 1), waiting(home, "new", 1, concept="comets")
+    assert accepted(home, [*of_the_starter, *old, *new]) == old
+
+
+def test_acceptance_waits_for_its_blind_reviews_and_stops_when_they_disagree(
+    home, live, add_records, monkeypatch
+):
+    monkeypatch.setattr(accepting, "MOST_AWAITED", 5)
+    ids = waiting(home, "sure", 20)
+    acceptance.switch_on(home, OPERATOR, live, 90, 100)
+    assert accepted(home, ids) == ids[:5]
+
+    reviews.save_review(home, OPERATOR, live, ids[0], ["music"])
+    reviews.save_review(home, OPERATOR, live, ids[0], ["astronomy"])  # no longer blind
+    add_records([{"id": ids[1], "text": ids[1], "labels": ["astronomy"]}])
+    assert len(accepted(home, ids)) == 7
+    blind = acceptance.account_for(home, OPERATOR, live, promise(home)).blind
+    assert (blind.documents, blind.precision.value) == (1, 0)
+    with pytest.raises(ConflictError, match="off first"):
+        acceptance.withdraw(home, OPERATOR, live, promise(home))
+
+    reviews.save_review(home, OPERATOR, live, ids[2], ["music"])
+    assert len(accepted(home, ids)) == 7
+    assert promise(home).state is PromiseState.BROKEN
+
+    assert acceptance.withdraw(home, OPERATOR, live, promise(home)) == 4
+    view = reviews.view_document(home, live, ids[3])
+    assert (view.automatic, view.blind, view.stale) == (None, False, True)
+    assert acceptance.account_for(home, OPERATOR, live, promise(home)).blind.documents == 2
