@@ -72,15 +72,16 @@ class Editor {
   async refresh({ ifChanged = false } = {}) {
     try {
       const overview = await this.get("taxonomy");
-      if (ifChanged && this.tree && JSON.stringify(overview) === JSON.stringify(this.overview)) return;
+      if (ifChanged && !this.failed && JSON.stringify(overview) === JSON.stringify(this.overview)) return;
       const concepts = await Concepts.load({ ...this.taxonomy, revision: overview.revision });
       if (overview.revision < this.overview?.revision) return;
-      Object.assign(this, { overview, concepts });
+      Object.assign(this, { overview, concepts, failed: false });
       if (this.tree) this.tree.follow(concepts);
       else this.plantTree();
       this.drawSummary();
       await this.drawPane();
     } catch (error) {
+      this.failed = true;
       const again = button("Try again", () => this.refresh());
       if (!this.tree) this.element.replaceChildren(nothingHere(`The taxonomy could not be loaded. ${error.message}`, again));
       this.complain(error);

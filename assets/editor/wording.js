@@ -32,7 +32,9 @@ function describeDialog(editor, { concept, revision }) {
   const hint = element("small", { className: "faint" }, "Choose a language to translate the name.");
   const used = Object.keys({ ...synonyms, ...notes });
   const codes = [...new Set(["", ...editor.concepts.languages, ...Object.keys(labels), ...used])];
-  let language = [editor.concepts.language, ...used].find((each) => used.includes(each)) ?? editor.concepts.language;
+  const shown = editor.concepts.language;
+  const isTranslated = (labels[shown] ?? concept.label) !== concept.label;
+  let language = isTranslated || used.includes(shown) ? shown : used[0] ?? shown;
 
   const show = (chosen) => {
     language = chosen;
