@@ -1,6 +1,5 @@
 """The documents that are tagged with a concept, as far as edits to the concept touch them."""
 
-import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ import sqlalchemy as sa
 
 from tagger.domain.documents import ReadState
 from tagger.storage.filings import refile, under
+from tagger.storage.key_lists import among
 from tagger.storage.schema.documents import documents
 from tagger.storage.schema.taggings import filings, taggings
 
@@ -35,16 +35,15 @@ def reviews_of_each(
     connection: sa.Connection, taxonomy_pk: int, ids: Collection[str]
 ) -> dict[str, int]:
     """Concepts without any are left out."""
-    wanted = sa.func.json_each(json.dumps(list(ids))).table_valued("value")
     tagging = (taggings.c.taxonomy_pk == taxonomy_pk) & (
         taggings.c.document_pk == filings.c.document_pk
     )
     query = sa.select(filings.c.concept, sa.func.count()).where(
         filings.c.taxonomy_pk == taxonomy_pk,
-        filings.c.concept.in_(sa.select(wanted.c.value)),
+        among(filings.c.concept, ids),
         sa.exists().where(tagging, _REVIEWED, _NOT_BINNED),
     )
-    return {id_: count for id_, count in connection.execute(query.group_by(filings.c.concept))}  # noqa: C416
+    return {row[0]: row[1] for row in connection.execute(query.group_by(filings.c.concept))}
 
 
 def carry_over(connection: sa.Connection, taxonomy_pk: int, successors: Mapping[str, str]) -> None:

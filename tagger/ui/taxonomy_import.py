@@ -61,17 +61,17 @@ def _import(
 
 def _preview(visit: Visit, file: UploadedFile) -> ImportReport:
     entry = visit.entry
-    report: ImportReport
-    file_id, report = st.session_state.get("release") or (None, None)
-    if file_id != file.file_id or report.follows != entry.revision:
-        if file_id == file.file_id:
+    previews: dict[str, ImportReport] = st.session_state.get("release") or {}
+    report = previews.get(file.file_id)
+    if report is None or report.follows != entry.revision:
+        if report:
             st.info("The taxonomy was changed meanwhile. Check what the release changes now.")
         with st.spinner("Comparing"):
             content = file.getvalue()
             report = import_taxonomy(
                 visit.home, visit.user, file.name, content, entry.name, dry_run=True
             )
-        st.session_state["release"] = file.file_id, report
+        st.session_state["release"] = {file.file_id: report}
     return report
 
 

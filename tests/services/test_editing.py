@@ -6,10 +6,10 @@ from tagger.domain.edits import Add, Describe, Merge, Move, Reinstate, Retire
 from tagger.domain.training import JobKind, JobRequest
 from tagger.errors import ConflictError, ForbiddenError, NotFoundError, TaggerError
 from tagger.services import concept_requests, concepts, editing, jobs, library, reviews, taxonomies
+from tagger.services.bin import erase, move_to_bin
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.storage import taggings
 from tagger.storage.concept_use import Use
-from tagger.storage.schema.documents import documents
 from tests.editing import edit, filed, labels, subjects, tree
 from tests.proposals import propose, ticked
 from tests.samples import SHIPS, STARS, TAXONOMY
@@ -129,7 +129,8 @@ def test_an_accepted_request_reaches_its_document(home, entry):
         assert waiting.review_pk is None
         owed = [concept_requests.take_owed(connection, tree(home), waiting) for _ in range(2)]
         assert owed == [["shelf-a"], []]
-        connection.execute(documents.delete().filter_by(id="songs"))
+    songs = reviews.view_document(home, entry, "songs").document.pk
+    assert erase(home, OPERATOR, move_to_bin(home, [songs])) == [songs]
     concept_requests.decline_request(home, OPERATOR, entry, plants, "That is Botany.")
     listed = concept_requests.list_requests(home, entry)
     assert [(each.label, each.state, each.document, each.reason) for each in listed] == [
