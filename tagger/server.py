@@ -13,6 +13,7 @@ from starlette.middleware import Middleware
 
 from tagger.api.guard import Guard
 from tagger.api.routes import http_routes
+from tagger.api.taxonomies import prepare_trees
 from tagger.jobs.supervisor import supervised_worker
 from tagger.resources import STREAMLIT_CONFIG
 from tagger.services.accounts import new_setup_token
@@ -38,6 +39,7 @@ def app_parts(settings: Settings, *, open_browser: bool = False) -> dict[str, An
         if open_browser:
             # In a thread, because a terminal browser does not return.
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        threading.Thread(target=prepare_trees, args=[home], daemon=True).start()
         with supervised_worker(home):
             yield
 

@@ -1,5 +1,6 @@
 """A taxonomy's concepts, as the tree takes them."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 from fastapi import APIRouter
@@ -7,8 +8,9 @@ from fastapi.responses import Response
 from pydantic_core import to_json
 
 from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.errors import TaggerError
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy, load_taxonomy
+from tagger.services.taxonomies import find_taxonomy, list_taxonomies, load_taxonomy
 
 # Each concept's row as it was last sent, since a revision shares most concepts with the one before.
 _sent: dict[str, tuple[Concept, bool, bytes]] = {}
@@ -35,6 +37,13 @@ def _as_json(taxonomy: Taxonomy) -> bytes:
     rows = b",".join([_row(each, each.id in muted) for each in concepts])
     languages = sorted({code for each in concepts for code in each.labels} - {""})
     return b'{"languages":%s,"rows":[%s]}' % (to_json(languages), rows)
+
+
+def prepare_trees(home: Home) -> None:
+    """Spares the first visitor the wait. If it fails, so will the page, which then says why."""
+    with suppress(TaggerError):
+        for entry in list_taxonomies(home):
+            _as_json(load_taxonomy(home, entry))
 
 
 def taxonomy_routes(home: Home) -> APIRouter:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from threading import Lock
+from threading import RLock
 from weakref import WeakKeyDictionary
 
 from tagger.domain.accounts import User
@@ -17,16 +17,18 @@ from tagger.storage.taxonomies import TaxonomyEntry
 
 # The newest revision that this process has seen of each taxonomy, by its key.
 _newest: WeakKeyDictionary[Home, dict[int, tuple[int, Taxonomy]]] = WeakKeyDictionary()
-_remembering = Lock()
+_remembering = RLock()
 
 
 def load_taxonomy(home: Home, entry: TaxonomyEntry) -> Taxonomy:
     """As of the entry's revision, or a later one."""
-    revision, taxonomy = _newest.get(home, {}).get(entry.pk, (0, None))
-    if taxonomy is None or revision < entry.revision:
-        with home.database.read() as connection:
-            now, taxonomy = current(connection, entry), taxonomies.load(connection, entry.pk)
-        remember(home, now, taxonomy)
+    # A page asks several times at once, and a large taxonomy takes a second to read.
+    with _remembering:
+        revision, taxonomy = _newest.get(home, {}).get(entry.pk, (0, None))
+        if taxonomy is None or revision < entry.revision:
+            with home.database.read() as connection:
+                now, taxonomy = current(connection, entry), taxonomies.load(connection, entry.pk)
+            remember(home, now, taxonomy)
     return taxonomy
 
 
