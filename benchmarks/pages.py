@@ -94,7 +94,7 @@ def time_desk(page: Page) -> None:
 
     for order in ("useful", "oldest", "confident"):
         page.get_by_label("Order").select_option(order)
-        editing, typing, saving = [], [], []
+        editing, typing, saving = (list[float]() for _ in range(3))
         for _ in range(DOCUMENTS):
             page.wait_for_timeout(READING_MS)
             editing += map(press, ["ArrowDown", "ArrowUp", "b", "n", "u", "x", "a", "/"])

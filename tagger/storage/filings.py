@@ -4,11 +4,11 @@ They are those of its review, else its automatic tags, else the ticks of its pro
 need not be filed, so that moving a concept changes nothing here.
 """
 
-import json
 from collections.abc import Collection
 
 import sqlalchemy as sa
 
+from tagger.storage.key_lists import among
 from tagger.storage.schema.taggings import filings, taggings
 
 # Plain SQL, because an import runs these for every record.
@@ -37,8 +37,7 @@ def refile(connection: sa.Connection, taxonomy_pk: int, document_pk: int) -> Non
 
 def under(taxonomy_pk: int, concepts: Collection[str]) -> sa.ColumnElement[bool]:
     """A condition on taggings: the document is filed under one of the concepts."""
-    wanted = sa.func.json_each(json.dumps(list(concepts))).table_valued("value")
     filed = sa.select(filings.c.document_pk).where(
-        filings.c.taxonomy_pk == taxonomy_pk, filings.c.concept.in_(sa.select(wanted.c.value))
+        filings.c.taxonomy_pk == taxonomy_pk, among(filings.c.concept, concepts)
     )
     return taggings.c.document_pk.in_(filed)

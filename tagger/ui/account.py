@@ -5,21 +5,15 @@ from functools import cache
 import streamlit as st
 
 from tagger.errors import InputError
-from tagger.services.accounts import cookie_name
-from tagger.services.home import Home
 from tagger.services.sign_in import Passwords
 from tagger.ui.api_tokens import list_tokens, make_token
 from tagger.ui.components import component
 from tagger.ui.links import page_paths
 from tagger.ui.people import new_password_field
-from tagger.ui.visit import Visit, errors_shown, plain
+from tagger.ui.visit import Visit, errors_shown, own_token, plain
 
 # One for all pages, as it counts the wrong passwords.
 _passwords = cache(Passwords)
-
-
-def own_token(home: Home) -> str:
-    return st.context.cookies.get(cookie_name(home), "")
 
 
 def draw(visit: Visit) -> None:

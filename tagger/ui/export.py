@@ -18,17 +18,17 @@ def draw(visit: Visit) -> None:
     download, push = st.columns(2, gap="medium", border=True)
     with download:
         st.subheader("Download", anchor=False)
-        st.write(
-            "In Label Studio, create a project, paste the labelling config into its Labeling "
-            "Setup as a custom template, then import the tasks."
-        )
         automatic = counts.automatic > 0 and st.checkbox(
             f"Add the {counted(counts.automatic, 'document')} with automatic tags",
             help="They are marked as machine-made, and are never imported as reviews.",
         )
         for name, chosen in FORMATS.items():
             address = visit.api_address(f"export/{name}") + "&automatic=true" * automatic
-            st.link_button(chosen.title, address, icon=":material/download:")
+            st.link_button(chosen.title, address, icon=":material/download:", width=240)
+        st.caption(
+            "For Label Studio, create a project, paste the labelling config into its Labeling "
+            "Setup as a custom template, then import the tasks."
+        )
     with push:
         st.subheader("Push to Label Studio", anchor=False)
         if not visit.user.is_admin:

@@ -12,7 +12,7 @@ from tagger.services.accounts import user_of
 from tagger.services.home import Home
 from tagger.services.taxonomies import list_taxonomies
 from tagger.ui import account, admin, export, library, links, review, start, taxonomy, upload
-from tagger.ui.visit import Visit, errors_shown, plain, show_outcome, signed_in_user
+from tagger.ui.visit import Visit, errors_shown, own_token, plain, show_outcome, signed_in_user
 
 Draw = Callable[[Visit], None]
 PAGES: dict[str, tuple[Draw, str]] = {
@@ -84,7 +84,7 @@ def _frame(home: Home, title: str, draw: Draw) -> None:
 @st.fragment(run_every=SIGN_IN_CHECK_SECONDS)
 def _account(home: Home, user: User) -> None:
     """Also clears a page that was left open, once its sign-in has ended or its role changed."""
-    if user_of(home, account.own_token(home)) != user:
+    if user_of(home, own_token(home)) != user:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         links.link_to("Account", plain(user.name), ":material/account_circle:")

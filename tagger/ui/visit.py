@@ -41,9 +41,13 @@ class Visit:
         return f"/api/{path}?taxonomy={quote(self.entry.name)}"
 
 
+def own_token(home: Home) -> str:
+    return st.context.cookies.get(accounts.cookie_name(home), "")
+
+
 def signed_in_user(home: Home) -> User:
     # The cookie is as it was when the page connected, and may have been revoked since.
-    user = accounts.user_of(home, st.context.cookies.get(accounts.cookie_name(home), ""))
+    user = accounts.user_of(home, own_token(home))
     if user is None:
         st.warning("You are signed out. Reload the page to sign in.")
         st.stop()
