@@ -165,7 +165,7 @@ class Desk {
     const { draft, data, query } = sheet;
     sheet.touched = true;
     this.run(async () => {
-      const body = { tags: draft.chosen, note: draft.note, proposal: data.proposal, replaces: draft.replaces };
+      const body = { tags: draft.chosen, note: draft.note, proposal: data.proposal, replaces: draft.replaces, revision: sheet.taxonomy.revision };
       try {
         await request(`documents/${encodeURIComponent(query.id)}/tags`, { method: "PUT", query: { taxonomy: query.taxonomy }, body });
       } catch (error) {

@@ -17,11 +17,13 @@ class Draft {
   }
 
   // The reviewer's own ticks win over stored tags, and those over the proposal.
-  follow({ suggestions, review, automatic, dispute, retired }) {
+  follow({ suggestions, review, automatic, dispute, requested, retired }) {
     const usable = (id) => this.concepts.byId.has(id) || Object.hasOwn(retired, id);
     const suggested = (wanted) => suggestions.filter(wanted).map((each) => each.id).filter(usable);
     const ticked = this.edited ? this.chosen : (review ?? automatic)?.labels ?? suggested((each) => each.selected);
-    this.choose(this.concepts.mostSpecific(ticked.filter(usable)));
+    // A concept that was asked for is ticked once, and may then be unticked like any other.
+    const granted = requested.filter((id) => !this.edited || !this.listed.includes(id));
+    this.choose(this.concepts.mostSpecific([...ticked, ...granted].filter(usable)));
     const unticked = suggested((each) => each.confidence >= WORTH_SHOWING && !this.has(each.id));
     const alternatives = this.concepts.mostSpecific(unticked).slice(0, ALTERNATIVES);
     this.listed = [...new Set([...this.listed, ...(dispute?.labels ?? []), ...alternatives])].filter(usable);

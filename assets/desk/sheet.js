@@ -5,7 +5,7 @@ const [QUICK_POLL_MS, SLOW_POLL_MS] = [150, 500];
 
 class Sheet {
   constructor(desk, concepts, data) {
-    Object.assign(this, { desk, concepts, data, cursor: null, cameFrom: new Map(), touched: false });
+    Object.assign(this, { desk, concepts, data, taxonomy: data.taxonomy, cursor: null, cameFrom: new Map(), touched: false });
     this.query = { id: data.document.id, taxonomy: data.taxonomy.name };
     this.draft = new Draft(concepts, Draft.kept(desk.user, data.taxonomy, data.document.id), data);
     this.correction = new Kept("correction", desk.user, data.document.id);

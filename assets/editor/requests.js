@@ -34,7 +34,7 @@ function outcomeOf(editor, wish) {
     const answers = [button("Accept", () => acceptDialog(editor, wish)), button("Decline", () => declineDialog(editor, wish))];
     return editor.isAdmin && element("div", { className: "buttons" }, ...answers);
   }
-  const accepted = ["Accepted as ", editor.link(wish.concept, wish.label), wish.owed && wish.document && ". The document gets it with its first review."];
+  const accepted = ["Accepted as ", editor.link(wish.concept, wish.label), wish.owed && wish.document && ". It will be ticked when the document is reviewed."];
   const words = wish.state === "accepted" ? accepted : ["Declined: ", usersText(wish.reason)];
   return element("div", { className: "notice" }, element("p", {}, ...words), byline(wish.decided_by, wish.decided));
 }

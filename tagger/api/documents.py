@@ -20,6 +20,7 @@ class ReviewBody(BaseModel):
     proposal: Key | None = None
     replaces: Key | None = None
     note: str = ""
+    revision: Key | None = None
 
 
 def document_routes(home: Home) -> APIRouter:
@@ -86,6 +87,7 @@ def document_routes(home: Home) -> APIRouter:
             proposal_pk=body.proposal,
             replaces=body.replaces,
             note=body.note,
+            revision=body.revision,
         )
         return show(id, entry.name)
 

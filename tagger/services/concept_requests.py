@@ -84,12 +84,6 @@ def decline_request(home: Home, actor: User, entry: TaxonomyEntry, pk: int, reas
         concept_requests.decide(connection, pk, RequestState.DECLINED, actor.name, reason=reason)
 
 
-def take_owed(connection: Connection, taxonomy: Taxonomy, tagging: taggings.Tagging) -> list[str]:
-    """What a review being saved gains: concepts accepted for its document while it had none."""
-    owed = taxonomy.after_merges(concept_requests.take_owed(connection, tagging))
-    return [id_ for id_ in owed if id_ not in taxonomy.retired]
-
-
 def _open_request(connection: Connection, entry: TaxonomyEntry, pk: int) -> ConceptRequest:
     if (request := concept_requests.find(connection, entry.pk, pk)) is None:
         raise NotFoundError(f"{entry.name} has no request with the number {pk}.")

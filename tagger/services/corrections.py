@@ -6,6 +6,7 @@ from tagger.domain.accounts import User
 from tagger.domain.copies import sketch
 from tagger.domain.documents import Extraction, ReadState, Text
 from tagger.errors import ConflictError, InputError, TooLargeError
+from tagger.services.bin import rescore_around
 from tagger.services.home import Home
 from tagger.services.library import document_text, find_document
 from tagger.storage import corrections, documents, taggings, taxonomies
@@ -38,11 +39,13 @@ def correct_text(
     with home.database.write() as connection:
         if document.edition != edition or documents.find(connection, id_) != document:
             raise ConflictError("Someone else changed this document first.")
+        rescore_around(connection, [document.pk])  # its near copies before, and below after
         corrections.record(connection, document.pk, actor.name, old, new)
         if document.state is ReadState.FAILED:
             documents.set_text(connection, document.pk, Extraction(new), sketched)
         else:
             corrections.replace_text(connection, document.pk, new, sketched)
+        rescore_around(connection, [document.pk])
         for entry in taxonomies.entries(connection):
             taggings.mark_urgent(connection, entry.pk, [document.pk])
 

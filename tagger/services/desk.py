@@ -30,6 +30,7 @@ class Sheet:
     review: Review | None
     dispute: Review | None
     automatic: Review | None
+    requested: list[str]
     retired: dict[str, str]  # the labels of the tags that are not in the tree
 
 
@@ -61,6 +62,7 @@ def open_sheet(home: Home, entry: TaxonomyEntry, id_: str, *, with_text: bool = 
         review=view.review,
         dispute=view.dispute,
         automatic=view.automatic,
+        requested=taxonomy.after_merges(view.requested),
         retired={tag: taxonomy.label(tag) for tag in tags if tag in taxonomy.retired},
     )
 

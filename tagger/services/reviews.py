@@ -12,7 +12,7 @@ from tagger.errors import ConflictError, InputError, NotFoundError, TooLargeErro
 from tagger.services.home import Home
 from tagger.services.rescoring import rescore_after_reviews
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import documents, proposals, reviews, taggings
+from tagger.storage import concept_requests, documents, proposals, reviews, taggings
 from tagger.storage.database import Connection
 
 MAX_NOTE_CHARACTERS = 5000
@@ -27,6 +27,7 @@ class DocumentView:
     automatic: reviews.Review | None = None
     blind: bool = False  # its reviewer must see neither the proposal nor the automatic tags
     stale: bool = False  # a new proposal is on its way
+    requested: Sequence[str] = ()  # concepts that were proposed for it, and accepted
 
 
 def _is_blind(tagging: taggings.Tagging) -> bool:
@@ -54,8 +55,11 @@ def view_document(home: Home, entry: TaxonomyEntry, id_: str) -> DocumentView:
         pks = [tagging.review_pk, tagging.dispute_pk, tagging.automatic_pk]
         review, dispute, automatic = map(reviews.by_pk(connection, pks).get, pks)
         proposal = proposals.find(connection, tagging.proposal_pk)
+        requested = concept_requests.owed(connection, tagging)
     blind, stale = _is_blind(tagging), tagging.stale > 0
-    return DocumentView(tagging.document, proposal, review, dispute, automatic, blind, stale)
+    return DocumentView(
+        tagging.document, proposal, review, dispute, automatic, blind, stale, requested
+    )
 
 
 def save_review(
@@ -68,13 +72,15 @@ def save_review(
     proposal_pk: int | None = None,
     replaces: int | None = None,
     note: str = "",
+    revision: int | None = None,
 ) -> None:
     """`proposal_pk` is the proposal that the reviewer saw, by default the newest, and 0 for none.
 
     `replaces` is the review that they saw, 0 for none. If given, a newer one is a conflict.
+    `revision` is that of the tree they saw, by default the newest.
     """
     taxonomy = load_taxonomy(home, entry)
-    tags = taxonomy.after_merges(tags)
+    tags, revision = taxonomy.after_merges(tags), min(revision or entry.revision, entry.revision)
     if unknown := [tag for tag in tags if tag not in taxonomy]:
         raise InputError(f"{entry.name} has no concept with the id {unknown[0]!r}.")
     if len(note) > MAX_NOTE_CHARACTERS:
@@ -87,6 +93,10 @@ def save_review(
         earlier = current.labels if current else ()
         if retired := [tag for tag in tags if tag in taxonomy.retired and tag not in earlier]:
             raise InputError(f"The concept {taxonomy.label(retired[0])!r} is retired.")
+        # A concept that was asked for here, but came too late to be ticked, still belongs.
+        requested = map(taxonomy.concepts.get, concept_requests.owed(connection, tagging))
+        tags = [*tags, *(each.id for each in requested if each and each.since > revision)]
+        concept_requests.settle(connection, tagging)
         newest = None if _is_blind(tagging) else tagging.proposal_pk
         seen = proposals.find(connection, newest if proposal_pk is None else proposal_pk)
         if seen and (seen.document_pk, seen.taxonomy_pk) != (tagging.document.pk, entry.pk):
@@ -96,7 +106,7 @@ def save_review(
             tagging,
             decide(taxonomy, tags, offered(taxonomy, seen)),
             author=actor.name,
-            revision=entry.revision,
+            revision=revision,
             proposal_pk=seen.pk if seen else None,
             note=note.strip(),
         )

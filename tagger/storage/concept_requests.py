@@ -81,11 +81,14 @@ def decide(connection: sa.Connection, pk: int, state: RequestState, by: str, **m
     connection.execute(requests.update().where(requests.c.pk == pk).values(values))
 
 
-def take_owed(connection: sa.Connection, tagging: Tagging) -> list[str]:
-    """The concepts accepted for the document that it has yet to get. Each is given out once."""
-    update = requests.update().where(
-        requests.c.taxonomy_pk == tagging.taxonomy_pk,
-        requests.c.document_pk == tagging.document.pk,
-        requests.c.owed,
-    )
-    return list(connection.scalars(update.values(owed=False).returning(requests.c.concept)))
+def _owed_to(tagging: Tagging) -> sa.ColumnElement[bool]:
+    own = requests.c.document_pk == tagging.document.pk
+    return own & (requests.c.taxonomy_pk == tagging.taxonomy_pk) & requests.c.owed
+
+
+def owed(connection: sa.Connection, tagging: Tagging) -> list[str]:
+    return list(connection.scalars(sa.select(requests.c.concept).where(_owed_to(tagging))))
+
+
+def settle(connection: sa.Connection, tagging: Tagging) -> None:
+    connection.execute(requests.update().where(_owed_to(tagging)).values(owed=False))

@@ -5,7 +5,16 @@ from tagger.domain.changes import Kind
 from tagger.domain.edits import Add, Describe, Merge, Move, Reinstate, Retire
 from tagger.domain.training import JobKind, JobRequest
 from tagger.errors import ConflictError, ForbiddenError, NotFoundError, TaggerError
-from tagger.services import concept_requests, concepts, editing, jobs, library, reviews, taxonomies
+from tagger.services import (
+    concept_requests,
+    concepts,
+    desk,
+    editing,
+    jobs,
+    library,
+    reviews,
+    taxonomies,
+)
 from tagger.services.bin import erase, move_to_bin
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.storage import taggings
@@ -124,17 +133,21 @@ def test_an_accepted_request_reaches_its_document(home, entry):
 
     concept_requests.accept_request(home, OPERATOR, entry, boats, "shelf-a")
     assert tree(home).concepts["shelf-a"].synonyms == {"": ["Boats"]}
-    with home.database.write() as connection:
-        waiting = taggings.find(connection, entry.pk, "waiting")
-        assert waiting.review_pk is None
-        owed = [concept_requests.take_owed(connection, tree(home), waiting) for _ in range(2)]
-        assert owed == [["shelf-a"], []]
+    # The desk shows Boats ticked, and the reviewer unticks it. Sails comes while it is open.
+    seen = subjects(home).revision
+    assert desk.open_sheet(home, subjects(home), "waiting").requested == ["shelf-a"]
+    sails = ask("Sails", "waiting")
+    concept_requests.accept_request(home, OPERATOR, entry, sails, Add("Sails", None, id="s"))
+    reviews.save_review(home, DESK, subjects(home), "waiting", ["music"], revision=seen)
+    view = reviews.view_document(home, entry, "waiting")
+    assert (view.review.labels, view.review.revision, view.requested) == (("music", "s"), seen, [])
     songs = reviews.view_document(home, entry, "songs").document.pk
     assert erase(home, OPERATOR, move_to_bin(home, [songs])) == [songs]
     concept_requests.decline_request(home, OPERATOR, entry, plants, "That is Botany.")
     listed = concept_requests.list_requests(home, entry)
     assert [(each.label, each.state, each.document, each.reason) for each in listed] == [
         ("Plants", "declined", None, "That is Botany."),
+        ("Sails", "accepted", "waiting", ""),
         ("Boats", "accepted", "waiting", ""),
         ("Fern", "accepted", "plants", ""),
     ]
