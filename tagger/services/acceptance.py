@@ -4,20 +4,20 @@ from dataclasses import dataclass
 
 from tagger.domain.accounts import User
 from tagger.domain.quality import Agreement, Cut
-from tagger.errors import ConflictError, InputError
+from tagger.errors import InputError
 from tagger.model.assurance import Comparison, agreement, cut_for, cuts
 from tagger.model.metrics import outcome_of
+from tagger.services.bulk import withdraw_automatic
 from tagger.services.held_out import HeldOut, as_example, held_out
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import promises, reviews, taggings
+from tagger.storage import promises, reviews
 from tagger.storage.promises import Promise as Promise
 from tagger.storage.promises import PromiseState as PromiseState
 
 PRECISIONS, SAMPLES = range(50, 100), range(1, 101)  # percent
 MOST_AWAITED = 100  # blind reviews. Acceptance waits there, so that it cannot outrun its check.
 NEWEST_BLIND = 300  # so that a good past cannot hide a bad present
-A_TRANSACTION = 50
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Account:
     """How one promise has fared."""
 
     accepted: int
-    unread: int  # of those, the ones that still stand under their automatic tags
+    unread: int  # of those, the ones that nobody has reviewed or is going to
     blind: Agreement
 
 
@@ -120,15 +120,5 @@ def withdraw(home: Home, actor: User, entry: TaxonomyEntry, promise: Promise) ->
     """Sends a promise's unread documents back to the review queue, and counts them."""
     actor.require_admin()
     with home.database.read() as connection:
-        if (current := promises.in_force(connection, entry.pk)) and current.pk == promise.pk:
-            raise ConflictError("Switch acceptance off first, or it would take them again.")
-        ids = promises.unread(connection, promise)
-    for start in range(0, len(ids), A_TRANSACTION):
-        with home.database.write() as connection:
-            for id_ in ids[start : start + A_TRANSACTION]:
-                tagging = taggings.find(connection, entry.pk, id_)
-                if tagging and not tagging.review_pk:
-                    taggings.update(connection, tagging, automatic_pk=None, audit=False)
-    with home.database.write() as connection:
-        taggings.mark_stale(connection, entry.pk)
-    return len(ids)
+        keys = promises.unread(connection, promise)
+    return len(withdraw_automatic(home, entry, keys))

@@ -1,10 +1,12 @@
 """The worker's side of automatic acceptance: keeping to a promise, and ending a broken one."""
 
+from itertools import islice
 from random import Random
 
 from tagger.domain.taxonomy import Taxonomy
-from tagger.services.acceptance import A_TRANSACTION, MOST_AWAITED, blind_agreement, outlook_of
+from tagger.services.acceptance import MOST_AWAITED, blind_agreement, outlook_of
 from tagger.services.automatic import accept_unread
+from tagger.services.bulk import in_turns
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies
 from tagger.storage import claims, promises, proposals, taxonomies
@@ -13,20 +15,27 @@ from tagger.storage.promises import Promise, PromiseState
 from tagger.storage.taggings import Tagging
 
 AUTHOR = "(automatic acceptance)"
+AT_ONCE = 25
 
 
 def keep_promises(home: Home) -> None:
     for entry in list_taxonomies(home):
         with home.database.read() as connection:
             promise = promises.in_force(connection, entry.pk)
+            room = _room(connection, entry)
         if promise is None:
             continue
-        if 100 * blind_agreement(home, entry, promise).precision.high >= promise.precision:
+        if 100 * blind_agreement(home, entry, promise).precision.high < promise.precision:
+            with home.database.write() as connection:
+                if promises.in_force(connection, entry.pk) == promise:
+                    promises.end(connection, entry.pk, PromiseState.BROKEN)
+        elif room > 0:
             _accept(home, entry, promise)
-            continue
-        with home.database.write() as connection:
-            if promises.in_force(connection, entry.pk) == promise:
-                promises.end(connection, entry.pk, PromiseState.BROKEN)
+
+
+def _room(connection: Connection, entry: TaxonomyEntry) -> int:
+    """For more blind reviews."""
+    return MOST_AWAITED - promises.count_awaited(connection, entry.pk)
 
 
 def _accept(home: Home, entry: TaxonomyEntry, promise: Promise) -> None:
@@ -36,22 +45,26 @@ def _accept(home: Home, entry: TaxonomyEntry, promise: Promise) -> None:
     ratings = outlook.basis.ratings
     taxonomy, measured = ratings.taxonomy, max(each.revision for each, _ in ratings.documents)
     with home.database.read() as connection:
-        pks = promises.certain(connection, entry, cut.certainty)
-    for start in range(0, len(pks), A_TRANSACTION):
-        with home.database.write() as connection:
-            room = MOST_AWAITED - promises.count_awaited(connection, entry.pk)
-            if room <= 0 or not _holds(connection, entry, promise):
-                return
-            on_desks = claims.by_document(connection, entry.pk)
-            free = [pk for pk in pks[start : start + A_TRANSACTION] if pk not in on_desks]
-            for tagging in promises.still_certain(connection, entry, cut.certainty, free):
-                if room > 0 and _is_covered(connection, taxonomy, measured, tagging):
-                    # Seeded, so that a repeated run draws the same sample.
-                    chance = Random(f"{promise.pk} {tagging.document.id}")
-                    audit = chance.randrange(100) < promise.sample
-                    if accept_unread(connection, AUTHOR, entry, taxonomy, tagging, audit=audit):
-                        promises.record(connection, promise, tagging, audit)
-                        room -= audit
+        waiting = iter(promises.certain(connection, entry, cut.certainty))
+
+    def step(connection: Connection) -> bool:
+        some, room = list(islice(waiting, AT_ONCE)), _room(connection, entry)
+        if not some or room <= 0 or not _holds(connection, entry, promise):
+            return False
+        on_desks = claims.by_document(connection, entry.pk)
+        free = [pk for pk in some if pk not in on_desks]
+        for tagging in promises.acceptable(connection, entry, promise, cut.certainty, free):
+            if room > 0 and _is_covered(connection, taxonomy, measured, tagging):
+                # Seeded, so that a repeated run draws the same sample.
+                audit = (
+                    Random(f"{promise.pk} {tagging.document.id}").random() < promise.sample / 100
+                )
+                if accept_unread(connection, AUTHOR, entry, taxonomy, tagging, audit=audit):
+                    promises.record(connection, promise, tagging, audit)
+                    room -= audit
+        return True
+
+    in_turns(home, step)
 
 
 def _holds(connection: Connection, entry: TaxonomyEntry, promise: Promise) -> bool:

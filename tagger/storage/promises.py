@@ -7,12 +7,12 @@ from enum import StrEnum
 import sqlalchemy as sa
 
 from tagger.domain.documents import ReadState
-from tagger.storage import taggings as tagging_rows
+from tagger.storage.key_lists import fetch_keys
 from tagger.storage.schema.documents import documents
 from tagger.storage.schema.models import acceptances, promises
 from tagger.storage.schema.reviews import proposals, reviews
 from tagger.storage.schema.taggings import taggings
-from tagger.storage.taggings import SELECT, TO_REVIEW, Tagging
+from tagger.storage.taggings import SELECT, TO_REVIEW, Tagging, fetch
 from tagger.storage.taxonomies import TaxonomyEntry
 
 
@@ -81,14 +81,24 @@ def _certain(entry: TaxonomyEntry, certainty: float) -> sa.ColumnElement[bool]:
 def certain(connection: sa.Connection, entry: TaxonomyEntry, certainty: float) -> list[int]:
     """The keys of waiting documents whose proposal is fresh, the live model's, and that certain."""
     query = sa.select(taggings.c.document_pk).join(documents).where(_certain(entry, certainty))
-    return sorted(connection.scalars(query))
+    return sorted(fetch_keys(connection, query))
 
 
-def still_certain(
-    connection: sa.Connection, entry: TaxonomyEntry, certainty: float, pks: list[int]
+def acceptable(
+    connection: sa.Connection,
+    entry: TaxonomyEntry,
+    promise: Promise,
+    certainty: float,
+    pks: list[int],
 ) -> list[Tagging]:
-    query = SELECT.where(taggings.c.document_pk.in_(pks), _certain(entry, certainty))
-    return tagging_rows.fetch(connection, query.order_by(taggings.c.document_pk))
+    """Those of the documents that are still certain, and were not sent back under the promise."""
+    sent_back = sa.exists().where(
+        reviews.c.document_pk == taggings.c.document_pk,
+        reviews.c.taxonomy_pk == entry.pk,
+        reviews.c.created >= promise.created,
+    )
+    query = SELECT.where(taggings.c.document_pk.in_(pks), _certain(entry, certainty), ~sent_back)
+    return fetch(connection, query.order_by(taggings.c.document_pk))
 
 
 def record(connection: sa.Connection, promise: Promise, tagging: Tagging, sampled: bool) -> None:
@@ -111,12 +121,11 @@ def count_awaited(connection: sa.Connection, taxonomy_pk: int) -> int:
     return connection.execute(query).scalar_one()
 
 
-def unread(connection: sa.Connection, promise: Promise) -> list[str]:
-    """The ids of the documents that still stand under the promise's automatic tags."""
-    query = sa.select(documents.c.id).select_from(_ACCEPTED.join(documents))
-    return list(
-        connection.scalars(query.where(acceptances.c.promise_pk == promise.pk, _UNREVIEWED))
-    )
+def unread(connection: sa.Connection, promise: Promise) -> list[int]:
+    """The keys of the documents that left the queue under the promise, and have stayed out."""
+    query = sa.select(taggings.c.document_pk).select_from(_ACCEPTED)
+    own = acceptances.c.promise_pk == promise.pk
+    return fetch_keys(connection, query.where(own, _UNREVIEWED, ~taggings.c.audit))
 
 
 def blind_pairs(connection: sa.Connection, promise: Promise, most: int) -> list[tuple[int, int]]:

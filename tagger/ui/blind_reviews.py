@@ -4,7 +4,7 @@ import streamlit as st
 
 from tagger.domain.quality import Agreement
 from tagger.services import acceptance
-from tagger.services.acceptance import NEWEST_BLIND, Promise, PromiseState, Standing
+from tagger.services.acceptance import NEWEST_BLIND, Promise, Standing
 from tagger.ui.figures import show_figure, show_share
 from tagger.ui.times import local_time
 from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
@@ -27,7 +27,7 @@ def draw(visit: Visit, standing: Standing) -> None:
         st.markdown(plain(_name(promise)))
     account = acceptance.account_for(visit.home, visit.user, visit.entry, promise)
     accepted, checked, right, found = st.columns(4)
-    unread, blind = f"{account.unread:,} still unread", account.blind
+    unread, blind = f"{account.unread:,} stay unread", account.blind
     show_figure(accepted, "Accepted", f"{account.accepted:,}", unread, "Under this promise.")
     show_figure(
         checked,
@@ -40,7 +40,7 @@ def draw(visit: Visit, standing: Standing) -> None:
     show_share(found, "Blind recall", blind.recall, RECALL)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(_verdict(promise, blind), width="stretch")
-        if promise.state is not PromiseState.ON and account.unread:
+        if account.unread:
             _withdrawal(visit, promise, account.unread)
 
 

@@ -43,11 +43,11 @@ def test_an_admin_reads_the_figures_moves_thresholds_and_promises_a_precision(pa
         shows("0 found, 20 missed, 0 wrong")
         expect(page.get_by_test_id("stDataFrame")).to_be_visible()
 
-        sure = waiting(home, "sure", 4)
+        sure = waiting(home, "sure", 12)
         open_tab("Automatic acceptance")
         expect(figure("Documents accepted")).to_have_text("60.0%")
-        shows("4 would pass")
-        for name, value in [("Blind sample", "100"), ("Precision", "95")]:
+        shows("12 would pass")
+        for name, value in [("Blind sample", "50"), ("Precision", "95")]:
             page.get_by_role("spinbutton", name=name).fill(value)
             page.keyboard.press("Enter")
         shows("They can assure 94% at most")
@@ -58,7 +58,8 @@ def test_an_admin_reads_the_figures_moves_thresholds_and_promises_a_precision(pa
         shows("at a precision of 92% or more")
 
         keep_promises(home)
-        for id_ in sure[:2]:
+        blind = [id_ for id_ in sure if reviews.view_document(home, entry, id_).blind]
+        for id_ in blind:
             reviews.save_review(home, OPERATOR, entry, id_, ["music"])
         keep_promises(home)
         page.reload()
@@ -66,7 +67,7 @@ def test_an_admin_reads_the_figures_moves_thresholds_and_promises_a_precision(pa
         expect(figure("Blind precision")).to_have_text("0.0%")
         page.get_by_role("button", name="Send back to the queue").click()
         button(page, "Send them back").click()
-        shows("Sent 2 documents back")
+        shows(f"Sent {12 - len(blind)} documents back")
 
         models.restore_model(home, OPERATOR, entry, 0)
         open_tab("Thresholds")

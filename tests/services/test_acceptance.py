@@ -3,7 +3,7 @@ import pytest
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.edits import Add
 from tagger.domain.queue import View
-from tagger.errors import ConflictError, ForbiddenError, InputError
+from tagger.errors import ForbiddenError, InputError
 from tagger.services import acceptance, accepting, models, queue, reviews
 from tagger.services.acceptance import PromiseState
 from tagger.services.accepting import keep_promises
@@ -59,6 +59,11 @@ def test_sure_fresh_and_free_documents_are_accepted_and_teach_nothing(home, live
     assert {view.automatic.labels for view in views} == {("astronomy",)}
     assert 8 <= sum(view.blind for view in views) <= 22
 
+    unread = [view.document.id for view in views if not view.blind]
+    assert acceptance.withdraw(home, OPERATOR, live, promise(home)) == len(unread)
+    assert waiting(home, "sure", 62)[1] == stale  # all are scored again
+    assert accepted(home, [stale, *unread]) == [stale]
+
     acceptance.switch_off(home, OPERATOR, live)
     assert accepted(home, waiting(home, "later", 1)) == []
 
@@ -91,14 +96,7 @@ def test_acceptance_waits_for_its_blind_reviews_and_stops_when_they_disagree(
     assert len(accepted(home, ids)) == 7
     blind = acceptance.account_for(home, OPERATOR, live, promise(home)).blind
     assert (blind.documents, blind.precision.value) == (1, 0)
-    with pytest.raises(ConflictError, match="off first"):
-        acceptance.withdraw(home, OPERATOR, live, promise(home))
 
     reviews.save_review(home, OPERATOR, live, ids[2], ["music"])
     assert len(accepted(home, ids)) == 7
     assert promise(home).state is PromiseState.BROKEN
-
-    assert acceptance.withdraw(home, OPERATOR, live, promise(home)) == 4
-    view = reviews.view_document(home, live, ids[3])
-    assert (view.automatic, view.blind, view.stale) == (None, False, True)
-    assert acceptance.account_for(home, OPERATOR, live, promise(home)).blind.documents == 2

@@ -1,0 +1,55 @@
+"""Checks automatic acceptance's promises: FOLDER is a trained home, and TEST has other records."""
+
+from pathlib import Path
+
+import click
+
+from tagger.domain.queue import certainty
+from tagger.formats.markdown import Row, table
+from tagger.model.assurance import Comparison, agreement
+from tagger.model.metrics import outcome_of
+from tagger.services.acceptance import outlook_of
+from tagger.services.home import Home
+from tagger.services.labelled_sets import read_labelled_set
+from tagger.services.suggesting import LiveModels
+from tagger.services.taxonomies import find_taxonomy, load_taxonomy
+from tagger.settings import load_settings
+
+PROMISED = range(50, 100, 5)
+existing = click.Path(exists=True, path_type=Path)
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=existing)
+@click.argument("test", type=existing)
+def main(folder: Path, test: Path) -> None:
+    home = Home(load_settings(folder))
+    entry = find_taxonomy(home)
+    taxonomy, outlook = load_taxonomy(home, entry), outlook_of(home, entry)
+    if outlook is None:
+        raise click.ClickException("The live model has not been measured. Train one.")
+    examples = read_labelled_set(test.name, [test], entry, taxonomy).examples
+    suggested = LiveModels(home).suggester(entry).suggest([e.text for e in examples], stored=True)
+    tried = [
+        (certainty(tags), outcome_of(taxonomy, example, (t.id for t in tags if t.selected)))
+        for example, tags in zip(examples, suggested, strict=True)
+    ]
+    rows: list[Row] = []
+    for promised in PROMISED:
+        if cut := outlook.cut_for(promised):
+            found = agreement([Comparison.of(taxonomy, o) for c, o in tried if c >= cut.certainty])
+            rows.append(
+                {
+                    "Promised": promised,
+                    "Share, held out": 100 * cut.share.value,
+                    "Share, test": 100 * found.documents / len(tried),
+                    "Precision, test": 100 * found.precision.value,
+                    "Recall, test": 100 * found.recall.value,
+                }
+            )
+    held = len(outlook.basis.ratings.documents)
+    click.echo(f"{held} held-out reviews assure {outlook.highest}% at most.\n\n{table(rows)}")
+
+
+if __name__ == "__main__":
+    main()
