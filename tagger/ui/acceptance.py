@@ -87,9 +87,11 @@ def _choice(visit: Visit, outlook: Outlook, last: Promise | None) -> None:
             rerun_with(f"Automatic acceptance is on, at {precision}%.")
     if cut is None:
         most = f"They can assure {outlook.highest}% at most."
+        if outlook.highest not in PRECISIONS:
+            most = f"They cannot assure even {PRECISIONS.start}%."
         st.warning(
             f"The held-out reviews are too few, or too often disagree with the model, to assure "
-            f"{precision}%. {most if outlook.highest in PRECISIONS else 'Review more first.'}"
+            f"{precision}%. {most}"
         )
     else:
         share, right, found = st.columns(3)
