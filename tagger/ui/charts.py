@@ -66,7 +66,8 @@ def bands(rows: Sequence[Row], x: alt.X, title: str | None) -> Any:
 def ranking(rows: Sequence[Row], name: str, title: str) -> Any:
     """One line for each row, in their order, with its "Counts". Rows may share a name."""
     numbered = [row | {"_line": f"{number:02}{row[name]}"} for number, row in enumerate(rows)]
-    axis = alt.Axis(labelExpr="slice(datum.value, 2)", labelLimit=LABEL_WIDTH, labelOverlap=False)
+    label = "slice(datum.value, 2)"
+    axis = alt.Axis(labelExpr=label, labelLimit=LABEL_WIDTH, labelOverlap=False, labelFlush=False)
     base = _base(numbered).encode(y=alt.Y("_line:N", title=None, axis=axis))
     x = alt.X("Value:Q", title=title, scale=SHARES, axis=percent_axis())
     whiskers = base.mark_rule(opacity=0.55, strokeWidth=2).encode(x="From:Q", x2="To:Q")

@@ -105,7 +105,7 @@ def _uptake(visit: Visit) -> None:
         for each in found.periods
         for series, share in [("Unchanged", each.unchanged), ("No tag removed", each.none_removed)]
     ]
-    axis = alt.Axis(labelAngle=0, labelOverlap="greedy", labelSeparation=12)
+    axis = alt.Axis(labelAngle=0, labelFlush=False, labelOverlap="greedy", labelSeparation=12)
     x = alt.X(f"{name}:O", title=f"{name}s with reviews (UTC)", axis=axis)
     charts.show(charts.dots(rows, x, "Share of reviews"), title)
 
