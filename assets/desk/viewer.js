@@ -19,7 +19,7 @@ class Viewer {
     const about = element(
       "div",
       { className: "about" },
-      element("span", { className: "name faint", title: name }, element("bdi", {}, name), pages > 1 && ` · ${pages} pages`),
+      element("span", { className: "name faint", title: name }, element("bdi", {}, title && name), pages > 1 && `${title && " · "}${pages} pages`),
       ...this.tabs,
       ...actions,
       original && element("a", { href: `/api/${this.file}` }, "Download"),

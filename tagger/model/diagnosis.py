@@ -80,11 +80,12 @@ def _among(outcomes: Sequence[Outcome], ids: set[str]) -> list[Outcome]:
 
 def _weakest(taxonomy: Taxonomy, counts: Counts, examples: Mapping[str, int]) -> list[WeakConcept]:
     """Ranked by the top of the interval, so that bad luck on a few documents does not lead."""
-    weak = []
+    weak, hits, tags = [], counts.hits.total(), counts.gold.total() + counts.selected.total()
     for id_ in counts.gold | counts.selected:
         found = counts.hits[id_]
         missed, wrong = counts.gold[id_] - found, counts.selected[id_] - found
-        if missed + wrong >= FEWEST_MISTAKES:
+        below_overall = found * tags <= hits * (2 * found + missed + wrong)
+        if missed + wrong >= FEWEST_MISTAKES and below_overall:
             f1 = Share.of([(2, 2)] * found + [(0, 1)] * (missed + wrong)).estimate()
             label, taught = taxonomy.label(id_), examples.get(id_, 0)
             weak.append(WeakConcept(id_, label, f1, found, missed, wrong, taught))

@@ -149,9 +149,9 @@ def _calibration(found: Diagnosis) -> None:
 def _weakest(found: Diagnosis) -> None:
     title = "Weakest concepts"
     if not found.weakest:
-        _heading(title, "No concept was missed or wrongly proposed more than once.")
+        _heading(title, "No concept with two mistakes or more lies below the overall F1.")
         return
-    _heading(title, "Of those with two mistakes or more, the ones most surely weak come first.")
+    _heading(title, "Below the overall F1, with two mistakes or more; the surest come first.")
     rows = [
         charts.point(
             "F1",

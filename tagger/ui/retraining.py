@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from tagger.domain.ticking import lean_in_words
 from tagger.domain.training import JobKind, JobRequest
 from tagger.services import jobs, models
 from tagger.services.library import count_documents
@@ -97,7 +98,8 @@ def _history(visit: Visit) -> None:
         declined = " :gray-badge[Not promoted]" if verdict and not verdict.promote else ""
         version.markdown(f"{model.version}{' :green-badge[Live]' if live else declined}")
         encoder = model.encoder.replace("\\", "/").rpartition("/")[2]
-        method.text(" · ".join(filter(None, [method_name(model), encoder])))
+        lean = f"thresholds {lean_in_words(model.lean)}" if model.lean else ""
+        method.text(" · ".join(filter(None, [method_name(model), encoder, lean])))
         made.text(local_time(model.created, ""))
         reviews.text(f"{model.reviews:,}")
         scores.text(_scores(model))
