@@ -21,7 +21,7 @@ class Order(StrEnum):
     CONFIDENT = "confident"
 
 
-DEFAULT_ORDER = Order.OLDEST
+DEFAULT_ORDER = Order.OLDEST  # in benchmarks.orders, no other needs measurably fewer reviews
 
 
 @dataclass(frozen=True)
