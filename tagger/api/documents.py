@@ -51,7 +51,7 @@ def document_routes(home: Home) -> APIRouter:
     def show(id: str, taxonomy: str | None = None) -> dict[str, Any]:
         labels: list[str] = []
         if entry := find_taxonomy_if_any(home, taxonomy):
-            view = reviews.view_document(home, entry, id)
+            view = reviews.view_document(home, entry, id).as_shown()
             # A move or a merge can have put one tag above another.
             standing = view.review or view.automatic
             labels = load_taxonomy(home, entry).most_specific(standing.labels if standing else ())

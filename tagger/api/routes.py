@@ -1,6 +1,9 @@
 """Gathers the routes, with their one error boundary."""
 
-from fastapi import FastAPI, Request
+import json
+from contextlib import suppress
+
+from fastapi import Depends, FastAPI, Request
 from fastapi.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
@@ -14,14 +17,24 @@ from tagger.api.queue import queue_routes
 from tagger.api.sign_in import sign_in_routes
 from tagger.api.status_codes import status_of
 from tagger.api.taxonomies import taxonomy_routes
-from tagger.errors import TaggerError
+from tagger.errors import InputError, TaggerError
 from tagger.services.home import Home
 
 PATHS = ("/health", "/login", "/logout", "/setup", "/api/{rest:path}")
 
 
+async def _refuse_half_characters(request: Request) -> None:
+    """JSON can spell half of a character, which no UTF-8 text can hold."""
+    if "form" not in request.headers.get("content-type", ""):
+        try:
+            with suppress(json.JSONDecodeError, UnicodeDecodeError):
+                json.dumps(await request.json(), ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            raise InputError("The text has half of a character (a lone surrogate).") from None
+
+
 def http_routes(home: Home) -> list[BaseRoute]:
-    api = FastAPI(openapi_url=None)
+    api = FastAPI(openapi_url=None, dependencies=[Depends(_refuse_half_characters)])
 
     @api.get("/health")
     async def health() -> dict[str, str]:

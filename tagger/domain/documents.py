@@ -1,6 +1,7 @@
 """Documents, as they are read and as they are stored."""
 
 import hashlib
+import re
 import secrets
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,6 +10,7 @@ from functools import cached_property
 import regex
 
 PAGE_BREAK = "\f"
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # Scripts without spaces are read a character at a time; names then match as runs of characters.
 WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+", regex.V1)
@@ -83,3 +85,8 @@ class ReadState(StrEnum):
 
 
 KEPT = (ReadState.WAITING, ReadState.READ, ReadState.FAILED)
+
+
+def storable(text: str) -> str:
+    """Without NUL, and halves of characters."""
+    return _UNSTORABLE.sub("", text)

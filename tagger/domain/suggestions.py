@@ -1,6 +1,9 @@
 """What a model proposes."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from tagger.domain.taxonomy import Taxonomy
 
 
 @dataclass(frozen=True)
@@ -43,3 +46,14 @@ class WeightedSentence:
 
     weight: float
     pieces: list[tuple[str, float]]  # words with their weights, and what lies between at zero
+
+
+def offered(taxonomy: Taxonomy, suggestions: Iterable[Suggestion]) -> list[Suggestion]:
+    """Stored suggestions in today's taxonomy: after merges, and without retired or muted ones."""
+    found: dict[str, Suggestion] = {}
+    for each in suggestions:
+        (id_,) = taxonomy.after_merges([each.id])
+        if id_ in taxonomy.concepts and id_ not in taxonomy.never_suggested:
+            first = found.get(id_, each)
+            found[id_] = replace(first, id=id_, selected=first.selected or each.selected)
+    return list(found.values())

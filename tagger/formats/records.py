@@ -8,12 +8,11 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tagger.domain.documents import Record, Text
+from tagger.domain.documents import Record, Text, storable
 from tagger.errors import InputError
 from tagger.files import decode_text, read_limited
 
 _RECORD_FILE = re.compile(r"\.(jsonl|ndjson|json)(\.gz)?$", re.IGNORECASE)
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def is_record_file(name: str) -> bool:
@@ -62,7 +61,7 @@ def _string(value: Any, key: str) -> str:
     # A number with a point is refused, because 17.10 would arrive as another class, 17.1.
     if value is not None and type(value) not in (str, int):
         raise InputError(f'"{key}" must be a string in double quotes.')
-    return "" if value is None else _UNSTORABLE.sub("", str(value)).strip()
+    return "" if value is None else storable(str(value)).strip()
 
 
 def record_line(record: Record, automatic: Sequence[str] | None = None) -> str:

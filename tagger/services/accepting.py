@@ -43,7 +43,8 @@ def _accept(home: Home, entry: TaxonomyEntry, promise: Promise) -> None:
     if outlook is None or (cut := outlook.cut_for(promise.precision)) is None:
         return
     ratings = outlook.basis.ratings
-    taxonomy, measured = ratings.taxonomy, max(each.revision for each, _ in ratings.documents)
+    taxonomy, reviewed = ratings.taxonomy, max(each.revision for each, _ in ratings.documents)
+    measured = min(reviewed, outlook.basis.measurement.revision)
     with home.database.read() as connection:
         waiting = iter(promises.certain(connection, entry, cut.certainty))
 
@@ -53,7 +54,7 @@ def _accept(home: Home, entry: TaxonomyEntry, promise: Promise) -> None:
             return False
         on_desks = claims.by_document(connection, entry.pk)
         free = [pk for pk in some if pk not in on_desks]
-        for tagging in promises.acceptable(connection, entry, promise, cut.certainty, free):
+        for tagging in promises.acceptable(connection, entry, cut.certainty, free):
             if room > 0 and _is_covered(connection, taxonomy, measured, tagging):
                 # Seeded, so that a repeated run draws the same sample.
                 audit = (

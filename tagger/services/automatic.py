@@ -1,6 +1,7 @@
 """Accepts a proposal that nobody has read. Such tags never teach or evaluate a model."""
 
 from tagger.domain.reviews import Decision, Source
+from tagger.domain.suggestions import offered
 from tagger.domain.taxonomy import Taxonomy
 from tagger.services.taxonomies import TaxonomyEntry
 from tagger.storage import proposals, reviews, taggings
@@ -21,9 +22,8 @@ def accept_unread(
     proposal = None if settled else proposals.find(connection, tagging.proposal_pk)
     if proposal is None:
         return False
-    ticked = {each.id: each.confidence for each in proposal.suggestions if each.selected}
-    usable = (ticked.keys() & taxonomy.concepts.keys()) - taxonomy.never_suggested
-    made = [Decision(id_, Source.AUTOMATIC, ticked[id_]) for id_ in taxonomy.most_specific(usable)]
+    ticked = {s.id: s.confidence for s in offered(taxonomy, proposal.suggestions) if s.selected}
+    made = [Decision(id_, Source.AUTOMATIC, ticked[id_]) for id_ in taxonomy.most_specific(ticked)]
     if not made:
         return False
     pk = reviews.add(

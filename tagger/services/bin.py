@@ -30,13 +30,14 @@ def move_to_bin(home: Home, keys: Sequence[int]) -> list[int]:
     return for_keys(home, keys, move)
 
 
-def restore(home: Home, keys: Sequence[int]) -> list[int]:
-    def take_out(connection: Connection, some: list[int]) -> list[int]:
-        binned = [each.pk for each in bin.in_states(connection, some, [ReadState.BINNED])]
-        documents.restore(connection, binned)
-        rescore_around(connection, binned)
-        return binned
+def take_out(connection: Connection, keys: Sequence[int]) -> list[int]:
+    binned = [each.pk for each in bin.in_states(connection, keys, [ReadState.BINNED])]
+    documents.restore(connection, binned)
+    rescore_around(connection, binned)
+    return binned
 
+
+def restore(home: Home, keys: Sequence[int]) -> list[int]:
     return for_keys(home, keys, take_out)
 
 

@@ -65,10 +65,9 @@ def withdraw_automatic(home: Home, entry: TaxonomyEntry, keys: Sequence[int]) ->
 
     def withdraw(connection: Connection, some: list[int]) -> list[int]:
         found = browsing.taggings_of(connection, entry.pk, some)
-        automatic = [t for t in found if t.automatic_pk and not (t.review_pk or t.audit)]
+        automatic = [tagging for tagging in found if tagging.is_automatic]
         for tagging in automatic:
-            # Sweeps passed it over meanwhile, so its proposal may be old.
-            taggings.update(connection, tagging, automatic_pk=None, stale=tagging.stale + 1)
+            taggings.withdraw_automatic(connection, tagging)
         return [tagging.document.pk for tagging in automatic]
 
     return for_keys(home, keys, withdraw)

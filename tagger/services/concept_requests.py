@@ -5,14 +5,14 @@ from dataclasses import replace
 from tagger.domain import wording
 from tagger.domain.accounts import User
 from tagger.domain.edits import Add, known, live
-from tagger.domain.reviews import decide
+from tagger.domain.reviews import Decision, Source
 from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import ConflictError, InputError, NotFoundError
 from tagger.services import editing, revisions
 from tagger.services.concepts import LISTED_AT_ONCE
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import concept_requests, documents, proposals, reviews, taggings
+from tagger.storage import concept_requests, documents, reviews, taggings
 from tagger.storage.concept_requests import ConceptRequest as ConceptRequest
 from tagger.storage.concept_requests import RequestState
 from tagger.storage.database import Connection
@@ -98,11 +98,12 @@ def _add_to_review(
     review = reviews.by_pk(connection, [tagging.review_pk])[tagging.review_pk]
     if id_ in taxonomy.with_ancestors(review.labels):
         return
-    seen = proposals.find(connection, review.proposal_pk)
+    implied = taxonomy.with_ancestors([id_])
+    kept = [d for d in reviews.decisions_of(connection, review.pk) if d.concept not in implied]
     pk = reviews.add(
         connection,
         tagging,
-        decide(taxonomy, [*review.labels, id_], seen.suggestions if seen else ()),
+        [*kept, Decision(id_, Source.ADDED)],
         author=actor.name,
         revision=review.revision,  # nobody has weighed the other concepts added since
         proposal_pk=review.proposal_pk,

@@ -4,8 +4,9 @@ import unicodedata
 
 from tagger.domain.accounts import User
 from tagger.domain.copies import sketch
-from tagger.domain.documents import Extraction, ReadState, Text
+from tagger.domain.documents import Extraction, ReadState, Text, storable
 from tagger.errors import ConflictError, InputError, TooLargeError
+from tagger.extraction.language import detect_language
 from tagger.services.bin import rescore_around
 from tagger.services.home import Home
 from tagger.services.library import document_text, find_document
@@ -28,14 +29,15 @@ def correct_text(
         raise TooLargeError(f"A title has at most {MAX_TITLE_CHARACTERS:,} characters.")
     old = document_text(home, document)
     new = Text(
-        old.title if title is None else _composed(" ".join(title.split())),
+        old.title if title is None else " ".join(_composed(title).split()),
         old.body if opening is None else _composed(opening) + old.body[SHOWN_CHARACTERS:],
     )
     if new.is_empty:
         raise InputError("A document needs a title or a text.")
     if new == old:
         return
-    sketched = sketch(new)  # too slow for the write lock
+    # Too slow for the write lock.
+    sketched, language = sketch(new), document.language or detect_language(new)
     with home.database.write() as connection:
         if document.edition != edition or documents.find(connection, id_) != document:
             raise ConflictError("Someone else changed this document first.")
@@ -45,10 +47,14 @@ def correct_text(
             documents.set_text(connection, document.pk, Extraction(new), sketched)
         else:
             corrections.replace_text(connection, document.pk, new, sketched)
+        documents.set_language(connection, document.pk, language)
         rescore_around(connection, [document.pk])
         for entry in taxonomies.entries(connection):
+            tagging = taggings.find(connection, entry.pk, id_)
+            if tagging and tagging.is_automatic and new.body != old.body:
+                taggings.withdraw_automatic(connection, tagging)
             taggings.mark_urgent(connection, entry.pk, [document.pk])
 
 
 def _composed(typed: str) -> str:
-    return unicodedata.normalize("NFC", typed)
+    return unicodedata.normalize("NFC", storable(typed))

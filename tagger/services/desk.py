@@ -1,13 +1,13 @@
 """What a reviewer is shown of a document."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from tagger.domain.suggestions import Suggestion, WeightedSentence
+from tagger.domain.suggestions import Suggestion, WeightedSentence, offered
 from tagger.services.corrections import SHOWN_CHARACTERS
 from tagger.services.home import Home
 from tagger.services.library import Document, document_text
 from tagger.services.models import find_model
-from tagger.services.reviews import offered, view_document
+from tagger.services.reviews import view_document
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import history
 from tagger.storage.reviews import Review
@@ -41,9 +41,7 @@ class History:
 
 
 def open_sheet(home: Home, entry: TaxonomyEntry, id_: str, *, with_text: bool = True) -> Sheet:
-    view, taxonomy = view_document(home, entry, id_), load_taxonomy(home, entry)
-    if view.blind:
-        view = replace(view, proposal=None, automatic=None, stale=False)
+    view, taxonomy = view_document(home, entry, id_).as_shown(), load_taxonomy(home, entry)
     proposal = view.proposal
     text = document_text(home, view.document).body if with_text else ""
     tags = [tag for each in (view.review, view.dispute) if each for tag in each.labels]
@@ -54,7 +52,7 @@ def open_sheet(home: Home, entry: TaxonomyEntry, id_: str, *, with_text: bool = 
         text=text[:SHOWN_CHARACTERS],
         text_is_cut=len(text) > SHOWN_CHARACTERS,
         proposal=proposal.pk if proposal else 0,
-        suggestions=offered(taxonomy, proposal),
+        suggestions=offered(taxonomy, proposal.suggestions if proposal else ()),
         sentences=proposal.evidence if proposal else [],
         stale=view.stale,
         blind=view.blind,

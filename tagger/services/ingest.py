@@ -13,6 +13,7 @@ from tagger.errors import InputError
 from tagger.extraction.language import detect_language, normal_code
 from tagger.extraction.parser import Parser
 from tagger.formats.records import is_record_file, read_records
+from tagger.services.bin import take_out
 from tagger.services.home import Home
 from tagger.services.rescoring import rescore_after_reviews
 from tagger.services.reviews import ImportOutcome, import_review
@@ -55,7 +56,7 @@ def add_file(
 
 def _restore(connection: Connection, known: documents.Document) -> bool:
     if binned := known.state is ReadState.BINNED:
-        documents.restore(connection, [known.pk])
+        take_out(connection, [known.pk])
     return binned
 
 
@@ -115,8 +116,7 @@ def add_records(
                 labels = [label for label in record.labels if label in taxonomy]
                 report.unknown_labels |= {id_: None for id_ in record.labels if id_ not in taxonomy}
                 if labels or not record.labels:
-                    specific = taxonomy.most_specific(taxonomy.after_merges(labels))
-                    outcome = import_review(connection, actor, entry, record.id, specific)
+                    outcome = import_review(connection, actor, entry, taxonomy, record.id, labels)
                     report.reviews += outcome is ImportOutcome.STORED
                     report.disputed += outcome is ImportOutcome.DISPUTED
                     if outcome is ImportOutcome.STORED:

@@ -124,11 +124,12 @@ def push(
             project=project, page_size=1000, fields="task_only", include="id,data"
         )
         there = {
-            task.data.get("doc_id"): (task.id, task.data.get("labels_digest")) for task in listed
+            task.data.get("doc_id"): (task.id, task.data.get("labels_digest"), _wording(task.data))
+            for task in listed
         }
         batch: list[Json] = []
         characters = 0
-        # A task's text is pushed only once, so a file that is still unread waits for the next push.
+        # A file that is still unread has no text, so it waits for the next push.
         tasks = label_studio_tasks(home, entry, keys, (ReadState.READ, ReadState.FAILED))
         for number, task in enumerate(tasks):
             progress("Pushing to Label Studio", number, len(keys))
@@ -169,16 +170,23 @@ def _project(home: Home, entry: TaxonomyEntry, server: Server, client: Any) -> i
     return int(saved["id"])
 
 
-def _update(client: Any, task: Json, task_id: int, pushed: str | None, report: PushReport) -> None:
-    wanted = task["data"]["labels_digest"]
-    if pushed == wanted:
+def _wording(data: Json) -> int:
+    return hash((str(data.get("title")), str(data.get("text"))))
+
+
+def _update(
+    client: Any, task: Json, task_id: int, pushed: str | None, wording: int, report: PushReport
+) -> None:
+    data, wanted = task["data"], task["data"]["labels_digest"]
+    if pushed != wanted:
+        # The first annotation came with the task. Later ones are other people's.
+        ours = min(client.annotations.list(id=task_id), key=lambda each: each.id, default=None)
+        if ours is None or digest(ours.result or []) not in (pushed, wanted):
+            report.edited_there += 1
+            return
+        client.annotations.update(id=ours.id, result=task["annotations"][0]["result"])
+    elif wording == _wording(data):
         report.unchanged += 1
         return
-    # The first annotation came with the task. Later ones are other people's.
-    ours = min(client.annotations.list(id=task_id), key=lambda each: each.id, default=None)
-    if ours is None or digest(ours.result or []) not in (pushed, wanted):
-        report.edited_there += 1
-        return
-    client.annotations.update(id=ours.id, result=task["annotations"][0]["result"])
-    client.tasks.update(id=task_id, data=client.tasks.get(id=task_id).data | task["data"])
+    client.tasks.update(id=task_id, data=client.tasks.get(id=task_id).data | data)
     report.updated += 1

@@ -1,12 +1,12 @@
 """Shows where a document stands, and stores what is decided."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from tagger.domain.accounts import User
 from tagger.domain.reviews import Decision, Source, decide
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.suggestions import offered
 from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import ConflictError, InputError, NotFoundError, TooLargeError
 from tagger.services.home import Home
@@ -29,18 +29,8 @@ class DocumentView:
     stale: bool = False  # a new proposal is on its way
     requested: Sequence[str] = ()  # concepts that were proposed for it, and accepted
 
-
-def _is_blind(tagging: taggings.Tagging) -> bool:
-    return tagging.audit and tagging.review_pk is None
-
-
-def offered(taxonomy: Taxonomy, proposal: proposals.Proposal | None) -> list[Suggestion]:
-    """The proposal without what has been retired or muted since it was made."""
-    return [
-        each
-        for each in (proposal.suggestions if proposal else ())
-        if each.id in taxonomy.concepts and each.id not in taxonomy.never_suggested
-    ]
+    def as_shown(self) -> "DocumentView":
+        return replace(self, proposal=None, automatic=None, stale=False) if self.blind else self
 
 
 def _tagging(connection: Connection, entry: TaxonomyEntry, id_: str) -> taggings.Tagging:
@@ -56,7 +46,7 @@ def view_document(home: Home, entry: TaxonomyEntry, id_: str) -> DocumentView:
         review, dispute, automatic = map(reviews.by_pk(connection, pks).get, pks)
         proposal = proposals.find(connection, tagging.proposal_pk)
         requested = concept_requests.owed(connection, tagging)
-    blind, stale = _is_blind(tagging), tagging.stale > 0
+    blind, stale = tagging.is_blind, tagging.stale > 0
     return DocumentView(
         tagging.document, proposal, review, dispute, automatic, blind, stale, requested
     )
@@ -87,24 +77,25 @@ def save_review(
         raise TooLargeError(f"A note has at most {MAX_NOTE_CHARACTERS:,} characters.")
     with home.database.write() as connection:
         tagging = _tagging(connection, entry, id_)
-        current = reviews.by_pk(connection, [tagging.review_pk]).get(tagging.review_pk)
+        standing = reviews.by_pk(connection, [tagging.review_pk, tagging.dispute_pk])
+        current = standing.get(tagging.review_pk)
         if current and replaces not in (None, current.pk):
             raise ConflictError(f"{current.author} saved a review of this document first.")
-        earlier = current.labels if current else ()
+        earlier = {tag for each in standing.values() for tag in each.labels}
         if retired := [tag for tag in tags if tag in taxonomy.retired and tag not in earlier]:
             raise InputError(f"The concept {taxonomy.label(retired[0])!r} is retired.")
         # A concept that was asked for here, but came too late to be ticked, still belongs.
         requested = map(taxonomy.concepts.get, concept_requests.owed(connection, tagging))
         tags = [*tags, *(each.id for each in requested if each and each.since > revision)]
         concept_requests.settle(connection, tagging)
-        newest = None if _is_blind(tagging) else tagging.proposal_pk
+        newest = None if tagging.is_blind else tagging.proposal_pk
         seen = proposals.find(connection, newest if proposal_pk is None else proposal_pk)
         if seen and (seen.document_pk, seen.taxonomy_pk) != (tagging.document.pk, entry.pk):
             raise InputError("That proposal was made for another document.")
         pk = reviews.add(
             connection,
             tagging,
-            decide(taxonomy, tags, offered(taxonomy, seen)),
+            decide(taxonomy, tags, offered(taxonomy, seen.suggestions if seen else ())),
             author=actor.name,
             revision=revision,
             proposal_pk=seen.pk if seen else None,
@@ -123,20 +114,32 @@ class ImportOutcome(Enum):
 
 
 def import_review(
-    connection: Connection, actor: User, entry: TaxonomyEntry, id_: str, labels: Sequence[str]
+    connection: Connection,
+    actor: User,
+    entry: TaxonomyEntry,
+    taxonomy: Taxonomy,
+    id_: str,
+    labels: Sequence[str],
 ) -> ImportOutcome:
     """An import never replaces a review made here: a difference goes to the review queue."""
+
+    def agrees(review: reviews.Review) -> bool:
+        """Moves and merges can make two sets of tags mean the same."""
+        return taxonomy.most_specific(review.labels) == taxonomy.most_specific(
+            taxonomy.after_merges(labels)
+        )
+
     tagging, current = _tagging(connection, entry, id_), None
     if tagging.review_pk is not None:
         current = reviews.by_pk(connection, [tagging.review_pk])[tagging.review_pk]
-        if set(current.labels) == set(labels):
+        if agrees(current):
             if tagging.dispute_pk is not None:
                 taggings.update(connection, tagging, dispute_pk=None)
             return ImportOutcome.UNCHANGED
         earlier = reviews.last_imported(connection, tagging)
-        if earlier and set(earlier.labels) == set(labels):
+        if earlier and agrees(earlier):
             return ImportOutcome.UNCHANGED
-    made = [Decision(label, Source.IMPORTED) for label in labels]
+    made = [Decision(label, Source.IMPORTED) for label in taxonomy.most_specific(labels)]
     pk = reviews.add(
         connection, tagging, made, author=actor.name, revision=entry.revision, imported=True
     )

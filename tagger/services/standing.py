@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from tagger.domain.suggestions import offered
 from tagger.domain.taxonomy import Taxonomy
 from tagger.storage import proposals, reviews
 from tagger.storage.database import Connection
@@ -31,17 +32,17 @@ def standings(
     settled = reviews.by_pk(connection, [each.review_pk or each.automatic_pk for each in found])
 
     def of(tagging: Tagging) -> Standing:
-        if tagging.audit and tagging.review_pk is None:
+        if tagging.is_blind:
             return Standing(Origin.HIDDEN)
         if review := settled.get(tagging.review_pk or tagging.automatic_pk):
             origin = Origin.AUTOMATIC if review.automatic else Origin.REVIEWED
             ids, proposal_pk = list(review.labels), review.proposal_pk
         elif proposal := proposals.find(connection, tagging.proposal_pk):
-            ids = [each.id for each in proposal.suggestions if each.selected]
+            ids = [each.id for each in offered(taxonomy, proposal.suggestions) if each.selected]
             origin, proposal_pk = Origin.PROPOSED, proposal.pk
         else:
             return Standing(Origin.NONE)
-        tags = taxonomy.most_specific(taxonomy.after_merges(ids))
+        tags = taxonomy.most_specific(ids)
         return Standing(origin, tuple(tags), proposal_pk)
 
     return list(map(of, found))

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from tagger.domain.documents import ReadState
 from tagger.storage.filings import refile, under
 from tagger.storage.key_lists import among
-from tagger.storage.schema.documents import documents
 from tagger.storage.schema.taggings import filings, taggings
+from tagger.storage.taggings import AUTOMATIC, NOT_BINNED
 
 
 @dataclass(frozen=True)
@@ -19,15 +18,11 @@ class Use:
 
 
 _REVIEWED = taggings.c.review_pk.is_not(None)
-_AUTOMATIC = ~_REVIEWED & taggings.c.automatic_pk.is_not(None) & ~taggings.c.audit
-_NOT_BINNED = taggings.c.document_pk.not_in(
-    sa.select(documents.c.pk).where(documents.c.state == ReadState.BINNED)
-)
 
 
 def of_any(connection: sa.Connection, taxonomy_pk: int, ids: Collection[str]) -> Use:
-    counts = sa.select(sa.func.count().filter(_REVIEWED), sa.func.count().filter(_AUTOMATIC))
-    query = counts.select_from(taggings).where(taggings.c.taxonomy_pk == taxonomy_pk, _NOT_BINNED)
+    counts = sa.select(sa.func.count().filter(_REVIEWED), sa.func.count().filter(AUTOMATIC))
+    query = counts.select_from(taggings).where(taggings.c.taxonomy_pk == taxonomy_pk, NOT_BINNED)
     return Use(*connection.execute(query.where(under(taxonomy_pk, ids))).one())
 
 
@@ -41,7 +36,7 @@ def reviews_of_each(
     query = sa.select(filings.c.concept, sa.func.count()).where(
         filings.c.taxonomy_pk == taxonomy_pk,
         among(filings.c.concept, ids),
-        sa.exists().where(tagging, _REVIEWED, _NOT_BINNED),
+        sa.exists().where(tagging, _REVIEWED, NOT_BINNED),
     )
     return {row[0]: row[1] for row in connection.execute(query.group_by(filings.c.concept))}
 

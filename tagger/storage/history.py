@@ -6,9 +6,10 @@ from enum import StrEnum
 
 import sqlalchemy as sa
 
-from tagger.domain.reviews import Decision, Source
+from tagger.domain.reviews import Decision
+from tagger.storage.reviews import decisions_of
 from tagger.storage.schema.documents import corrections, documents
-from tagger.storage.schema.reviews import decisions, proposals, reviews
+from tagger.storage.schema.reviews import proposals, reviews
 
 
 class Happening(StrEnum):
@@ -33,16 +34,12 @@ class Event:
 
 def _reviews(connection: sa.Connection, taxonomy_pk: int, document_pk: int) -> list[Event]:
     own = (reviews.c.document_pk == document_pk) & (reviews.c.taxonomy_pk == taxonomy_pk)
-    made: dict[int, list[Decision]] = {}
-    for row in connection.execute(decisions.select().join(reviews).where(own)):
-        decision = Decision(row.concept, Source(row.source), row.confidence)
-        made.setdefault(row.review_pk, []).append(decision)
     query = sa.select(reviews, proposals.c.model_version).outerjoin(proposals).where(own)
     events = []
     for row in connection.execute(query.order_by(reviews.c.pk)):
         by_person = Happening.IMPORTED if row.imported else Happening.REVIEWED
         kind = Happening.AUTOMATIC if row.automatic else by_person
-        decided = made.get(row.pk, [])
+        decided = decisions_of(connection, row.pk)
         events.append(Event(kind, row.created, row.author, decided, row.note, row.model_version))
     return events
 

@@ -12,7 +12,7 @@ from tagger.storage.schema.documents import documents
 from tagger.storage.schema.models import acceptances, promises
 from tagger.storage.schema.reviews import proposals, reviews
 from tagger.storage.schema.taggings import taggings
-from tagger.storage.taggings import SELECT, TO_REVIEW, Tagging, fetch
+from tagger.storage.taggings import AUTOMATIC, BLIND, NOT_BINNED, SELECT, TO_REVIEW, Tagging, fetch
 from tagger.storage.taxonomies import TaxonomyEntry
 
 
@@ -87,15 +87,13 @@ def certain(connection: sa.Connection, entry: TaxonomyEntry, certainty: float) -
 def acceptable(
     connection: sa.Connection,
     entry: TaxonomyEntry,
-    promise: Promise,
     certainty: float,
     pks: list[int],
 ) -> list[Tagging]:
-    """Those of the documents that are still certain, and were not sent back under the promise."""
+    """Those of the documents that are still certain, and were never sent back to the queue."""
     sent_back = sa.exists().where(
         reviews.c.document_pk == taggings.c.document_pk,
         reviews.c.taxonomy_pk == entry.pk,
-        reviews.c.created >= promise.created,
     )
     query = SELECT.where(taggings.c.document_pk.in_(pks), _certain(entry, certainty), ~sent_back)
     return fetch(connection, query.order_by(taggings.c.document_pk))
@@ -117,7 +115,7 @@ def count_awaited(connection: sa.Connection, taxonomy_pk: int) -> int:
     """Blind reviews that are still to be done, under any promise."""
     query = sa.select(sa.func.count()).select_from(_ACCEPTED.join(promises).join(documents))
     own = promises.c.taxonomy_pk == taxonomy_pk
-    query = query.where(own, acceptances.c.sampled, taggings.c.audit, _UNREVIEWED, _READ)
+    query = query.where(own, acceptances.c.sampled, BLIND, _READ)
     return connection.execute(query).scalar_one()
 
 
@@ -125,14 +123,14 @@ def unread(connection: sa.Connection, promise: Promise) -> list[int]:
     """The keys of the documents that left the queue under the promise, and have stayed out."""
     query = sa.select(taggings.c.document_pk).select_from(_ACCEPTED)
     own = acceptances.c.promise_pk == promise.pk
-    return fetch_keys(connection, query.where(own, _UNREVIEWED, ~taggings.c.audit))
+    return fetch_keys(connection, query.where(own, AUTOMATIC, NOT_BINNED))
 
 
 def blind_pairs(connection: sa.Connection, promise: Promise, most: int) -> list[tuple[int, int]]:
     """The keys of automatic tags and of their blind review, newest first.
 
     That is the first review after them: a later correction was not blind, and an import may be
-    the automatic tags come back."""
+    the automatic tags come back. Nor is one blind that answered a proposal."""
     first = reviews.alias()
     after = sa.select(sa.func.min(reviews.c.pk)).where(
         reviews.c.document_pk == taggings.c.document_pk,
@@ -143,7 +141,7 @@ def blind_pairs(connection: sa.Connection, promise: Promise, most: int) -> list[
         sa.select(acceptances.c.review_pk, first.c.pk)
         .select_from(_ACCEPTED.join(documents).join(first, first.c.pk == after.scalar_subquery()))
         .where(acceptances.c.promise_pk == promise.pk, acceptances.c.sampled)
-        .where(taggings.c.audit, _READ, ~first.c.imported)
+        .where(taggings.c.audit, _READ, ~first.c.imported, first.c.proposal_pk.is_(None))
     )
     rows = connection.execute(query.order_by(first.c.pk.desc()).limit(most))
     return [(automatic, blind) for automatic, blind in rows]

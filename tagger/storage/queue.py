@@ -1,6 +1,5 @@
 """Finds the documents at the head of the review queue."""
 
-import json
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -8,13 +7,13 @@ import sqlalchemy as sa
 
 from tagger.domain.queue import CANDIDATES, RECENT_REVIEWS, Order, Subjects, View, most_useful
 from tagger.storage import filings
+from tagger.storage.key_lists import among
 from tagger.storage.schema.documents import documents
 from tagger.storage.schema.reviews import proposals, reviews
 from tagger.storage.schema.taggings import taggings
-from tagger.storage.taggings import TO_REVIEW
+from tagger.storage.taggings import BLIND, TO_REVIEW
 
 _KEY, _CERTAINTY = taggings.c.document_pk, taggings.c.certainty
-_BLIND = taggings.c.audit & taggings.c.review_pk.is_(None)
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Queue:
         query = query.where(taggings.c.taxonomy_pk == taxonomy_pk, TO_REVIEW)
         if view.branch is not None:
             # Finding a document under a branch would tell its blind reviewer the answer.
-            query = query.where(filings.under(taxonomy_pk, branch), ~_BLIND)
+            query = query.where(filings.under(taxonomy_pk, branch), ~BLIND)
         # As sets, so that walking an order's index never opens a document only to turn it down.
         for column, wanted in (
             (documents.c.batch_pk, view.batch_pk),
@@ -47,15 +46,14 @@ class Queue:
         return cls(connection, taxonomy_pk, view, query)
 
     def without(self, pks: Collection[int], ids: Collection[str]) -> "Queue":
-        listed = sa.func.json_each(json.dumps(list(ids))).table_valued("value")
-        others = _KEY.not_in(list(pks)), documents.c.id.not_in(sa.select(listed.c.value))
+        others = _KEY.not_in(list(pks)), ~among(documents.c.id, ids)
         return replace(self, query=self.query.where(*others))
 
     def with_id(self, id_: str) -> list[int]:
         return self._first(self.query.where(documents.c.id == id_), 1)
 
     def oldest_audit(self) -> list[int]:
-        return self._first(self.query.where(_BLIND), 1) if self.view.branch is None else []
+        return self._first(self.query.where(BLIND), 1) if self.view.branch is None else []
 
     def head(self, count: int, unlike: Collection[int] = ()) -> list[int]:
         """The most useful documents are unlike the given ones, and those just reviewed."""

@@ -13,7 +13,7 @@ from tagger.storage.schema.documents import documents, texts
 from tagger.storage.schema.reviews import decisions, reviews
 from tagger.storage.schema.taggings import taggings
 from tagger.storage.schema.taxonomies import concepts
-from tagger.storage.taggings import Tagging
+from tagger.storage.taggings import NOT_BINNED, Tagging
 
 
 @dataclass(frozen=True)
@@ -99,6 +99,12 @@ def by_pk(connection: sa.Connection, pks: Collection[int | None]) -> dict[int | 
     }
 
 
+def decisions_of(connection: sa.Connection, pk: int) -> list[Decision]:
+    """As they were made, whatever has been merged since."""
+    rows = connection.execute(decisions.select().where(decisions.c.review_pk == pk))
+    return [Decision(row.concept, Source(row.source), row.confidence) for row in rows]
+
+
 def last_imported(connection: sa.Connection, tagging: Tagging) -> Review | None:
     query = sa.select(sa.func.max(reviews.c.pk)).where(
         reviews.c.document_pk == tagging.document.pk,
@@ -134,7 +140,9 @@ def with_documents(connection: sa.Connection, pks: Sequence[int]) -> list[Review
 
 
 def count_since(connection: sa.Connection, taxonomy_pk: int, review_pk: int) -> int:
-    newer = (taggings.c.taxonomy_pk == taxonomy_pk) & (taggings.c.review_pk > review_pk)
+    newer = (
+        (taggings.c.taxonomy_pk == taxonomy_pk) & (taggings.c.review_pk > review_pk) & NOT_BINNED
+    )
     return connection.execute(sa.select(sa.func.count()).where(newer)).scalar_one()
 
 

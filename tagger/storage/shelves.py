@@ -9,6 +9,7 @@ from tagger.domain.library import Shelf
 from tagger.storage.schema import search
 from tagger.storage.schema.documents import documents
 from tagger.storage.schema.taggings import taggings
+from tagger.storage.taggings import AUTOMATIC
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,11 @@ class Counts:
 Condition = sa.ColumnElement[bool]
 _Rule = tuple[tuple[ReadState, ...], Condition]  # the states, and a condition on taggings
 
-_UNCHECKED = taggings.c.review_pk.is_(None) & (taggings.c.audit == sa.false())
 _RULES: dict[Shelf, _Rule] = {
     Shelf.ALL: (KEPT, sa.true()),
     Shelf.TO_REVIEW: ((ReadState.READ,), taggings.c.queued == sa.true()),
     Shelf.REVIEWED: (KEPT, taggings.c.review_pk.is_not(None)),
-    Shelf.AUTOMATIC: (KEPT, taggings.c.automatic_pk.is_not(None) & _UNCHECKED),
+    Shelf.AUTOMATIC: (KEPT, AUTOMATIC),
     Shelf.FAILED: ((ReadState.FAILED,), sa.true()),
     Shelf.BIN: ((ReadState.BINNED,), sa.true()),
 }

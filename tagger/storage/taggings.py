@@ -25,6 +25,16 @@ class Tagging:
     automatic_pk: int | None
     audit: bool
 
+    @property
+    def is_blind(self) -> bool:
+        """Until it is reviewed, neither its proposal nor its automatic tags may be shown."""
+        return self.audit and self.review_pk is None
+
+    @property
+    def is_automatic(self) -> bool:
+        """It has left the queue unread."""
+        return self.automatic_pk is not None and not (self.review_pk or self.audit)
+
 
 class _Turn(IntEnum):
     URGENT = -1
@@ -35,6 +45,11 @@ class _Turn(IntEnum):
 _READ = documents.c.state == ReadState.READ
 _UNSCORED = taggings.c.proposal_pk.is_(None)
 _UNREVIEWED = taggings.c.review_pk.is_(None)
+BLIND = taggings.c.audit & _UNREVIEWED
+AUTOMATIC = taggings.c.automatic_pk.is_not(None) & _UNREVIEWED & (taggings.c.audit == sa.false())
+NOT_BINNED = taggings.c.document_pk.not_in(
+    sa.select(documents.c.pk).where(documents.c.state == ReadState.BINNED).correlate(None)
+)
 TO_REVIEW = _READ & taggings.c.queued
 SELECT = sa.select(documents, taggings).join(taggings)
 IN_TAXONOMY = taggings.c.taxonomy_pk == sa.bindparam("taxonomy")
@@ -76,14 +91,9 @@ def update(connection: sa.Connection, tagging: Tagging, **values: float | None) 
         filings.refile(connection, tagging.taxonomy_pk, tagging.document.pk)
 
 
-def next_to_review(
-    connection: sa.Connection, taxonomy_pk: int, skipped: Collection[str], held: str | None
-) -> Tagging | None:
-    waiting = SELECT.where(IN_TAXONOMY, TO_REVIEW, documents.c.id.not_in(skipped))
-    for query in (waiting.where(documents.c.id == held), waiting.order_by(taggings.c.document_pk)):
-        if found := fetch(connection, query.limit(1), taxonomy=taxonomy_pk):
-            return found[0]
-    return None
+def withdraw_automatic(connection: sa.Connection, tagging: Tagging) -> None:
+    # Sweeps passed it over meanwhile, so its proposal may be old.
+    update(connection, tagging, automatic_pk=None, stale=tagging.stale + 1)
 
 
 def any_stale(connection: sa.Connection, taxonomy_pk: int) -> bool:

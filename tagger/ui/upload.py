@@ -4,11 +4,12 @@ import streamlit as st
 
 from tagger.files import CLUTTER
 from tagger.services import library
+from tagger.services.bin import move_to_bin
 from tagger.settings import MAX_FILE_BYTES
 from tagger.ui.activity import show_backlog, show_worker
 from tagger.ui.components import component
 from tagger.ui.links import link_to
-from tagger.ui.visit import Visit, counted, rerun_with
+from tagger.ui.visit import Visit, counted, rerun_with, signed_in_user
 
 LISTED_FAILURES = 100
 
@@ -25,7 +26,8 @@ def draw(visit: Visit) -> None:
 
 @st.fragment(run_every=0.5)
 def _progress(visit: Visit) -> None:
-    user, entry = visit.user, visit.entry if visit.taxonomy_name else None
+    signed_in_user(visit.home)
+    entry = visit.entry if visit.taxonomy_name else None
     counts = library.count_documents(visit.home, entry)
     show_worker(visit)
     if entry:
@@ -49,7 +51,6 @@ def _progress(visit: Visit) -> None:
             st.text("\n".join(f"{each.name}: {each.problem}" for each in failed))
         if counts.failed > len(failed):
             link_to("Library", f"The Library lists all {counts.failed:,}")
-    if failed and user.is_admin and st.button("Delete these files"):
-        deleted = library.discard_unreviewed(visit.home, user, [each.id for each in failed])
-        kept = " Those that have a review were kept." * (deleted < len(failed))
-        rerun_with(f"Deleted {counted(deleted, 'file')}.{kept}")
+        if st.button("Move these to the bin"):
+            moved = move_to_bin(visit.home, [each.pk for each in failed])
+            rerun_with(f"Moved {counted(len(moved), 'file')} to the Library's bin.")

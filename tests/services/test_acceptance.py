@@ -63,6 +63,8 @@ def test_sure_fresh_and_free_documents_are_accepted_and_teach_nothing(home, live
     assert acceptance.withdraw(home, OPERATOR, live, promise(home)) == len(unread)
     assert waiting(home, "sure", 62)[1] == stale  # all are scored again
     assert accepted(home, [stale, *unread]) == [stale]
+    acceptance.switch_on(home, OPERATOR, live, 85, 25)
+    assert accepted(home, unread) == []
 
     acceptance.switch_off(home, OPERATOR, live)
     assert accepted(home, waiting(home, "later", 1)) == []
@@ -76,6 +78,7 @@ def test_acceptance_needs_evidence_for_the_model_and_the_concept(home, live):
 
     models.restore_model(home, OPERATOR, live, 1)
     edit_concept(home, OPERATOR, find_taxonomy(home), Add("Comets", "astronomy", id="comets"))
+    reviews.save_review(home, OPERATOR, find_taxonomy(home), "held-0", ["astronomy"])
     with home.database.write() as connection:
         taggings.update(connection, taggings.find(connection, live.pk, "starter-0"), stale=0)
     old, new = waiting(home, "old", 1), waiting(home, "new", 1, concept="comets")
@@ -100,3 +103,12 @@ def test_acceptance_waits_for_its_blind_reviews_and_stops_when_they_disagree(
     reviews.save_review(home, OPERATOR, live, ids[2], ["music"])
     assert len(accepted(home, ids)) == 7
     assert promise(home).state is PromiseState.BROKEN
+
+
+def test_a_review_that_saw_the_proposal_is_not_blind(home, live):
+    (id_,) = waiting(home, "sure", 1)
+    seen = reviews.view_document(home, live, id_).proposal.pk
+    acceptance.switch_on(home, OPERATOR, live, 90, 100)
+    assert accepted(home, [id_]) == [id_]
+    reviews.save_review(home, OPERATOR, live, id_, ["astronomy"], proposal_pk=seen)
+    assert acceptance.account_for(home, OPERATOR, live, promise(home)).blind.documents == 0

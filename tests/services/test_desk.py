@@ -73,7 +73,7 @@ def test_typing_the_text_of_an_unreadable_file_queues_it(home, entry, parser):
     correct_text(home, DESK, id_, 0, "Comets", STARS)
     document = library.find_document(home, id_)
     assert (document.state, document.problem, document.title) == (ReadState.READ, "", "Comets")
-    assert library.count_documents(home, entry).to_review == 1
+    assert (library.count_documents(home, entry).to_review, document.language) == (1, "en")
 
 
 def test_a_blind_review_sees_and_answers_no_proposal(home, entry, add_records):

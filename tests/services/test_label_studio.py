@@ -6,6 +6,7 @@ from label_studio_sdk import LabelStudio
 from tagger.domain.accounts import OPERATOR
 from tagger.errors import TaggerError
 from tagger.services import bulk, reviews
+from tagger.services.corrections import correct_text
 from tagger.services.label_studio import Server, known_server, push, save_server
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy
 from tests.proposals import propose, ticked
@@ -52,6 +53,10 @@ def test_pushing_again_duplicates_and_overwrites_nothing(
         "unreviewed": [],
     }
     assert "Dance &amp; &lt;mime&gt;" in client.projects.get(id=project).label_config
+
+    correct_text(home, OPERATOR, "r0-2", 0, "A better title", None)
+    assert [push(home, OPERATOR, entry, label_studio).updated for _ in range(2)] == [1, 0]
+    assert tasks_in(client, project)["r0-2"].data["title"] == "A better title"
 
     client.projects.delete(id=project)
     assert push(home, OPERATOR, entry, label_studio).created == 4
