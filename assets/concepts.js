@@ -9,8 +9,8 @@ const folded = (text) =>
   text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").replace(SPECIAL_LETTER, (letter) => PLAIN_LETTERS[letter]);
 
 class Concepts {
-  constructor({ languages, rows }) {
-    Object.assign(this, { languages, byId: new Map(), roots: [] });
+  constructor({ languages, merged, rows }) {
+    Object.assign(this, { languages, merged: new Map(merged), byId: new Map(), roots: [] });
     for (const [id, ownLabel, parentIds, notation, labels, synonyms, notes, muted] of rows) {
       const parents = parentIds.map((each) => this.byId.get(each));
       const concept = { id, ownLabel, parents, notation, labels, synonyms, notes, muted, children: [], label: "", note: "", plain: null };

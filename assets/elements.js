@@ -46,6 +46,11 @@ function openDialog(holder, title, content, { action = "Save", submit = null, da
     }
     confirm.ariaDisabled = null;
   };
+  form.onkeydown = (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || danger) return;
+    event.preventDefault();
+    form.requestSubmit();
+  };
   holder.append(dialog);
   dialog.showModal();
   return dialog;

@@ -12,3 +12,9 @@ async function request(path, { method = "GET", query = {}, body, ...options } = 
   const { detail } = await reply.json().catch(() => ({}));
   throw failed(typeof detail === "string" ? detail : detail?.[0]?.msg ?? `The server failed (${reply.status}).`, reply.status);
 }
+
+// Streamlit follows the browser's history. Its own way to change pages leaves stray entries there.
+function visit(page, query) {
+  history.pushState(null, "", `/${page}?${new URLSearchParams(query)}`);
+  dispatchEvent(new PopStateEvent("popstate"));
+}

@@ -6,7 +6,9 @@ const MOST_PLACES_OPENED = 8; // of a concept with several parents
 
 class Tree {
   // Each hook is optional, and takes a concept's id.
-  //   choose: a click, Enter or Space; without it they open and close the branch
+  //   choose: a click, Enter or Space; without it they open and close the branch.
+  //     It is also told whether that was a click beside the tick box.
+  //   cancelled: Esc in the search box
   //   found: Enter in the search box; by default, choose
   //   moved: a key moved to the row
   //   checked: gives the rows tick boxes; returns true, false or "implied"
@@ -139,8 +141,8 @@ class Tree {
     this.draw();
   }
 
-  choose(row) {
-    if (this.hooks.choose) this.hooks.choose(row.concept.id);
+  choose(row, byName = false) {
+    if (this.hooks.choose) this.hooks.choose(row.concept.id, byName);
     else this.fold(row);
     this.draw();
   }
@@ -150,7 +152,7 @@ class Tree {
     if (index === undefined) return;
     this.active = Number(index);
     if (event.target.className === "twisty") this.fold(this.rows[index]);
-    else this.choose(this.rows[index]);
+    else this.choose(this.rows[index], event.target.className !== "box");
   }
 
   onKey(event) {
@@ -188,5 +190,6 @@ class Tree {
       this.view.focus();
     }
     if (event.key === "Enter" && match) (this.hooks.found ?? this.hooks.choose)?.(match.id);
+    if (event.key === "Escape") this.hooks.cancelled?.();
   }
 }

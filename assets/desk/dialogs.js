@@ -44,7 +44,8 @@ function correctText(sheet) {
   titleBox.oninput = textBox.oninput = () => {
     const typed = textBox.value === storedText ? null : textBox.value.replaceAll(PAGE_MARK, "\f");
     body = { ...body, title: titleBox.value === storedTitle ? null : titleBox.value, text: typed };
-    sheet.correction.set(body);
+    if (body.title === null && body.text === null) sheet.correction.clear();
+    else sheet.correction.set(body);
   };
   const submit = async () => {
     try {

@@ -13,7 +13,12 @@ class Draft {
     const fresh = { chosen: [], listed: [], steps: [], note: data.review?.note ?? "", replaces: data.review?.pk ?? 0 };
     const saved = kept.get();
     Object.assign(this, { concepts, kept, edited: Boolean(saved) }, fresh, saved);
+    const afterMerges = (ids) => [...new Set(ids.map((id) => concepts.merged.get(id) ?? id))];
+    const ticked = (this.chosen = afterMerges(this.chosen));
+    this.listed = afterMerges(this.listed);
     this.follow(data);
+    this.lost = ticked.filter((id) => !this.has(id)).length;
+    if (this.lost || this.steps.some((step) => !step.listed.every((id) => concepts.byId.has(id)))) this.steps = [];
   }
 
   // The reviewer's own ticks win over stored tags, and those over the proposal.

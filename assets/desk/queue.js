@@ -1,13 +1,14 @@
 // This tab's place in the review queue: its order and filters, and what it has skipped.
 
 const ORDERS = [["useful", "Most useful first"], ["oldest", "Oldest first"], ["confident", "Most confident first"]];
+const EASY_FIRST = "Easy documents teach the model least, and make the admin's quality figures look better than they are.";
 const UNFILTERED = { branch: null, batch: null, language: null };
 
 class Queue {
   constructor(desk) {
     this.desk = desk;
     this.kept = new Kept("queue", desk.user, desk.taxonomy.pk);
-    this.state = { order: null, ...UNFILTERED, skipped: [], held: null, ...this.kept.get() };
+    this.state = { order: null, ...UNFILTERED, skipped: [], left: [], held: null, ...this.kept.get() };
     this.facets = { batches: [], languages: [] };
     this.element = element("div", { className: "bar choices" });
     this.loadFacets();
@@ -20,6 +21,11 @@ class Queue {
 
   get isFiltered() {
     return Object.keys(UNFILTERED).some((name) => this.state[name] !== null);
+  }
+
+  // Once for each visit to the page.
+  takeWarning() {
+    return this.order === "confident" && !this.warned && (this.warned = EASY_FIRST);
   }
 
   set(changes) {
@@ -86,6 +92,6 @@ class Queue {
     }
     if (pending) return said("Documents are on their way", faint(`${counted(unread, "file")} to read, ${pending.toLocaleString("en")} to tag. ${news}`));
     if (to_review) return said("The rest is being reviewed", faint(`${counted(to_review, "document")} open at other desks.`));
-    return said("Nothing is waiting for review", button("Upload documents", () => this.desk.leave("Upload"), { className: "primary" }));
+    return said("Nothing is waiting for review", button("Upload documents", () => this.desk.leave("upload"), { className: "primary" }));
   }
 }

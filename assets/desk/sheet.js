@@ -9,6 +9,7 @@ class Sheet {
     this.query = { id: data.document.id, taxonomy: data.taxonomy.name };
     this.draft = new Draft(concepts, Draft.kept(desk.user, data.taxonomy, data.document.id), data);
     this.correction = new Kept("correction", desk.user, data.document.id);
+    this.message = desk.queue?.takeWarning();
     this.restored = this.draft.edited;
     this.notices = element("div", { className: "notices", role: "status" });
     this.problem = element("div", { className: "problem", role: "alert" });
@@ -32,19 +33,24 @@ class Sheet {
     const tree = new Tree(this.concepts, {
       checked: (id) => (this.draft.implied.has(id) ? "implied" : this.draft.has(id)),
       figure: (id) => confidence(id) >= WORTH_SHOWING && percent(confidence(id)),
-      moved: (id) => this.point(id),
-      choose: (id) => {
-        this.toggle(id);
+      moved: (id) => {
+        this.browsing = true;
         this.point(id);
       },
-      found: (id) => {
-        if (!this.draft.has(id)) this.toggle(id);
-        this.goTo(id);
+      // Unticking an ancestor clears all below it, which a click on its name should not do.
+      choose: (id, byName) => {
+        if (!(byName && this.draft.implied.has(id))) this.toggle(id);
+        this.point(id);
       },
-      translated: () => this.redraw(),
+      found: (id) => this.add(id),
+      cancelled: () => this.goTo(this.draft.listed.includes(this.cursor) ? this.cursor : this.draft.listed[0] ?? null),
+      translated: () => {
+        this.redraw();
+        this.list.focus(this.cursor);
+      },
     });
     tree.search.addEventListener("input", () => this.drawDetails(tree.searching ? tree.current?.id : this.cursor));
-    tree.view.addEventListener("focus", () => tree.current && this.point(tree.current.id, false));
+    tree.view.addEventListener("focus", (event) => event.relatedTarget !== tree.search && tree.current && this.point(tree.current.id, false));
     return tree;
   }
 
@@ -66,7 +72,7 @@ class Sheet {
       if (["Enter", "Escape"].includes(event.key) && !event.isComposing) this.list.focus(this.cursor);
     };
     this.saveButton = button("", (event) => event.detail < 2 && desk.save(), { className: "primary", title: "Key: Enter" });
-    const leave = button(desk.queue ? "Skip" : "Cancel", () => desk.skip(), { title: desk.queue ? "Key: s" : "" });
+    const leave = button(desk.queue ? "Skip" : "Cancel", (event) => event.detail < 2 && desk.skip(), { title: desk.queue ? "Key: s" : "" });
     return element("div", { className: "bar" }, this.saveButton, leave, this.note, button("Missing concept", () => proposeConcept(this), { className: "quiet", title: "Key: m" }));
   }
 
@@ -156,7 +162,7 @@ class Sheet {
     const { document: { state, problem }, proposal, review, automatic, dispute, blind, stale } = this.data;
     const discard = () => {
       this.correction.clear();
-      this.drawNotices();
+      this.redraw();
     };
     const quiet = (label, action) => button(label, action, { className: "quiet" });
     const awaited = stale && !proposal && !review && state !== "failed";
@@ -171,6 +177,7 @@ class Sheet {
       automatic && !review && "These tags were accepted unread. Saving makes them a review.",
       dispute && `A later import differs. It has: ${this.named(dispute.labels)}. Save to settle it.`,
       this.restored && "These are your own ticks, not yet saved.",
+      this.draft.lost > 0 && `${counted(this.draft.lost, "concept")} that you had ticked left the taxonomy meanwhile.`,
       this.correction.get() && ["Your correction of the text is not saved.", quiet("Open", () => correctText(this)), quiet("Discard", discard)],
     ];
     const shown = notices.filter(Boolean).map((notice) => element("p", { className: "notice" }, ...[notice].flat()));
@@ -191,12 +198,24 @@ class Sheet {
     return ids.map((id) => this.label(id)).join("; ") || "no subject";
   }
 
-  dialog(title, content, options) {
-    const opened = openDialog(this.element, title, content, options);
+  // While it submits the desk is busy, so that the next keys wait for it.
+  dialog(title, content, options = {}) {
+    const submitAndClose = async () => {
+      await options.submit();
+      opened.close();
+      this.list.focus(this.cursor);
+    };
+    const submit = () => {
+      const done = submitAndClose();
+      this.desk.run(() => done.then(() => true, () => false));
+      return done;
+    };
+    this.element.querySelector("dialog")?.close();
+    const opened = openDialog(this.element, title, content, { ...options, submit: options.submit && submit });
     opened.addEventListener("close", () => {
       this.drawNotices();
       // This event comes late, when the next keys may have moved the focus already.
-      if (!this.element.matches(":focus-within")) this.list.focus(this.cursor);
+      if (this.element.isConnected && !this.element.matches(":focus-within")) this.list.focus(this.cursor);
     });
     return opened;
   }
@@ -237,11 +256,17 @@ class Sheet {
 
   change(ids) {
     this.draft.change(ids);
+    Object.assign(this, { touched: true, browsing: false });
     this.drawTicks();
   }
 
   toggle(id) {
     this.change(this.draft.has(id) ? this.draft.without(id) : [...this.draft.chosen, id]);
+  }
+
+  add(id) {
+    if (!this.draft.has(id)) this.toggle(id);
+    this.goTo(id);
   }
 
   toggleRow(index) {
@@ -283,6 +308,7 @@ class Sheet {
       this.tree.reveal([children[0]]);
       this.tree.view.focus();
       this.point(children[0]);
+      this.browsing = true;
     }
   }
 
@@ -299,8 +325,15 @@ class Sheet {
     if (this.desk.queue) this.desk.skip();
   }
 
-  // An empty list that nobody proposed or chose is too easily saved by habit.
-  saveByKey() {
+  // Enter on a concept that the reviewer has just looked up takes it, and the next one saves.
+  saveByKey(forced) {
+    const lookedUp = (this.tree.searching || (this.inTree && this.browsing)) && this.tree.current?.id;
+    if (lookedUp && !this.draft.has(lookedUp) && (this.inTree || this.tree.search.matches(":focus"))) {
+      // Ctrl+Enter in the tree saves only what is ticked.
+      if (!(forced && this.inTree)) this.add(lookedUp);
+      if (!forced) return;
+    }
+    // An empty list that nobody proposed or chose is too easily saved by habit.
     const { proposal, review } = this.data;
     if (proposal || review || this.draft.steps.length) this.desk.save();
     else this.problem.replaceChildren("Nothing is ticked. If no subject applies, press 0 and then Enter.");

@@ -44,6 +44,7 @@ class TagList {
     const parent = concept?.parents[0];
     const confidence = sheet.suggestions.get(id)?.confidence;
     const box = element("input", { type: "checkbox", ariaLabel: label, onchange: () => sheet.toggle(id) });
+    box.onfocus = () => void (id === sheet.cursor || sheet.point(id));
     const trail = concept ? sheet.concepts.trail(concept) : "";
     box.ariaDescription = [confidence && percent(confidence), trail, concept?.note].filter(Boolean).join(". ");
     return element(

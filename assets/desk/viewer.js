@@ -14,6 +14,7 @@ class Viewer {
       Text: () => (text.trim() ? paragraphs().filter(Boolean) : [remark("There is no text to show.")]),
     };
     this.tabs = pages ? Object.keys(this.views).map((label) => button(label, () => this.open(label), { className: "tab" })) : [];
+    this.zoomer = pages > 0 && button("Zoom", () => this.zoom(), { className: "tab", ariaPressed: false, title: "Key: z" });
     this.heading = element("h2", { dir: "auto", title }, title || name);
     this.body = element("div", { className: "paper", tabIndex: 0, role: "document", ariaLabel: "Document" });
     const about = element(
@@ -21,6 +22,7 @@ class Viewer {
       { className: "about" },
       element("span", { className: "name faint", title: name }, element("bdi", {}, title && name), pages > 1 && `${title && " · "}${pages} pages`),
       ...this.tabs,
+      this.zoomer,
       ...actions,
       original && element("a", { href: `/api/${this.file}` }, "Download"),
     );
@@ -30,10 +32,20 @@ class Viewer {
 
   open(label) {
     this.view = label;
+    if (this.zoomer) this.zoomer.disabled = label !== "Pages";
     for (const tab of this.tabs) tab.ariaPressed = tab.textContent === label;
     this.body.replaceChildren(...this.views[label]());
     this.body.scrollTop = 0;
     if (this.shown) this.show(this.shown, this.jumped);
+  }
+
+  // Keeps the middle of the view where it is.
+  zoom() {
+    if (this.view !== "Pages") return;
+    const { body } = this;
+    const middle = (body.scrollTop + body.clientHeight / 2) / body.scrollHeight;
+    this.zoomer.ariaPressed = body.classList.toggle("zoomed");
+    body.scrollTo((body.scrollWidth - body.clientWidth) / 2, middle * body.scrollHeight - body.clientHeight / 2);
   }
 
   hasPage(page) {
@@ -86,6 +98,7 @@ class Viewer {
     const [own, frame] = [target, this.body].map((each) => each.getBoundingClientRect());
     const spaceAbove = own.height < frame.height / 2 ? frame.height / 4 : 0;
     if (own.top < frame.top || own.bottom > frame.bottom) this.body.scrollTop += own.top - frame.top - spaceAbove;
+    if (own.left < frame.left || own.right > frame.right) this.body.scrollLeft += (own.left + own.right - frame.left - frame.right) / 2;
   }
 
   scrollBy(screens) {

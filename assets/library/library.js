@@ -26,17 +26,22 @@ function oneAtATime(work) {
 }
 
 class Library {
-  constructor(root, data, open) {
+  constructor(root, data) {
     Object.assign(this, { root, taxonomy: data.taxonomy, memory: `library-${data.taxonomy.pk}`, concepts: null, page: null });
     const saved = JSON.parse(sessionStorage.getItem(this.memory)) ?? {};
     this.view = { ...UNFILTERED, status: "all", proposed: true, order: "best", page: 1, ...saved.view };
     this.selected = SelectedKeys.fromRuns(saved.selected ?? "");
     this.scrollTo = saved.scrolled ?? 0;
+    this.returnTo = saved.opened;
     this.load = oneAtATime((isLatest) => this.loadPage(isLatest));
     this.count = oneAtATime(() => this.loadCounts());
     this.actions = new BulkActions(root, data, (outcome) => this.afterAction(outcome));
     this.rows = new Rows(this.taxonomy, {
-      open: (id) => (this.remember(), open(id)),
+      open: (id) => {
+        this.opened = id;
+        this.remember();
+        visit("document", { id, taxonomy: this.taxonomy.name });
+      },
       browse: (id) => (this.change({ branch: id }), this.branches.tree?.reveal([id])),
       select: (keys, on) => this.select(keys, on),
     });
@@ -72,7 +77,7 @@ class Library {
 
   remember() {
     const scrolled = this.scrollTo ?? this.scroller.scrollTop;
-    sessionStorage.setItem(this.memory, JSON.stringify({ view: this.view, selected: keysAsRuns(this.selected), scrolled }));
+    sessionStorage.setItem(this.memory, JSON.stringify({ view: this.view, selected: keysAsRuns(this.selected), scrolled, opened: this.opened }));
   }
 
   // Other filters end the selection, so that no action reaches a document that they hide.
@@ -130,7 +135,8 @@ class Library {
       this.list.ariaBusy = null;
       this.draw();
       this.scroller.scrollTop = this.scrollTo ?? this.scroller.scrollTop;
-      this.scrollTo = null;
+      this.rows.element.querySelectorAll("a")[page.rows.findIndex((row) => row.id === this.returnTo)]?.focus({ preventScroll: true });
+      this.scrollTo = this.returnTo = null;
       this.countTimer = setTimeout(this.count, COUNT_DELAY);
     } catch (error) {
       Object.assign(this, { page: null, unlisted: `The documents could not be listed. ${error.message}` });
@@ -180,11 +186,10 @@ class Library {
   }
 }
 
-export default function ({ parentElement, data, setTriggerValue }) {
+export default function ({ parentElement, data }) {
   const root = parentElement.querySelector(".root");
   const key = JSON.stringify(data);
-  root.open = (id) => setTriggerValue("open", id);
   if (root.dataset.key === key) return;
   root.dataset.key = key;
-  new Library(root, data, (id) => root.open(id));
+  new Library(root, data);
 }

@@ -36,7 +36,9 @@ def _as_json(taxonomy: Taxonomy) -> bytes:
     concepts, muted = taxonomy.concepts.values(), taxonomy.never_suggested
     rows = b",".join([_row(each, each.id in muted) for each in concepts])
     languages = sorted({code for each in concepts for code in each.labels} - {""})
-    return b'{"languages":%s,"rows":[%s]}' % (to_json(languages), rows)
+    merged = [(each.id, each.merged_into) for each in taxonomy.retired.values() if each.merged_into]
+    parts = to_json(languages), to_json(merged), rows
+    return b'{"languages":%s,"merged":%s,"rows":[%s]}' % parts
 
 
 def prepare_trees(home: Home) -> None:

@@ -3,7 +3,6 @@
 from tagger.domain.search import MAX_QUERY_CHARACTERS
 from tagger.services.exports import FORMATS
 from tagger.ui.components import TREE, component, reference
-from tagger.ui.links import go_to
 from tagger.ui.visit import Visit
 
 _SCRIPTS = "selection rows actions branches filters head library"
@@ -17,6 +16,4 @@ def draw(visit: Visit) -> None:
         "formats": {name: each.title for name, each in FORMATS.items()},
         "longestSearch": MAX_QUERY_CHARACTERS,
     }
-    library = component(*_FILES)
-    if opened := library(key="library", data=data, on_open_change=lambda: None).get("open"):
-        go_to("Document", id=opened)
+    component(*_FILES)(key="library", data=data)

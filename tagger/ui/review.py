@@ -23,6 +23,4 @@ def draw_document(visit: Visit) -> None:
 
 def _desk(visit: Visit, id_: str | None) -> None:
     data = {"taxonomy": reference(visit.entry), "id": id_, "user": visit.user.name}
-    result = component(*_FILES)(key="desk", data=data, on_leave_change=lambda: None)
-    if result.leave in ("Library", "Upload"):
-        go_to(result.leave)
+    component(*_FILES)(key="desk", data=data)
