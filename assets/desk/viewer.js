@@ -1,6 +1,8 @@
 // The document's side of the review desk: its pages, or the text that was read.
 
 const asShown = (text) => text.replaceAll("\f", "\n\n");
+// A highlight has its block laid out anew, so a long text is cut up: at line ends, or else at spaces.
+const BLOCK = /[^]{1,6000}$|[^]{1000,6000}\n|[^]{1000,6000}\s|[^]{1,6000}/gu;
 
 class Viewer {
   constructor({ document: { id, name, title, pages, original }, text, text_is_cut }, actions) {
@@ -8,7 +10,8 @@ class Viewer {
     const page = (_, index) =>
       element("div", { className: "page" }, element("img", { loading: "lazy", alt: `Page ${index + 1}`, src: `/api/${this.file}/pages/${index + 1}` }));
     const remark = (words) => element("p", { className: "empty faint" }, words);
-    const paragraphs = () => [element("div", { className: "text" }, this.text), text_is_cut && remark("Only the beginning is shown here.")];
+    const blocks = () => this.text.match(BLOCK).map((block) => element("div", {}, block));
+    const paragraphs = () => [element("div", { className: "text" }, ...blocks()), text_is_cut && remark("Only the beginning is shown here.")];
     this.views = {
       ...(pages ? { Pages: () => Array.from({ length: pages }, page) } : {}),
       Text: () => (text.trim() ? paragraphs().filter(Boolean) : [remark("There is no text to show.")]),
@@ -63,8 +66,8 @@ class Viewer {
     const passage = asShown(evidence?.passage ?? "").trim();
     if (!passage) return;
     if (this.view === "Pages" && this.hasPage(evidence.page)) this.showOnPage(evidence, jump);
-    else if (this.view === "Text" && this.text.includes(passage)) this.reach(this.highlight(this.body.firstChild, passage), jump);
-    else if (this.title.includes(passage)) this.highlight(this.heading, passage);
+    else if (this.view === "Text" && this.text.includes(passage)) this.reach(this.highlight(this.body.firstChild.children, this.text, passage), jump);
+    else if (this.title.includes(passage)) this.highlight([this.heading], this.title, passage);
   }
 
   async showOnPage(evidence, jump) {
@@ -80,16 +83,20 @@ class Viewer {
     this.reach(marks[0] ?? page, jump);
   }
 
-  // Only the passage is wrapped, so that a long text is not laid out anew.
-  highlight(holder, passage) {
-    holder.normalize();
-    const start = holder.firstChild.data.indexOf(passage);
-    const range = new Range();
-    range.setStart(holder.firstChild, start);
-    range.setEnd(holder.firstChild, start + passage.length);
-    const mark = element("mark", { className: "found" });
-    range.surroundContents(mark);
-    return mark;
+  // The blocks make up the text. Returns the first mark.
+  highlight(blocks, text, passage) {
+    let [start, first] = [text.indexOf(passage), null];
+    for (const block of blocks) {
+      const own = block.textContent;
+      const [from, to] = [Math.max(0, start), Math.min(own.length, start + passage.length)];
+      if (from < to) {
+        const mark = element("mark", { className: "found" }, own.slice(from, to));
+        block.replaceChildren(own.slice(0, from), mark, own.slice(to));
+        first ??= mark;
+      }
+      start -= own.length;
+    }
+    return first;
   }
 
   // scrollIntoView would move the whole page too.
