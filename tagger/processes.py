@@ -22,6 +22,18 @@ def start_module(module: str, *arguments: str, **options: Any) -> "subprocess.Po
     return subprocess.Popen(command, env=environment, **options)
 
 
+def give_way(child: "subprocess.Popen[bytes]", *, to_all: bool) -> None:
+    """Pages come before tagging, and both before training. Threads that it starts follow suit."""
+    import psutil
+
+    if psutil.WINDOWS:
+        priority = psutil.IDLE_PRIORITY_CLASS if to_all else psutil.BELOW_NORMAL_PRIORITY_CLASS
+    else:
+        priority = 17 if to_all else 7
+    with suppress(psutil.Error):
+        psutil.Process(child.pid).nice(priority)
+
+
 def exit_with_parent() -> None:
     """Called by a module that `start_module` runs."""
     import psutil

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tagger.processes import start_module
+from tagger.processes import give_way, start_module
 from tagger.services.home import Home
 from tagger.services.worker_report import update_worker_report
 
@@ -18,6 +18,7 @@ def supervised_worker(home: Home) -> Iterator[None]:
     def supervise() -> None:
         while not stopping.is_set():
             worker = start_module("tagger.jobs.worker", str(home.folder))
+            give_way(worker, to_all=False)
             while worker.poll() is None:
                 if stopping.wait(0.5):
                     # Its work is transactional, and DBOS resumes it at the next start.

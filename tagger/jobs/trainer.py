@@ -4,8 +4,6 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from tagger.errors import TaggerError
 from tagger.processes import exit_with_parent
 from tagger.services.home import Home
@@ -15,9 +13,6 @@ from tagger.settings import load_settings
 
 if __name__ == "__main__":
     exit_with_parent()
-    # Pages and new uploads come before training.
-    with suppress(psutil.Error):
-        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if psutil.WINDOWS else 10)
     home = Home(load_settings(Path(sys.argv[1])))
     # The job's row tells the admin page about an expected failure.
     with training_lock(home), suppress(TaggerError):

@@ -19,7 +19,7 @@ from filelock import FileLock
 
 from tagger.extraction.parser import PROCESSES, Parser
 from tagger.jobs.scorer import Scorer
-from tagger.processes import exit_with_parent, start_module
+from tagger.processes import exit_with_parent, give_way, start_module
 from tagger.services import accepting, ingest, jobs, rescoring, schedule, suggesting
 from tagger.services.home import Home
 from tagger.settings import load_settings
@@ -57,7 +57,9 @@ def work(home: Home) -> None:
 
     @DBOS.workflow(name="run_job")
     def run_job(pk: int) -> None:
-        code = start_module("tagger.jobs.trainer", str(home.folder), str(pk)).wait()
+        trainer = start_module("tagger.jobs.trainer", str(home.folder), str(pk))
+        give_way(trainer, to_all=True)
+        code = trainer.wait()
         jobs.fail_job(home, pk, f"Training was killed (exit code {code}). Memory may be short.")
 
     @DBOS.workflow(name="keep_schedule")
