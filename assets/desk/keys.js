@@ -50,7 +50,8 @@ function commandKey(event, target) {
 
 class Keyboard {
   constructor(desk) {
-    Object.assign(this, { desk, waiting: [], saved: -Infinity });
+    // It may have been an Enter that opened a single document.
+    Object.assign(this, { desk, waiting: [], saved: desk.queue ? -Infinity : Date.now() });
     addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal: desk.closed.signal });
     // Or Streamlit would take a letter typed here for one of its own shortcuts.
     desk.element.addEventListener("keydown", (event) => event.stopPropagation());

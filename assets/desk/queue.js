@@ -1,6 +1,6 @@
 // This tab's place in the review queue: its order and filters, and what it has skipped.
 
-const ORDERS = [["useful", "Most useful first"], ["oldest", "Oldest first"], ["confident", "Most confident first"]];
+const ORDERS = [["oldest", "Oldest first"], ["useful", "Most useful first"], ["confident", "Most confident first"]];
 const EASY_FIRST = "Easy documents teach the model least, and make the admin's quality figures look better than they are.";
 const UNFILTERED = { branch: null, batch: null, language: null };
 
@@ -8,9 +8,10 @@ class Queue {
   constructor(desk) {
     this.desk = desk;
     this.kept = new Kept("queue", desk.user, desk.taxonomy.pk);
-    this.state = { order: null, ...UNFILTERED, skipped: [], left: [], held: null, ...this.kept.get() };
+    this.state = { order: "oldest", ...UNFILTERED, skipped: [], left: [], held: null, ...this.kept.get() };
     this.facets = { batches: [], languages: [] };
     this.element = element("div", { className: "bar choices" });
+    this.draw();
     this.loadFacets();
   }
 
@@ -25,7 +26,7 @@ class Queue {
 
   // Once for each visit to the page.
   takeWarning() {
-    return this.order === "confident" && !this.warned && (this.warned = EASY_FIRST);
+    return this.state.order === "confident" && !this.warned && (this.warned = EASY_FIRST);
   }
 
   set(changes) {
@@ -35,11 +36,7 @@ class Queue {
   // The id of the next document, which is then this desk's alone; or null.
   async next() {
     const body = { ...this.state, desk: deskToken };
-    const { id, order } = await request("queue/next", { method: "POST", query: { taxonomy: this.desk.taxonomy.name }, body });
-    if (order !== this.order) {
-      this.order = order;
-      this.draw();
-    }
+    const { id } = await request("queue/next", { method: "POST", query: { taxonomy: this.desk.taxonomy.name }, body });
     return id;
   }
 
@@ -58,7 +55,7 @@ class Queue {
     const languages = this.facets.languages.map((code) => [code, languageName(code)]);
     const name = branch === null ? "All branches" : this.desk.concepts?.label(branch) ?? branch;
     this.element.replaceChildren(
-      menu("Order", ORDERS, this.order, (order) => this.choose({ order })),
+      menu("Order", ORDERS, this.state.order, (order) => this.choose({ order })),
       button(name, () => this.pickBranch(), { className: "label menu", title: "Filter by branch", dir: "auto" }),
       menu("Batch", [["", "All batches"], ...batches], String(batch ?? ""), (pk) => this.choose({ batch: Number(pk) || null })),
       menu("Document language", [["", "All languages"], ...languages], language ?? "", (code) => this.choose({ language: code || null })),
@@ -85,7 +82,7 @@ class Queue {
     const said = (heading, ...more) => [element("h2", {}, heading), ...more];
     const faint = (text) => element("p", { className: "faint" }, text);
     if (to_review && skipped.length) {
-      return said(`You skipped ${counted(skipped.length, "document")}`, button("Go through them again", () => this.choose({ skipped: [] })));
+      return said(`You skipped ${counted(Math.min(skipped.length, to_review), "document")}`, button("Go through them again", () => this.choose({ skipped: [] })));
     }
     if (to_review && this.isFiltered) {
       return said("Nothing is waiting under these filters", button("Clear the filters", () => this.choose(UNFILTERED)));

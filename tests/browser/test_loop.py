@@ -8,7 +8,7 @@ from tagger.domain.accounts import OPERATOR
 from tagger.services import ingest, reviews, schedule
 from tagger.services.taxonomies import find_taxonomy
 from tests import samples
-from tests.browser.steps import button, concept, open_page, submit_account, upload
+from tests.browser.steps import button, concept, open_page, paper, submit_account, upload
 from tests.samples import SHIPS, STARS, TAXONOMY
 from tests.servers import serving
 
@@ -26,10 +26,10 @@ def test_the_whole_loop(page, home, label_studio):
 
         # 2. Many files at once, one of them unreadable.
         expect(page.get_by_text("In progress")).to_be_visible()
-        paper = samples.pdf(STARS, title="Following a comet")
+        comet = samples.pdf(STARS, title="Following a comet")
         upload(
             page,
-            {"locked.pdf": samples.locked_pdf(), "comet.pdf": paper, "ships.txt": SHIPS.encode()},
+            {"locked.pdf": samples.locked_pdf(), "comet.pdf": comet, "ships.txt": SHIPS.encode()},
         )
         expect(page.get_by_text("locked.pdf: The PDF is password-protected")).to_be_visible()
         page.get_by_role("link", name="Review 2 documents").click()
@@ -41,11 +41,11 @@ def test_the_whole_loop(page, home, label_studio):
         expect(page.get_by_alt_text("Page 1")).not_to_have_js_property("naturalWidth", 0)
         concept(page, "Botany").click()
         button(page, "Save and next").click()
-        expect(page.get_by_role("document", name="Document")).to_contain_text(SHIPS)
+        expect(paper(page)).to_contain_text(SHIPS)
         expect(page.get_by_text("Suggestions are on their way")).to_be_hidden()
         page.keyboard.type("0/collection a\n\n")
         expect(page.get_by_text("Nothing is waiting for review")).to_be_visible()
-        ids = [ingest.file_id(paper), ingest.file_id(SHIPS.encode())]
+        ids = [ingest.file_id(comet), ingest.file_id(SHIPS.encode())]
         saved = [reviews.view_document(home, find_taxonomy(home), id_).review for id_ in ids]
         assert [review.labels for review in saved] == [("astronomy", "botany"), ("shelf-a",)]
 
@@ -93,14 +93,12 @@ def test_the_demo(page, home):
     with serving(home.folder) as server:
         submit_account(page, server.setup_link, "admin")
         button(page, "Try the demo").click()
-        expect(concept(page, "Elections and voting")).to_be_checked()
-        expect(page.get_by_role("document", name="Document")).to_contain_text(
-            "Model-written sample."
-        )
+        # Two files are read at once, so which comes first varies.
+        expect(page.get_by_role("checkbox").first).to_be_checked()
+        expect(paper(page)).to_contain_text("Model-written sample.")
+        first = paper(page).inner_text()
         button(page, "Skip").click()
-        expect(page.get_by_role("document", name="Document")).not_to_contain_text(
-            "How votes become seats"
-        )
+        expect(paper(page)).not_to_have_text(first)
         open_page(page, "Taxonomy")
         expect(concept(page, "Arts")).to_be_visible()
         page.get_by_role("button", name="Remove the demo").click()
