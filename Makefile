@@ -7,8 +7,9 @@ INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 run: .venv/.installed
 	$(BIN)/tagger serve
 
+# One thread for each of the two processes: more threads than cores makes torch crawl.
 test: .venv/.installed-dev .venv-label-studio/.installed browser
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

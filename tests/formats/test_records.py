@@ -27,7 +27,11 @@ def test_a_bad_line_costs_only_itself():
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"[{}]", "not JSON Lines"), (b" \n", "empty"), (gzip.compress(b"{}" * 99)[:20], "unpacked")],
+    [
+        (b"[{}]", "not JSON Lines"),
+        (b" \n", "empty"),
+        (gzip.compress(b"{}" * 99, mtime=0)[:20], "unpacked"),
+    ],
 )
 def test_unusable_files(content, message):
     with pytest.raises(InputError, match=message):
