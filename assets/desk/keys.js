@@ -1,18 +1,18 @@
 // The desk's keys. Those typed while the next document loads are kept for it.
 
 const COMMANDS = [
-  { keys: ["Enter"], does: "Save, and go to the next document. Ctrl+Enter also works while typing.", run: (sheet, key, withControl) => sheet.saveByKey(withControl) },
-  { keys: ["a"], does: "Accept the highlighted concept", run: (sheet) => sheet.answer(true) },
-  { keys: ["x"], does: "Reject it", run: (sheet) => sheet.answer(false) },
-  { keys: ["b"], does: "Take the broader concept instead", run: (sheet) => sheet.broader() },
-  { keys: ["n"], does: "Take the likeliest narrower one, or else show them all", run: (sheet) => sheet.narrower() },
+  { keys: ["Enter"], does: "Save, and go to the next document. Ctrl+Enter also works while typing.", run: (sheet, key, withControl) => saveByKey(sheet, withControl) },
+  { keys: ["a"], does: "Accept the highlighted concept", run: (sheet) => answer(sheet, true) },
+  { keys: ["x"], does: "Reject it", run: (sheet) => answer(sheet, false) },
+  { keys: ["b"], does: "Take the broader concept instead", run: broader },
+  { keys: ["n"], does: "Take the likeliest narrower one, or else show them all", run: narrower },
   { keys: ["/"], does: "Search. Enter then adds the highlighted match, and Esc leaves.", run: (sheet) => sheet.tree.search.select() },
-  { keys: ["u"], does: "Undo, as does Ctrl+Z. With nothing to undo, go back a document.", run: (sheet) => sheet.undo() },
-  { keys: ["s"], does: "Skip this document", run: (sheet) => sheet.skip() },
-  { keys: ["ArrowDown", "ArrowUp"], shown: "↓ ↑", does: "Move in the list, and show the evidence", run: (sheet, key) => sheet.step(key === "ArrowUp" ? -1 : 1) },
-  { keys: [..."123456789"], shown: "1–9", does: "Tick or untick that row. Space does so for the highlighted one.", run: (sheet, key) => sheet.toggleRow(key - 1) },
+  { keys: ["u"], does: "Undo, as does Ctrl+Z. With nothing to undo, go back a document.", run: undo },
+  { keys: ["s"], does: "Skip this document", run: (sheet) => sheet.desk.queue && sheet.desk.skip() },
+  { keys: ["ArrowDown", "ArrowUp"], shown: "↓ ↑", does: "Move in the list, and show the evidence", run: (sheet, key) => step(sheet, key === "ArrowUp" ? -1 : 1) },
+  { keys: [..."123456789"], shown: "1–9", does: "Tick or untick that row. Space does so for the highlighted one.", run: (sheet, key) => toggleRow(sheet, key - 1) },
   { keys: ["0"], does: "Untick everything: no subject applies", run: (sheet) => sheet.change([]) },
-  { keys: ["t"], does: "Go to the tree or back. There, → opens a branch and Enter takes a concept.", run: (sheet) => sheet.switchSide() },
+  { keys: ["t"], does: "Go to the tree or back. There, → opens a branch and Enter takes a concept.", run: switchSide },
   { keys: ["j", "k"], shown: "j k", does: "Scroll the document down or up", run: (sheet, key) => sheet.viewer.scrollBy(key === "k" ? -1 : 1) },
   { keys: ["z"], does: "Zoom in on the pages, or out", run: (sheet) => sheet.viewer.zoom() },
   { keys: ["c"], does: "Write a note", run: (sheet) => sheet.note.focus() },
@@ -22,6 +22,7 @@ const COMMANDS = [
   { keys: ["?"], does: "Show these keys", run: showKeys },
 ];
 const DOUBLED_MS = 450;
+const TEXT_BOXES = "input:not([type=checkbox]), textarea";
 const REPEATING = ["ArrowDown", "ArrowUp", "j", "k"];
 
 function showKeys({ element: holder }) {
@@ -41,7 +42,7 @@ function keyName({ key, code = "" }) {
 // The key of the command that an event asks for, given the element that it is aimed at.
 function commandKey(event, target) {
   const key = keyName(event);
-  const typing = target.matches("input:not([type=checkbox]), textarea");
+  const typing = target.matches(TEXT_BOXES);
   if (event.altKey || event.isComposing) return null;
   if (event.ctrlKey || event.metaKey) return key === "Enter" ? key : key === "z" && !typing && !event.shiftKey ? "u" : null;
   if (typing || (key === "Enter" && target.matches("a, button, summary, select"))) return null;
@@ -95,6 +96,7 @@ class Keyboard {
       if (target.type === "checkbox" && key === " ") target.click();
       else if (key === "Escape") target.closest("dialog")?.close();
       else if (key === "Enter" && target.matches("dialog input")) target.form.requestSubmit();
+      else if (!target.matches(TEXT_BOXES)) continue;
       else if (key === "Backspace") document.execCommand("delete");
       else if ([...key].length === 1) document.execCommand("insertText", false, key);
     }

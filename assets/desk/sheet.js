@@ -1,4 +1,4 @@
-// One document on the desk, and the edits to its tags.
+// One document on the desk: its parts, its proposal and its cursor.
 
 const RESCORING_MS = 2000;
 const [QUICK_POLL_MS, SLOW_POLL_MS] = [150, 500];
@@ -159,28 +159,7 @@ class Sheet {
   }
 
   drawNotices() {
-    const { document: { state, problem }, proposal, review, automatic, dispute, blind, stale } = this.data;
-    const discard = () => {
-      this.correction.clear();
-      this.redraw();
-    };
-    const quiet = (label, action) => button(label, action, { className: "quiet" });
-    const awaited = stale && !proposal && !review && state !== "failed";
-    const notices = [
-      this.message,
-      this.holder && `${this.holder} has this document open too.`,
-      state === "binned" && "This document is in the bin.",
-      problem,
-      blind && "A blind review: tag this document unaided. It checks the automatic tags.",
-      awaited && `Suggestions are on their way. You can already tag by hand. ${this.desk.workerNews}`,
-      review && `${review.imported ? "Imported" : "Reviewed"} by ${review.author}, ${localTime(review.created)}.`,
-      automatic && !review && "These tags were accepted unread. Saving makes them a review.",
-      dispute && `A later import differs. It has: ${this.named(dispute.labels)}. Save to settle it.`,
-      this.restored && "These are your own ticks, not yet saved.",
-      this.draft.lost > 0 && `${counted(this.draft.lost, "concept")} that you had ticked left the taxonomy meanwhile.`,
-      this.correction.get() && ["Your correction of the text is not saved.", quiet("Open", () => correctText(this)), quiet("Discard", discard)],
-    ];
-    const shown = notices.filter(Boolean).map((notice) => element("p", { className: "notice" }, ...[notice].flat()));
+    const shown = noticesOf(this);
     // A screen reader would read the same notices out again.
     if (shown.map((each) => each.textContent).join("") !== this.notices.textContent) this.notices.replaceChildren(...shown);
   }
@@ -243,17 +222,6 @@ class Sheet {
     return this.tree.view.matches(":focus");
   }
 
-  step(by) {
-    const { listed } = this.draft;
-    if (listed.length) this.goTo(listed[Math.max(0, Math.min(listed.length - 1, listed.indexOf(this.cursor) + by))]);
-  }
-
-  switchSide() {
-    if (this.inTree) return this.draft.listed.length && this.step(0);
-    if (this.cursor) this.tree.reveal([this.cursor]);
-    this.tree.view.focus();
-  }
-
   change(ids) {
     this.draft.change(ids);
     Object.assign(this, { touched: true, browsing: false });
@@ -267,75 +235,5 @@ class Sheet {
   add(id) {
     if (!this.draft.has(id)) this.toggle(id);
     this.goTo(id);
-  }
-
-  toggleRow(index) {
-    const id = this.draft.listed[index];
-    if (id === undefined) return;
-    this.toggle(id);
-    this.goTo(id);
-  }
-
-  answer(accepted) {
-    if (!this.cursor) return;
-    if (this.draft.has(this.cursor) !== accepted) this.toggle(this.cursor);
-    if (!this.inTree) this.step(1);
-  }
-
-  broader() {
-    const id = this.cursor;
-    const parent = (this.inTree && this.tree.rows[this.tree.active]?.parent?.concept) || this.concepts.byId.get(id)?.parents[0];
-    if (!parent) return;
-    this.cameFrom.set(parent.id, id);
-    this.swapFor(parent.id, this.draft.without(id));
-  }
-
-  swapFor(id, remaining) {
-    this.draft.swap(this.cursor, id, remaining);
-    this.drawTicks();
-    this.goTo(id);
-  }
-
-  narrower() {
-    const children = this.concepts.byId.get(this.cursor)?.children.map((each) => each.id) ?? [];
-    if (!children.length) return;
-    // Suggestions come with the most confident first.
-    const likely = [...this.suggestions.values()].find((each) => each.confidence >= WORTH_SHOWING && children.includes(each.id));
-    const child = this.cameFrom.get(this.cursor) ?? (children.length === 1 ? children[0] : likely?.id);
-    if (child) {
-      this.swapFor(child, this.draft.chosen.filter((id) => id !== this.cursor));
-    } else {
-      this.tree.reveal([children[0]]);
-      this.tree.view.focus();
-      this.point(children[0]);
-      this.browsing = true;
-    }
-  }
-
-  undo() {
-    const { draft } = this;
-    const [before, row] = [draft.chosen, draft.listed.indexOf(this.cursor)];
-    if (!draft.undo()) return this.desk.back();
-    this.drawTicks();
-    const changed = draft.listed.find((id) => draft.chosen.includes(id) !== before.includes(id));
-    this.goTo(changed ?? draft.listed[Math.min(row, draft.listed.length - 1)] ?? null);
-  }
-
-  skip() {
-    if (this.desk.queue) this.desk.skip();
-  }
-
-  // Enter on a concept that the reviewer has just looked up takes it, and the next one saves.
-  saveByKey(forced) {
-    const lookedUp = (this.tree.searching || (this.inTree && this.browsing)) && this.tree.current?.id;
-    if (lookedUp && !this.draft.has(lookedUp) && (this.inTree || this.tree.search.matches(":focus"))) {
-      // Ctrl+Enter in the tree saves only what is ticked.
-      if (!(forced && this.inTree)) this.add(lookedUp);
-      if (!forced) return;
-    }
-    // An empty list that nobody proposed or chose is too easily saved by habit.
-    const { proposal, review } = this.data;
-    if (proposal || review || this.draft.steps.length) this.desk.save();
-    else this.problem.replaceChildren("Nothing is ticked. If no subject applies, press 0 and then Enter.");
   }
 }

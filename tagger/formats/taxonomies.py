@@ -6,8 +6,6 @@ from tagger.domain.taxonomy import Taxonomy, with_flat_merges
 from tagger.errors import InputError
 from tagger.formats import skos, tables
 
-SUFFIXES = (".tsv", ".csv", ".txt", ".tab", *skos.SYNTAXES)
-
 
 def read_taxonomy(name: str, content: bytes) -> Taxonomy:
     suffix = PurePath(name).suffix.lower()
