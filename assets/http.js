@@ -13,6 +13,8 @@ async function request(path, { method = "GET", query = {}, body, ...options } = 
   throw failed(typeof detail === "string" ? detail : detail?.[0]?.msg ?? `The server failed (${reply.status}).`, reply.status);
 }
 
+const documentAddress = (id, taxonomy) => `/document?${new URLSearchParams({ id, taxonomy: taxonomy.name })}`;
+
 // Streamlit follows the browser's history. Its own way to change pages leaves stray entries there.
 function visit(page, query) {
   history.pushState(null, "", `/${page}?${new URLSearchParams(query)}`);

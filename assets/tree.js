@@ -5,6 +5,8 @@ const SPARE_ROWS = 6;
 const MOST_PLACES_OPENED = 8; // of a concept with several parents
 
 class Tree {
+  static made = 0; // a tree in a dialog needs other ids for its rows than the one behind it
+
   // Each hook is optional, and takes a concept's id.
   //   choose: a click, Enter or Space; without it they open and close the branch.
   //     It is also told whether that was a click beside the tick box.
@@ -16,7 +18,7 @@ class Tree {
   //   figure: a text for the end of the row
   //   translated: the language of the labels changed
   constructor(concepts, hooks = {}) {
-    Object.assign(this, { concepts, hooks, open: new Set(), active: 0, rows: [] });
+    Object.assign(this, { concepts, hooks, rowId: `tree-${Tree.made++}-row`, open: new Set(), active: 0, rows: [] });
     this.search = element("input", { type: "search", placeholder: "Search concepts  ( / )", ariaLabel: "Search concepts" });
     this.canvas = element("div", { className: "canvas", role: "none" });
     this.view = element("div", { className: "tree", role: "tree", tabIndex: 0, ariaLabel: "Taxonomy" }, this.canvas);
@@ -95,7 +97,7 @@ class Tree {
     // The active row is what a screen reader is on, so it stays when it is scrolled away.
     if (this.current) shown.add(this.active);
     this.canvas.replaceChildren(...[...shown].sort((a, b) => a - b).map((index) => this.drawRow(this.rows[index], index)));
-    if (this.current) this.view.setAttribute("aria-activedescendant", `row-${this.active}`);
+    if (this.current) this.view.setAttribute("aria-activedescendant", `${this.rowId}-${this.active}`);
     else this.view.removeAttribute("aria-activedescendant");
     const note = this.current?.note ?? "No concept matches.";
     if (this.note.textContent !== note) this.note.textContent = this.note.title = note;
@@ -105,7 +107,7 @@ class Tree {
     const { checked, selected, figure } = this.hooks;
     const row = element(
       "div",
-      { id: `row-${index}`, role: "treeitem", ariaLabel: concept.label, title: concept.label },
+      { id: `${this.rowId}-${index}`, role: "treeitem", ariaLabel: concept.label, title: concept.label },
       element("span", { className: "twisty" }),
       checked && element("span", { className: "box" }),
       concept.notation && element("span", { className: "notation" }, concept.notation),

@@ -15,7 +15,7 @@ function conceptDetails(concepts, concept, evidence, viewer, taxonomy) {
     element("span", { className: "match" }, element("bdi", {}, words), ` ×\u00a0${count.toLocaleString("en")}`);
   // In a tab of its own, so that this desk stays as it is.
   const link = ({ id, title, similarity }) => {
-    const href = `/document?${new URLSearchParams({ id, taxonomy: taxonomy.name })}`;
+    const href = documentAddress(id, taxonomy);
     const hint = `${title}\nOpens in a new tab`;
     return element(
       "div",

@@ -4,8 +4,8 @@ const LOOK_FOR_CHANGES_MS = 10_000;
 
 class Editor {
   constructor(root, data, askPage) {
-    Object.assign(this, data, { root, tab: "Concept", drawings: 0, memory: `concept ${data.taxonomy.pk}` });
-    this.selected = sessionStorage.getItem(this.memory);
+    Object.assign(this, data, { root, tab: "Concept", drawings: 0, memory: new Kept("concept", data.taxonomy.pk) });
+    this.selected = this.memory.get();
     this.panes = { Concept: () => this.conceptPane(), Requests: requestsPane, Retired: retiredPane, History: historyPane };
     this.summary = element("p", { className: "name" });
     this.outcome = element("p", { className: "outcome name", role: "status" });
@@ -130,7 +130,7 @@ class Editor {
 
   remember(id) {
     this.selected = id;
-    sessionStorage.setItem(this.memory, id);
+    this.memory.set(id);
   }
 
   select(id) {

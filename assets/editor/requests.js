@@ -41,7 +41,7 @@ function outcomeOf(editor, wish) {
 
 function requestsPane(editor) {
   const entry = (wish) => {
-    const href = `/document?${new URLSearchParams({ id: wish.document, taxonomy: editor.taxonomy.name })}`;
+    const href = documentAddress(wish.document, editor.taxonomy);
     const state = element("span", { className: `badge ${wish.state}` }, { open: "Open", accepted: "Accepted", declined: "Declined" }[wish.state]);
     return element(
       "li",

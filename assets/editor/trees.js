@@ -29,21 +29,12 @@ class LivingTree extends Tree {
   }
 }
 
-class PickingTree extends Tree {
-  // Its rows need other ids than those of the tree behind the dialog.
-  draw() {
-    super.draw();
-    for (const row of this.canvas.children) row.id = `pick-${row.dataset.index}`;
-    if (this.current) this.view.setAttribute("aria-activedescendant", `pick-${this.active}`);
-  }
-}
-
 // Chooses one concept, or with `orTop` the top level, whose value is null. Until then it is undefined.
 class Picker {
   constructor(concepts, caption, { value, orTop = false, onChange = null } = {}) {
     Object.assign(this, { concepts, value, onChange });
     const pick = (id) => this.pick(id);
-    this.tree = new PickingTree(concepts, { choose: pick, selected: (id) => id === this.value });
+    this.tree = new Tree(concepts, { choose: pick, selected: (id) => id === this.value });
     this.tree.view.ariaLabel = caption;
     this.chosen = element("strong", { className: "name", dir: "auto" });
     this.caption = element("span", {}, caption);

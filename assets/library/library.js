@@ -27,8 +27,8 @@ function oneAtATime(work) {
 
 class Library {
   constructor(root, data) {
-    Object.assign(this, { root, taxonomy: data.taxonomy, memory: `library-${data.taxonomy.pk}`, concepts: null, page: null });
-    const saved = JSON.parse(sessionStorage.getItem(this.memory)) ?? {};
+    Object.assign(this, { root, taxonomy: data.taxonomy, memory: new Kept("library", data.taxonomy.pk), concepts: null, page: null });
+    const saved = this.memory.get() ?? {};
     this.view = { ...UNFILTERED, status: "all", proposed: true, order: "best", page: 1, ...saved.view };
     this.selected = SelectedKeys.fromRuns(saved.selected ?? "");
     this.scrollTo = saved.scrolled ?? 0;
@@ -77,7 +77,7 @@ class Library {
 
   remember() {
     const scrolled = this.scrollTo ?? this.scroller.scrollTop;
-    sessionStorage.setItem(this.memory, JSON.stringify({ view: this.view, selected: keysAsRuns(this.selected), scrolled, opened: this.opened }));
+    this.memory.set({ view: this.view, selected: keysAsRuns(this.selected), scrolled, opened: this.opened });
   }
 
   // Other filters end the selection, so that no action reaches a document that they hide.

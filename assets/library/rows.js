@@ -32,7 +32,7 @@ class Rows {
   drawRow(row, index) {
     const [title, name] = [row.title.join(""), row.name.join("")];
     const box = element("input", { type: "checkbox", ariaLabel: `Select ${title}`, onclick: (event) => this.onTick(index, event) });
-    const href = `/document?${new URLSearchParams({ id: row.id, taxonomy: this.taxonomy.name })}`;
+    const href = documentAddress(row.id, this.taxonomy);
     const link = element("a", { className: "title", href, title, dir: "auto", onclick: (event) => this.onOpen(row, event) }, ...marked(row.title));
     box.dataset.place = `box-${row.key}`;
     link.dataset.place = `link-${row.key}`;

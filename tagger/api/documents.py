@@ -1,26 +1,25 @@
 """The /api/documents routes."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from fastapi import APIRouter, Request, UploadFile
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from tagger.api.batches import NamedBatch
+from tagger.api.fields import Number
 from tagger.files import read_limited
 from tagger.formats.records import is_record_file
 from tagger.services import ingest, library, reviews
 from tagger.services.home import Home
 from tagger.services.taxonomies import find_taxonomy, find_taxonomy_if_any, load_taxonomy
 
-Key = Annotated[int, Field(ge=0, lt=2**63)]
-
 
 class ReviewBody(BaseModel):
     tags: list[str]
-    proposal: Key | None = None
-    replaces: Key | None = None
+    proposal: Number | None = None
+    replaces: Number | None = None
     note: str = ""
-    revision: Key | None = None
+    revision: Number | None = None
 
 
 def document_routes(home: Home) -> APIRouter:

@@ -3,14 +3,14 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Request
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
+from tagger.api.fields import Number
 from tagger.domain.edits import Add, Edit
 from tagger.services import concept_requests, concepts, editing
 from tagger.services.home import Home
 from tagger.services.taxonomies import find_taxonomy
 
-Number = Annotated[int, Field(ge=0, lt=2**63)]
 EditBody = Annotated[Edit, Body(discriminator="action")]
 
 

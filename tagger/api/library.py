@@ -6,6 +6,7 @@ from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel
 
+from tagger.api.fields import Number
 from tagger.domain.library import Order, Shelf, View, selected_keys
 from tagger.services import bin, browsing, bulk
 from tagger.services.home import Home
@@ -25,7 +26,7 @@ def _view(
     status: Shelf = Shelf.ALL,
     branch: str | None = None,
     proposed: bool = True,
-    batch: Annotated[int | None, Query(ge=0, lt=2**63)] = None,
+    batch: Number | None = None,
     language: str | None = None,
     order: Order = Order.BEST,
 ) -> View:

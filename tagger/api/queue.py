@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
+from tagger.api.fields import Number
 from tagger.domain.queue import DEFAULT_ORDER, Order, View
 from tagger.extraction.language import normal_code
 from tagger.services import queue
@@ -25,7 +26,7 @@ class HoldBody(DeskBody):
 class NextBody(DeskBody):
     order: Order | None = None
     branch: str | None = None
-    batch: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    batch: Number | None = None
     language: str | None = None
     skipped: Annotated[list[str], Field(max_length=MOST_SKIPPED)] = []
     held: str | None = None

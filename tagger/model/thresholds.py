@@ -10,6 +10,7 @@ from tagger.domain.reviews import Example
 from tagger.domain.ticking import Rule
 from tagger.domain.training import Selection, ThresholdMode
 from tagger.model.hierarchy import Hierarchy
+from tagger.model.metrics import examples_by_concept
 
 GRID = torch.linspace(0.2, 0.6, 9)
 PUBLISHED_GRID = (0.2, 0.3, 0.4, 0.5, 0.6)
@@ -51,8 +52,8 @@ class Thresholds:
         return torch.tensor([self.special.get(group, self.general) for group in groups])
 
     def counting(self, hierarchy: Hierarchy, reviewed: Sequence[Example]) -> "Thresholds":
-        counts = hierarchy.label_matrix(each.labels for each in reviewed).sum(axis=0)
-        examples = {hierarchy.concepts[n].id: int(counts[n]) for n in counts.nonzero()[0]}
+        # Sorted, as a manifest is named by its content.
+        examples = dict(sorted(examples_by_concept(hierarchy.taxonomy, reviewed).items()))
         return replace(self, reviews=len(reviewed), examples=examples)
 
     def _expected_share(self, hierarchy: Hierarchy) -> Tensor:

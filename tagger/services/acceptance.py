@@ -69,6 +69,10 @@ def blind_agreement(home: Home, entry: TaxonomyEntry, promise: Promise) -> Agree
     return agreement([Comparison.of(taxonomy, outcome) for outcome in outcomes])
 
 
+def is_broken(promise: Promise, blind: Agreement) -> bool:
+    return 100 * blind.precision.high < promise.precision
+
+
 def find_standing(home: Home, actor: User, entry: TaxonomyEntry) -> Standing:
     actor.require_admin()
     outlook = outlook_of(home, entry)

@@ -4,7 +4,7 @@ from itertools import islice
 from random import Random
 
 from tagger.domain.taxonomy import Taxonomy
-from tagger.services.acceptance import MOST_AWAITED, blind_agreement, outlook_of
+from tagger.services.acceptance import MOST_AWAITED, blind_agreement, is_broken, outlook_of
 from tagger.services.automatic import accept_unread
 from tagger.services.bulk import in_turns
 from tagger.services.home import Home
@@ -22,10 +22,10 @@ def keep_promises(home: Home) -> None:
     for entry in list_taxonomies(home):
         with home.database.read() as connection:
             promise = promises.in_force(connection, entry.pk)
+            if promise is None:
+                continue
             room = _room(connection, entry)
-        if promise is None:
-            continue
-        if 100 * blind_agreement(home, entry, promise).precision.high < promise.precision:
+        if is_broken(promise, blind_agreement(home, entry, promise)):
             with home.database.write() as connection:
                 if promises.in_force(connection, entry.pk) == promise:
                     promises.end(connection, entry.pk, PromiseState.BROKEN)

@@ -19,12 +19,13 @@ from tagger.model.suggester import Suggester
 from tagger.model.thresholds import Thresholds
 from tagger.model.training import calibrate, train
 from tagger.model.workbench import Readers, Workbench
+from tagger.services import revisions
 from tagger.services.home import Home
 from tagger.services.library import current_review_pks
 from tagger.services.models import ModelEntry, find_model, make_live
 from tagger.services.suggesting import examples, open_model
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import jobs, measurements, models, taxonomies
+from tagger.storage import jobs, measurements, models
 
 
 @dataclass(frozen=True)
@@ -128,8 +129,7 @@ def conclude(home: Home, pk: int, entry: TaxonomyEntry, candidate: Candidate) ->
             connection, pk, JobState.RUNNING, state=JobState.DONE, model_version=version
         ):
             raise CancelledError("The run was cancelled.")
-        live = next(each for each in taxonomies.entries(connection) if each.pk == entry.pk)
-        if live.live_version != entry.live_version:
+        if revisions.current(connection, entry).live_version != entry.live_version:
             verdict = replace(
                 verdict, promote=False, reason="Another model was restored meanwhile."
             )

@@ -28,7 +28,7 @@ def request_job(home: Home, actor: User, entry: TaxonomyEntry, request: JobReque
     actor.require_admin()
     request.check()
     with home.database.write() as connection:
-        busy = any(job.taxonomy_pk == entry.pk for job in jobs.active(connection))
+        busy = jobs.under_way(connection, entry.pk)
         if busy and actor != OPERATOR:
             raise ConflictError("A run is already under way. Wait for it, or cancel it.")
         return jobs.add(connection, entry.pk, request, actor.name)
@@ -37,8 +37,7 @@ def request_job(home: Home, actor: User, entry: TaxonomyEntry, request: JobReque
 def latest_job(home: Home, entry: TaxonomyEntry) -> Job | None:
     """The one that is under way, or else the last."""
     with home.database.read() as connection:
-        active = (job for job in jobs.active(connection) if job.taxonomy_pk == entry.pk)
-        return next(active, None) or jobs.latest(connection, entry.pk, *JobKind)
+        return jobs.under_way(connection, entry.pk) or jobs.latest(connection, entry.pk, *JobKind)
 
 
 def find_job(home: Home, actor: User, pk: int) -> Job:

@@ -1,6 +1,6 @@
 """Looks at the stored documents."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tagger.domain.accounts import User
@@ -58,12 +58,10 @@ def discard_unreviewed(home: Home, actor: User, ids: Sequence[str]) -> int:
     return len(unneeded)
 
 
-def current_review_pks(
-    home: Home, entry: TaxonomyEntry, states: Collection[ReadState] = (ReadState.READ,)
-) -> list[int]:
-    """By default, those that a model can learn from."""
+def current_review_pks(home: Home, entry: TaxonomyEntry) -> list[int]:
+    """Those that a model can learn from."""
     with home.database.read() as connection:
-        return reviews.current_pks(connection, entry.pk, states)
+        return reviews.current_pks(connection, entry.pk)
 
 
 def reviewed_documents(home: Home, pks: Sequence[int]) -> Iterator[list[reviews.Reviewed]]:

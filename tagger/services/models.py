@@ -23,14 +23,16 @@ def model_history(home: Home, entry: TaxonomyEntry) -> list[ModelEntry]:
 def find_model(home: Home, entry: TaxonomyEntry, version: int | None = None) -> ModelEntry:
     """By default, the live one."""
     wanted = entry.live_version if version is None else version
-    for model in model_history(home, entry):
-        if model.version == wanted:
+    if wanted == 0:
+        return starter_model(home)
+    with home.database.read() as connection:
+        if model := models.find(connection, entry.pk, wanted):
             return model
     raise NotFoundError(f"There is no model version {wanted}.")
 
 
 def make_live(connection: Connection, entry: TaxonomyEntry, version: int) -> None:
-    taxonomies.set_live_version(connection, entry.pk, version)
+    taxonomies.update(connection, entry.pk, live_version=version)
     taggings.mark_stale(connection, entry.pk)
 
 

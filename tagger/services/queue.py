@@ -4,11 +4,12 @@ from collections.abc import Collection
 
 from tagger.domain.accounts import User
 from tagger.domain.queue import View
-from tagger.errors import InputError, NotFoundError
+from tagger.errors import InputError
 from tagger.services.home import Home
 from tagger.services.rescoring import HEAD_OF_QUEUE, rescore_for_desk
+from tagger.services.reviews import find_tagging
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import claims, queue, taggings
+from tagger.storage import claims, queue
 from tagger.storage.claims import Claim
 from tagger.storage.database import Connection
 from tagger.storage.queue import Queue
@@ -47,9 +48,7 @@ def hand_out(
 def hold(home: Home, actor: User, entry: TaxonomyEntry, desk: str, id_: str) -> str | None:
     """Claims any document, or renews the claim. If another desk has it, returns whose that is."""
     with home.database.write() as connection:
-        tagging = taggings.find(connection, entry.pk, id_)
-        if tagging is None:
-            raise NotFoundError(f"There is no document with the id {id_}.")
+        tagging = find_tagging(connection, entry, id_)
         claim = claims.by_document(connection, entry.pk).get(tagging.document.pk)
         if claim and claim.desk != desk:
             claims.drop(connection, desk)

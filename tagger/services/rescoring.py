@@ -28,8 +28,10 @@ def rescore_after_reviews(
 
     An open desk has a head of its own, and asks for it with its next document.
     """
+    if not (reviewed_pks and taggings.any_waiting(connection, entry.pk)):
+        return
     urgent = {pk for each in reviewed_pks for pk in copies.near_copies(connection, each)}
-    if reviewed_pks and not claims.by_document(connection, entry.pk):
+    if not claims.by_document(connection, entry.pk):
         urgent.update(Queue.of(connection, entry.pk, View()).head(HEAD_OF_QUEUE))
     taggings.mark_urgent(connection, entry.pk, urgent)
 

@@ -33,7 +33,7 @@ class DocumentView:
         return replace(self, proposal=None, automatic=None, stale=False) if self.blind else self
 
 
-def _tagging(connection: Connection, entry: TaxonomyEntry, id_: str) -> taggings.Tagging:
+def find_tagging(connection: Connection, entry: TaxonomyEntry, id_: str) -> taggings.Tagging:
     if tagging := taggings.find(connection, entry.pk, id_):
         return tagging
     raise NotFoundError(f"There is no document with the id {id_}.")
@@ -41,7 +41,7 @@ def _tagging(connection: Connection, entry: TaxonomyEntry, id_: str) -> taggings
 
 def view_document(home: Home, entry: TaxonomyEntry, id_: str) -> DocumentView:
     with home.database.read() as connection:
-        tagging = _tagging(connection, entry, id_)
+        tagging = find_tagging(connection, entry, id_)
         pks = [tagging.review_pk, tagging.dispute_pk, tagging.automatic_pk]
         review, dispute, automatic = map(reviews.by_pk(connection, pks).get, pks)
         proposal = proposals.find(connection, tagging.proposal_pk)
@@ -76,7 +76,7 @@ def save_review(
     if len(note) > MAX_NOTE_CHARACTERS:
         raise TooLargeError(f"A note has at most {MAX_NOTE_CHARACTERS:,} characters.")
     with home.database.write() as connection:
-        tagging = _tagging(connection, entry, id_)
+        tagging = find_tagging(connection, entry, id_)
         standing = reviews.by_pk(connection, [tagging.review_pk, tagging.dispute_pk])
         current = standing.get(tagging.review_pk)
         if current and replaces not in (None, current.pk):
@@ -129,7 +129,7 @@ def import_review(
             taxonomy.after_merges(labels)
         )
 
-    tagging, current = _tagging(connection, entry, id_), None
+    tagging, current = find_tagging(connection, entry, id_), None
     if tagging.review_pk is not None:
         current = reviews.by_pk(connection, [tagging.review_pk])[tagging.review_pk]
         if agrees(current):

@@ -117,7 +117,7 @@ def delete_taxonomy(home: Home, actor: User, entry: TaxonomyEntry, typed_name: s
     if typed_name != entry.name:
         raise InputError(f"Type the name {entry.name} to confirm.")
     with home.database.write() as connection:
-        if any(job.taxonomy_pk == entry.pk for job in jobs.active(connection)):
+        if jobs.under_way(connection, entry.pk):
             raise ConflictError("A model is being trained for it. Wait for that, or cancel it.")
         taxonomies.remove(connection, entry.pk)
 

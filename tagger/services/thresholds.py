@@ -46,7 +46,7 @@ def apply_lean(home: Home, actor: User, entry: TaxonomyEntry, lean: int) -> Mode
         if entry not in taxonomies.entries(connection):
             raise ConflictError("The model or the taxonomy has just changed. Look again first.")
         # That run would be declined for having lost its rival.
-        if any(job.taxonomy_pk == entry.pk for job in jobs.active(connection)):
+        if jobs.under_way(connection, entry.pk):
             raise ConflictError("A run is under way. Wait for it, or cancel it.")
         for model in models.history(connection, entry.pk):
             if (model.measured_as, model.lean) == (made.measured_as, lean):

@@ -89,6 +89,11 @@ def active(connection: sa.Connection) -> list[Job]:
     return _fetch(connection, jobs.select().where(jobs.c.state.in_(ACTIVE)).order_by(jobs.c.pk))
 
 
+def under_way(connection: sa.Connection, taxonomy_pk: int) -> Job | None:
+    """The oldest, if there are several."""
+    return next((job for job in active(connection) if job.taxonomy_pk == taxonomy_pk), None)
+
+
 def latest(connection: sa.Connection, taxonomy_pk: int, *kinds: JobKind) -> Job | None:
     query = jobs.select().where(jobs.c.taxonomy_pk == taxonomy_pk, jobs.c.kind.in_(kinds))
     return next(iter(_fetch(connection, query.order_by(jobs.c.pk.desc()).limit(1))), None)

@@ -44,8 +44,15 @@ def add(connection: sa.Connection, taxonomy_pk: int, entry: ModelEntry) -> None:
 
 def history(connection: sa.Connection, taxonomy_pk: int) -> list[ModelEntry]:
     """Newest first."""
-    query = models.select().where(models.c.taxonomy_pk == taxonomy_pk)
-    entries = []
+    return _fetch(connection, taxonomy_pk=taxonomy_pk)
+
+
+def find(connection: sa.Connection, taxonomy_pk: int, version: int) -> ModelEntry | None:
+    return next(iter(_fetch(connection, taxonomy_pk=taxonomy_pk, version=version)), None)
+
+
+def _fetch(connection: sa.Connection, **wanted: int) -> list[ModelEntry]:
+    query, entries = models.select().filter_by(**wanted), []
     for row in connection.execute(query.order_by(models.c.version.desc())):
         scores = {
             key: row.verdict[key] and Scores(**row.verdict[key]) for key in ("new", "current")

@@ -12,7 +12,16 @@ from tagger.storage.schema.documents import documents
 from tagger.storage.schema.models import acceptances, promises
 from tagger.storage.schema.reviews import proposals, reviews
 from tagger.storage.schema.taggings import taggings
-from tagger.storage.taggings import AUTOMATIC, BLIND, NOT_BINNED, SELECT, TO_REVIEW, Tagging, fetch
+from tagger.storage.taggings import (
+    AUTOMATIC,
+    BLIND,
+    NOT_BINNED,
+    OPEN,
+    SELECT,
+    TO_REVIEW,
+    Tagging,
+    fetch,
+)
 from tagger.storage.taxonomies import TaxonomyEntry
 
 
@@ -33,7 +42,6 @@ class Promise:
 
 
 _READ = documents.c.state == ReadState.READ
-_UNREVIEWED = taggings.c.review_pk.is_(None)
 _ACCEPTED = acceptances.join(taggings, taggings.c.automatic_pk == acceptances.c.review_pk)
 
 
@@ -71,8 +79,7 @@ def _certain(entry: TaxonomyEntry, certainty: float) -> sa.ColumnElement[bool]:
         taggings.c.taxonomy_pk == entry.pk,
         TO_REVIEW,
         taggings.c.certainty >= certainty,
-        _UNREVIEWED,
-        taggings.c.automatic_pk.is_(None),
+        OPEN,
         taggings.c.stale == 0,
         live,
     )

@@ -115,13 +115,11 @@ def last_imported(connection: sa.Connection, tagging: Tagging) -> Review | None:
     return by_pk(connection, [pk]).get(pk)
 
 
-def current_pks(
-    connection: sa.Connection, taxonomy_pk: int, states: Collection[ReadState]
-) -> list[int]:
-    """The review that counts for each document in one of the states, oldest first."""
+def current_pks(connection: sa.Connection, taxonomy_pk: int) -> list[int]:
+    """The review that counts for each document that has been read, oldest first."""
     query = sa.select(taggings.c.review_pk).join(documents).order_by(taggings.c.review_pk)
     query = query.where(taggings.c.taxonomy_pk == taxonomy_pk, taggings.c.review_pk.is_not(None))
-    return list(connection.scalars(query.where(documents.c.state.in_(states))))
+    return list(connection.scalars(query.where(documents.c.state == ReadState.READ)))
 
 
 def with_documents(connection: sa.Connection, pks: Sequence[int]) -> list[Reviewed]:

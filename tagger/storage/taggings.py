@@ -58,8 +58,8 @@ _IS_STALE = taggings.c.stale > sa.literal_column("0")  # spelt as in the partial
 _STALE = SELECT.where(IN_TAXONOMY, _IS_STALE, _READ).order_by(
     taggings.c.turn, taggings.c.document_pk
 )
-_OPEN = _UNREVIEWED & taggings.c.automatic_pk.is_(None)
-_WAITING = _OPEN & sa.exists().where(documents.c.pk == taggings.c.document_pk, _READ)
+OPEN = _UNREVIEWED & taggings.c.automatic_pk.is_(None)
+_WAITING = OPEN & sa.exists().where(documents.c.pk == taggings.c.document_pk, _READ)
 _MARK = taggings.update().where(IN_TAXONOMY, _WAITING).values(stale=taggings.c.stale + 1)
 _UPDATE = taggings.update().where(IN_TAXONOMY, taggings.c.document_pk == sa.bindparam("document"))
 
@@ -110,8 +110,13 @@ def stale(connection: sa.Connection, taxonomy_pk: int, limit: int) -> list[Taggi
     return fetch(connection, _STALE.limit(limit), taxonomy=taxonomy_pk)
 
 
+def any_waiting(connection: sa.Connection, taxonomy_pk: int) -> bool:
+    query = sa.select(taggings.c.document_pk).where(IN_TAXONOMY, _WAITING).limit(1)
+    return connection.scalar(query, {"taxonomy": taxonomy_pk}) is not None
+
+
 def count_unreviewed(connection: sa.Connection, taxonomy_pk: int) -> int:
-    query = sa.select(sa.func.count()).where(IN_TAXONOMY, _OPEN)
+    query = sa.select(sa.func.count()).where(IN_TAXONOMY, OPEN)
     return connection.execute(query, {"taxonomy": taxonomy_pk}).scalar_one()
 
 

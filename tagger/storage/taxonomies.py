@@ -65,9 +65,5 @@ def load(connection: sa.Connection, pk: int) -> Taxonomy:
     return Taxonomy(Concept(id_, label, tuple(above), *rest) for id_, label, above, *rest in rows)
 
 
-def set_live_version(connection: sa.Connection, pk: int, version: int) -> None:
-    update(connection, pk, live_version=version)
-
-
 def remove(connection: sa.Connection, pk: int) -> None:
     connection.execute(taxonomies.delete().where(taxonomies.c.pk == pk))

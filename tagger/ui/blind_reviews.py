@@ -57,7 +57,7 @@ def _verdict(promise: Promise, blind: Agreement) -> str:
         return "No blind review is done yet. The review queue hands them out among the others."
     if 100 * blind.precision.low >= promise.precision:
         return f"**Kept:** the whole range lies above {promised}."
-    if 100 * blind.precision.high < promise.precision:
+    if acceptance.is_broken(promise, blind):
         return f"**Broken:** the whole range lies below {promised}."
     return f"**Undecided:** {promised} lies within the range."
 

@@ -10,7 +10,7 @@ from tagger.resources import asset_text
 from tagger.services.taxonomies import TaxonomyEntry
 
 TREE = ("concepts.js", "tree.js", "tree.css")
-_SHARED = ("elements.js", "http.js", "base.css")
+_SHARED = ("elements.js", "http.js", "storage.js", "base.css")
 
 
 @cache

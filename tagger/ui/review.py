@@ -6,7 +6,7 @@ from tagger.ui.components import TREE, component, reference
 from tagger.ui.links import go_to
 from tagger.ui.visit import Visit
 
-_SCRIPTS = "storage draft viewer sentences details tags dialogs notices moves keys sheet queue desk"
+_SCRIPTS = "draft viewer sentences details tags dialogs notices moves keys sheet queue desk"
 _FILES = (*TREE, "desk/desk.css", *(f"desk/{name}.js" for name in _SCRIPTS.split()))
 
 
