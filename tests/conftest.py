@@ -1,16 +1,17 @@
 import subprocess
+from functools import partial
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 from tagger.domain.accounts import OPERATOR
 from tagger.extraction.parser import Parser
-from tagger.services import ingest
 from tagger.services.home import Home
 from tagger.services.label_studio import Server
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy
 from tagger.settings import Settings
 from tests import samples, servers
+from tests.records import add_rows
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
@@ -31,12 +32,7 @@ def entry(home):
 
 @pytest.fixture
 def add_records(home, entry):
-    def add(rows):
-        report, content = ingest.Report(), samples.json_lines(rows)
-        ingest.add_records(home, OPERATOR, find_taxonomy(home), "r.jsonl", content, report)
-        return report
-
-    return add
+    return partial(add_rows, home)
 
 
 @pytest.fixture(scope="session")

@@ -1,16 +1,14 @@
 """A measured model that a test dictates, in place of a training."""
 
-from tagger.domain.accounts import OPERATOR
 from tagger.domain.suggestions import Suggestion
 from tagger.domain.ticking import Rated
 from tagger.domain.training import Method, Scores, Selection, Verdict
 from tagger.model.manifests import FORMAT, write_manifest
-from tagger.services import ingest
 from tagger.services.models import ModelEntry, make_live
 from tagger.services.taxonomies import find_taxonomy, load_taxonomy
 from tagger.storage import measurements, models
 from tests.proposals import propose
-from tests.samples import json_lines
+from tests.records import add_rows
 
 # How many reviews, their concept, and the one that the model rates, with its confidence.
 SURE_AND_UNSURE = [
@@ -18,11 +16,6 @@ SURE_AND_UNSURE = [
     (20, "botany", "botany", 0.55),
     (20, "music", "painting", 0.55),
 ]
-
-
-def _add(home, rows):
-    entry = find_taxonomy(home)
-    ingest.add_records(home, OPERATOR, entry, "r.jsonl", json_lines(rows), ingest.Report())
 
 
 def measured_model(home, groups=SURE_AND_UNSURE):
@@ -34,7 +27,7 @@ def measured_model(home, groups=SURE_AND_UNSURE):
             id_ = f"held-{len(rows)}"
             rows.append({"id": id_, "text": id_, "labels": [reviewed]})
             rated[id_] = [Rated(i, confidence, 0.3, i == concept) for i in taxonomy.path(concept)]
-    _add(home, rows)
+    add_rows(home, rows)
     manifest = write_manifest(home.settings.models, {"format": FORMAT, "thresholds": {"lean": 0}})
     verdict = Verdict(len(rows), Scores(90, 80), None, True, "Dictated.")
     with home.database.write() as connection:
@@ -49,7 +42,7 @@ def measured_model(home, groups=SURE_AND_UNSURE):
 def waiting(home, name, count, confidence=0.99, concept="astronomy"):
     """Documents with a fresh proposal of the live model. Returns their ids."""
     entry, ids = find_taxonomy(home), [f"{name}-{number}" for number in range(count)]
-    _add(home, [{"id": id_, "text": id_} for id_ in ids])
+    add_rows(home, [{"id": id_, "text": id_} for id_ in ids])
     path = load_taxonomy(home, entry).path(concept)
     for id_ in ids:
         propose(home, entry, id_, [Suggestion(each, each, confidence, True) for each in path])

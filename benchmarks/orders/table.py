@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from statistics import mean, stdev
 
 import numpy as np
-from tabulate import tabulate
 
 from benchmarks.orders.simulation import MEASURED, Point
 from tagger.domain.queue import Order
+from tagger.formats import markdown
 
 Runs = Sequence[Sequence[Point]]  # by seed
 
@@ -50,4 +50,4 @@ def table(results: Mapping[tuple[str, Order], Runs]) -> str:
         name, compared = ("random", ["", ""]) if order is Order.OLDEST else (order, compared)
         rows.append([corpus, name, *cells, *compared, f"{_curve(runs, 'held_out_f1')[-1]:.1f}"])
     headers = ["Corpus", "Order", *map(str, MEASURED), "Gain", "Reviews needed", "Held out"]
-    return str(tabulate(rows, headers, "github", disable_numparse=True))
+    return markdown.table(dict(zip(headers, row, strict=True)) for row in rows)

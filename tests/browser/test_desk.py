@@ -6,7 +6,6 @@ from tagger.domain.accounts import OPERATOR, Role
 from tagger.services import accounts, ingest, library, reviews
 from tagger.services.suggesting import LiveModels
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy
-from tests import samples
 from tests.browser.steps import (
     accessibility_faults,
     at_the_desk,
@@ -17,6 +16,7 @@ from tests.browser.steps import (
     tag,
 )
 from tests.proposals import propose, ticked
+from tests.records import add_rows
 from tests.samples import PASSWORD, SHIPS, STARS, TAXONOMY
 from tests.unread import accept_unread_tags
 
@@ -30,9 +30,8 @@ ores\tmaps\tSmelting\tErzschmelze\tŁódź furnaces\t007.5\tNot for mining.
 
 
 def add(home, *rows):
-    entry = find_taxonomy(home)
-    ingest.add_records(home, OPERATOR, entry, "r", samples.json_lines(rows), ingest.Report())
-    return entry
+    add_rows(home, rows)
+    return find_taxonomy(home)
 
 
 def test_a_reviewer_loses_no_edit_and_sees_markup_as_text(page, home):

@@ -9,14 +9,14 @@ from tagger.domain.documents import Batch, ReadState
 from tagger.domain.queue import Order, View, certainty
 from tagger.domain.suggestions import Suggestion
 from tagger.services import ingest, library, queue, reviews
-from tagger.services.automatic import accept_unread
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
+from tagger.services.taxonomies import find_taxonomy, import_taxonomy
 from tagger.settings import Settings
-from tagger.storage import claims, documents, taggings
+from tagger.storage import claims, documents
 from tagger.storage.schema.taggings import taggings as tagging_rows
 from tests.proposals import propose
 from tests.samples import TAXONOMY, json_lines
+from tests.unread import accept_unread_tags
 
 COLLEAGUE = User("colleague", Role.REVIEWER)
 PROPOSED = {
@@ -43,13 +43,6 @@ def walk(home, entry, add_records):
         return seen
 
     return walk
-
-
-def audit(home, entry, id_):
-    taxonomy = load_taxonomy(home, entry)
-    with home.database.write() as connection:
-        tagging = taggings.find(connection, entry.pk, id_)
-        assert accept_unread(connection, "auto", entry, taxonomy, tagging, audit=True)
 
 
 def test_each_order_reaches_every_document(walk):
@@ -83,7 +76,7 @@ def test_filters(home, entry, walk):
     assert walk(language="de") == walk(Order.USEFUL, batch_pk=batch.pk) == ["neu"]
     assert walk(language="en", batch_pk=batch.pk) == []
     assert walk(branch="science", language="en") == ["sure botany", "likely botany"]
-    audit(home, entry, "sure botany")
+    accept_unread_tags(home, entry, "sure botany", audit=True)
     assert walk(branch="science") == ["likely botany"]
     with home.database.write() as connection:
         documents.set_state(connection, documents.find(connection, "neu").pk, ReadState.BINNED)
@@ -122,7 +115,7 @@ def test_every_fifth_review_is_a_waiting_audit(home, entry, add_records):
     add_records({"id": id_, "text": id_} for id_ in ids)
     for id_ in ids[-2:]:
         propose(home, entry, id_, [Suggestion("music", "Music", 0.99, True)])
-        audit(home, entry, id_)
+        accept_unread_tags(home, entry, id_, audit=True)
     handed = []
     for _ in range(15):
         handed.append(queue.hand_out(home, OPERATOR, entry, "a", View(Order.OLDEST)))
