@@ -12,8 +12,12 @@ DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 
 MAX_FILE_BYTES = 200 * 2**20
+MAX_UNPACKED_BYTES = 2 * 2**30
+MAX_ZIP_MEMBERS = 200_000
+MAX_XML_DEPTH = 256  # libxml2's own
 MAX_PAGES = 10_000
 MAX_READ_SECONDS = 120
+MAX_READ_MEMORY = 2000 * 2**20
 MAX_CONCEPTS = 500_000
 MAX_DEPTH = 50
 

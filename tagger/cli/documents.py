@@ -52,7 +52,7 @@ def _batch_name(paths: tuple[Path, ...]) -> str:
 @taxonomy_option
 def add(paths: tuple[Path, ...], taxonomy: str | None) -> None:
     """Store files, folders or JSON Lines records. Records with labels count as reviewed."""
-    from tagger.services import ingest, taxonomies
+    from tagger.services import ingest, reading, taxonomies
 
     home, parser, report, files = open_home(), Parser(), ingest.Report(), files_in(paths)
     needs_taxonomy = taxonomy or any(is_record_file(path.name) for path in files)
@@ -69,7 +69,7 @@ def add(paths: tuple[Path, ...], taxonomy: str | None) -> None:
                     continue
                 progress("Adding files", number, len(files))
                 stored = ingest.add_file(home, OPERATOR, path.name, content, batch)
-                document = ingest.read_document(home, parser, stored.id)
+                document = reading.read_document(home, parser, stored.id)
                 if document and document.state is ReadState.FAILED:
                     raise InputError(document.problem)
                 if document and document.problem:

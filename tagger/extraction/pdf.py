@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import groupby
+from pathlib import Path
 
 import pymupdf
 
@@ -10,6 +11,7 @@ from tagger.errors import InputError, TooLargeError
 from tagger.extraction.cleaning import clean, is_garbled, join_broken_words
 from tagger.extraction.locating import Box, passage_boxes
 from tagger.extraction.plain import MAX_TITLE_CHARACTERS
+from tagger.files import read_file
 from tagger.settings import MAX_PAGES
 
 FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
@@ -81,11 +83,11 @@ def _title(page: pymupdf.Page) -> str:
     return ""
 
 
-def draw_page(content: bytes, number: int) -> bytes:
-    page = _open(content)[number - 1]
+def draw_page(path: Path, number: int) -> bytes:
+    page = _open(read_file(path))[number - 1]
     zoom = IMAGE_PIXELS / max(page.rect.width, page.rect.height, 1)
     return bytes(page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).tobytes("png"))
 
 
-def locate(content: bytes, number: int, passage: str) -> list[Box]:
-    return passage_boxes(_open(content)[number - 1], passage, FLAGS)
+def locate(path: Path, number: int, passage: str) -> list[Box]:
+    return passage_boxes(_open(read_file(path))[number - 1], passage, FLAGS)

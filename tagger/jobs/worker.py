@@ -17,10 +17,11 @@ from typing import Any
 from dbos import DBOS, SetEnqueueOptions
 from filelock import FileLock
 
-from tagger.extraction.parser import PROCESSES, Parser
+from tagger.extraction.parser import Parser
+from tagger.isolation.pool import PROCESSES
 from tagger.jobs.scorer import Scorer
 from tagger.processes import exit_with_parent, give_way, start_module
-from tagger.services import accepting, ingest, jobs, rescoring, schedule, suggesting
+from tagger.services import accepting, jobs, reading, rescoring, schedule, suggesting
 from tagger.services.home import Home
 from tagger.settings import load_settings
 
@@ -49,7 +50,7 @@ def work(home: Home) -> None:
 
     @DBOS.workflow(name="read_file")
     def read_file(id_: str) -> None:
-        ingest.read_document(home, parser, id_)
+        reading.read_document(home, parser, id_)
 
     @DBOS.workflow(name="score")
     def score() -> None:
@@ -81,7 +82,7 @@ def work(home: Home) -> None:
             DBOS.delete_workflows([each.workflow_id for each in ended])
 
     def waiting() -> Iterator[Work]:
-        yield from (("reading", read_file, (i,)) for i in ingest.unread_ids(home, FILES_QUEUED))
+        yield from (("reading", read_file, (i,)) for i in reading.unread_ids(home, FILES_QUEUED))
         yield from (("training", run_job, (job.pk,)) for job in jobs.worker_jobs(home))
         if scorer.due():
             yield "scoring", score, ()

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.services import accounts, demo, ingest, jobs, schedule
+from tagger.services import accounts, demo, ingest, jobs, reading, schedule
 from tagger.services.reviews import view_document
 from tagger.services.taxonomies import find_taxonomy
 from tests.browser.steps import (
@@ -62,10 +62,10 @@ def test_the_schedule_and_the_jobs(page, home, entry, add_records, parser, serve
     jobs.fail_job(home, again.pk, "No **memory**.")
     expect(row(page, "No **memory**.")).to_contain_text("Failed")
     stored = ingest.add_file(home, OPERATOR, "locked.pdf", locked_pdf())
-    ingest.read_document(home, parser, stored.id)
+    reading.read_document(home, parser, stored.id)
     button(row(page, "password-protected"), "Read again").click()
     expect(page.get_by_text("1 file will be read again.")).to_be_visible()
-    assert ingest.unread_ids(home, 5) == [stored.id]
+    assert reading.unread_ids(home, 5) == [stored.id]
 
 
 def test_accounts_passwords_tokens_and_appearance(page, home, server):

@@ -3,7 +3,7 @@ from urllib.parse import quote
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.services import accounts, ingest, library, reviews
+from tagger.services import accounts, ingest, library, reading, reviews
 from tagger.services.suggesting import LiveModels
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy
 from tests.browser.steps import (
@@ -108,7 +108,7 @@ def test_late_work_disturbs_no_reviewer(page, home, entry, add_records, parser):
         expect(page.get_by_role("alert")).to_contain_text("Nothing is ticked")
         search = page.get_by_label("Search concepts")
         search.fill("astro")
-        ingest.read_document(home, parser, older.id)
+        reading.read_document(home, parser, older.id)
         LiveModels(home).score_waiting(entry)
         expect(concept(page, "Astronomy")).to_be_checked()
         expect(paper(page)).to_contain_text(STARS)

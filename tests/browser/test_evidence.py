@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.suggestions import Evidence, NameMatch, SimilarDocument
-from tagger.services import ingest, reviews
+from tagger.services import ingest, reading, reviews
 from tagger.services.corrections import SHOWN_CHARACTERS
 from tagger.services.taxonomies import import_taxonomy
 from tests import samples
@@ -67,7 +67,7 @@ def test_the_evidence_in_a_text(page, home, entry, add_records):
 def test_a_passage_leads_to_its_page(page, home, entry, parser):
     paper = samples.pdf(*[SHIPS] * 10, STARS, SHIPS)
     id_ = ingest.add_file(home, OPERATOR, "paper.pdf", paper).id
-    ingest.read_document(home, parser, id_)
+    reading.read_document(home, parser, id_)
     propose(home, entry, id_, [ticked("astronomy", Evidence("follow a comet", 11, [], []))])
     with at_the_desk(page, home):
         passage, image = page.get_by_role("button", name="Page 11"), page.get_by_alt_text("Page 11")

@@ -1,12 +1,7 @@
-import os
-import threading
-
-import psutil
 import pytest
 
 from tagger.errors import InputError
 from tagger.extraction.cleaning import clean, join_broken_words
-from tagger.extraction.parser import Parser
 from tests.samples import SHIPS, STARS, locked_pdf, pdf
 
 GERMAN = "Über Bäume\n\nDie größten Bäume wachsen an der Küste, und ihr Holz kostet 10 € für jeden."
@@ -70,19 +65,3 @@ def test_typesetting_is_undone():
     text = "A work-family con\ufb02ict in com-\npilers: work-\nfamily, x² and hy\u00adphen\x00s"
     expected = "A work-family conflict in compilers: work-family, x² and hyphens"
     assert join_broken_words(clean(text)) == expected
-
-
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe to hang on")
-def test_a_hang_or_a_crash_costs_one_file(tmp_path):
-    parser = Parser(seconds=3)
-    os.mkfifo(hanging := tmp_path / "hanging")
-    (good := tmp_path / "good").write_text(STARS)
-    with pytest.raises(InputError, match="more than 3 seconds"):
-        parser.extract(hanging)
-    before = set(psutil.Process().children())
-    assert parser.extract(good).text.body == STARS
-    (child,) = set(psutil.Process().children()) - before
-    threading.Timer(0.3, child.kill).start()
-    with pytest.raises(InputError, match="crashed"):
-        parser.extract(hanging)
-    assert parser.extract(good).text.body == STARS

@@ -4,7 +4,7 @@ from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.documents import ReadState, Text
 from tagger.domain.library import View
 from tagger.errors import ForbiddenError
-from tagger.services import bin, browsing, ingest, library, reviews
+from tagger.services import bin, browsing, ingest, library, reading, reviews
 from tagger.services.corrections import correct_text
 from tagger.services.suggesting import LiveModels
 from tagger.storage import documents, search
@@ -21,7 +21,7 @@ def test_erasing_leaves_no_word_behind(home, entry, add_records, parser, monkeyp
     monkeypatch.setattr(search, "PAGES_A_STEP", 1)
     add_records(records(200))
     id_ = ingest.add_file(home, OPERATOR, "wombat.txt", SECRET.encode()).id
-    secret = ingest.read_document(home, parser, id_)
+    secret = reading.read_document(home, parser, id_)
     fingerprint = library.document_text(home, secret).fingerprint
     reviews.save_review(home, OPERATOR, entry, id_, ["astronomy"])
     add_records([{"id": "waiting", "text": f"{STARS} {SHIPS}"}])

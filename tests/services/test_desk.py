@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.documents import ReadState, Text
 from tagger.errors import ConflictError, InputError, TooLargeError
-from tagger.services import corrections, desk, ingest, library, reviews
+from tagger.services import corrections, desk, ingest, library, reading, reviews
 from tagger.services.corrections import correct_text
 from tagger.services.suggesting import LiveModels
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy
@@ -69,7 +69,7 @@ def test_typing_the_text_of_an_unreadable_file_queues_it(home, entry, parser):
     id_ = ingest.add_file(home, DESK, "locked.pdf", locked_pdf()).id
     with pytest.raises(ConflictError, match="still being read"):
         correct_text(home, DESK, id_, 0, "Comets", STARS)
-    ingest.read_document(home, parser, id_)
+    reading.read_document(home, parser, id_)
     correct_text(home, DESK, id_, 0, "Comets", STARS)
     document = library.find_document(home, id_)
     assert (document.state, document.problem, document.title) == (ReadState.READ, "", "Comets")

@@ -1,6 +1,6 @@
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.documents import Batch, ReadState
-from tagger.services import demo, ingest, library, reviews
+from tagger.services import demo, ingest, library, reading, reviews
 from tagger.services.taxonomies import find_taxonomy, list_taxonomies
 from tagger.storage import documents, taggings
 from tagger.storage.schema.documents import corrections
@@ -16,14 +16,14 @@ def test_a_repeated_file_is_recognised_and_a_failed_one_retried(home, parser):
     )
     assert library.find_document(home, first.id).name == "a.txt"
     locked = ingest.add_file(home, OPERATOR, "locked.pdf", content := locked_pdf())
-    assert "password" in ingest.read_document(home, parser, locked.id).problem
+    assert "password" in reading.read_document(home, parser, locked.id).problem
     assert library.count_documents(home, None).failed == 1
     ingest.add_file(home, OPERATOR, "locked.pdf", content)
-    assert ingest.unread_ids(home, 9) == [first.id, locked.id]
+    assert reading.unread_ids(home, 9) == [first.id, locked.id]
 
 
 def test_nothing_is_up_for_review_without_a_taxonomy(home, parser):
-    ingest.read_document(home, parser, ingest.add_file(home, OPERATOR, "a", STARS.encode()).id)
+    reading.read_document(home, parser, ingest.add_file(home, OPERATOR, "a", STARS.encode()).id)
     counts = library.count_documents(home, None)
     assert (counts.pending, counts.to_review) == (1, 0)
 
@@ -75,13 +75,13 @@ def test_a_taken_id_never_replaces_a_text(home, entry, add_records):
 def test_removing_the_demo_keeps_what_is_ones_own(home, entry):
     own = ingest.add_file(home, OPERATOR, "own.txt", STARS.encode())
     demo.load_demo(home, OPERATOR)
-    _, kept, dropped, *others = ingest.unread_ids(home, 99)
+    _, kept, dropped, *others = reading.unread_ids(home, 99)
     assert len(others) == 10
     reviews.save_review(home, OPERATOR, entry, kept, ["music"])
     reviews.save_review(home, OPERATOR, find_taxonomy(home, demo.NAME), dropped, [])
     demo.remove_demo(home, OPERATOR)
     assert list_taxonomies(home) == [entry]
-    assert ingest.unread_ids(home, 99) == [own.id, kept]
+    assert reading.unread_ids(home, 99) == [own.id, kept]
     assert len(list(home.folder.glob("originals/*/*"))) == 2
 
 
@@ -94,7 +94,7 @@ def test_a_batch_gathers_what_one_user_adds_under_its_token(home, parser, entry)
     assert [each.name for each in library.list_facets(home).batches] == ["papers"]
     ingest.add_file(home, other, "b.txt", SHIPS.encode(), batch)
     assert len(library.list_facets(home).batches) == 2
-    ingest.read_document(home, parser, first)
+    reading.read_document(home, parser, first)
     languages = [library.find_document(home, id_).language for id_ in (first, "given", "none")]
     assert languages == ["en", "pt-br", "en"]
 
@@ -110,7 +110,7 @@ def test_adding_a_binned_document_restores_it(home, entry, add_records):
     report = add_records([record])
     report.count(ingest.add_file(home, OPERATOR, "a.txt", STARS.encode()))
     assert report.summary() == "0 added, 2 restored from the bin."
-    assert ingest.unread_ids(home, 9) == [file]
+    assert reading.unread_ids(home, 9) == [file]
     with home.database.read() as connection:
         assert [each.document.id for each in taggings.stale(connection, entry.pk, 9)] == ["r"]
 

@@ -4,7 +4,7 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.errors import ConflictError, InputError
-from tagger.services import ingest, library, reviews
+from tagger.services import ingest, library, reading, reviews
 from tagger.services.exports import FORMATS
 from tagger.services.suggesting import LiveModels
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
@@ -58,7 +58,7 @@ def test_the_review_of_an_unreadable_file_is_kept_and_exported(home, entry, pars
         (task,) = json.loads("".join(FORMATS["label-studio"].write(home, entry)))
         assert task["annotations"][0]["result"][0]["value"]["taxonomy"] == [["arts", "music"]]
         assert json.loads("".join(FORMATS["jsonl"].write(home, entry)))["labels"] == ["music"]
-        ingest.read_document(home, parser, id_)
+        reading.read_document(home, parser, id_)
     assert library.discard_unreviewed(home, OPERATOR, [id_]) == 0
 
 

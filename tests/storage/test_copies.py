@@ -15,7 +15,7 @@ from tagger.domain.accounts import OPERATOR
 from tagger.domain.copies import NEAR_COPY, resemblance, sketch
 from tagger.domain.documents import Extraction, Text
 from tagger.domain.reviews import Side, side_of
-from tagger.services import ingest
+from tagger.services import ingest, reading
 from tagger.storage import documents
 from tagger.storage.copies import near_copies
 from tagger.storage.database import Database
@@ -95,7 +95,7 @@ def test_a_file_takes_the_side_of_a_record_and_a_changed_record_keeps_its_own(
 ):
     add_records([{"id": "record", "text": on(Side.JUDGE, words(0))}])
     stored = ingest.add_file(home, OPERATOR, "a.txt", on(Side.TRAIN, words(0)).encode())
-    ingest.read_document(home, parser, stored.id)
+    reading.read_document(home, parser, stored.id)
     assert add_records([{"id": "record", "text": on(Side.TUNE, words(1))}]).failures
     with home.database.read() as connection:
         assert sides(connection) == {1: Side.JUDGE, 2: Side.JUDGE}

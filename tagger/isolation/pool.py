@@ -1,0 +1,122 @@
+"""Starts the readers' processes, and stops one that takes too long or too much memory."""
+
+import pickle
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from queue import LifoQueue
+from typing import Any
+
+from tagger.errors import InputError, TooLargeError
+from tagger.processes import start_module
+from tagger.settings import MAX_READ_MEMORY, MAX_READ_SECONDS
+
+PROCESSES = 2
+WATCH_SECONDS = 0.05
+IDLE_MEMORY = 500 * 2**20  # a process that holds more after a file is not kept
+
+Child = subprocess.Popen[bytes]
+
+
+class Pool:
+    """Safe to share between threads. Processes start when needed and are reused."""
+
+    def __init__(self, seconds: float = MAX_READ_SECONDS, memory: int = MAX_READ_MEMORY) -> None:
+        self._seconds, self._memory = seconds, memory
+        self._idle: LifoQueue[Child | None] = LifoQueue()
+        for _ in range(PROCESSES):
+            self._idle.put(None)
+
+    def call(self, name: str, *arguments: Any, progress: Callable[..., None] | None = None) -> Any:
+        """Runs "module:function", so that the caller need not import it.
+
+        If `progress` is given the function gets one too, and each report restarts the time limit.
+        """
+        child = self._idle.get()
+        try:
+            if child is None or child.poll() is not None:
+                pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+                child = start_module("tagger.isolation.child", stderr=subprocess.DEVNULL, **pipes)
+            with _Watch(child, self._seconds, self._memory) as watch:
+                kind, (value,) = _exchange(child, watch, name, arguments, progress)
+        finally:
+            self._idle.put(child)
+        if kind == "error":
+            raise value
+        return value
+
+
+class _Watch(threading.Thread):
+    """Watches from outside, since a parser's compiled code lets no thread beside it run."""
+
+    def __init__(self, child: Child, seconds: float, memory: int) -> None:
+        super().__init__(daemon=True)
+        self._child, self._seconds, self._memory = child, seconds, memory
+        self._ended = threading.Event()
+        self.heard = time.monotonic()
+        self.error = InputError("The parser crashed on it. The file is probably damaged.")
+
+    def __enter__(self) -> "_Watch":
+        self.start()
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        self._ended.set()
+        self.join()
+        # After a failure or an interruption, its reply would be taken for the next file's.
+        if failure or self._held() > IDLE_MEMORY:
+            self._stop()
+
+    def run(self) -> None:
+        while not self._ended.wait(WATCH_SECONDS):
+            if time.monotonic() - self.heard > self._seconds:
+                excess = f"{self._seconds:g} seconds"
+            elif self._held() > self._memory:
+                excess = f"{self._memory // 2**20:,} MB of memory"
+            else:
+                continue
+            self.error = TooLargeError(f"Reading it took more than {excess}.")
+            self._stop()
+            break
+
+    def _held(self) -> int:
+        import psutil
+
+        with suppress(psutil.Error):
+            process = psutil.Process(self._child.pid)
+            # On Windows, a virtual environment's python is a launcher with the real one below.
+            family = [process, *process.children()] if psutil.WINDOWS else [process]
+            return sum(each.memory_info().rss for each in family)
+        return 0
+
+    def _stop(self) -> None:
+        self._child.kill()
+        self._child.wait()
+
+
+def _exchange(
+    child: Child,
+    watch: _Watch,
+    name: str,
+    arguments: tuple[Any, ...],
+    progress: Callable[..., None] | None,
+) -> Any:
+    assert child.stdin and child.stdout
+    with suppress(OSError):  # the missing reply tells of it
+        pickle.dump((name, arguments, progress is not None), child.stdin, pickle.HIGHEST_PROTOCOL)
+        child.stdin.flush()
+    while True:
+        try:
+            kind, values = pickle.load(child.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise watch.error from None
+        if kind != "progress" or progress is None:
+            return kind, values
+        watch.heard = time.monotonic()
+        progress(*values)
+
+
+# For taxonomies and catalogues. Documents have pools of their own, so that neither waits.
+READERS = Pool()

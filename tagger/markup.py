@@ -1,0 +1,30 @@
+"""Parses XML without reading any file or address that it names."""
+
+import re
+from typing import TypeAlias
+
+from lxml import etree
+
+from tagger.errors import InputError, TooLargeError
+from tagger.files import decode_text
+from tagger.settings import MAX_XML_DEPTH
+
+Element: TypeAlias = etree._Element
+
+
+def xml_text(content: bytes) -> str:
+    """Without its declaration: an editor that saves in another encoding leaves that as it was."""
+    return re.sub(r"\A\s*<\?xml\s[^>]*>", "", decode_text(content))
+
+
+def parse_xml(content: bytes | str) -> Element:
+    """Give a package's part as bytes, and a file that people may have edited as `xml_text`."""
+    parser = etree.XMLParser(
+        resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        return etree.fromstring(content, parser)
+    except etree.XMLSyntaxError as error:
+        if "Excessive depth" in error.msg:
+            raise TooLargeError(f"Its XML is nested more than {MAX_XML_DEPTH} deep.") from None
+        raise InputError(f"It is not valid XML: {error.msg}.") from None

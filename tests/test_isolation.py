@@ -1,0 +1,51 @@
+import os
+import time
+
+import pytest
+
+from tagger.errors import InputError
+from tagger.isolation.pool import Pool
+
+
+def slow_pages(count, progress):
+    for page in range(count):
+        progress("Reading", page, count)
+        time.sleep(0.5)
+    return count
+
+
+def hoard():
+    return [b"x" * 2**24 for _ in range(2**8)] and None
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (("time:sleep", 600), "more than 3 seconds"),
+        (("os:abort",), "crashed"),
+        (("tests.test_isolation:hoard",), "more than 200 MB of memory"),
+        (("json:loads", "{"), "probably damaged .JSONDecodeError"),
+    ],
+)
+def test_a_hang_a_crash_or_a_bomb_costs_one_file(call, cause):
+    pool = Pool(seconds=3 if "seconds" in cause else 60, memory=200 * 2**20)
+    with pytest.raises(InputError, match=cause):
+        pool.call(*call)
+    assert pool.call("os:getppid") == os.getpid()
+
+
+def test_a_reader_that_reports_progress_has_time():
+    seen = []
+    pool, name = Pool(seconds=3), "tests.test_isolation:slow_pages"
+    assert pool.call(name, 8, progress=lambda *report: seen.append(report)) == 8
+    assert seen == [("Reading", page, 8) for page in range(8)]
+
+
+def test_an_interrupted_call_leaves_no_reply_behind():
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    pool = Pool()
+    with pytest.raises(KeyboardInterrupt):
+        pool.call("tests.test_isolation:slow_pages", 1, progress=interrupt)
+    assert pool.call("operator:add", 2, 3) == 5
