@@ -7,6 +7,7 @@ from pathlib import Path
 import pymupdf
 
 from tagger.domain.documents import PAGE_BREAK, Extraction, Text
+from tagger.domain.progress import Progress, silent
 from tagger.errors import InputError, TooLargeError
 from tagger.extraction.cleaning import clean, is_garbled, join_broken_words
 from tagger.extraction.locating import Box, passage_boxes
@@ -35,10 +36,13 @@ def _open(content: bytes) -> pymupdf.Document:
     return document
 
 
-def read_pdf(content: bytes) -> Extraction:
+def read_pdf(
+    content: bytes, languages: tuple[str, ...] = (), progress: Progress = silent
+) -> Extraction:
     document = _open(content)
     pages, garbled, scanned = [], [], []
     for number, page in enumerate(document.pages(), 1):
+        progress("Reading pages", number - 1, document.page_count)
         text = page.get_text(flags=FLAGS)
         if is_garbled(text):
             garbled.append(number)
