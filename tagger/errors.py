@@ -13,6 +13,10 @@ class TooLargeError(InputError):
     """The input is past a stated limit."""
 
 
+class UnreadScanError(InputError):
+    """A scan holds writing that the OCR languages in use cannot read. Others may."""
+
+
 class InapplicableError(InputError):
     """A setting means nothing for the chosen method or encoder."""
 
