@@ -1,0 +1,125 @@
+"""Rows of cells, before any is taken for a header, and how CSV and TSV are split into them."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from tagger.errors import InputError
+from tagger.settings import MAX_FILE_BYTES
+
+HEADER_SEARCH_ROWS = 50
+SEPARATORS = "\t;,|"
+_LONGEST_HEADER = 100_000
+_DECLARED = re.compile(r'"?sep=(.)"?[\t;,]*\s*', re.IGNORECASE)
+
+Row = tuple[int, list[str]]  # the number of the line or row, and its cells
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: list[Row]  # none is empty, or ends in an empty cell
+    sheet: str = ""  # its name, in a workbook
+    dates: set[tuple[int, int]] = field(default_factory=set)  # by row number and column
+
+
+def tidy_cells(cells: Iterable[str]) -> list[str]:
+    tidy = [unicodedata.normalize("NFC", cell).strip() for cell in cells]
+    while tidy and not tidy[-1]:
+        tidy.pop()
+    return tidy
+
+
+def text_grid(text: str, known: Callable[[list[str]], int]) -> Grid:
+    csv.field_size_limit(MAX_FILE_BYTES)
+    lines = io.StringIO(text.rstrip("\x1a"), newline=None).readlines()
+    declared = _DECLARED.fullmatch(lines[0]) if lines else None
+    if declared:
+        lines[0] = "\n"
+    filled = (at for at, line in enumerate(lines) if line.strip(f" \n{SEPARATORS}"))
+    head = {at: lines[at][:_LONGEST_HEADER] for at in islice(filled, HEADER_SEARCH_ROWS)}
+    candidates = declared[1] if declared else SEPARATORS
+    first, separator = _by_header(head, candidates, known) or (0, _by_shape(lines, candidates))
+    # Each title line is read by itself, so that a quotation mark in one does no harm.
+    titles = [(at + 1, _split(line, separator)) for at, line in head.items() if at < first]
+    try:
+        body = list(_rows(lines, first, separator))
+    except InputError:
+        if separator != "\t":
+            raise
+        # Spreadsheets quote their TSV, but in plain TSV a quotation mark is only a character.
+        body = [(at, line.split("\t")) for at, line in enumerate(lines[first:], first + 1)]
+    return Grid([(at, tidy) for at, cells in titles + body if (tidy := tidy_cells(cells))])
+
+
+def _split(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+
+def _by_header(
+    head: dict[int, str], candidates: str, known: Callable[[list[str]], int]
+) -> tuple[int, str] | None:
+    """The header's line and its separator, which cells full of commas cannot disguise."""
+    best, found = (0, 0, 0), None
+    for at, line in head.items():
+        for separator in candidates:
+            cells = _split(line, separator)
+            rank = (known(tidy_cells(cells)), -at, len(cells))
+            if rank[0] and rank > best:
+                best, found = rank, (at, separator)
+    return found
+
+
+def _by_shape(lines: list[str], candidates: str) -> str:
+    """The separator that gives the most rows one width. If none does, there is one column."""
+    sample = [line[:_LONGEST_HEADER] for line in lines[:1000] if line.strip()]
+
+    def regular_rows(separator: str) -> int:
+        rows = csv.reader(sample, delimiter=separator, skipinitialspace=True)
+        widths = Counter(map(len, rows))
+        single = widths.pop(1, 0)
+        # Hardly any text holds a tab, so rows that do need not be of one width.
+        regular = widths.total() if separator == "\t" else max(widths.values(), default=0)
+        return regular if regular >= single else 0
+
+    return max(candidates, key=regular_rows)
+
+
+def _rows(lines: list[str], first: int, separator: str) -> Iterator[Row]:
+    rest = islice(lines, first, None)
+    reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+    while (start := first + reader.line_num) < len(lines):
+        try:
+            cells = next(reader)
+        except csv.Error:
+            cells = _retyped(lines[start : first + reader.line_num], start + 1, separator)
+        if separator == "\t" and any("\n" in cell and "\t" in cell for cell in cells):
+            _refuse_swallowed_rows(cells, start + 1)
+        yield start + 1, cells
+
+
+def _retyped(lines: list[str], number: int, separator: str) -> list[str]:
+    """A row with a space after a closing quotation mark, or a cell such as: "Big" data."""
+    text, mark = "".join(lines), re.escape(separator)
+    if text.count('"') % 2 == 0:
+        closed = re.sub(rf'" +(?={mark}|$)', '"', text)
+        try:
+            return next(
+                csv.reader([closed], delimiter=separator, skipinitialspace=True, strict=True)
+            )
+        except csv.Error:
+            if len(lines) == 1 and not re.search(rf'"{mark}|{mark}"[^"]*{mark}', text):
+                return text.split(separator)
+    raise InputError(f"Line {number}: a quoted cell is not closed. Check its quotation marks.")
+
+
+def _refuse_swallowed_rows(cells: list[str], number: int) -> None:
+    """Between two stray quotation marks lie whole rows, which have a tab in every line."""
+    for cell in cells:
+        _, *later = cell.split("\n")
+        if later and all("\t" in line for line in later if line):
+            raise InputError(f"Line {number}: a quoted cell holds whole rows.")

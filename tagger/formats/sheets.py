@@ -1,0 +1,122 @@
+"""Reads a table from CSV, TSV or a workbook, and keeps written cells from running as formulas."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from statistics import median_high
+
+from tagger.archives import is_zip
+from tagger.errors import InputError
+from tagger.files import decode_text
+from tagger.formats.grids import HEADER_SEARCH_ROWS, Grid, Row, text_grid
+
+Known = Callable[[list[str]], int]
+
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_FORMULA = re.compile(r"'*[=+\-@\uff1d\uff0b\uff0d\uff20\t\r\n\0]")
+_MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
+# What a spreadsheet saves as text after it has taken a code for something else.
+_DATE = re.compile(rf"\d\d?(-|\. ){_MONTH}(-\d\d)?|{_MONTH}-\d\d", re.IGNORECASE)
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
+_ERROR = re.compile(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!)")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells are in NFC and stripped. Ask for a row's `problem` before using it."""
+
+    header: list[str]
+    rows: list[Row]  # each as wide as the header
+    recognised: bool  # else the header is only the first full row
+    grid: Grid  # every row, the header and the title lines too
+    overlong: set[int] = field(default_factory=set)  # the rows whose last cells were cut off
+    other_sheets: list[str] = field(default_factory=list)  # unread, though they have a header
+
+    def place(self, number: int) -> str:
+        return f"{'Row' if self.grid.sheet else 'Line'} {number}"
+
+    def problem(self, row: Row, codes: Iterable[int] = ()) -> str:
+        """Why the row cannot be trusted, or "". `codes` are the columns that hold ids or codes."""
+        number, cells = row
+        if number in self.overlong:
+            return (
+                f"{self.place(number)} has more cells than the header. Put a cell that holds the "
+                "separator in double quotes, or give its column a heading."
+            )
+        for column in codes:
+            cell = cells[column]
+            if (number, column) in self.grid.dates or _DATE.fullmatch(cell):
+                damage = "a date"
+            elif _ROUNDED.fullmatch(cell):
+                damage = "a rounded number"
+            elif _ERROR.fullmatch(cell):
+                damage = "an error"
+            else:
+                continue
+            return (
+                f"{self.place(number)} has {cell}: a spreadsheet has turned the value into "
+                f"{damage}. Format the column as text, and enter the value again."
+            )
+        return ""
+
+
+def read_table(content: bytes, known: Known) -> Table:
+    """`known` counts the headings among a row's cells, which finds the sheet and its header."""
+    if content.startswith(_COMPOUND_FILE):
+        raise InputError(
+            "It is an old Office file, or a workbook with a password. "
+            "Save it as XLSX without a password, or as CSV."
+        )
+    if not is_zip(content):
+        return text_table(decode_text(content), known)
+    from tagger.formats.workbooks import workbook_grids
+
+    grids = workbook_grids(content)
+    scores = [_best_header(grid, known)[0] for grid in grids]
+    best = grids[scores.index(max(scores))] if any(scores) else max(grids, key=_size)
+    others = [g.sheet for g, score in zip(grids, scores, strict=True) if score and g is not best]
+    return _table(best, known, others)
+
+
+def text_table(text: str, known: Known) -> Table:
+    return _table(text_grid(text, known), known, [])
+
+
+def guarded(cell: str) -> str:
+    """Behind an apostrophe, a spreadsheet shows the cell and does not run it."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _size(grid: Grid) -> int:
+    return sum(len(cells) for _, cells in grid.rows)
+
+
+def _best_header(grid: Grid, known: Known) -> tuple[int, int]:
+    """Its number of known headings, and its position among the rows."""
+    head = [cells for _, cells in grid.rows[:HEADER_SEARCH_ROWS]]
+    scores = list(map(known, head))
+    if any(scores):
+        return max(scores), scores.index(max(scores))
+    filled = [sum(map(bool, cells)) for cells in head]
+    return 0, next((at for at, count in enumerate(filled) if count >= median_high(filled)), 0)
+
+
+def _table(grid: Grid, known: Known, other_sheets: list[str]) -> Table:
+    if not grid.rows:
+        raise InputError("It is empty.")
+    score, position = _best_header(grid, known)
+    header = grid.rows[position][1]
+    body = [row for row in grid.rows[position + 1 :] if row[1] != header]
+    # In a workbook, no separator can have pushed a cell beyond the headings.
+    width = max(len(header), *(len(cells) for _, cells in body if grid.sheet), 0)
+
+    def fitted(cells: list[str]) -> list[str]:
+        return cells[:width] + [""] * (width - len(cells))
+
+    overlong = {number for number, cells in body if len(cells) > width}
+    rows = [(number, fitted(cells)) for number, cells in body]
+    return Table(fitted(header), rows, bool(score), grid, overlong, other_sheets)
