@@ -1,0 +1,47 @@
+"""Reads Markdown, and tells it from plain text."""
+
+import re
+
+from markdown_it import MarkdownIt
+
+from tagger.domain.documents import Extraction
+from tagger.extraction import hypertext
+from tagger.extraction.finishing import finish
+from tagger.extraction.titles import usable
+
+_FRONT_MATTER = re.compile(
+    r"\A\s*(---|\+\+\+) *\n(?=(?:#.*\n|\n)*+[\w-]+ *[:=])((?:.*\n)*?)(?:\1|\.\.\.) *$", re.MULTILINE
+)
+_TITLE = re.compile(r"^title *[:=] *(?:[>|]-?)?(.*(?:\n +\S.*)*)", re.MULTILINE | re.IGNORECASE)
+_SURE_SIGN = re.compile(
+    r"\A#{1,6} +\w[^\n]*\n(?!# )"
+    r"|\]\((?:https?:|[#./]|[\w%/-]++[.#]\w)[^()\s]*+[) ]"
+    r"|^```[\w +-]*$|^\[[^\]\n]*[a-zA-Z][^\]\n]{,80}\]: +<?https?:"
+    r"|^\|? *:?-{3,}+:? *\| *:?-{3}",
+    re.MULTILINE,
+)
+# Plain text has one of these now and then.
+_WEAK_SIGN = re.compile(
+    r"(?<=\n\n)#{1,6} \w[^\n]*\n(?!# )|(?<![\w*])\*\*\w[^*\n]*+\*\*(?!\*)|\]\[\w*\]|\[\^\w+\]"
+    r"|(?<!`)`[^`'\n]++`"
+)
+# Common extensions that the parser lacks: footnote marks, attributes, fenced divs and templates.
+_EXTENSIONS = re.compile(
+    r"\[\^[\w-]+\]:?|\{:? ?[#.][\w-]+[^{}\n]*\}|^:::.*|\{%[^{}\n]*%\}|\{\{[<%][^{}\n]*\}\}",
+    re.MULTILINE,
+)
+
+
+def is_markdown(start: str) -> bool:
+    sure = _FRONT_MATTER.match(start) or _SURE_SIGN.search(start)
+    return bool(sure) or len(_WEAK_SIGN.findall(start)) > 1
+
+
+def read_markdown(text: str) -> Extraction:
+    text, title = "\n".join(text.splitlines()), ""
+    if front := _FRONT_MATTER.match(text):
+        stated = _TITLE.search(front[2])
+        text, title = text[front.end() :], stated[1].strip().strip("\"'") if stated else ""
+    parser = MarkdownIt("js-default", {"html": True})
+    page = hypertext.parse(parser.render(_EXTENSIONS.sub("", text)))
+    return finish(hypertext.text_of(page), usable(title))
