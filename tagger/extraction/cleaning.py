@@ -2,37 +2,108 @@
 
 import re
 import unicodedata
+from collections import Counter
+from itertools import pairwise
+
+import regex
 
 _SOFT_HYPHEN = re.compile("\u00ad\n?")
-_INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff\ufffd\ud800-\udfff]")
-# Only ligatures and Arabic letter forms: full NFKC would also turn x² into x2.
-_PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
-_BROKEN_WORD = re.compile(r"(?<!\w)(\w+)-\n(\w+)")
-_HYPHENATED = re.compile(r"(?<!\w)(?=(\w+-\w+))")
-_NOT_IN_WORDS = re.compile("[\\\\_^`@<>\\[\\]{}\ufffd\ue000-\uf8ff]")
+_INVISIBLE = re.compile(
+    "[\0-\x08\x0e-\x1f\x7f-\x9f\ufeff\ufffd-\uffff\ud800-\udfff"
+    "\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]"  # breaks, and marks of direction
+)
+# Ligatures, Arabic letter forms, Kangxi radicals, wide letters and digits, and narrow kana.
+# Full NFKC would also turn x² into x2.
+_VARIANT_FORMS = re.compile(
+    "[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff66-\uff9f]+"
+)
+_STRETCHED = re.compile("(?<=[\u0621-\u063f\u0641-\u06d3])\u0640+(?=[\u0621-\u063f\u0641-\u06d3])")
+# Fonts draw these radicals and characters with one glyph, and Unicode does not equate them.
+_RADICALS = str.maketrans(
+    "⺟⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲⻳",
+    "母民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀龟",
+)
+_RADICAL = re.compile("[\u2e80-\u2ef3]")
+_SPLIT_THAI_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)[\u0e32\u0e33]")
+
+_LINE_END_HYPHEN = re.compile("[-\u2010]\n")
+_WORD_END = regex.compile(r"(?r)(?<chained>\w-)?(?<word>\w+)")
+_WORD_START = regex.compile(r"(?<word>\w+)(?<chained>-\w)?")
+_WORD_OR_COMPOUND = regex.compile(r"\w+(?:-\n?\w+)*")
+_CONJUNCTIONS = {"and", "und", "oder", "bzw", "sowie", "och", "og", "eller"}
+_HYPHENATED_PREFIXES = {"self", "well", "cross", "half", "quasi"}
+SHORTEST_PART = 4  # letters; shorter words are also syllables
 
 
 def clean(text: str) -> str:
     text = _INVISIBLE.sub("", _SOFT_HYPHEN.sub("", "\n".join(text.splitlines())))
-    text = _PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    if not text.isascii():
+        text = _VARIANT_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+        text = _RADICAL.sub(lambda found: found[0].translate(_RADICALS), text)
+        text = _SPLIT_THAI_AM.sub("\\1\u0e33", _STRETCHED.sub("", text))
     lines = (line.rstrip() for line in unicodedata.normalize("NFC", text).split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
+def letters(text: str) -> str:
+    """What is left to compare without case, spacing, punctuation and letter forms."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
 def join_broken_words(text: str) -> str:
-    """Drops a line-end hyphen, unless the text has the word with that hyphen elsewhere."""
-    hyphenated = set(_HYPHENATED.findall(text.lower()))
+    """Drops a line-end hyphen, unless the way that the text spells elsewhere shows it is real."""
+    pieces = _LINE_END_HYPHEN.split(text)
+    if len(pieces) == 1:
+        return text
+    spelling = _Spelling(text.replace("\u2010", "-"))
+    joined = [pieces[0]]
+    for before, after in pairwise(pieces):
+        start, end = _WORD_END.match(before), _WORD_START.match(after)
+        if start and end:
+            chained = bool(start["chained"] or end["chained"])
+            joined += [spelling.joint(start["word"], end["word"], chained), after]
+        else:
+            joined += ["-\n", after]
+    return "".join(joined)
 
-    def join(found: re.Match[str]) -> str:
-        start, end = found.groups()
-        real = f"{start}-{end}".lower() in hyphenated or not (start.isalpha() and end.islower())
-        return f"{start}{'-' * real}{end}"
 
-    return _BROKEN_WORD.sub(join, text)
+class _Spelling:
+    """The words and compounds of a text, where no line end breaks them."""
 
+    def __init__(self, text: str) -> None:
+        self._words: set[str] = set()
+        self._seen: Counter[str] = Counter()
+        broken = []
+        for found, count in Counter(_WORD_OR_COMPOUND.findall(text)).items():
+            parts = found.split("-")
+            if "\n" in found:
+                broken.append(found.lower())
+                continue
+            self._words.update(parts)
+            for form in parts + list(map("-".join, pairwise(parts))):
+                self._seen[form.lower()] += count
+        real = sum(word.replace("\n", "") in self._seen for word in broken)
+        added = sum(word.replace("-\n", "") in self._seen for word in broken)
+        # Word processors and browsers break lines only at hyphens that are there.
+        self._hyphenates = added > 0 or real < 2
 
-def is_garbled(text: str) -> bool:
-    """A font without a character map yields words that are mostly strewn with symbols."""
-    words = text.split()
-    strewn = sum(len(word) for word in words if _NOT_IN_WORDS.search(word))
-    return strewn > 0.6 * sum(map(len, words))
+    def joint(self, start: str, end: str, chained: bool) -> str:
+        """What stands between the two parts of a broken word."""
+        closed, hyphenated = (self._seen[f"{start}{mark}{end}".lower()] for mark in ("", "-"))
+        if hyphenated or (closed and not start[-1].isdigit()):
+            return "" if closed > hyphenated else "-"
+        if end in _CONJUNCTIONS:
+            return "- "
+        both_words = (
+            min(len(start), len(end)) >= SHORTEST_PART
+            and start.lower() in self._seen
+            and end in self._words
+        )
+        capitals = start.isupper() and end.isupper() and len(start + end) > 2 * SHORTEST_PART
+        one_word = (
+            not any(map(str.isdigit, start + end))
+            and len(start) > 1
+            and (capitals or not (end[0].isupper() or start.isupper()))
+        )
+        real = chained or both_words or start.lower() in _HYPHENATED_PREFIXES
+        return "" if one_word and self._hyphenates and not real else "-"

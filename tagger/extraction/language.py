@@ -1,19 +1,37 @@
-"""Tells the language of a text."""
+"""Tells the language of a text, and names a language by one code."""
 
-from functools import cache
+import re
+from functools import cache, lru_cache
 from typing import Any
 
 from tagger.domain.documents import Text
 
-SAMPLES, SAMPLE_CHARACTERS = 4, 200
+SAMPLES, SAMPLE_CHARACTERS = 8, 200
 FEWEST_LETTERS = 20
 LEAST_CONFIDENCE = 0.7
 _NO_LANGUAGE = "zxx"
+# MARC's withdrawn codes, old Java locales, and names that ISO 639 qualifies.
+_ALIASES = {
+    **{"scc": "sr", "scr": "hr", "mol": "ro", "iw": "he", "in": "id", "ji": "yi"},
+    **{"greek": "el", "malay": "ms", "swahili": "sw", "nepali": "ne", "farsi": "fa"},
+}
+# The identifier often takes the standard language for these varieties of it.
+_VARIETIES = {"ary": "ar", "arz": "ar", "wuu": "zh", "yue": "zh", "pcm": "en", "hbo": "he"}
 
 
+@lru_cache(maxsize=1024)
 def normal_code(code: str) -> str:
-    """So that 'en_GB' and 'EN-gb' are one language."""
-    return code.lower().replace("_", "-")
+    """'eng', 'en_GB' and 'English' are all 'en'. "" for what names no single language."""
+    from iso639 import Language, LanguageNotFoundError  # it loads its tables
+
+    whole = code.strip().lower()
+    for name in (whole, re.split(r"[-_.,;|(\s]", whole)[0]):
+        try:
+            language = Language.match(_ALIASES.get(name, name), strict_case=False)
+        except LanguageNotFoundError:
+            continue
+        return "" if language.scope == "S" else language.part1 or language.part3  # S: special
+    return ""
 
 
 def detect_language(text: Text) -> str:
@@ -24,8 +42,16 @@ def detect_language(text: Text) -> str:
     sample = "".join(whole[at : at + SAMPLE_CHARACTERS] for at in range(0, len(whole), step))
     if sum(map(str.isalpha, sample)) < FEWEST_LETTERS:
         return ""
-    code, confidence = _identifier().classify(sample)
-    return code if confidence >= LEAST_CONFIDENCE and code != _NO_LANGUAGE else ""
+    ranked = [(_VARIETIES.get(code, code), share) for code, share in _identifier().rank(sample)]
+    best: str = ranked[0][0]
+    confidence = sum(share for code, share in ranked if code == best)
+    return best if confidence >= LEAST_CONFIDENCE and best != _NO_LANGUAGE else ""
+
+
+def is_gibberish(text: str) -> bool:
+    """Whether the letters are likelier those of a cipher than of any language."""
+    code, confidence = _identifier().classify(text)
+    return bool(code == _NO_LANGUAGE and confidence >= 0.5)
 
 
 @cache

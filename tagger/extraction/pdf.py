@@ -1,97 +1,141 @@
 """Reads and draws PDFs."""
 
-from collections import Counter
-from itertools import groupby
+import re
 from pathlib import Path
 
 import pymupdf
 
 from tagger.domain.documents import PAGE_BREAK, Extraction, Text
 from tagger.domain.progress import Progress, silent
-from tagger.errors import InputError, TooLargeError
-from tagger.extraction.cleaning import clean, is_garbled, join_broken_words
+from tagger.errors import InputError, TooLargeError, UnreadScanError
+from tagger.extraction.cleaning import join_broken_words
+from tagger.extraction.layer.reading import Layer, read_layer
+from tagger.extraction.layer.scans import erase_text
 from tagger.extraction.locating import Box, passage_boxes
-from tagger.extraction.plain import MAX_TITLE_CHARACTERS
 from tagger.files import read_file
 from tagger.settings import MAX_PAGES
 
-FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
 IMAGE_PIXELS = 1600  # along the longer side
-NEEDS_OCR = "Run it through an OCR program, and add the result."
-
-
-def _open(content: bytes) -> pymupdf.Document:
-    try:
-        document = pymupdf.open(stream=content, filetype="pdf")
-    except RuntimeError as error:
-        raise InputError("The PDF is damaged and cannot be opened.") from error
-    if document.needs_pass:
-        raise InputError("The PDF is password-protected. Add a copy saved without the password.")
-    if not document.page_count:
-        raise InputError("The PDF is damaged: it has no pages.")
-    if document.page_count > MAX_PAGES:
-        raise TooLargeError(f"The PDF has more than {MAX_PAGES:,} pages. Split it.")
-    if document.xref_get_key(document.pdf_catalog(), "NeedsRendering")[1] == "true":
-        raise InputError("It is an XFA form, which holds only a placeholder. Print it to a PDF.")
-    return document
+PLACEHOLDER_CHARACTERS = 1500
+LISTED_PAGES = 10
+_AGAIN = "Download or export it again."
+_ASKS_FOR_VIEWER = re.compile(r"Adobe|Acrobat|PDF.(viewer|reader|portfolio)", re.IGNORECASE)
 
 
 def read_pdf(
     content: bytes, languages: tuple[str, ...] = (), progress: Progress = silent
 ) -> Extraction:
     document = _open(content)
-    pages, garbled, scanned = [], [], []
-    for number, page in enumerate(document.pages(), 1):
-        progress("Reading pages", number - 1, document.page_count)
-        text = page.get_text(flags=FLAGS)
-        if is_garbled(text):
-            garbled.append(number)
-            text = ""
-        elif not text.strip() and page.get_images():
-            scanned.append(number)
-        # Overprinting for bold repeats a line.
-        pages.append("\n".join(line for line, _ in groupby(clean(text).split("\n"))))
-    if 2 * len(garbled) > len(garbled) + sum(map(bool, pages)):
-        raise InputError(f"The PDF's text layer is unreadable, so it needs OCR. {NEEDS_OCR}")
-    body = join_broken_words(PAGE_BREAK.join(pages))
-    if not any(map(str.isalpha, body)):
-        raise InputError(f"The PDF has no text layer, so it needs OCR. {NEEDS_OCR}")
+    layer = read_layer(document, progress)
+    _refuse_placeholder(document, layer.pages)
+    cut_off = document.is_repaired and b"%%EOF" not in content[-2048:]
+    if (cut_off and (layer.lost or layer.garbled)) or 2 * len(layer.lost) > len(layer.pages):
+        raise InputError(f"The PDF is damaged: part of it is missing. {_AGAIN}")
+
     warnings = []
-    if unread := sorted(garbled + scanned):
-        listed = ", ".join(map(str, unread[:10])) + (" and more" if len(unread) > 10 else "")
-        warnings.append(f"Pages without a readable text layer: {listed} (of {len(pages)}).")
-    if document.is_repaired:
+    if layer.garbled or layer.pictured:
+        warnings += _add_scans(document, layer, languages, progress)
+    if layer.lost:
+        warnings.append(f"The PDF is damaged. Missing pages: {_listed(layer.lost, layer)}.")
+    elif cut_off:
         warnings.append("The PDF is damaged, so some of its text may be missing.")
-    title = _title(document[0]) if pages[0] else ""
-    return Extraction(Text(title, body), len(pages), " ".join(warnings))
+    body = join_broken_words(PAGE_BREAK.join(layer.pages))
+    if not any(map(str.isalpha, body)):
+        raise InputError("The PDF holds no words.")
+    return Extraction(Text(layer.title, body), len(layer.pages), " ".join(warnings))
 
 
-def _title(page: pymupdf.Page) -> str:
-    """The first run of lines in the largest type. Metadata titles are too often file names."""
-    lines = [
-        (round(max(span["size"] for span in line["spans"])), text)
-        for block in page.get_text("dict", flags=FLAGS)["blocks"]
-        for line in block["lines"]
-        if abs(line["dir"][1]) < 0.1  # not a stamp along the margin
-        and sum(map(str.isalpha, text := "".join(span["text"] for span in line["spans"]))) > 2
-    ]
-    characters: Counter[int] = Counter()
-    for size, text in lines:
-        characters[size] += len(text)
-    for size, run in groupby(lines, key=lambda line: line[0]):
-        if size == max(characters):
-            text = "\n".join(dict.fromkeys(clean(text) for _, text in run))
-            title = " ".join(join_broken_words(text).split())
-            stands_out = characters[size] < characters.total() / 2 or len(lines) < 10
-            return title if stands_out and len(title) <= MAX_TITLE_CHARACTERS else ""
-    return ""
+def _open(content: bytes) -> pymupdf.Document:
+    try:
+        document = pymupdf.open(stream=content, filetype="pdf")
+        pages = 0 if document.needs_pass else document.page_count
+    except (RuntimeError, pymupdf.mupdf.FzErrorBase) as error:
+        if b"/Encrypt" in content and b"/Standard" not in content:
+            raise InputError(
+                "The PDF is protected by a certificate or by rights management. "
+                "Add a copy saved without the protection."
+            ) from error
+        raise InputError(f"The PDF is damaged and cannot be opened. {_AGAIN}") from error
+    if document.needs_pass:
+        raise InputError("The PDF is password-protected. Add a copy saved without the password.")
+    if not pages:
+        raise InputError(f"The PDF is damaged: it has no pages. {_AGAIN}")
+    if pages > MAX_PAGES:
+        raise TooLargeError(f"The PDF has more than {MAX_PAGES:,} pages. Split it.")
+    return document
+
+
+def _refuse_placeholder(document: pymupdf.Document, pages: list[str]) -> None:
+    """Some kinds of PDF show other viewers than Adobe's one page that asks for it."""
+
+    def entry(key: str) -> bool:
+        return document.xref_get_key(document.pdf_catalog(), key)[1] not in ("null", "false")
+
+    if len(pages) > 1 or len(pages[0]) > PLACEHOLDER_CHARACTERS or not document.is_pdf:
+        return
+    asks = bool(_ASKS_FOR_VIEWER.search(pages[0])) or not pages[0]
+    if entry("Collection") and document.embfile_count() and asks:
+        raise InputError(
+            "It is a PDF portfolio, whose own page is only a placeholder. "
+            "Extract the files that it holds, and add those."
+        )
+    dynamic = entry("NeedsRendering") or (entry("AcroForm/XFA") and bool(pages[0]))
+    waiting = "If this message is not eventually replaced" in pages[0]
+    if waiting or (dynamic and asks and not document[0].first_widget):
+        raise InputError(
+            'It is an XFA form: only a "Please wait..." placeholder can be read. '
+            "Open it in Adobe Reader, print it to a PDF, and add that."
+        )
+
+
+def _add_scans(
+    document: pymupdf.Document, layer: Layer, languages: tuple[str, ...], progress: Progress
+) -> list[str]:
+    """Puts what OCR reads into the layer's pages, and returns warnings."""
+    from tagger.extraction import ocr
+
+    for number in layer.pictured:
+        erase_text(document[number])
+    numbers = sorted(layer.garbled + layer.pictured)
+    pages = [document[number] for number in numbers]
+    read = dict(zip(numbers, ocr.read_pages(pages, languages, progress), strict=True))
+    unread = [n for n in numbers if read[n].problem or (n in layer.garbled and not read[n].text)]
+    if (first := read.get(0)) and len(first.text) > len(layer.pages[0]):
+        layer.title = first.title  # and not a stamp, or a later page's heading
+    layer.title = layer.title or next((read[n].title for n in (0, 1) if n in read), "")
+    for number, found in read.items():
+        layer.pages[number] = "\n\n".join(filter(None, [found.text, layer.pages[number]]))
+
+    written = {*layer.written, *(number for number in numbers if read[number].text)} - {*unread}
+    problem = next(filter(None, (read[number].problem for number in unread)), "")
+    if len(unread) > len(written) or not written:
+        garbled = 2 * len(layer.garbled) > len(unread)
+        cause = "The PDF's text layer is unreadable" if garbled else "The PDF has no text layer"
+        if problem:
+            raise UnreadScanError(f"{cause}, so it needs OCR. {problem}")
+        raise InputError(f"{cause}, and OCR found no words on its pages.")
+    listed = f"Pages without a readable text layer: {_listed(unread, layer)}. {problem}"
+    return [listed.strip()] if unread else []
+
+
+def _listed(numbers: list[int], layer: Layer) -> str:
+    listed = ", ".join(str(number + 1) for number in numbers[:LISTED_PAGES])
+    return f"{listed}{' and more' * (len(numbers) > LISTED_PAGES)} (of {len(layer.pages)})"
+
+
+def _page(path: Path, number: int) -> pymupdf.Page:
+    if b"%PDF-" in (content := read_file(path))[:1024]:
+        return _open(content)[number - 1]
+    from tagger.extraction.images import open_image
+
+    return open_image(content)[number - 1]
 
 
 def draw_page(path: Path, number: int) -> bytes:
-    page = _open(read_file(path))[number - 1]
+    page = _page(path, number)
     zoom = IMAGE_PIXELS / max(page.rect.width, page.rect.height, 1)
     return bytes(page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).tobytes("png"))
 
 
 def locate(path: Path, number: int, passage: str) -> list[Box]:
-    return passage_boxes(_open(read_file(path))[number - 1], passage, FLAGS)
+    return passage_boxes(_page(path, number), passage)

@@ -1,0 +1,76 @@
+"""Tells a text layer whose fonts name the wrong characters for their glyphs."""
+
+import re
+import unicodedata
+from functools import cache
+
+from tagger.extraction.language import is_gibberish
+
+GARBLED_SHARE = 0.3  # of a page's characters
+_UNMAPPED = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ufffd\ue000-\uf8ff\U000f0000-\U0010ffff]")
+# Real words hold a few of these. Cyrillic or Greek that is read as Latin holds nothing else.
+_SELDOM = re.compile("[\u00a1-\u02ff\u2500-\u27bf]")
+_FIGURE = re.compile(r"[-+\u2212(\[<>$#*~=]{0,3}[\d.,:/\u2013-]+[%)\]*,;]{0,4}")
+_WORD = re.compile(r"\S{4,}")
+# Each alphabet's commonest letters make up two thirds of a text, and two fifths of a cipher.
+_RARER = re.compile("[bfghjkmpqvwxyzBFGHJKMPQVWXYZ\u0431\u0433\u0436\u0437\u0439\u0444-\u044f]")
+_STREWN = re.compile(r"[!#$%&*+;<=>?@\[\\\]^_`{|}~\"]")
+_HAN = re.compile("[\u3400-\u9fff]")
+_MIXING = {"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH"}
+_COMMON_HAN = (("gb2312", 0xD7), ("big5", 0xC6), ("euc_jp", 0xCF))  # where the first level ends
+FEWEST_CHARACTERS = 30  # to judge by their frequencies
+SAMPLE = 1000
+
+
+def is_garbled(lines: list[str]) -> bool:
+    whole = " ".join(lines)
+    least = GARBLED_SHARE * (len(whole) - whole.count(" "))
+    if not whole.isascii() or not whole.isprintable():
+        if sum(len(word) for word in whole.split() if _is_impossible(word)) > least:
+            return True
+        han = _HAN.findall(whole)
+        if len(han) > max(least, FEWEST_CHARACTERS) and 2 * sum(map(_is_common, han)) < len(han):
+            return True
+    # The identifier takes half a second to load, so it sees only what is suspect.
+    suspect = " ".join(filter(None, map(_suspect_words, lines)))
+    return len(suspect) > max(1.2 * least, FEWEST_CHARACTERS) and is_gibberish(suspect[:SAMPLE])
+
+
+def is_noise(line: str) -> bool:
+    """For a heading or a label in a broken font, on a page that is otherwise sound."""
+    if line.isascii() and line.isprintable():
+        return False
+    return sum(len(word) for word in line.split() if _is_impossible(word)) > 0.6 * len(line)
+
+
+def _is_impossible(word: str) -> bool:
+    if word.isascii() and word.isprintable():
+        return False
+    varied = len(set(word)) > 2  # not a rule or a row of dots
+    if 3 * len(_UNMAPPED.findall(word)) >= len(word):
+        return True
+    if len(word) > 3 and varied and len(_SELDOM.findall(word)) >= 0.75 * len(word):
+        return not all("\u2500" <= character <= "\u259f" for character in word)  # a drawn box
+    return len(set(map(_script, word)) - {""}) > 2
+
+
+@cache
+def _script(character: str) -> str:
+    if unicodedata.category(character) not in ("Ll", "Lu", "Lo"):
+        return ""
+    script = unicodedata.name(unicodedata.normalize("NFKC", character)[0], "?").split()[0]
+    return "CJK" if script in _MIXING else script
+
+
+@cache
+def _is_common(han: str) -> bool:
+    return any(b"" < han.encode(name, "ignore")[:1] <= bytes([last]) for name, last in _COMMON_HAN)
+
+
+def _suspect_words(line: str) -> str:
+    """A line's longer words, if their letters are oddly distributed. Formulas have few."""
+    if len(_RARER.findall(line)) + len(_STREWN.findall(line)) < 0.28 * len(line):
+        return ""
+    return " ".join(
+        word for word in _WORD.findall(line) if len(set(word)) > 2 and not _FIGURE.fullmatch(word)
+    )

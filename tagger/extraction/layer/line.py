@@ -1,0 +1,73 @@
+"""Text with its place on the page."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+Direction = tuple[int, int]  # in which the lines run on the page
+WIDE_GAP = "\t"  # within a line's text: between the cells of a table, or before a page number
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """A line or a part of one, on a page that is turned so that the line runs along x."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    bold: bool
+    drawn: int  # its place in the order in which the PDF draws
+
+    @property
+    def top(self) -> float:
+        return self.baseline - 0.7 * self.size
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    def beside(self, other: "Line") -> bool:
+        return abs(self.baseline - other.baseline) < 0.5 * max(self.size, other.size)
+
+    def overlap(self, other: "Line") -> float:
+        """Along x. Negative for a gap."""
+        return min(self.right, other.right) - max(self.left, other.left)
+
+    def same_size(self, other: "Line") -> bool:
+        return abs(self.size - other.size) <= 0.08 * self.size
+
+
+@dataclass(slots=True)
+class Sheet:
+    """A page's lines, in reading order."""
+
+    lines: list[Line]
+    turned: list[Line]  # those that run another way than most: stamps, watermarks, axis labels
+    top: float
+    bottom: float
+    right_to_left: bool = False
+    direction: Direction = (1, 0)
+
+    def in_margin(self, line: Line, share: float) -> bool:
+        margin = share * (self.bottom - self.top)
+        return not self.top + margin < line.baseline < self.bottom - margin
+
+
+def usual_size(lines: Iterable[Line]) -> float:
+    characters: Counter[float] = Counter()
+    for line in lines:
+        characters[round(line.size, 1)] += len(line.text)
+    return max(characters, key=characters.__getitem__, default=0) or 1
+
+
+def rows(lines: Iterable[Line]) -> list[list[Line]]:
+    """Those that stand side by side, from the top down and each from left to right."""
+    found: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: line.baseline):
+        if found and line.beside(found[-1][0]):
+            found[-1].append(line)
+        else:
+            found.append([line])
+    return [sorted(row, key=lambda line: line.left) for row in found]

@@ -1,0 +1,61 @@
+"""Finds the pages whose writing may be in a picture, or drawn as outlines."""
+
+from collections import Counter
+
+import pymupdf
+
+from tagger.extraction.layer.line import Sheet
+
+MARGIN = 0.12  # of the page's height: where stamps and download notices go
+STAMP_CHARACTERS = 200
+SCAN_SHARE, CAPTIONED_SCAN_SHARE = 0.2, 0.7  # of the page's area
+FEWEST_OUTLINES = 100  # and five more for each character of a caption
+LETTER_HEIGHT = 30  # points, at most
+
+Picture = tuple[int, int, int]  # width, height and bytes
+
+
+def pictured_pages(document: pymupdf.Document, sheets: dict[int, Sheet]) -> list[int]:
+    """`sheets` are without their running lines."""
+    written = {
+        number: count
+        for number, sheet in sheets.items()
+        if (count := body_characters(sheet)) < STAMP_CHARACTERS
+    }
+    pictures = {number: _pictures(document[number]) for number in written}
+    uses = Counter(picture for number in written if written[number] for picture in pictures[number])
+    found = []
+    for number, count in written.items():
+        page = document[number]
+        # Slides share a background, while each scan is another picture.
+        shares = [s for picture, s in pictures[number].items() if not count or uses[picture] < 3]
+        marks = page.get_bboxlog()
+        if count and any(kind == "ignore-text" for kind, _ in marks):
+            continue  # it has been through OCR
+        paths = [box for kind, box in marks if kind == "fill-path" and box[3] - box[1] > 2]
+        outlines = sum(bottom - top < LETTER_HEIGHT for _, top, _, bottom in paths)
+        bare = not any(kind.endswith("text") for kind, _ in marks)
+        covered = sum(shares) > (CAPTIONED_SCAN_SHARE if count else SCAN_SHARE)
+        if covered or outlines > FEWEST_OUTLINES + 5 * count or (bare and (shares or paths)):
+            found.append(number)
+    return found
+
+
+def erase_text(page: pymupdf.Page) -> None:
+    """In memory only, so that OCR reads just what the text layer lacks."""
+    page.add_redact_annot(page.rect * page.derotation_matrix, fill=False, cross_out=False)
+    page.apply_redactions(pymupdf.PDF_REDACT_IMAGE_NONE, pymupdf.PDF_REDACT_LINE_ART_NONE)
+
+
+def body_characters(sheet: Sheet) -> int:
+    return sum(len(line.text) for line in sheet.lines if not sheet.in_margin(line, MARGIN))
+
+
+def _pictures(page: pymupdf.Page) -> dict[Picture, float]:
+    """With the share of the page that each covers."""
+    shares: dict[Picture, float] = {}
+    for image in page.get_image_info():
+        picture = image["width"], image["height"], image["size"]
+        share = pymupdf.Rect(image["bbox"]).get_area() / max(page.rect.get_area(), 1)
+        shares[picture] = shares.get(picture, 0) + share
+    return shares
