@@ -24,7 +24,8 @@ def read_epub(archive: ZipFile) -> Extraction:
         raise InputError("The EPUB is damaged: it lists no contents. Download it again.")
     path = root.get("full-path", "")
     package = parse_xml(read_member(archive, path).lstrip())
-    spine = _spine(package, posixpath.dirname(path))
+    folder = posixpath.dirname(path)
+    spine = _spine(package, folder)
     # Fonts are often listed as encrypted, in books that anybody may read.
     if not _encrypted(archive).isdisjoint(spine):
         raise InputError("The EPUB is protected by DRM. Add a copy without it.")
@@ -33,6 +34,9 @@ def read_epub(archive: ZipFile) -> Extraction:
     if not chapters:
         raise InputError("The EPUB is damaged: its chapters are missing. Download it again.")
     check_size(archive.getinfo(name) for name in chapters if not spine[name].startswith("image/"))
+    # EPUB 2 may name its table of contents, which can share a file with the book's text.
+    guide = package.iterfind(".//{*}reference[@type='toc']")
+    contents = {_resolve(folder, entry.get("href", "")) for entry in guide}
     texts, pictures = [], 0
     for name in chapters:
         if spine[name].startswith("image/"):
@@ -40,8 +44,9 @@ def read_epub(archive: ZipFile) -> Extraction:
             continue
         page = hypertext.parse(decode_text(read_member(archive, name)))
         pictures += len(page.xpath("//img|//image"))
-        hypertext.remove(page, page.iter("nav"))
-        if len(chapters) == 1 or hypertext.link_share(page) < CONTENTS_LINK_SHARE:
+        hypertext.remove(page, page.iter("head", "nav"))
+        most_links = CONTENTS_LINK_SHARE / (3 if name in contents else 1)
+        if len(chapters) == 1 or hypertext.link_share(page) < most_links:
             texts.append(hypertext.text_of(page))
     missing = len(spine) - len(chapters)
     warning = f"Chapters missing from the EPUB: {missing} of {len(spine)}." if missing else ""

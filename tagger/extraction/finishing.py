@@ -26,9 +26,10 @@ def finish(body: str, title: str = "", pictures: int = 0, warning: str = "") -> 
         stated = _GUTENBERG_TITLE.search(body, 0, start.start())
         title = usable(stated[1] if stated else "") or title
         body = _GUTENBERG_END.split(body[start.end() :], maxsplit=1)[0].strip()
-    enough = max(pictures * WORDS_A_PICTURE, 200)
-    found = (word[0] for word in WORD.finditer(body) if not word[0].isnumeric())
-    words = list(islice(found, enough))
+    # A book of scans still has a title page.
+    rest = body.replace(title, "") if title and pictures > 1 else body
+    found = (word[0] for word in WORD.finditer(rest) if not word[0].isnumeric())
+    words = list(islice(found, max(pictures, FEWEST_WORDS) * WORDS_A_PICTURE))
     if len(set(words)) < min(pictures, FEWEST_WORDS):
         raise InputError(f"It holds pictures and next to no text. {_USE_OCR}")
     if not words:

@@ -9,7 +9,7 @@ from tagger.errors import TooLargeError
 from tagger.markup import Element
 
 MAX_HTML_DEPTH = 2048  # libxml2's own
-TAGS = html.defs.tags | {"main", "details"}
+TAGS = (html.defs.tags | {"main", "details"}) - {"svg", "math", "source", "map"}
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _BREAKS = {
@@ -23,7 +23,7 @@ _BREAKS = {
 _UNSEEN_TAGS = {
     *("head", "title", "script", "style", "template", "noscript", "svg", "iframe", "noembed"),
     *("noframes", "select", "textarea", "button", "audio", "video", "canvas", "rt", "rp"),
-    *("annotation", "annotation-xml"),
+    *("del", "annotation", "annotation-xml"),
 }
 # Page numbers, note marks and edit links stand in the middle of sentences.
 _MARKS = {

@@ -14,7 +14,7 @@ _FRONT_MATTER = re.compile(
 )
 _TITLE = re.compile(r"^title *[:=] *(?:[>|]-?)?(.*(?:\n +\S.*)*)", re.MULTILINE | re.IGNORECASE)
 _SURE_SIGN = re.compile(
-    r"\A#{1,6} +\w[^\n]*\n(?!# )"
+    r"\A#{1,6} +[^\s#][^\n]*\n(?!# )"
     r"|\]\((?:https?:|[#./]|[\w%/-]++[.#]\w)[^()\s]*+[) ]"
     r"|^```[\w +-]*$|^\[[^\]\n]*[a-zA-Z][^\]\n]{,80}\]: +<?https?:"
     r"|^\|? *:?-{3,}+:? *\| *:?-{3}",
@@ -27,7 +27,7 @@ _WEAK_SIGN = re.compile(
 )
 # Common extensions that the parser lacks: footnote marks, attributes, fenced divs and templates.
 _EXTENSIONS = re.compile(
-    r"\[\^[\w-]+\]:?|\{:? ?[#.][\w-]+[^{}\n]*\}|^:::.*|\{%[^{}\n]*%\}|\{\{[<%][^{}\n]*\}\}",
+    r"\[\^[\w-]+\]:?|\{:? ?[#.][\w-][^{}\n]*\}|^:::.*|\{%[^{}\n]*%\}|\{\{[<%][^{}\n]*\}\}",
     re.MULTILINE,
 )
 
@@ -44,4 +44,7 @@ def read_markdown(text: str) -> Extraction:
         text, title = text[front.end() :], stated[1].strip().strip("\"'") if stated else ""
     parser = MarkdownIt("js-default", {"html": True})
     page = hypertext.parse(parser.render(_EXTENSIONS.sub("", text)))
+    # Badges or a menu may stand above the heading.
+    heading = page.xpath("body/*[position()<4]/descendant-or-self::h1")
+    title = title or (hypertext.text_of(heading[0]) if heading else "")
     return finish(hypertext.text_of(page), usable(title))

@@ -8,12 +8,22 @@ from tagger.errors import InputError
 from tagger.markup import Element
 
 _ODF = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
-TEXT, _DRAW, _OFFICE = _ODF % "text", _ODF % "drawing", _ODF % "office"
+TEXT, STYLE = _ODF % "text", _ODF % "style"
+_DRAW, _OFFICE = _ODF % "drawing", _ODF % "office"
 
 _RTF_UNSEEN = re.compile(
     rb"(?<!\\)\\(?:deleted|v)(?![a-z\d])(?:[^\\{}]|\\(?!plain|v0|deleted0|(?:par|cell|row)\b).)*+",
     re.DOTALL,
 )
+# Tables become lines, since it loses the text of nested ones that are not closed properly.
+_RTF_LAYOUT = re.compile(rb"(?<!\\)\\(?:(?:nest)?(cell|row)|(intbl|itap)\d*|(shptxt))(?![a-z\d])")
+_RTF_FLATTENED = {
+    b"cell": rb"\tab",
+    b"row": rb"\par",
+    b"intbl": rb"\itap0",
+    b"itap": rb"\itap0",
+    b"shptxt": rb"\shptxt\line",
+}
 _RTF_DEFAULT_FONT = re.compile(rb"\\deff(\d+)")
 _RTF_CODE_PAGE = re.compile(rb"\\(mac|pca?|ansicpg\d+)(?![a-z\d])")
 _RTF_BYTES = re.compile(rb"\\u-?\d+ ?\\'\w\w|((?:\\'[0-9a-fA-F]{2})+)")
@@ -65,9 +75,13 @@ def mend_odf(root: Element) -> None:
     )
     etree.strip_elements(root, *unseen, with_tail=False)
     etree.strip_tags(root, f"{TEXT}numbered-paragraph")
-    for section in root.findall(f".//{TEXT}section[@{TEXT}display='none']"):
-        section.clear()
+    styles = root.iterfind(f"{_OFFICE}automatic-styles/*/*[@{TEXT}display='none']/..")
+    hiding = {style.get(f"{STYLE}name", "") for style in styles}
+    for element in list(root.iter(f"{TEXT}section", f"{TEXT}p", f"{TEXT}span")):
+        if element.get(f"{TEXT}display") == "none" or element.get(f"{TEXT}style-name") in hiding:
+            element.clear(keep_tail=True)
     if (body := root.find(f"{_OFFICE}body/{_OFFICE}text")) is None:
+        etree.strip_elements(root, f"{TEXT}page-number", with_tail=False)  # a slide's "<number>"
         return
     # A shape's paragraphs would run into the sentence that it is anchored in.
     for shape in body.findall(f".//{_DRAW}*[{TEXT}p]"):
@@ -82,7 +96,9 @@ def mend_odf(root: Element) -> None:
 
 
 def mend_rtf(content: bytes) -> bytes:
-    content = _RTF_DEFAULT_FONT.sub(rb"\g<0>\\f\1", _RTF_UNSEEN.sub(b" ", content), count=1)
+    content = _RTF_UNSEEN.sub(b"", content)
+    content = _RTF_LAYOUT.sub(lambda found: _RTF_FLATTENED[b"".join(found.groups(b""))], content)
+    content = _RTF_DEFAULT_FONT.sub(rb"\g<0>\\f\1", content, count=1)
     declared = _RTF_CODE_PAGE.findall(content, 0, 200)
     if not (encoding := _RARE_CODE_PAGES.get(declared[-1]) if declared else None):
         return content

@@ -22,6 +22,7 @@ from tagger.markup import Element, parse_xml
 COVER_PARAGRAPHS = 40
 SMALLEST_TITLE = 32  # half points
 
+_SPACES = re.compile("  +")
 _TEX_SYNTAX = re.compile(r"\\[a-zA-Z]+|[\\{}]")
 _TITLE_STYLE = re.compile(r"tit(le|el|re|olo|ulo)|ttulo", re.IGNORECASE)
 
@@ -89,11 +90,10 @@ def _is_gap(element: Element) -> bool:
 
 
 def _writer_title(root: Element) -> str:
-    derived = root.xpath(
-        "*/*[@*[local-name()='parent-style-name']='Title']/@*[local-name()='name']"
-    )
+    derived = root.iterfind(f"*/*[@{mending.STYLE}parent-style-name='Title']")
+    styles = {"Title", *(style.get(f"{mending.STYLE}name") for style in derived)}
     for paragraph in islice(root.iter(f"{mending.TEXT}p"), COVER_PARAGRAPHS):
-        if paragraph.get(f"{mending.TEXT}style-name") in ("Title", *derived):
+        if paragraph.get(f"{mending.TEXT}style-name") in styles:
             for gap in paragraph.iter("{*}line-break", "{*}tab", "{*}s"):
                 gap.text = " "
             return "".join(paragraph.xpath(".//text()[not(ancestor::*[local-name()='note'])]"))
@@ -130,7 +130,7 @@ class _Writer:
             return "\n".join(filter(None, map(self._row, table.grid)))
         if quoted := block.blocks:
             return "\n\n".join(self.blocks(quoted))
-        return self._inlines(block.content or []) or _own_text(block)
+        return _SPACES.sub(" ", self._inlines(block.content or [])) or _own_text(block)
 
     def _row(self, slots: list[anydoc.CellSlot]) -> str:
         cells = (cell for slot in slots if (cell := slot.cell))

@@ -5,24 +5,28 @@ import re
 from tagger.domain.documents import Extraction
 from tagger.errors import InputError
 from tagger.extraction import hypertext, markdown
+from tagger.extraction.cleaning import clean, join_broken_words
 from tagger.extraction.finishing import finish
 from tagger.extraction.refusals import SAVE_AS
 from tagger.extraction.titles import MAX_TITLE_CHARACTERS as MAX_TITLE_CHARACTERS
 from tagger.files import decode_text
 
 SNIFFED_CHARACTERS = 20_000
+LETTERS_A_STRAY = 5  # beyond ASCII; code pages form far fewer by chance
 
 _PROLOGUE = re.compile(r"(?:\s++|<\?[^>]*+>|<!--.*?-->)*+", re.DOTALL)
-_PAGE = re.compile(r"<(!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
-_TAG = re.compile(r"<(!doctype\s|[a-z][\w:.-]*+)(?:>|\s[^<>]*+>|/>|(?<=\s))", re.IGNORECASE)
+_PAGE = re.compile(r"<(!doctype[^>\[]{,80}html|(html|head|body)[\s>])", re.IGNORECASE)
+_PAGE_END = re.compile(r"</html>\s*(<[^<>]*>\s*)*\Z", re.IGNORECASE)
+_TAG = re.compile(r"<([a-z][\w:.-]*+)(?:\s[^<>]*+|/)?>", re.IGNORECASE)
+_XML = re.compile(r"\s*<(\?xml|!DOCTYPE)\s")
+_MIME = re.compile(
+    r"(?i)(?=[\w-]+: )(.+\n)*?content-(type: multipart|transfer-encoding: (base64|quoted))"
+)
 # These decode as text, but their syntax would decide the tags.
 _DATA = {
     "JSON": re.compile(r'(\[\s*)*+\{\s*"[^"\n]*"\s*:|\[\s*"[^"\n]*"\s*,\s*"'),
     "an RDF vocabulary": re.compile(r"(#.*\s+)*+@(prefix|base) |(<http\S+> ){2}"),
-    "a MIME message (EML or MHTML)": re.compile(
-        r"(?i)(?=[\w-]+: )(.+\n)*?content-(type: multipart|transfer-encoding: (base64|quoted))"
-    ),
-    "PostScript": re.compile("%!"),
+    "a MIME message (EML or MHTML)": _MIME,
 }
 _LATIN_LABEL = re.compile(rb"(?i)(charset|encoding)=[\"']?(iso-8859-1|windows-1252)\b")
 _NOT_LATIN = re.compile(rb"[\xc0-\xff]{5}")
@@ -31,33 +35,48 @@ _UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1a\x80-\x9f\ue000-\uf8ff]")
 
 def read_plain(content: bytes) -> Extraction:
     text = _decode(content)
-    start = _PROLOGUE.sub("", text, count=1)[:SNIFFED_CHARACTERS].replace("\r\n", "\n")
-    tag = _TAG.match(start)
-    is_fragment = tag and tag[1].lower() in hypertext.TAGS
-    is_markdown = markdown.is_markdown(start)
-    if _PAGE.match(start) or (not is_markdown and (is_fragment or _has_page(start))):
-        from tagger.extraction import web  # its library is slow to import
+    start = "\n".join(_PROLOGUE.sub("", text, count=1)[:SNIFFED_CHARACTERS].splitlines())
+    if not (_PAGE.match(start) or _wraps_page(text, start)):
+        _refuse_data(text, start)
+        if markdown.is_markdown(start):
+            return markdown.read_markdown(text)
+        if _first_tag(start).lower() not in hypertext.TAGS:
+            return finish(join_broken_words(clean(text)))
+    from tagger.extraction import web
 
-        return web.read_page(text)
-    closed = tag and (tag[1][0] == "!" or f"</{tag[1]}>" in text or tag[0].endswith("/>"))
-    if not is_fragment and (closed or text.lstrip().startswith("<?xml")):
+    return web.read_page(text)
+
+
+def _first_tag(start: str) -> str:
+    tag = _TAG.match(start)
+    return tag[1] if tag else ""
+
+
+def _refuse_data(text: str, start: str) -> None:
+    tag = _first_tag(start)
+    closed = tag and tag.lower() not in hypertext.TAGS and f"</{tag}>" in text
+    if closed or _XML.match(text):
         raise InputError(f"It is XML, not a document. {SAVE_AS}")
     for name, pattern in _DATA.items():
         if pattern.match(start):
             raise InputError(f"It is {name}, not a document. {SAVE_AS}")
-    return markdown.read_markdown(text) if is_markdown else finish(text)
 
 
-def _has_page(start: str) -> bool:
-    """After a server's headers or warnings. A text about HTML has prose between its tags."""
-    page = _PAGE.search(start, 0, 1000)
-    return page is not None and start.count("</", page.start()) >= max(5, len(start) // 500)
+def _wraps_page(text: str, start: str) -> bool:
+    """A server's headers or warnings may come first. A text about HTML goes on after `</html>`."""
+    ends = _PAGE_END.search(text[-1000:])
+    return bool(ends) and "<html" in start[:1000].lower() and not _MIME.match(start)
 
 
 def _decode(content: bytes) -> str:
     # Editors of web pages wrote this label whatever the script, and it fits any bytes.
     if _NOT_LATIN.search(content) and _LATIN_LABEL.search(content, 0, 4096):
         content = _LATIN_LABEL.sub(b"", content, count=2)
+    # One stray byte would have a whole UTF-8 file taken for some code page.
+    lenient = content.decode(errors="ignore")
+    strays = len(content) - len(lenient.encode())
+    if 0 < strays * LETTERS_A_STRAY <= len(lenient) - len(lenient.encode("ascii", "ignore")):
+        content = lenient.encode()
     try:
         text = decode_text(content)
     except InputError as error:

@@ -8,15 +8,16 @@ from tagger.errors import InputError
 SAVE_AS = "Save it as PDF, DOCX or plain text."
 LOCKED = "It is password-protected. Add a copy saved without the password."
 _WORKBOOK = "It is a workbook, not a document. Add it as a catalogue, or save it as PDF."
+_OLD_WORD = "Old Word .doc format not supported. Save it as DOCX or PDF."
 _DESCRIBE = "Add a transcript or a description instead."
 
 _SIGNATURES = {
     rb"\Z": "It is empty. Copy or download it again.",
     rb"AT&TFORM": "It is a DjVu file. Convert it to PDF.",
-    rb"\x04?%!PS|\xc5\xd0\xd3\xc6": "It is a PostScript file. Convert it to PDF.",
+    rb"\x04?%!(PS|\s)|\xc5\xd0\xd3\xc6": "It is a PostScript file. Convert it to PDF.",
     rb"\xf7\x02\x01\x83": "It is a DVI file. Convert it to PDF.",
     rb"\xffWPC": f"It is a WordPerfect file. {SAVE_AS}",
-    rb"\xdb\xa5-\0": "It is in the old Word .doc format, which is not supported. Save it as DOCX.",
+    rb"\xdb\xa5-\0": _OLD_WORD,
     rb".{60}BOOKMOBI": "It is a Kindle (MOBI) book. Convert it to EPUB.",
     rb"ITSF\x03\0": "It is a CHM help file. Convert it to PDF.",
     rb"Rar!\x1a\x07": "It is a RAR archive. Unpack it, and add its files.",
@@ -29,9 +30,8 @@ _SIGNATURES = {
         "It holds MARC records, not a document. Add it as a catalogue."
     ),
     rb"\0...ftyp(hei[cx]|mif1|avif)": "It is a HEIC or AVIF picture. Save it as JPEG or PNG.",
-    rb"ID3[\x02-\x04]|fLaC[\0\x80]|OggS\0|\xff[\xfb\xf3\xf2]|RIFF....WAVE|FORM....AIF|\0...ftypM4[AB]": (
-        f"It is an audio file. {_DESCRIBE}"
-    ),
+    rb"ID3[\x02-\x04]|fLaC[\0\x80]|OggS\0|\xff[\xfb\xf3\xf2]"
+    rb"|RIFF....WAVE|FORM....AIF|\0...ftypM4[AB]": (f"It is an audio file. {_DESCRIBE}"),
     rb"\0...ftyp|\x1aE\xdf\xa3|RIFF....AVI |\0\0\x01\xba|0&\xb2u\x8ef": (
         f"It is a video file. {_DESCRIBE}"
     ),
@@ -42,7 +42,7 @@ _SIGNATURES = {
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _OLD_FORMATS = {
-    "doc": "Old Word .doc format not supported. Save it as DOCX or PDF.",
+    "doc": _OLD_WORD,
     "ppt": "Old PowerPoint .ppt format not supported. Save it as PPTX or PDF.",
     "xlsx": "It is an old Excel .xls workbook, not a document. Save it as PDF.",
 }

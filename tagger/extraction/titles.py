@@ -9,7 +9,7 @@ OPENING_CHARACTERS = 3000
 _NO_TITLE = re.compile(
     r"microsoft (word|powerpoint)\b.*|.*\.(docx?|dotx?|rtf|odt|pptx?|pdf|txt|md|x?html?|epub|tex)"
     r"|.*\bpowerpoint( pr\w+)?|powerpoint[- ].{,12}|.* template|[a-z]:\\.*|https?://\S*"
-    r"|(untitled|unknown|no title|(new |word )?(doc(ument)?|page)|title|presentation|slide"
+    r"|(untitled|unknown( title)?|no title|(new |word )?(doc(ument)?|page)|title|presentation|slide"
     r"|no slide title|index|normal|default|folie|diapositiv[ae]|слайд|幻灯片|スライド)"
     r"([ -](document|page|presentation))? ?\d*",
     re.IGNORECASE,

@@ -3,6 +3,8 @@
 import re
 from copy import deepcopy
 
+from lxml import etree
+
 from tagger.domain.documents import WORD, Extraction
 from tagger.errors import InputError
 from tagger.extraction import hypertext
@@ -13,6 +15,7 @@ from tagger.markup import Element
 FEWEST_LINKS = 3  # of a menu
 MENU_LINK_SHARE = 0.75
 SHELL_WORDS = 60  # a page with more has something to say
+DEEPEST_ARTICLE = 150  # levels; the search takes time by their square
 LONGEST_ARTICLE = 500_000  # characters; beside more, what is left of the site weighs nothing
 
 _FURNITURE = {
@@ -40,7 +43,8 @@ def read_page(source: str) -> Extraction:
     shown = deepcopy(page)
     hypertext.remove(shown, filter(hypertext.is_unseen, shown.iter()))
     hypertext.remove(shown, filter(_is_furniture, shown.iter()))
-    body = _article(shown) or hypertext.text_of(page)
+    beside_furniture = hypertext.text_of(shown)
+    body = _article(shown) or beside_furniture
     if len(WORD.findall(body[:5000])) < SHELL_WORDS:
         if _ERROR_TITLE.fullmatch(title):
             shell = "an error page"
@@ -48,6 +52,7 @@ def read_page(source: str) -> Extraction:
             shell = "a page that JavaScript fills in"
         if shell:
             raise InputError(f"It is {shell}, without the article. {_SAVE_AGAIN}")
+    body = body or hypertext.text_of(page)
     # A site's icons are no pictures of pages.
     return finish(body, title, 0 if body else pictures)
 
@@ -77,6 +82,8 @@ def _is_menu(element: Element) -> bool:
 
 
 def _article(page: Element) -> str:
+    if page.xpath("/*" * DEEPEST_ARTICLE):
+        return ""
     outward = page.xpath("count(//a[@href][not(starts-with(@href, '#'))])")
     hypertext.remove(page, filter(_is_menu, page.iter("ul", "ol", "dl", "p", "td", "table")))
     whole = hypertext.text_of(page)
@@ -84,14 +91,28 @@ def _article(page: Element) -> str:
         return whole
     import trafilatura
 
-    # Where no element is marked as the article, it keeps paragraphs but drops headings.
-    for heading in page.iter(*hypertext.HEADINGS):
-        heading.tag = "p"
-        heading.attrib.clear()
+    headings = {hypertext.text_of(heading) for heading in page.iter(*hypertext.HEADINGS)}
+    etree.strip_tags(page, "code")  # it would give each a line of its own
     found = trafilatura.extract(
         page, output_format="html", include_comments=False, favor_recall=True
     )
-    return hypertext.text_of(hypertext.parse(found or "")) or whole
+    article = hypertext.text_of(hypertext.parse(found or ""))
+    return _with_headings(article, whole, headings) or whole
+
+
+def _with_headings(article: str, whole: str, headings: set[str]) -> str:
+    """Where no element is marked as the article, trafilatura keeps only the paragraphs."""
+    lines = article.split("\n")
+    kept = set(lines)
+    above: dict[str, list[str]] = {}
+    waiting: list[str] = []
+    for line in filter(None, whole.split("\n")):
+        if line not in headings:
+            above.setdefault(line, waiting)
+            waiting = []
+        elif line not in kept:
+            waiting += [line, ""]
+    return "\n".join(each for line in lines for each in (*above.pop(line, ()), line))
 
 
 def _title(page: Element) -> str:
