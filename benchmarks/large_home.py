@@ -11,11 +11,13 @@ from pathlib import Path
 import click
 
 from tagger.domain.accounts import OPERATOR
+from tagger.domain.catalogues import CatalogueFormat
 from tagger.domain.documents import Batch
 from tagger.domain.suggestions import Evidence, NameMatch, Suggestion
 from tagger.domain.taxonomy import Taxonomy
-from tagger.services import ingest
 from tagger.services.home import Home
+from tagger.services.inputs import Input
+from tagger.services.intake import Intake
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.settings import Settings
 from tagger.storage import proposals, taggings
@@ -87,7 +89,9 @@ def build(folder: Path, concepts: int = CONCEPTS, documents: int = DOCUMENTS) ->
         )
         content = "\n".join(lines).encode()
         batch = Batch.new(name := f"{start}.jsonl")
-        ingest.add_records(home, OPERATOR, entry, name, content, ingest.Report(), batch=batch)
+        Intake(home, OPERATOR, batch=batch).add_catalogue(
+            Input(name, content, CatalogueFormat.JSON)
+        )
         with home.database.write() as connection:
             for tagging in taggings.stale(connection, entry.pk, documents):
                 passage = " ".join(texts[tagging.document.id].split()[20:45])

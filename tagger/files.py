@@ -11,7 +11,7 @@ from tagger.errors import InputError, TooLargeError
 from tagger.settings import MAX_FILE_BYTES
 
 # Names in a folder that are no documents. The uploader's JavaScript runs this pattern too.
-CLUTTER = re.compile(r"^(\.|thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
+CLUTTER = re.compile(r"^(\.|~\$|__macosx$|thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
 
 
 def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:

@@ -1,12 +1,19 @@
 """Adds records to a home that has one taxonomy."""
 
 from tagger.domain.accounts import OPERATOR
-from tagger.services import ingest
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.inputs import File, noting, unpacked
+from tagger.services.intake import Intake
 from tests.samples import json_lines
 
 
-def add_rows(home, rows):
-    report = ingest.Report()
-    ingest.add_records(home, OPERATOR, find_taxonomy(home), "r.jsonl", json_lines(rows), report)
-    return report
+def add_files(home, files, batch=None):
+    intake = Intake(home, OPERATOR, batch=batch)
+    given = [File(name, lambda content=content: content) for name, content in files.items()]
+    for each in unpacked(given, intake.report.failures):
+        with noting(intake.report.failures, each.name):
+            intake.add(each)
+    return intake.report
+
+
+def add_rows(home, rows, batch=None):
+    return add_files(home, {"r.jsonl": json_lines(rows)}, batch=batch)

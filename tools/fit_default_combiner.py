@@ -10,7 +10,6 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 
 import click
@@ -18,10 +17,9 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor
 
-from tagger.domain.documents import Record, Text
+from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, side_of
 from tagger.domain.taxonomy import Taxonomy
-from tagger.formats.records import read_records
 from tagger.formats.taxonomies import read_taxonomy
 from tagger.model.combiner import DEFAULT_WEIGHTS, STARTER_WEIGHTS, Combiner
 from tagger.model.devices import choose_device
@@ -31,6 +29,7 @@ from tagger.model.hierarchy import Hierarchy
 from tagger.model.quick import DOCUMENTS_AT_ONCE, QuickStage
 from tagger.model.reader import Reader
 from tagger.model.rehearsal import rehearse
+from tagger.services.loose_records import all_records
 from tagger.settings import DEFAULT_ENCODER
 
 RECORDS = 3500
@@ -59,11 +58,10 @@ class Episode:
 
 def load_corpus(folder: Path) -> tuple[Taxonomy, list[Example]]:
     taxonomy = read_taxonomy("taxonomy.tsv", (folder / "taxonomy.tsv").read_bytes())
-    records = islice(read_records((folder / "train.jsonl.gz").read_bytes()), RECORDS)
+    records = all_records([folder / "train.jsonl.gz"])[:RECORDS]
     return taxonomy, [
         Example(record.id, record.text, record.labels or (), side_of(record.text))
         for record in records
-        if isinstance(record, Record)
     ]
 
 

@@ -9,8 +9,8 @@ from tagger.domain.suggestions import Suggestion
 from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import InputError
 from tagger.files import read_file
-from tagger.formats.records import read_records
 from tagger.formats.taxonomies import read_taxonomy
+from tagger.services.loose_records import all_records
 
 RECORDS = ".jsonl.gz"
 PEER_TAGS = 200  # the most that a peer lists for one record
@@ -61,12 +61,7 @@ def full_text(record: Record) -> str:
 
 
 def _labelled_records(path: Path) -> list[Record]:
-    """A bad line is refused, since skipping it would give the systems different records."""
-    records = []
-    for record in read_records(read_file(path)):
-        if isinstance(record, InputError):
-            raise InputError(f"{path}: {record}")
+    for record in (records := all_records([path])):
         if record.labels is None:
             raise InputError(f'{path}: record {record.id} has no "labels".')
-        records.append(record)
     return records

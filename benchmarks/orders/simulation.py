@@ -10,11 +10,12 @@ from benchmarks.curves.corpus import Corpus
 from benchmarks.orders.learner import Learner
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Record
+from tagger.domain.intake import Report
 from tagger.domain.queue import Order, View
 from tagger.domain.reviews import Example, Side, side_of
-from tagger.formats.records import record_line
 from tagger.model.workbench import Readers
-from tagger.services import ingest, queue, reviews
+from tagger.services import queue, reviews
+from tagger.services.catalogues import store_records
 from tagger.services.home import Home
 from tagger.services.schedule import FIRST_TRAINING
 from tagger.services.taxonomies import TaxonomyEntry, find_taxonomy, import_taxonomy
@@ -42,8 +43,8 @@ def _example(record: Record) -> Example:
 def _fill(home: Home, corpus: Corpus, records: Sequence[Record]) -> TaxonomyEntry:
     import_taxonomy(home, OPERATOR, "taxonomy.tsv", (corpus.folder / "taxonomy.tsv").read_bytes())
     entry = find_taxonomy(home)
-    lines = "".join(record_line(replace(record, labels=None)) for record in records)
-    ingest.add_records(home, OPERATOR, entry, "pool.jsonl", lines.encode(), ingest.Report())
+    unlabelled = [replace(record, labels=None) for record in records]
+    store_records(home, OPERATOR, entry, "pool", unlabelled, Report())
     return entry
 
 

@@ -8,7 +8,6 @@ from pydantic import BaseModel
 from tagger.api.batches import NamedBatch
 from tagger.api.fields import Number
 from tagger.files import read_limited
-from tagger.formats.records import is_record_file
 from tagger.services import ingest, library, reviews
 from tagger.services.home import Home
 from tagger.services.taxonomies import find_taxonomy, find_taxonomy_if_any, load_taxonomy
@@ -30,21 +29,6 @@ def document_routes(home: Home) -> APIRouter:
         content = read_limited(file.file)
         stored = ingest.add_file(home, request.state.user, file.filename or "", content, batch)
         return {"id": stored.id, "new": stored.is_new, "restored": stored.restored}
-
-    @router.post("/uploads")
-    def upload(
-        request: Request, file: UploadFile, batch: NamedBatch, taxonomy: str | None = None
-    ) -> dict[str, Any]:
-        """The Upload page's own route, which also takes records."""
-        user, name, report = request.state.user, file.filename or "", ingest.Report()
-        content = read_limited(file.file)
-        if is_record_file(name):
-            entry = find_taxonomy_if_any(home, taxonomy)
-            ingest.add_records(home, user, entry, name, content, report, batch=batch)
-        else:
-            report.count(ingest.add_file(home, user, name, content, batch))
-        problems = list(filter(None, [report.warning(), *report.failures]))
-        return {"counts": report.counts(), "problems": problems}
 
     @router.get("/documents/{id:path}")
     def show(id: str, taxonomy: str | None = None) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from tagger.api.queue import queue_routes
 from tagger.api.sign_in import sign_in_routes
 from tagger.api.status_codes import status_of
 from tagger.api.taxonomies import taxonomy_routes
+from tagger.api.uploads import upload_routes
 from tagger.errors import InputError, TaggerError
 from tagger.services.home import Home
 
@@ -51,6 +52,7 @@ def http_routes(home: Home) -> list[BaseRoute]:
     for routes in (
         sign_in_routes,
         document_routes,
+        upload_routes,
         original_routes,
         desk_routes,
         queue_routes,

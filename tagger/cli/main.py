@@ -6,7 +6,16 @@ from pathlib import Path
 
 import click
 
-from tagger.cli import accounts, documents, exports, learning, measuring, running, taxonomies
+from tagger.cli import (
+    accounts,
+    adding,
+    documents,
+    exports,
+    learning,
+    measuring,
+    running,
+    taxonomies,
+)
 from tagger.cli.terminal import say
 from tagger.errors import TaggerError
 
@@ -17,7 +26,7 @@ from tagger.errors import TaggerError
         running.worker,
         running.status,
         taxonomies.taxonomy,
-        documents.add,
+        adding.add,
         documents.extract,
         documents.suggest,
         learning.train,

@@ -10,7 +10,6 @@ import click
 
 from tagger.cli.terminal import (
     clear_of_progress,
-    files_in,
     json_option,
     open_home,
     printable,
@@ -37,7 +36,7 @@ def _labelled(home: "Home", entry: "TaxonomyEntry", *paths: Path) -> "LabelledSe
     from tagger.services.taxonomies import load_taxonomy
 
     name = ", ".join(map(str, paths))
-    return read_labelled_set(name, files_in(paths), entry, load_taxonomy(home, entry))
+    return read_labelled_set(name, paths, entry, load_taxonomy(home, entry))
 
 
 @click.command("eval")

@@ -11,13 +11,14 @@ import click
 
 from tagger.domain.progress import Progress, throttled
 from tagger.errors import InputError
-from tagger.files import CLUTTER
 from tagger.settings import Settings, load_settings
 
 if TYPE_CHECKING:
+    from tagger.domain.intake import Report
     from tagger.services.home import Home
 
 LOG_SECONDS = 10
+MAX_LISTED = 100
 
 taxonomy_option = click.option("--taxonomy", metavar="NAME", help="Needed if there are several.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -57,19 +58,15 @@ def about(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from error
 
 
-def files_in(paths: tuple[Path, ...]) -> list[Path]:
-    """Folders stand for the files in them, hidden ones apart."""
-    files = []
-    for path in paths:
-        if not path.is_dir():
-            files.append(path)
-            continue
-        inside = [each for each in sorted(path.rglob("*")) if each.is_file()]
-        visible = [f for f in inside if not any(map(CLUTTER.match, f.relative_to(path).parts))]
-        if not visible:
-            raise InputError(f"The folder {path} holds no files.")
-        files += visible
-    return files
+def end_with(report: "Report") -> None:
+    """Lists what went wrong, and fails if anything was refused."""
+    for kind, lines in ("Warning", report.notes), ("Error", report.failures):
+        for line in lines[:MAX_LISTED]:
+            say(f"{kind}: {line}")
+        if len(lines) > MAX_LISTED:
+            say(f"{len(lines) - MAX_LISTED:,} more {kind.lower()}s are not shown.")
+    if report.failures:
+        sys.exit(1)
 
 
 @contextmanager

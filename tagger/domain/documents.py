@@ -9,6 +9,8 @@ from functools import cached_property
 
 import regex
 
+from tagger.domain.subjects import Source, Subject
+
 PAGE_BREAK = "\f"
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -58,6 +60,8 @@ class Record:
     text: Text
     language: str = ""
     labels: tuple[str, ...] | None = None
+    subjects: tuple[Subject, ...] = ()  # matching turns these into labels
+    source: Source | None = None
 
 
 def shown_name(name: str) -> str:

@@ -1,7 +1,8 @@
 """What became of the files and records that were added."""
 
 from dataclasses import dataclass, field
-from itertools import islice
+
+from tagger.domain.matching import Tally
 
 
 @dataclass(frozen=True)
@@ -17,11 +18,13 @@ class Report:
 
     added: int = 0
     known: int = 0
+    repeated: int = 0
     restored: int = 0
     reviews: int = 0
     disputed: int = 0
     failures: list[str] = field(default_factory=list)
-    unknown_labels: dict[str, None] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
 
     def count(self, stored: Stored) -> None:
         self.added += stored.is_new
@@ -31,6 +34,7 @@ class Report:
     def counts(self) -> dict[str, int]:
         others = {
             "already stored": self.known,
+            "repeated in the file": self.repeated,
             "restored from the bin": self.restored,
             "imported as reviewed": self.reviews,
             "sent to the review queue, as the labels differ from the review here": self.disputed,
@@ -42,10 +46,12 @@ class Report:
         return ", ".join(f"{n:,} {what}" for what, n in self.counts().items()) + "."
 
     def warning(self) -> str:
-        if not self.unknown_labels:
+        if not (misses := self.tally.misses):
             return ""
-        examples = ", ".join(map(repr, islice(self.unknown_labels, 10)))
+        examples = "; ".join(
+            f"{miss.subject[:80]!r} ({miss.cause})" for miss, _ in misses.most_common(10)
+        )
         return (
-            f"Labels that are no concept id were left out ({len(self.unknown_labels):,}, such as "
-            f"{examples}). A record with no other label does not count as reviewed."
+            f"Subjects that match no one concept were left out ({len(misses):,}), such as "
+            f"{examples}. A record with no other subject does not count as reviewed."
         )

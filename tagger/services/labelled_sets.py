@@ -4,12 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tagger.domain.documents import Record
+from tagger.domain.matching import Cause, Matcher, Miss, Tally
 from tagger.domain.reviews import Example, Side
 from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import InputError
-from tagger.files import read_file
-from tagger.formats.records import is_record_file, read_records
+from tagger.services.loose_records import all_records
 from tagger.services.taxonomies import TaxonomyEntry
 
 
@@ -23,39 +22,25 @@ class LabelledSet:
 def read_labelled_set(
     name: str, files: Sequence[Path], entry: TaxonomyEntry, taxonomy: Taxonomy
 ) -> LabelledSet:
-    """A bad record refuses the set, since a score on the rest would pass for one on all."""
-    examples, unknown = [], dict[str, None]()
-    for path in files:
-        try:
-            for record in _labelled_records(path):
-                given = record.labels or ()
-                labels = tuple(label for label in given if label in taxonomy.concepts)
-                unknown |= {label: None for label in given if label not in labels}
-                if labels or not given:
-                    examples.append(
-                        Example(record.id, record.text, labels, Side.JUDGE, entry.revision)
-                    )
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from error
-    if not unknown:
+    examples, matcher, tally = [], Matcher(taxonomy), Tally()
+    for record in all_records(files):
+        if record.labels is None and not record.subjects:
+            raise InputError(
+                f"{name}: The record {record.id} has no labels. Give [] if none applies."
+            )
+        matched = matcher.labelled(record, tally).labels
+        labels = tuple(label for label in matched or () if label in taxonomy.concepts)
+        tally.misses.update(Miss(id_, Cause.RETIRED) for id_ in matched or () if id_ not in labels)
+        if labels or matched == ():
+            examples.append(Example(record.id, record.text, labels, Side.JUDGE, entry.revision))
+    if not (unknown := [miss.subject for miss in tally.misses]):
         return LabelledSet(name, examples)
-    note = f"{name}: Unknown or retired labels: {len(unknown):,}, such as {next(iter(unknown))}."
+    note = f"{name}: Unknown or retired labels: {len(unknown):,}, such as {unknown[0]}."
     if not any(example.labels for example in examples):
         raise InputError(f"{note} No record has a known one.")
     return LabelledSet(
         name, examples, [f"{note} They, and records with no other label, do not count."]
     )
-
-
-def _labelled_records(path: Path) -> Iterable[Record]:
-    if not is_record_file(path.name):
-        raise InputError("Only JSON Lines records with labels can be scored.")
-    for record in read_records(read_file(path)):
-        if isinstance(record, InputError):
-            raise record
-        if record.labels is None:
-            raise InputError(f"The record {record.id} has no labels. Give [] if none applies.")
-        yield record
 
 
 def without_copies(examples: Sequence[Example], of: Iterable[Example]) -> list[Example]:

@@ -5,6 +5,7 @@ import streamlit as st
 from tagger.files import CLUTTER
 from tagger.services import library
 from tagger.services.bin import move_to_bin
+from tagger.services.inputs import SUBJECT_FILE
 from tagger.settings import MAX_FILE_BYTES
 from tagger.ui.activity import show_backlog, show_worker
 from tagger.ui.components import component
@@ -19,8 +20,10 @@ def draw(visit: Visit) -> None:
         "taxonomy": visit.taxonomy_name or "",
         "maxBytes": MAX_FILE_BYTES,
         "clutter": CLUTTER.pattern,
+        "subjectFile": SUBJECT_FILE.pattern,
     }
-    component("uploader.css", "uploader.js")(key="uploader", data=data)
+    files = "upload/uploader.css", "upload/preview.js", "upload/uploader.js"
+    component(*files)(key="uploader", data=data)
     _progress(visit)
 
 

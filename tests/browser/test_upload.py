@@ -3,7 +3,16 @@ from playwright.sync_api import expect
 from tagger.domain.accounts import OPERATOR, Role
 from tagger.services import accounts, library
 from tagger.settings import MAX_FILE_BYTES
-from tests.browser.steps import drop, open_page, submit_account
+from tests.browser.steps import (
+    accessibility_faults,
+    at_the_desk,
+    button,
+    drop,
+    open_page,
+    submit_account,
+    upload,
+)
+from tests.catalogue_files import marc, zipped
 from tests.samples import PASSWORD, SHIPS, STARS
 from tests.servers import eventually, serving_without_worker
 
@@ -32,3 +41,24 @@ def test_a_dropped_folder_is_stored_or_accounted_for(page, home, entry, tmp_path
         expect(page.get_by_text("Last upload: 1 added.")).to_be_visible()
     names = [each.name for each in library.list_facets(home).batches]
     assert names == ["ships.txt", "papers and 1 more"]
+
+
+def test_a_catalogue_waits_for_its_columns_to_be_confirmed(page, home, entry):
+    table = b"id,<b>Nimeke,Subjects\n1,Stars,Astronomy|Comets\n2,Tails,Comets\n"
+    record = marc("001 m", "245 00$aFerns", "650  0$aBotany.").as_marc()
+    files = {"box.zip": zipped({"a.csv": table, "b.mrc": record}), "c.mrc": record}
+    with at_the_desk(page, home, "/upload"):
+        upload(page, files | {"ships.key": b"Music\n", "ships.txt": SHIPS.encode()})
+        expect(page.get_by_text("Last upload: 1 added, 1 imported as reviewed.")).to_be_visible()
+        card = page.get_by_role("region", name="Preview of box.zip/a.csv")
+        expect(button(card, "Import")).to_be_disabled()
+        card.get_by_label("Use of <b>Nimeke").select_option("Title")
+        expect(card.get_by_text("2 records: 2 to store, 1 of them as reviewed.")).to_be_visible()
+        card.get_by_text("1 subject without a match").click()
+        expect(card.get_by_role("cell", name="Comets", exact=True)).to_be_visible()
+        assert accessibility_faults(page) == []
+        assert library.count_documents(home, entry).documents == 1
+        button(page.get_by_role("region", name="Preview of c.mrc"), "Discard").click()
+        button(page, "Import all 2 catalogues").click()
+        expect(page.get_by_text("Last upload: 4 added, 3 imported as reviewed.")).to_be_visible()
+    assert library.find_document(home, "2").title == "Tails"

@@ -1,12 +1,14 @@
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.documents import Batch, ReadState
+from tagger.domain.intake import Report
 from tagger.services import demo, ingest, library, reading, reviews
 from tagger.services.taxonomies import find_taxonomy, list_taxonomies
 from tagger.storage import documents, taggings
 from tagger.storage.schema.documents import corrections
 from tagger.storage.schema.documents import documents as document_rows
 from tests.proposals import propose, ticked
-from tests.samples import SHIPS, STARS, json_lines, locked_pdf, records
+from tests.records import add_rows
+from tests.samples import SHIPS, STARS, locked_pdf, records
 
 
 def test_a_repeated_file_is_recognised_and_a_failed_one_retried(home, parser):
@@ -60,7 +62,7 @@ def test_which_records_count_as_reviewed(home, entry, add_records):
 def test_the_same_import_twice_changes_nothing(home, entry, add_records):
     add_records(records(10))
     before = library.current_review_pks(home, entry)
-    assert add_records(records(10)) == ingest.Report(known=10)
+    assert add_records(records(10)) == Report(known=10)
     assert library.current_review_pks(home, entry) == before
 
 
@@ -89,14 +91,14 @@ def test_a_batch_gathers_what_one_user_adds_under_its_token(home, parser, entry)
     batch, other = Batch.new("papers"), User("other", Role.REVIEWER)
     first = ingest.add_file(home, OPERATOR, "a.txt", STARS.encode(), batch).id
     rows = [{"id": "given", "text": SHIPS, "lang": "pt_BR"}, {"id": "none", "text": SHIPS}]
-    ingest.add_records(home, OPERATOR, entry, "r", json_lines(rows), ingest.Report(), batch=batch)
+    add_rows(home, rows, batch)
     ingest.add_file(home, OPERATOR, "a.txt", STARS.encode(), Batch.new("nothing new"))
     assert [each.name for each in library.list_facets(home).batches] == ["papers"]
     ingest.add_file(home, other, "b.txt", SHIPS.encode(), batch)
     assert len(library.list_facets(home).batches) == 2
     reading.read_document(home, parser, first)
     languages = [library.find_document(home, id_).language for id_ in (first, "given", "none")]
-    assert languages == ["en", "pt-br", "en"]
+    assert languages == ["en", "pt", "en"]
 
 
 def test_adding_a_binned_document_restores_it(home, entry, add_records):
@@ -123,5 +125,5 @@ def test_a_corrected_record_is_known_in_each_of_its_editions(home, add_records):
             connection.execute(corrections.insert(), row)
         connection.execute(document_rows.update().values(edition=2))
     for title, text in ("Old title", "Old text"), ("Title", "Old text"), ("Title", "Text"):
-        assert add_records([{"id": "r", "title": title, "text": text}]) == ingest.Report(known=1)
+        assert add_records([{"id": "r", "title": title, "text": text}]) == Report(known=1)
     assert add_records([{"id": "r", "title": "Old title", "text": "Text"}]).failures

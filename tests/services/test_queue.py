@@ -8,14 +8,15 @@ from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.documents import Batch, ReadState
 from tagger.domain.queue import Order, View, certainty
 from tagger.domain.suggestions import Suggestion
-from tagger.services import ingest, library, queue, reviews
+from tagger.services import library, queue, reviews
 from tagger.services.home import Home
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy
 from tagger.settings import Settings
 from tagger.storage import claims, documents
 from tagger.storage.schema.taggings import taggings as tagging_rows
 from tests.proposals import propose
-from tests.samples import TAXONOMY, json_lines
+from tests.records import add_rows
+from tests.samples import TAXONOMY
 from tests.unread import accept_unread_tags
 
 COLLEAGUE = User("colleague", Role.REVIEWER)
@@ -70,8 +71,7 @@ def test_the_useful_are_uncertain_and_unlike_what_others_just_had(home, entry, a
 
 
 def test_filters(home, entry, walk):
-    content = json_lines([{"id": "neu", "text": "Neu", "lang": "de"}])
-    ingest.add_records(home, OPERATOR, entry, "a", content, ingest.Report(), batch=Batch.new("a"))
+    add_rows(home, [{"id": "neu", "text": "Neu", "lang": "de"}], Batch.new("a"))
     (batch,) = library.list_facets(home).batches
     assert walk(language="de") == walk(Order.USEFUL, batch_pk=batch.pk) == ["neu"]
     assert walk(language="en", batch_pk=batch.pk) == []

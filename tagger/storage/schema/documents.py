@@ -37,6 +37,15 @@ texts = sa.Table(
     column("body", sa.Text),
 )
 
+# What its catalogue said of a record, so that an export can give that back.
+sources = sa.Table(
+    "sources",
+    metadata,
+    owner("document_pk", "documents", primary_key=True),
+    column("kind", sa.Text, primary_key=True),
+    column("packed", sa.LargeBinary),  # JSON, compressed with zlib
+)
+
 # What a document said before each correction. A part that was left alone is null.
 corrections = numbered(
     "corrections",

@@ -1,0 +1,63 @@
+"""The Upload page's route, which takes documents, catalogues and ZIP files of both."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Request, UploadFile
+from pydantic import Json
+
+from tagger.api.batches import NamedBatch
+from tagger.domain.catalogues import CatalogueFormat, Role
+from tagger.files import read_limited
+from tagger.services import inputs
+from tagger.services.home import Home
+from tagger.services.intake import Intake, Preview
+
+# The others leave nothing to choose.
+MAPPED = (CatalogueFormat.TABLE, CatalogueFormat.MARC, CatalogueFormat.MARCXML)
+LISTED = 10_000
+
+
+def _file(upload: UploadFile) -> inputs.File:
+    content = read_limited(upload.file)
+    return inputs.File(upload.filename or "", lambda: content)
+
+
+def _shortened(preview: Preview) -> dict[str, Any]:
+    totals = {"refused": len(preview.problems), "unmatched": len(preview.misses)}
+    short = replace(preview, misses=preview.misses[:LISTED], problems=preview.problems[:LISTED])
+    return vars(short) | totals
+
+
+def upload_routes(home: Home) -> APIRouter:
+    router = APIRouter(prefix="/api")
+
+    @router.post("/uploads")
+    def upload(
+        request: Request,
+        file: list[UploadFile],
+        batch: NamedBatch,
+        taxonomy: str | None = None,
+        preview: bool = False,
+        only: Annotated[str | None, Form()] = None,
+        columns: Annotated[Json[dict[Role, list[str]]] | None, Form()] = None,
+    ) -> dict[str, Any]:
+        """With `preview`, tables and MARC are only shown. `only` names one file in a ZIP file."""
+        intake, previews = Intake(home, request.state.user, taxonomy, batch), []
+        report = intake.report
+        for given in inputs.unpacked(list(map(_file, file)), [] if only else report.failures):
+            with inputs.noting(report.failures, given.name):
+                if only not in (None, given.name):
+                    continue
+                if preview and given.format in MAPPED:
+                    previews.append(_shortened(intake.preview(given, columns)))
+                else:
+                    intake.add(given, columns)
+        return {
+            "counts": report.counts(),
+            "problems": report.failures[:LISTED],
+            "notes": list(filter(None, [*report.notes[:LISTED], report.warning()])),
+            "previews": previews,
+        }
+
+    return router

@@ -1,0 +1,231 @@
+"""Finds the concepts that a catalogue's subjects mean."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from tagger.domain.documents import Record
+from tagger.domain.subjects import Subject, SubjectKind
+from tagger.domain.taxonomy import Concept, Taxonomy
+
+MOST_SEPARATORS_IN_A_NAME = 5
+_STEP = re.compile(r"\s*(?:::|--|->|[>»›→/\\\u2013\u2014])\s*")  # noqa: RUF001
+_NUMBER = re.compile(r"\d{1,20}([.,]\d{1,20})?")
+_DEWEY = re.compile(r"\d{3}(\.\d+)?")
+_CODE_LIKE = re.compile(r"\S*(\d|://)\S*")
+_WITH_CODE = re.compile(r"(\S*\d\S*)[\s:-]+(.+)|(.+?)\s*[(\[](\S+)[)\]]")
+
+Index = dict[str, set[str]]
+
+
+class Cause(StrEnum):
+    UNKNOWN = "not in the taxonomy"
+    AMBIGUOUS = "fits several concepts"
+    RETIRED = "retired"
+
+
+class Miss(NamedTuple):
+    subject: str
+    cause: Cause
+
+
+@dataclass(frozen=True)
+class Tally:
+    given: Counter[str] = field(default_factory=Counter)  # subjects, by their column
+    matched: Counter[str] = field(default_factory=Counter)
+    misses: Counter[Miss] = field(default_factory=Counter)
+
+
+def _key(text: str) -> str:
+    """Without case, spacing, the kind of apostrophe, or the full stop that ends a heading."""
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")
+    return re.sub(" ?(--|[\u2013\u2014]) ?", "--", " ".join(plain.split())).rstrip(" .,")
+
+
+def _address(text: str) -> str:
+    return re.sub(r"^(\(uri\) ?)?<?https?://", "//", text.casefold()).rstrip(">/")
+
+
+def _local_part(text: str) -> str:
+    """What (DE-588)4043650-6 and the same authority's URI have in common."""
+    return re.split(r"[/#)]", text.rstrip("/"))[-1].replace(" ", "").casefold()
+
+
+def _number(text: str) -> str:
+    return str(Decimal(text.replace(",", ".")).normalize()) if _NUMBER.fullmatch(text) else ""
+
+
+class Matcher:
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self._taxonomy = taxonomy
+        self._indexes: dict[str, Index] = {}
+        self._answers: dict[Subject, list[str | Miss]] = {}
+
+    def labelled(self, record: Record, tally: Tally) -> Record:
+        """If none of its subjects match, it has no labels, and so is no review."""
+        if not (record.labels or record.subjects):
+            return record
+        # Tagger's own exports give ids, and keep those of retired concepts.
+        labels = [label for label in record.labels or () if label in self._taxonomy]
+        others = (Subject(label) for label in record.labels or () if label not in self._taxonomy)
+        for subject in [*others, *record.subjects]:
+            if subject not in self._answers:
+                self._answers[subject] = list(self._split(subject))
+            for answer in self._answers[subject]:
+                tally.given[subject.column] += 1
+                if isinstance(answer, Miss):
+                    tally.misses[answer] += 1
+                else:
+                    tally.matched[subject.column] += 1
+                    labels.append(answer)
+        return replace(record, labels=tuple(dict.fromkeys(labels)) or None, subjects=())
+
+    def _split(self, subject: Subject) -> Iterator[str | Miss]:
+        """A cell can list several subjects, and a name can hold the cell's separator."""
+        whole = self._answer(subject)
+        if not (subject.separator and _is_unknown(whole)):
+            yield whole
+        elif subject.separator != ",":
+            yield from self._parts(subject, subject.separator)
+        elif len(tokens := re.split(r"[,\s]+", subject.text)) > 1 and all(map(self._is_id, tokens)):
+            yield from (self._answer(Subject(each, kind=subject.kind)) for each in tokens)
+        else:
+            # "Optics, Nonlinear" is more likely one unknown heading than a known and an unknown.
+            parts = list(self._parts(subject, ","))
+            yield from [whole] if any(map(_is_unknown, parts)) else parts
+
+    def _parts(self, subject: Subject, separator: str) -> Iterator[str | Miss]:
+        parts, start = subject.text.split(separator), 0
+        while start < len(parts):
+            for end in range(min(len(parts), start + MOST_SEPARATORS_IN_A_NAME + 1), start, -1):
+                text = separator.join(parts[start:end]).strip()
+                if not _is_unknown(answer := self._answer(Subject(text, kind=subject.kind))):
+                    break
+            start = end
+            if text:
+                yield answer
+
+    def _is_id(self, token: str) -> bool:
+        concept = self._taxonomy.everything.get(token)
+        return bool(_CODE_LIKE.fullmatch(token) or (concept and concept.label != token))
+
+    def _answer(self, subject: Subject) -> str | Miss:
+        retired, cause = self._taxonomy.retired, Cause.UNKNOWN
+        for found in self._candidates(subject):
+            live = set(self._taxonomy.after_merges(found)) - retired.keys()
+            if len(live) == 1:
+                return live.pop()
+            if live:
+                return Miss(subject.text, Cause.AMBIGUOUS)
+            if found:
+                cause = Cause.RETIRED
+        return Miss(subject.text, cause)
+
+    def _candidates(self, subject: Subject) -> Iterator[set[str]]:
+        """The surest reading first."""
+        text, kind = subject.text, subject.kind
+        for id_ in subject.ids:
+            if "://" in id_:
+                yield self._by_id(id_)
+            # Another authority's number can equal one of ours by chance, so the name must agree.
+            numbered = self._find(_local_part, id_, "local", lambda concept: [concept.id])
+            yield numbered & set().union(*self._by_name(text))
+        if kind is SubjectKind.HEADING:
+            steps = text.split("--")
+            # "Optics--History" is about Optics, if the taxonomy goes no further.
+            for length in range(len(steps), 0, -1):
+                yield from self._by_name("--".join(steps[:length]))
+                yield self._by_path(steps[:length])
+        elif kind is SubjectKind.CLASS:
+            yield self._by_class(text)
+        elif kind is SubjectKind.DEWEY:
+            yield from map(self._by_class, _dewey_classes(text) if self._is_dewey else [text])
+        else:
+            yield from self._by_anything(text, from_cell=kind is SubjectKind.CELL)
+
+    def _by_anything(self, text: str, from_cell: bool) -> Iterator[set[str]]:
+        yield from self._by_code(text)
+        yield from self._by_name(text)
+        yield self._by_path(_STEP.split(text))
+        if both := _WITH_CODE.fullmatch(text[:500]):  # as "535 Optics" or "Optics (535)"
+            coded = set().union(*self._by_code(both[1] or both[4]))
+            yield coded & set().union(*self._by_name(both[2] or both[3]))
+        if from_cell:  # a spreadsheet turns 0101 into 101, and 17.10 into 17.1
+            yield self._find(_number, text, "number", lambda c: [c.id, c.notation])
+
+    def _by_id(self, text: str) -> set[str]:
+        if text in self._taxonomy:
+            return {text}
+        return self._find(_address, text.strip("<>"), "id", lambda concept: [concept.id])
+
+    def _by_code(self, text: str) -> Iterator[set[str]]:
+        yield self._by_id(text)
+        yield self._find(_key, text, "notation", lambda concept: [concept.notation])
+
+    def _by_class(self, text: str) -> set[str]:
+        by_id, by_notation = self._by_code(text)
+        # Where ids are serial numbers, one can equal a class number by chance.
+        return by_notation or (by_id if self._has_classes or not _number(text) else set())
+
+    def _by_name(self, text: str) -> Iterator[set[str]]:
+        yield self._find(_key, text, "label", lambda c: [c.label, *c.labels.values()])
+        yield self._find(_key, text, "name", lambda concept: concept.names)
+
+    def _by_path(self, steps: list[str]) -> set[str]:
+        """The first step may be unknown: DSpace starts a path with the vocabulary's name."""
+        if len(steps) < 2 or not (found := set().union(*self._by_name(steps[-1]))):
+            return set()
+        above = [set().union(*self._by_name(step)) for step in steps[:-1]]
+        needed = above[1:] if len(above) > 1 and not above[0] else above
+        return {id_ for id_ in found if all(self._taxonomy.ancestors([id_]) & n for n in needed)}
+
+    def _find(
+        self,
+        key: Callable[[str], str],
+        text: str,
+        index: str,
+        texts: Callable[[Concept], Iterable[str]],
+    ) -> set[str]:
+        if index not in self._indexes:
+            built = self._indexes[index] = defaultdict[str, set[str]](set)
+            for concept in self._taxonomy.everything.values():
+                for each in filter(None, map(key, texts(concept))):
+                    built[each].add(concept.id)
+        return self._indexes[index].get(key(text), set())
+
+    @cached_property
+    def _has_classes(self) -> bool:
+        """Whether most codes extend their parent's, as in a classification."""
+        concepts = self._taxonomy.concepts
+        links = [
+            _code(concept).startswith(_code(concepts[parent]).rstrip("0."))
+            for concept in concepts.values()
+            for parent in concept.parents
+        ]
+        return 2 * sum(links) >= len(links)
+
+    @cached_property
+    def _is_dewey(self) -> bool:
+        codes = [bool(_DEWEY.fullmatch(_code(c))) for c in self._taxonomy.concepts.values()]
+        return self._has_classes and 2 * sum(codes) > len(codes)
+
+
+def _code(concept: Concept) -> str:
+    return concept.notation or concept.id
+
+
+def _is_unknown(answer: str | Miss) -> bool:
+    return isinstance(answer, Miss) and answer.cause is Cause.UNKNOWN
+
+
+def _dewey_classes(number: str) -> list[str]:
+    """823.7, then 823, 820 and 800: each digit divides the class before it."""
+    if not _DEWEY.fullmatch(number):
+        return [number]
+    return [number[:end].rstrip(".").ljust(3, "0") for end in range(len(number), 0, -1)]

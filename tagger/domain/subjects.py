@@ -1,0 +1,49 @@
+"""What a catalogue says of a record, besides its text."""
+
+import json
+import zlib
+from enum import Enum, StrEnum, auto
+from typing import Any, NamedTuple
+
+
+class SubjectKind(Enum):
+    ANY = auto()  # an id, a URI, a notation, a name or a path
+    CELL = auto()  # the same, from a table, where a spreadsheet may have rewritten a number
+    HEADING = auto()  # a name, with any subdivisions after "--"
+    CLASS = auto()  # a notation
+    DEWEY = auto()
+
+
+class Subject(NamedTuple):
+    """As a catalogue gives it."""
+
+    text: str
+    ids: tuple[str, ...] = ()  # of its authority record
+    kind: SubjectKind = SubjectKind.ANY
+    column: str = ""
+    separator: str = ""  # if the text may be a list
+
+    @classmethod
+    def of_annif(cls, uri: str, label: str) -> "Subject":
+        bare = uri.strip("<>")
+        return cls(label, (bare,)) if label and "://" in bare else cls(bare or label)
+
+
+class SourceKind(StrEnum):
+    MARC = "marc"  # the whole record, as MARC-in-JSON
+    DSPACE = "dspace"  # the item's subject cells, by heading
+
+
+class Source(NamedTuple):
+    """What an export needs to give a record back to its catalogue with nothing lost."""
+
+    kind: SourceKind
+    packed: bytes
+
+    @classmethod
+    def of(cls, kind: SourceKind, content: Any) -> "Source":
+        return cls(kind, zlib.compress(json.dumps(content, separators=(",", ":")).encode()))
+
+    @property
+    def content(self) -> Any:
+        return json.loads(zlib.decompress(self.packed))

@@ -1,0 +1,164 @@
+"""What a MARC record's fields say: its text, its language and its subjects."""
+
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pymarc
+
+from tagger.domain.catalogues import Catalogue, Column, Role, Roles
+from tagger.domain.documents import Record, Text, storable
+from tagger.domain.subjects import Source, SourceKind, Subject, SubjectKind
+from tagger.errors import InputError
+from tagger.formats.catalogues.gathering import derived_id
+
+HEADING, CLASS, DEWEY = SubjectKind.HEADING, SubjectKind.CLASS, SubjectKind.DEWEY
+SUBDIVISIONS = "vxyz"
+_NOT_FOR_SORTING = re.compile("[\x88\x89\x98\x9c]|<<|>>")  # these mark a leading article
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """Each text is a tag, and the codes of the subfields that count."""
+
+    title: str
+    body: tuple[str, ...]
+    language: str
+    subjects: dict[str, SubjectKind]
+    on_request: tuple[str, ...]  # free keywords, genres and shelf marks seldom say what it is about
+
+
+MARC_21 = Dialect(
+    "245abknp",
+    ("520ab", "505at", "245c"),
+    "041a",
+    dict.fromkeys(["600", "610", "611", "630", "647", "648", "650", "651", "653", "655"], HEADING)
+    | dict.fromkeys(map(str, range(689, 700)), HEADING)
+    | {"082": DEWEY, "083": DEWEY, "092": DEWEY}
+    | dict.fromkeys(["050", "060", "072", "080", "084", "090"], CLASS),
+    ("653", "655", "090"),
+)
+# Union catalogues deliver some records in UNIMARC among the others.
+UNIMARC = Dialect(
+    "200aehi",
+    ("330a", "327a", "200fg"),
+    "101a",
+    dict.fromkeys(["600", "601", "606", "607"], HEADING)
+    | {"676": DEWEY, "675": CLASS, "680": CLASS, "686": CLASS},
+    (),
+)
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", storable(_NOT_FOR_SORTING.sub("", text))).split())
+
+
+def _texts(record: pymarc.Record, selector: str, *, other_script: bool = False) -> Iterator[str]:
+    tag, codes = selector[:3], selector[3:]
+    linked = (each for each in record.get_fields("880") if (each.get("6") or "").startswith(tag))
+    for field in linked if other_script else record.get_fields(tag):
+        if not (tag == "520" and field.indicator1 == "4"):  # advice on content, not a summary
+            parts = [each.value for each in field.subfields if each.code in codes]
+            if text := _plain(" ".join(parts)):
+                yield text
+
+
+def _control(record: pymarc.Record, tag: str) -> str:
+    return next((field.data or "" for field in record.get_fields(tag)), "")
+
+
+def _links(field: pymarc.Field) -> set[str]:
+    return {re.split(r"[.\\]", link)[0] for link in field.get_subfields("8") if link.endswith("p")}
+
+
+class Fields:
+    """Reads one file's records, and keeps count of their subject fields."""
+
+    def __init__(self, roles: Roles) -> None:
+        self._chosen = roles.get(Role.SUBJECTS)
+        self._columns: dict[str, tuple[bool, str]] = {}
+        self._filled: Counter[str] = Counter()
+        self._machine_made = 0
+
+    def record(self, record: pymarc.Record) -> Record:
+        if record.leader[6] in "uvwxyz":
+            raise InputError("it is an authority or holdings record, and describes no document.")
+        if record.leader[5] == "d":
+            raise InputError("the catalogue marks it as deleted.")
+        dialect = UNIMARC if "200" in record and "245" not in record else MARC_21
+        title = " ".join(_texts(record, dialect.title))
+        title = re.sub(r" ?[/:;=,]$|(?<=\w{3})\.$", "", title)
+        body = [*_texts(record, dialect.title, other_script=True)]
+        for selector in dialect.body:
+            body += [*_texts(record, selector), *_texts(record, selector, other_script=True)]
+        if not (title or body):
+            raise InputError("it has no title (245), summary (520) or contents (505).")
+        language = _control(record, "008")[35:38].strip("| ") if dialect is MARC_21 else ""
+        language = language or next(_texts(record, dialect.language), "")[:3]
+        whole = record.as_dict()
+        return Record(
+            _plain(_control(record, "001")) or _derived_id(record, dialect),
+            Text(title, "\n\n".join(body)),
+            language,
+            subjects=tuple(dict.fromkeys(self._subjects(record, dialect))),
+            source=Source.of(SourceKind.MARC, whole),
+        )
+
+    def _subjects(self, record: pymarc.Record, dialect: Dialect) -> Iterator[Subject]:
+        unread = {n for f in record.get_fields("883") if f.indicator1 == "0" for n in _links(f)}
+        columns = set()
+        for field in record.get_fields(*dialect.subjects):
+            if unread & _links(field):
+                self._machine_made += 1
+                continue
+            kind = dialect.subjects[field.tag]
+            # One tag can hold several schemes. In a Dewey field, $2 is only the edition.
+            scheme = "" if kind is DEWEY else _plain(field.get("2") or "").rstrip(".").lower()
+            column = f"{field.tag} {scheme}".strip()
+            if self._chosen is None:
+                wanted = field.tag not in dialect.on_request
+            else:
+                wanted = column in self._chosen or field.tag in self._chosen
+            for subject in _subjects_of(field, kind, column):
+                columns.add(column)
+                self._columns.setdefault(column, (wanted, subject.text))
+                if wanted:
+                    yield subject
+        self._filled.update(columns)
+
+    def described(self, found: Catalogue) -> Catalogue:
+        found.columns = [
+            Column(name, Role.SUBJECTS if wanted else None, example, self._filled[name])
+            for name, (wanted, example) in sorted(self._columns.items())
+        ]
+        if self._machine_made:
+            found.notes.append(
+                f"Subjects that a machine assigned (883) were left out: {self._machine_made:,}."
+            )
+        return found
+
+
+def _subjects_of(field: pymarc.Field, kind: SubjectKind, column: str) -> Iterator[Subject]:
+    ids = tuple(map(_plain, field.get_subfields("0", "1")))
+    if kind is not HEADING or field.tag == "653":
+        for text in filter(None, map(_plain, field.get_subfields("a"))):
+            # Slashes and primes show where a Dewey number may be cut.
+            code = re.sub(r"[/'\u2032 ]", "", text).rstrip(".") if kind is DEWEY else text
+            yield Subject(code, ids, kind, column)
+        return
+    text = ""
+    for code, value in field.subfields:
+        if code in "abcdgnpqt" + SUBDIVISIONS:
+            text += ("--" if code in SUBDIVISIONS else " ") + _plain(value)
+    if text := text.lstrip("- ").rstrip(". ,") or next(iter(ids), ""):
+        yield Subject(text, ids, kind, column)
+
+
+def _derived_id(record: pymarc.Record, dialect: Dialect) -> str:
+    """It stays the same when the record gets other subjects."""
+    changing = {"005", "883", *dialect.subjects}
+    fields = [_plain(str(field)) for field in record.fields if field.tag not in changing]
+    return derived_id(json.dumps(fields))

@@ -1,0 +1,170 @@
+"""Reads records from CSV, TSV and workbooks, DSpace's exports among them."""
+
+import ast
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from tagger.domain.catalogues import Catalogue, CatalogueFormat, Column, Role, Roles
+from tagger.domain.documents import Record, Text, storable
+from tagger.domain.progress import Progress
+from tagger.domain.subjects import Source, SourceKind, Subject, SubjectKind
+from tagger.errors import InputError
+from tagger.formats.catalogues.gathering import gather
+from tagger.formats.catalogues.headings import known_roles, plain_heading, usual_columns
+from tagger.formats.sheets import read_table, unguarded
+
+EXAMPLE_CHARACTERS = 200
+_DSPACE_FIELD = re.compile(r"\w+\.\w+(\.\w+)?(\[\S*\])?")
+_AUTHORITY = re.compile(r"(.*)::(.+)::-?\d{1,3}", re.DOTALL)  # value, authority and confidence
+_LIST = re.compile(r"\[\s*(['\"].*['\"])?\s*\]", re.DOTALL)  # as Python and pandas write one
+
+
+def read_rows(name: str, content: bytes, roles: Roles, progress: Progress) -> Catalogue:
+    asked = {column.casefold() for columns in roles.values() for column in columns}
+
+    def known(cells: list[str]) -> int:
+        count = len(known_roles(cells)) + len(asked.intersection(map(str.casefold, cells)))
+        # "Abstract" alone can be a cell of any row, or a title above the table.
+        return count if count > 1 else 0
+
+    table = read_table(content, known)
+    columns = _Columns(table.header, [cells for _, cells in table.rows], roles)
+    found = Catalogue(CatalogueFormat.TABLE, columns=columns.described(), obstacle=columns.obstacle)
+    if found.obstacle:
+        return found
+    found.notes += [f"The sheet {sheet!r} was not read." for sheet in table.other_sheets]
+    sound = []
+    for row in table.rows:
+        if problem := table.problem(row, columns.codes):
+            found.problems.append(problem)
+        else:
+            sound.append((row[0], list(map(unguarded, row[1]))))
+    gather(found, "Row" if table.grid.sheet else "Line", sound, columns.record, progress)
+    found.records = _joined(found.records)
+    return found
+
+
+def _joined(records: list[Record]) -> list[Record]:
+    """A database's export gives each of a record's subjects a row."""
+    joined: list[Record] = []
+    positions: dict[str, int] = {}
+    for record in records:
+        at = positions.setdefault(record.id, len(joined))
+        first = joined[at] if at < len(joined) else None
+        if first and record != first and (record.text.is_empty or record.text == first.text):
+            subjects = tuple(dict.fromkeys([*first.subjects, *record.subjects]))
+            joined[at] = replace(first, subjects=subjects)
+        else:
+            joined.append(record)
+    return joined
+
+
+class _Columns:
+    def __init__(self, header: list[str], rows: list[list[str]], roles: Roles) -> None:
+        self._positions: dict[str, list[int]] = {}
+        for position, heading in enumerate(header):
+            self._positions.setdefault(heading or f"Column {position + 1}", []).append(position)
+        self._cells = {
+            name: [row[at] for row in rows for at in positions if row[at]]
+            for name, positions in self._positions.items()
+        }
+        chosen = {role: list(map(self._named, names)) for role, names in roles.items()}
+        taken = {name for names in chosen.values() for name in names}
+        free = [name for name, cells in self._cells.items() if cells and name not in taken]
+        self._of = {role: usual_columns(role, free) for role in Role} | chosen
+        self._is_dspace = "id" in self._positions and any(map(_is_dspace_field, self._positions))
+        self._separators = {name: self._separator(name) for name in self._of[Role.SUBJECTS]}
+        self.codes = [at for name in self._of[Role.ID] for at in self._positions[name]]
+        self.obstacle = self._obstacle(roles)
+
+    def _named(self, typed: str) -> str:
+        alike = (name for name in self._positions if name.casefold() == typed.casefold())
+        if name := typed if typed in self._positions else next(alike, ""):
+            return name
+        raise InputError(f"It has no column {typed!r}. Its columns: {self._listed()}.")
+
+    def _listed(self) -> str:
+        return ", ".join(repr(name[:40]) for name in list(self._positions)[:30])
+
+    def _obstacle(self, roles: Roles) -> str:
+        if not roles and {"parent", "broader", "parent id"} & set(map(plain_heading, self._cells)):
+            return "It looks like a taxonomy. If it holds records, choose their title's column."
+        if not (self._of[Role.TITLE] or self._of[Role.TEXT]):
+            return f"No column is known to hold a title or text. Choose one of: {self._listed()}."
+        if len(self._of[Role.ID]) > 1:
+            return "Choose only one column as the id."
+        return ""
+
+    def _separator(self, name: str) -> str:
+        """Besides "||" and line breaks, which always separate."""
+        if _is_dspace_field(name):
+            return ""
+        cells = [cell.replace("||", "") for cell in self._cells[name]]
+        used = {sign: sum(sign in cell for cell in cells) for sign in "|;"}
+        return max(used, key=used.__getitem__) if any(used.values()) else ","
+
+    def described(self) -> list[Column]:
+        role_of = {name: role for role, names in self._of.items() for name in names}
+        return [
+            Column(name, role_of.get(name), cells[0][:EXAMPLE_CHARACTERS], len(cells))
+            for name, cells in self._cells.items()
+            if cells
+        ]
+
+    def record(self, row: list[str]) -> Record:
+        def values(role: Role) -> list[str]:
+            found = (v for name in self._of[role] for v, _ in self._values(row, name))
+            return list(dict.fromkeys(found))
+
+        id_ = next(iter(values(Role.ID)), "")
+        source = None
+        if self._is_dspace and id_ == "+":  # an item that is yet to be made
+            id_ = ""
+        elif self._is_dspace:
+            names = {*filter(_is_dspace_subject, self._positions), *self._of[Role.SUBJECTS]}
+            cells = {name: row[self._positions[name][0]] for name in sorted(names)}
+            source = Source.of(SourceKind.DSPACE, cells)
+        return Record(
+            id_,
+            Text(" ".join(" : ".join(values(Role.TITLE)).split()), "\n\n".join(values(Role.TEXT))),
+            next(iter(values(Role.LANGUAGE)), ""),
+            subjects=tuple(s for n in self._of[Role.SUBJECTS] for s in self._subjects(row, n)),
+            source=source,
+        )
+
+    def _values(self, row: list[str], name: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+        """Each with its authority's id, if DSpace gives one."""
+        for cell in (storable(row[at]) for at in self._positions[name] if row[at]):
+            if not _is_dspace_field(name):
+                yield cell, ()
+                continue
+            for value in filter(None, map(str.strip, cell.split("||"))):
+                controlled = "::" in value and _AUTHORITY.fullmatch(value[:5000])
+                yield (controlled[1], (controlled[2],)) if controlled else (value, ())
+
+    def _subjects(self, row: list[str], name: str) -> Iterator[Subject]:
+        is_dewey = plain_heading(name).endswith(("ddc", "dewey"))
+        for value, ids in self._values(row, name):
+            listed = _python_list(value)
+            for text in re.split(r"\|\||\n", value) if listed is None else listed:
+                if text := text.strip():
+                    is_number = is_dewey and re.fullmatch(r"\d{3}(\.\d+)?", text)
+                    kind = SubjectKind.DEWEY if is_number else SubjectKind.CELL
+                    yield Subject(text, ids, kind, name, "" if listed else self._separators[name])
+
+
+def _is_dspace_field(name: str) -> bool:
+    return bool(_DSPACE_FIELD.fullmatch(name))
+
+
+def _is_dspace_subject(name: str) -> bool:
+    return _is_dspace_field(name) and ".subject" in name.lower()
+
+
+def _python_list(cell: str) -> list[str] | None:
+    if _LIST.fullmatch(cell):
+        with suppress(ValueError, SyntaxError, RecursionError):
+            return [storable(str(each)) for each in ast.literal_eval(cell)]
+    return None

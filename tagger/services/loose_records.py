@@ -1,0 +1,47 @@
+"""Reads files as records and stores nothing: to print them, to tag them, or to measure on them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tagger.domain.catalogues import Roles
+from tagger.domain.documents import Record
+from tagger.domain.intake import Report
+from tagger.domain.progress import Progress, silent
+from tagger.errors import InputError
+from tagger.extraction.parser import Parser
+from tagger.formats.catalogues.reading import read_catalogue
+from tagger.services.inputs import Input, files_in, noting, unpacked
+
+
+def records_in(
+    paths: Sequence[Path],
+    report: Report,
+    roles: Roles | None = None,
+    languages: tuple[str, ...] = (),
+    progress: Progress = silent,
+) -> Iterator[tuple[Input, Record]]:
+    """A document is a record whose id is its path. `languages` are those for OCR."""
+    parser = Parser()
+    for given in unpacked(files_in(paths), report.failures, progress):
+        place = replace(given, content=b"")
+        with noting(report.failures, given.name):
+            if given.format is None:
+                found = parser.extract(given.content, languages, progress)
+                report.notes += [f"{given.name}: {found.warning}"] * bool(found.warning)
+                yield place, Record(given.name, found.text, subjects=given.subjects)
+                continue
+            read = read_catalogue(given.format, given.file_name, given.content, roles, progress)
+            if read.obstacle:
+                raise InputError(read.obstacle)
+            report.failures += [f"{given.name}: {problem}" for problem in read.problems]
+            yield from ((place, record) for record in read.records)
+
+
+def all_records(paths: Sequence[Path]) -> list[Record]:
+    """A bad record refuses all, since a score on the rest would pass for one on the whole."""
+    report = Report()
+    records = [record for _, record in records_in(paths, report)]
+    if report.failures:
+        raise InputError(report.failures[0])
+    return records

@@ -1,0 +1,90 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tagger.domain.documents import Record, Text
+from tagger.domain.matching import Cause, Matcher, Tally
+from tagger.domain.subjects import Subject
+from tagger.domain.subjects import SubjectKind as Kind
+from tagger.domain.taxonomy import Concept, Taxonomy
+
+URI = "http://example.org/t/"
+THESAURUS = Taxonomy(
+    [
+        Concept("sci", "Science"),
+        Concept("art", "Arts"),
+        Concept(URI + "5", "Optics", ("sci",), {"de": "Optik"}, {"en": ["Light"]}, {}, "17.10"),
+        Concept("820", "General", ("sci",)),
+        Concept("1984", "General", ("art",)),
+        Concept("poets", "Poets, English", ("art",), synonyms={"en": ["Arts"]}),
+        Concept("old", "Alchemy", retired=True),
+        Concept("lens", "Lenses", retired=True, merged_into=URI + "5"),
+    ]
+)
+DEWEY = Taxonomy([Concept("800", "Literature"), Concept("820", "English", ("800",))])
+
+
+def outcome(subject, taxonomy=THESAURUS):
+    record, tally = Record("r", Text("", ""), subjects=(subject,)), Tally()
+    labels = Matcher(taxonomy).labelled(record, tally).labels or ()
+    return [*map(taxonomy.label, labels), *(miss.cause for miss in tally.misses)]
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        *map(Subject, [URI + "5", "<https://example.org/t/5/>", "17.10", " OPTICS.", "optik"]),
+        *map(Subject, ["light", "Lenses", "Science > Optics", "Subjects::Science::Optics"]),
+        *map(Subject, ["17.10 Optics", "Optics (17.10)"]),
+        Subject("17,1", kind=Kind.CELL, separator=","),
+        Subject("17.10", kind=Kind.CLASS),
+        Subject("Optics--History--20th century", kind=Kind.HEADING),
+        Subject("Renamed since", (URI + "5",), Kind.HEADING),
+    ],
+    ids=lambda subject: subject.text,
+)
+def test_ways_to_name_a_concept(subject):
+    assert outcome(subject) == ["Optics"]
+
+
+@pytest.mark.parametrize(
+    ("subject", "cause"),
+    [
+        (Subject("General"), Cause.AMBIGUOUS),
+        (Subject("Alchemy"), Cause.RETIRED),
+        (Subject("Arts > Optics"), Cause.UNKNOWN),
+        (Subject("17.1"), Cause.UNKNOWN),
+        (Subject("1984", kind=Kind.HEADING), Cause.UNKNOWN),
+        (Subject("820", kind=Kind.DEWEY), Cause.UNKNOWN),
+        (Subject("Farming", ("(XY)820",), Kind.HEADING), Cause.UNKNOWN),
+        (Subject("Optics, Nonlinear", separator=","), Cause.UNKNOWN),
+    ],
+)
+def test_what_only_looks_like_a_match(subject, cause):
+    assert outcome(subject) == [cause]
+
+
+def test_a_path_or_a_number_settles_an_ambiguous_name():
+    matcher = Matcher(THESAURUS)
+    for subject in Subject("Arts/General"), Subject("General", ("(XY)1984",), Kind.HEADING):
+        record = Record("r", Text("", ""), subjects=(subject,))
+        assert matcher.labelled(record, Tally()).labels == ("1984",)
+
+
+def test_a_dewey_number_falls_under_its_nearest_class():
+    found = [outcome(Subject(n, kind=Kind.DEWEY), DEWEY) for n in ("823.7", "891", "535")]
+    assert found == [["English"], ["Literature"], [Cause.UNKNOWN]]
+
+
+@given(
+    st.lists(
+        st.sampled_from(["Science", "Arts", "Optics", "Poets, English"]), min_size=1, unique=True
+    ),
+    st.sampled_from([",", ", ", ";", " ; ", "|"]),
+)
+def test_a_cell_lists_its_subjects(names, separator):
+    assert outcome(Subject(separator.join(names), separator=separator.strip())) == names
+
+
+def test_ids_need_only_spaces_between_them():
+    assert outcome(Subject(f"sci {URI}5 77", separator=",")) == ["Science", "Optics", Cause.UNKNOWN]

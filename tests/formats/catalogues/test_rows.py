@@ -1,0 +1,102 @@
+import csv
+import io
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tagger.domain.catalogues import CatalogueFormat, Role
+from tagger.domain.documents import Text
+from tagger.errors import InputError
+from tagger.formats.catalogues.detection import catalogue_format
+from tests.catalogue_files import read
+
+cells = st.text("ab ,;|\"'\n\té", max_size=8).map(lambda text: f"A{text}z")
+
+
+def summary(found):
+    return [(r.id, r.text, [each.text for each in r.subjects]) for r in found.records]
+
+
+@given(
+    st.lists(cells, min_size=1, max_size=4),
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.booleans(),
+)
+def test_a_table_reads_alike_however_it_was_saved(texts, separator, encoding, titled):
+    rows = [[f"r{number}", text, "Optics"] for number, text in enumerate(texts)]
+    above = [["Our catalogue"], []] * titled
+    csv.writer(out := io.StringIO(), delimiter=separator).writerows(
+        [*above, ["ID", "Abstract", "Subjects"], *rows]
+    )
+    expected = [(id_, Text("", text), ["Optics"]) for id_, text, _ in rows]
+    assert summary(read(out.getvalue().encode(encoding), "a.csv")) == expected
+
+
+def test_a_workbook_and_one_row_for_each_subject():
+    book = openpyxl.Workbook()
+    for row in ["Record no", "Title", "Subject"], [7, "Lenses", "Optics"], [7, None, "Light"]:
+        book.active.append(row)
+    book.save(out := io.BytesIO())
+    assert summary(read(out.getvalue())) == [("7", Text("Lenses", ""), ["Optics", "Light"])]
+
+
+def test_dspace():
+    content = (
+        "id,collection,dc.title[en],dc.title[],dc.description.abstract[en],"
+        "dc.description.provenance[en],dc.subject[en],dc.subject.other,dc.language.iso\n"
+        "u1,1/2,Lenses,,Glass,Submitted,Science::Optics::t5::600||Poets; English,,en_US\n"
+        "+,1/2,,Ships,,,,,\n"
+    )
+    first, new = read(content.encode()).records
+    assert (first.id, first.text, first.language) == ("u1", Text("Lenses", "Glass"), "en_US")
+    assert [(each.text, each.ids, each.separator) for each in first.subjects] == [
+        ("Science::Optics", ("t5",), ""),
+        ("Poets; English", (), ""),
+    ]
+    assert first.source.content == {
+        "dc.subject.other": "",
+        "dc.subject[en]": "Science::Optics::t5::600||Poets; English",
+    }
+    assert (new.id[:2], new.text.title, new.subjects, new.source) == ("r-", "Ships", (), None)
+
+
+def test_unknown_columns_are_chosen_by_name():
+    content = b"Nro;Nimeke;Aiheet\n1;Linssit;\"['Optics', 'Light']\"\n"
+    assert "'Nro', 'Nimeke', 'Aiheet'" in read(content, "a.csv").obstacle
+    roles = {Role.ID: ["nro"], Role.TITLE: ["Nimeke"], Role.SUBJECTS: ["Aiheet"]}
+    assert summary(read(content, "a.csv", roles)) == [
+        ("1", Text("Linssit", ""), ["Optics", "Light"])
+    ]
+    with pytest.raises(InputError, match="no column 'Name'"):
+        read(content, "a.csv", {Role.TITLE: ["Name"]})
+
+
+def test_rows_that_cannot_be_trusted_are_named():
+    found = read(b"id,title\n1,Lenses, and light\n9.78E+12,Ships\n3,Stars\n")
+    assert [record.id for record in found.records] == ["3"]
+    assert [problem[:15] for problem in found.problems] == ["Line 2 has more", "Line 3 has 9.78"]
+
+
+def test_annifs_tsv_keeps_namesakes_apart():
+    lines = ['"Poems\t<http://x.org/1> <http://x.org/2>', '"Poems\t<http://x.org/3>', "Bare\t"]
+    (first, text, subjects), (second, _, _), (_, _, none) = summary(read("\n".join(lines).encode()))
+    assert (text.body, subjects, none) == ('"Poems', ["http://x.org/1", "http://x.org/2"], [])
+    assert second == f"{first}-2"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Title\tAbstract\nLenses\tGlass\n", CatalogueFormat.TABLE),
+        ('{"id": "a", "text": "b"}', CatalogueFormat.JSON),
+        ("Title, abstract, keywords\nThese, in turn, are read first.\n", None),
+        ("|id|title|\n|-|-|\n|1|Lenses|\n", None),
+        ("Links\n\nOur site\t<http://x.org/>\nis new.\nVisit it.\n", None),
+        ("{\\rtf1 words}", None),
+    ],
+)
+def test_content_tells_records_from_prose(text, expected):
+    assert catalogue_format("a.txt", text.encode("utf-16")) is expected
