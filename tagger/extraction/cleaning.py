@@ -24,6 +24,7 @@ _RADICALS = str.maketrans(
     "母民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀龟",
 )
 _RADICAL = re.compile("[\u2e80-\u2ef3]")
+_REPEATED_VOWEL_MARK = re.compile(r"([\u05b0-\u05c2\u064b-\u0652])\1+")
 _SPLIT_THAI_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)[\u0e32\u0e33]")
 
 _LINE_END_HYPHEN = re.compile("[-\u2010]\n")
@@ -31,7 +32,8 @@ _WORD_END = regex.compile(r"(?r)(?<chained>\w-)?(?<word>\w+)")
 _WORD_START = regex.compile(r"(?<word>\w+)(?<chained>-\w)?")
 _WORD_OR_COMPOUND = regex.compile(r"\w+(?:-\n?\w+)*")
 _CONJUNCTIONS = {"and", "und", "oder", "bzw", "sowie", "och", "og", "eller"}
-_HYPHENATED_PREFIXES = {"self", "well", "cross", "half", "quasi"}
+_HYPHENATED_PREFIXES = {"self", "well", "cross", "half", "quasi", "two", "three", "single"}
+_HYPHENATED_SUFFIXES = {"based", "specific", "related", "driven", "oriented", "friendly"}
 SHORTEST_PART = 4  # letters; shorter words are also syllables
 
 
@@ -41,7 +43,8 @@ def clean(text: str) -> str:
         text = _VARIANT_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         text = _RADICAL.sub(lambda found: found[0].translate(_RADICALS), text)
         text = _SPLIT_THAI_AM.sub("\\1\u0e33", _STRETCHED.sub("", text))
-    lines = (line.rstrip() for line in unicodedata.normalize("NFC", text).split("\n"))
+        text = _REPEATED_VOWEL_MARK.sub(r"\1", unicodedata.normalize("NFC", text))
+    lines = (line.rstrip() for line in text.split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
@@ -105,5 +108,8 @@ class _Spelling:
             and len(start) > 1
             and (capitals or not (end[0].isupper() or start.isupper()))
         )
-        real = chained or both_words or start.lower() in _HYPHENATED_PREFIXES
+        affixed = start.lower() in _HYPHENATED_PREFIXES or (
+            end in _HYPHENATED_SUFFIXES and len(start) >= SHORTEST_PART
+        )
+        real = chained or both_words or affixed
         return "" if one_word and self._hyphenates and not real else "-"

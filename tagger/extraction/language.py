@@ -10,6 +10,7 @@ SAMPLES, SAMPLE_CHARACTERS = 8, 200
 FEWEST_LETTERS = 20
 LEAST_CONFIDENCE = 0.7
 _NO_LANGUAGE = "zxx"
+_LEADER = re.compile(r"\.[. ]{4,}")  # in a table of contents
 # MARC's withdrawn codes, old Java locales, and names that ISO 639 qualifies.
 _ALIASES = {
     **{"scc": "sr", "scr": "hr", "mol": "ro", "iw": "he", "in": "id", "ji": "yi"},
@@ -36,7 +37,7 @@ def normal_code(code: str) -> str:
 
 def detect_language(text: Text) -> str:
     """An ISO 639 code, or "" if the text is too short or leaves doubt."""
-    whole = f"{text.title} {text.body}"
+    whole = _LEADER.sub(" ", f"{text.title} {text.body}")
     # From all over the text, since a cover or an abstract may be in another language.
     step = max(SAMPLE_CHARACTERS, -(-len(whole) // SAMPLES))
     sample = "".join(whole[at : at + SAMPLE_CHARACTERS] for at in range(0, len(whole), step))

@@ -1,7 +1,7 @@
 import pytest
 
 from tagger.domain.documents import Text
-from tagger.extraction.language import detect_language
+from tagger.extraction.language import detect_language, normal_code
 from tests.samples import STARS
 
 GERMAN = "Die Fähre verließ mit der Flut den Hafen und fuhr am alten Leuchtturm vorbei. "
@@ -23,3 +23,18 @@ GERMAN = "Die Fähre verließ mit der Flut den Hafen und fuhr am alten Leuchttur
 )
 def test_a_language_is_named_only_without_doubt(body, language):
     assert detect_language(Text("", body)) == language
+
+
+@pytest.mark.parametrize(
+    ("code", "names"),
+    [
+        ("en", ["en", "EN", "eng", "en_GB", "en-US", " English ", "English (US)"]),
+        ("de", ["ger", "deu", "de_DE.UTF-8", "german"]),
+        ("zh", ["chi", "zh-Hant-TW"]),
+        ("el", ["gre", "Greek"]),
+        ("grc", ["grc"]),
+        ("", ["", "und", "mul", "zxx", "other", "|||", "   ", "*", "N/A"]),
+    ],
+)
+def test_a_language_has_one_code(code, names):
+    assert {normal_code(name) for name in names} == {code}

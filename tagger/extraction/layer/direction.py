@@ -2,18 +2,19 @@
 
 import re
 import unicodedata
+from functools import cache
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_KINDS = {"L": "L", "R": "R", "S": "\t", "EN": "9", "AN": "9", "ET": "%", "CS": ",", "ES": ","}
-_NUMBER = "%?9(?:,?9)*%?"
+_KINDS = {"L": "L", "S": "\t", "EN": "9", "AN": "9", "ET": "$", "CS": ",", "ES": ","}
+_NUMBER = "[$]?9(?:,?9)*[%$]?"
 # Over the kinds of a line's characters: what is written against the line's own direction.
 _LATIN_RUN = re.compile(f"(?:{_NUMBER})?L(?:[^R\t]*[L9])?|{_NUMBER}")
 _ARABIC_RUN = re.compile("R(?:[^L\t]*R)?")
 # Word puts the space after a Latin word on its wrong side.
 _GLUED = re.compile("(?<=[A-Za-z])(?=[\u05d0-\u05ea\u0621-\u064a])")
-_MIRRORED = str.maketrans("()[]{}", ")(][}{")
-_FACING_IN = re.compile(r"(?<!\S)[(\[{]\w|\w[)\]}](?!\w)")
-_FACING_OUT = re.compile(r"(?<!\S)[)\]}]\w|\w[(\[{](?!\w)")
+_MIRRORED = str.maketrans("()[]{}«»", ")(][}{»«")
+_FACING_IN = re.compile(r"(?<!\S)[(\[{«]\w|\w[)\]}»](?!\w)")
+_FACING_OUT = re.compile(r"(?<!\S)[)\]}»]\w|\w[(\[{«](?!\w)")
 
 
 def mostly_right_to_left(text: str) -> bool:
@@ -34,8 +35,16 @@ def as_read(seen: str, on_right_to_left_page: bool) -> str:
 
 
 def _kinds(text: str) -> str:
-    kinds = ("R" if RIGHT_TO_LEFT.match(c) else unicodedata.bidirectional(c) for c in text)
-    return "".join(_KINDS.get(kind, " ") for kind in kinds)
+    return "".join(map(_kind, text))
+
+
+@cache
+def _kind(character: str) -> str:
+    if character in "%\u066a":
+        return "%"
+    if RIGHT_TO_LEFT.match(character):
+        return "R"
+    return _KINDS.get(unicodedata.bidirectional(character), " ")
 
 
 def _reversed(seen: str) -> str:

@@ -10,7 +10,7 @@ GARBLED_SHARE = 0.3  # of a page's characters
 _UNMAPPED = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ufffd\ue000-\uf8ff\U000f0000-\U0010ffff]")
 # Real words hold a few of these. Cyrillic or Greek that is read as Latin holds nothing else.
 _SELDOM = re.compile("[\u00a1-\u02ff\u2500-\u27bf]")
-_FIGURE = re.compile(r"[-+\u2212(\[<>$#*~=]{0,3}[\d.,:/\u2013-]+[%)\]*,;]{0,4}")
+_FIGURE = re.compile(r"\d{3}|\d[.,]\d|\d\d%")
 _WORD = re.compile(r"\S{4,}")
 # Each alphabet's commonest letters make up two thirds of a text, and two fifths of a cipher.
 _RARER = re.compile("[bfghjkmpqvwxyzBFGHJKMPQVWXYZ\u0431\u0433\u0436\u0437\u0439\u0444-\u044f]")
@@ -18,7 +18,7 @@ _STREWN = re.compile(r"[!#$%&*+;<=>?@\[\\\]^_`{|}~\"]")
 _HAN = re.compile("[\u3400-\u9fff]")
 _MIXING = {"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH"}
 _COMMON_HAN = (("gb2312", 0xD7), ("big5", 0xC6), ("euc_jp", 0xCF))  # where the first level ends
-FEWEST_CHARACTERS = 30  # to judge by their frequencies
+FEWEST_CHARACTERS = 40  # to judge by their frequencies
 SAMPLE = 1000
 
 
@@ -26,7 +26,7 @@ def is_garbled(lines: list[str]) -> bool:
     whole = " ".join(lines)
     least = GARBLED_SHARE * (len(whole) - whole.count(" "))
     if not whole.isascii() or not whole.isprintable():
-        if sum(len(word) for word in whole.split() if _is_impossible(word)) > least:
+        if sum(len(word) for word in whole.split() if _is_spoilt(word)) > least:
             return True
         han = _HAN.findall(whole)
         if len(han) > max(least, FEWEST_CHARACTERS) and 2 * sum(map(_is_common, han)) < len(han):
@@ -41,6 +41,13 @@ def is_noise(line: str) -> bool:
     if line.isascii() and line.isprintable():
         return False
     return sum(len(word) for word in line.split() if _is_impossible(word)) > 0.6 * len(line)
+
+
+def _is_spoilt(word: str) -> bool:
+    """One letter that is lost within a word spoils it too."""
+    if word.isascii() and word.isprintable():
+        return False
+    return _is_impossible(word) or bool(len(word) > 3 and _UNMAPPED.search(word, 1))
 
 
 def _is_impossible(word: str) -> bool:
@@ -72,5 +79,5 @@ def _suspect_words(line: str) -> str:
     if len(_RARER.findall(line)) + len(_STREWN.findall(line)) < 0.28 * len(line):
         return ""
     return " ".join(
-        word for word in _WORD.findall(line) if len(set(word)) > 2 and not _FIGURE.fullmatch(word)
+        word for word in _WORD.findall(line) if len(set(word)) > 2 and not _FIGURE.search(word)
     )

@@ -16,8 +16,12 @@ _ACCENTS = dict(
         strict=True,
     )
 )
-_ACCENT = re.compile(f"[{''.join(_ACCENTS)[1:]}]|\\w`\\w")
+_LOOSE_MARK = re.compile(f"[{''.join(_ACCENTS)[1:]}]|`(?<=\\w`)\\w|\u00ad\\w")
 _SPACED_OUT = re.compile(r" [^\W\d] [^\W\d] [^\W\d] |   ")
+# MuPDF finds no gap between words after Georgian, Vietnamese, Korean or Indic letters, and
+# reverses Arabic numbers.
+_MISREAD = re.compile("[\u0660-\u0669\u06f0-\u06f9\u10a0-\u139f\u1e00-\u1fff\uac00-\ud7af]")
+_RUN_TOGETHER = re.compile("[\u0900-\u0dff]{20}")
 _ALEFS, _LAM = "\u0622\u0623\u0625\u0627", "\u0644"
 # In ems:
 SHADOW = 0.2  # the farthest that a glyph's second printing is from the first
@@ -30,6 +34,7 @@ class Glyph:
     text: str  # several characters for a ligature, or a letter with its marks
     left: float
     right: float
+    drawn: bool = True  # not a space that MuPDF put into a gap
 
     @property
     def middle(self) -> float:
@@ -37,35 +42,61 @@ class Glyph:
 
 
 def misleads(text: str) -> bool:
-    return bool(
-        _SPACED_OUT.search(f" {text.strip()} ")
-        or _ACCENT.search(text)
-        or RIGHT_TO_LEFT.search(text)
-    )
+    if _SPACED_OUT.search(f" {text.strip()} "):
+        return True
+    signs = (_LOOSE_MARK, RIGHT_TO_LEFT, _MISREAD, _RUN_TOGETHER)
+    return ("`" in text or not text.isascii()) and any(sign.search(text) for sign in signs)
 
 
-def clusters(characters: list[Glyph]) -> list[Glyph]:
+def clusters(characters: list[Glyph], size: float) -> list[Glyph]:
     """Gives each character without a width to the glyph that it is part of."""
     found: list[Glyph] = []
     waiting = ""
-    for character in characters:
-        is_mark = unicodedata.category(character.text) == "Mn"
-        if is_mark and found and not waiting:
-            found[-1].text += character.text
-        elif character.right - character.left > 0.01 and not is_mark:
-            character.text += waiting
-            found.append(character)
-            waiting = ""
-        elif character.text.isspace():
+    for has_width, run in groupby(characters, key=lambda c: c.right - c.left > 0.01):
+        if has_width:
+            for glyph in run:
+                if found and _is_mark(glyph.text):
+                    found[-1].text += glyph.text
+                    continue
+                glyph.text, waiting = glyph.text + waiting, ""
+                found.append(glyph)
             continue
-        elif found and not waiting and abs(found[-1].right - character.left) < 0.01:
-            found[-1].text += character.text
-        else:
-            # MuPDF reverses a right-to-left run, and with it the letters of each ligature.
-            waiting = character.text + waiting
+        # A soft hyphen that was not drawn means nothing.
+        parts = [part for part in run if part.text.strip(" \u00ad")]
+        if not _place_vowelled(parts, found, size):
+            for part in parts:
+                near = found and found[-1].left - size < part.left < found[-1].right + size
+                if near and (_is_mark(part.text) or abs(found[-1].right - part.left) < 0.01):
+                    found[-1].text += part.text
+                elif _is_mark(part.text):
+                    found.append(part)
+                else:  # MuPDF reverses a right-to-left run, and the letters of each ligature too
+                    waiting = part.text + waiting
     if waiting:
         found.append(Glyph(waiting, characters[-1].left, characters[-1].right))
     return found
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character) == "Mn"
+
+
+def _place_vowelled(parts: list[Glyph], found: list[Glyph], size: float) -> bool:
+    """A browser's Arabic or Hebrew letter with marks comes without its width, after the marks."""
+    if not (parts and _is_mark(parts[0].text) and RIGHT_TO_LEFT.match(parts[-1].text)):
+        return False
+    if found and not found[-1].drawn:
+        found.pop()
+    right = found[-1].left if found else parts[0].left + size / 2
+    if _is_mark(parts[-1].text) or right - parts[0].left < size / 20:
+        return False
+    marks = ""
+    for part in parts:
+        marks = part.text + marks
+        if not _is_mark(part.text):
+            found.append(Glyph(marks, min(part.left, right - size / 20), right))
+            marks, right = "", found[-1].left
+    return True
 
 
 def set_anew(glyphs: list[Glyph], size: float) -> list[Glyph]:

@@ -62,6 +62,22 @@ def usual_size(lines: Iterable[Line]) -> float:
     return max(characters, key=characters.__getitem__, default=0) or 1
 
 
+def beside_the_text(lines: list[Line]) -> list[Line]:
+    """Those in the left or right margin of a page of prose."""
+    long = [line for line in lines if line.width > 15 * line.size]
+    if len(long) < 5:
+        return []
+    # A head or a rule may reach into the margin.
+    spared = len(long) // 8
+    left = sorted(line.left for line in long)[spared]
+    right = sorted(line.right for line in long)[-1 - spared]
+    return [
+        line
+        for line in lines
+        if (line.right < left or line.left > right) and line.width < 15 * line.size
+    ]
+
+
 def rows(lines: Iterable[Line]) -> list[list[Line]]:
     """Those that stand side by side, from the top down and each from left to right."""
     found: list[list[Line]] = []

@@ -12,17 +12,32 @@ import pymupdf
 
 from tagger.extraction.layer.direction import as_read, mostly_right_to_left
 from tagger.extraction.layer.glyphs import SHADOW, Glyph, clusters, misleads, set_anew
-from tagger.extraction.layer.line import WIDE_GAP, Direction, Line, Sheet, rows
+from tagger.extraction.layer.line import WIDE_GAP, Direction, Line, Sheet, beside_the_text, rows
 from tagger.extraction.layer.order import reading_order
 
-FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_PRESERVE_LIGATURES
 ACROSS, DOWN = (1, 0), (0, 1)
 SLANTED = (1, 1)
+YEARS = range(1400, 2100)
+# What stands for a ligature in TeX's bitmap fonts, after macOS's Preview, and in Calibri.
+_LIGATURES = {
+    **dict(
+        zip(
+            "\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f",
+            ["ff", "fi", "fl", "ffi", "ffl"] * 2,
+            strict=True,
+        )
+    ),
+    **{"\u21b5": "ff", "\u019f": "ti", "\u01a9": "tt", "\u01ab": "tti"},
+}
+_MISNAMED_LIGATURE = re.compile(
+    f"[{''.join(_LIGATURES)}](?:(?=[a-z]{{2}})|(?<=[a-z]{{2}}.)|(?<=[A-Za-z].)(?=[a-z]))"
+)
+_OTHER_HYPHEN = re.compile(r"[\u00ac\u2e17](?<=\w\w.) *$")  # in the layers that OCR programs add
 _UPRIGHT = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe10-\ufe4f\uff00-\uff60]")
 
 
 def read_sheet(page: pymupdf.Page) -> Sheet:
-    found = page.get_textpage(flags=FLAGS)
+    found = page.get_textpage(flags=pymupdf.TEXT_MEDIABOX_CLIP)
     raw = _raw_lines(found.extractDICT())
     # The places of single glyphs cost thrice the time, and most pages do without.
     detailed = cache(lambda: _raw_lines(found.extractRAWDICT()))
@@ -31,6 +46,7 @@ def read_sheet(page: pymupdf.Page) -> Sheet:
         if piece := _piece(line, drawn):
             pieces[_direction(line)].append(piece)
     _gather_stacks(pieces)
+    pieces[ACROSS] = _without_line_numbers(pieces[ACROSS])
 
     def lines(direction: Direction) -> tuple[list[Line], bool]:
         repaired = []
@@ -84,8 +100,14 @@ def _turned(box: tuple[float, ...], direction: Direction) -> tuple[float, ...]:
     return box
 
 
+@cache
+def _draws_brackets(font: str) -> bool:
+    """TeX's large brackets and operators have no characters, and would pass for garbled text."""
+    return bool(re.search(r"(CM|MT|TX|PX|EU|LM)EX|MathExt|esint", font, re.IGNORECASE))
+
+
 def _piece(line: dict[str, Any], drawn: int) -> Line | None:
-    spans = line["spans"]
+    spans = [span for span in line["spans"] if not _draws_brackets(span["font"])]
     text = "".join([span["text"] for span in spans])
     if not text.strip():
         return None
@@ -123,6 +145,20 @@ def _gather_stacks(pieces: dict[Direction, list[Line]]) -> None:
             pieces[ACROSS] += stack
 
 
+def _without_line_numbers(pieces: list[Line]) -> list[Line]:
+    """A manuscript's, which would stand within every sentence."""
+    numbers = {
+        piece: int(piece.text)
+        for piece in beside_the_text(pieces)
+        if len(digits := piece.text.strip()) < 5 and digits.isdecimal()
+    }
+    steps = [after - before for before, after in pairwise(sorted(numbers.values()))]
+    counting = len(steps) > 3 and max(steps.count(1), steps.count(5)) > 0.75 * len(steps)
+    if not counting or min(numbers.values()) in YEARS:
+        return pieces
+    return [piece for piece in pieces if piece not in numbers]
+
+
 def _touching(pieces: list[Line]) -> Iterator[list[Line]]:
     for row in rows(pieces):
         group, right = [row[0]], row[0].right
@@ -148,11 +184,15 @@ def _set_anew(group: list[Line], raw: list[dict[str, Any]], direction: Direction
     glyphs = []
     for piece in group:
         characters = [
-            Glyph(character["c"], *_turned(character["bbox"], direction)[::2])
+            Glyph(
+                character["c"],
+                *_turned(character["bbox"], direction)[::2],
+                not character["synthetic"],
+            )
             for span in raw[piece.drawn]["spans"]
             for character in span["chars"]
         ]
-        glyphs += clusters(characters)
+        glyphs += clusters(characters, piece.size)
     main = max(group, key=lambda piece: piece.width)
     drawn = min(piece.drawn for piece in group)
     return [
@@ -161,13 +201,20 @@ def _set_anew(group: list[Line], raw: list[dict[str, Any]], direction: Direction
     ]
 
 
+def _renamed(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    text = _OTHER_HYPHEN.sub("-", text.replace("\u00ad\u2010", "\u00ad"))
+    return _MISNAMED_LIGATURE.sub(lambda found: _LIGATURES[found[0]], text)
+
+
 def _joined(row: list[Line], leftward: bool) -> Line:
     row.sort(key=lambda piece: piece.left)
     parts = [row[0].text]
     for before, after in pairwise(row):
         gap = (after.left - before.right) / max(before.size, after.size)
         parts += [WIDE_GAP if gap > 1.5 else "" if -0.3 < gap < 0.15 else " ", after.text]
-    cells = (" ".join(cell.split()) for cell in "".join(parts).split(WIDE_GAP))
+    cells = (" ".join(cell.split()) for cell in _renamed("".join(parts)).split(WIDE_GAP))
     main = max(row, key=lambda piece: len(piece.text))
     right, bold = max(piece.right for piece in row), all(piece.bold for piece in row)
     text = as_read(WIDE_GAP.join(cells), leftward)

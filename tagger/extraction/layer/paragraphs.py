@@ -18,12 +18,13 @@ _UNSPACED = regex.compile(
 _SPREAD_OUT = regex.compile(rf"(?<=(?<!\S){_HAN}) (?={_HAN})|(?<={_HAN}) (?={_HAN}(?!\S))")
 _SENTENCE_END = re.compile("[.!?:\u3002\uff01\uff1f\uff1a\u061f\u0964][\"'\u201d\u2019)\u300d]?$")
 _ITEM = re.compile("[\u2022\u25a0-\u25ff\ue000-\uf8ff]|\\[\\d{1,3}\\] [A-Z]")
+_LAST_CELL = re.compile(rf"{WIDE_GAP}|(\. ?){{4}}")
 _BROKEN = regex.compile(r"\w[-\u2010\u00ad]$")
-_OCR_HYPHEN = regex.compile(r"(?<=\p{L})[\u00ac\u2e17]$")
 # Some fonts record every hyphen as a soft one, so the text's spelling has to decide.
 _DRAWN_SOFT_HYPHEN = re.compile("\u00ad(?<=\\w.)(?=\\w)")
 _PRIVATE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff](?:(?<!\\S.) )?")
-LOOK_BACK = 12  # paragraphs: the footnotes and captions that may part a word
+_CAPTION = re.compile(r"[A-Z]\w{2,7}\.? ?[\dIVX]{1,3}\b")
+LOOK_AHEAD = 40  # paragraphs: the footnotes and captions that may part a word
 
 
 @dataclass(slots=True)
@@ -59,7 +60,9 @@ def _goes_on(paragraph: list[Line], line: Line, leading: float, leftward: bool) 
         return False
     if lowercase and _BROKEN.search(last.text[-2:]):
         return True
-    if not lowercase and (WIDE_GAP in line.text or WIDE_GAP in last.text[-20:]):
+    justified = abs(last.left - line.left) + abs(last.right - line.right) < line.size
+    tabular = _LAST_CELL.search(last.text[-20:]) or (WIDE_GAP in line.text and not justified)
+    if tabular and not lowercase:
         return False
     if step <= 0 or last.overlap(line) < -2 * last.size:  # on to the next column
         filled = len(paragraph) > 1 and last.width > 0.8 * paragraph[-2].width
@@ -83,9 +86,7 @@ def _goes_on(paragraph: list[Line], line: Line, leading: float, leftward: bool) 
 
 def join_lines(lines: list[Line]) -> str:
     """A hyphen keeps its line end, for `join_broken_words` to judge with the whole text."""
-    texts = [_OCR_HYPHEN.sub("-", line.text[-2:]) for line in lines]
-    texts = [line.text[:-2] + end for line, end in zip(lines, texts, strict=True)]
-    texts = [text if text.isascii() else _SPREAD_OUT.sub("", text) for text in texts]
+    texts = [line.text if line.text.isascii() else _SPREAD_OUT.sub("", line.text) for line in lines]
     parts = texts[:1]
     for before, after in pairwise(texts):
         if _BROKEN.search(before[-2:]):
@@ -127,8 +128,12 @@ def _mend_words(found: list[Paragraph]) -> None:
     for at, broken in enumerate(found):
         if not _BROKEN.search(broken.text[-2:]):
             continue
-        for later in found[at + 1 : at + LOOK_BACK]:
-            if later.first.same_size(broken.first) and later.text[:1].islower():
+        for later in found[at + 1 : at + LOOK_AHEAD]:
+            lowercase = later.text[:1].islower()
+            aside = _CAPTION.match(later.text) or (later.lines == 1 and not lowercase)
+            if aside or not later.first.same_size(broken.first):
+                continue
+            if lowercase or later.first.baseline < broken.first.baseline:
                 rest, _, later.text = later.text.partition(" ")
                 broken.text += f"\n{rest}"
-                break
+            break

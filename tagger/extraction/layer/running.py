@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median_low
 
 from tagger.extraction.cleaning import letters
-from tagger.extraction.layer.line import WIDE_GAP, Line, Sheet, rows, usual_size
+from tagger.extraction.layer.line import WIDE_GAP, Line, Sheet, beside_the_text, rows, usual_size
 
 MARGIN = 0.22  # of the page's height; a small text block leaves that much
 MOST_ROWS = 4
@@ -29,16 +29,19 @@ class Margins:
 
 def strip_running_lines(sheets: list[Sheet]) -> list[Margins]:
     edges = [[_edge(sheet, foot) for foot in (False, True)] for sheet in sheets]
-    known = [_known(sheet, edges[number], number) for number, sheet in enumerate(sheets)]
+    asides = [beside_the_text(sheet.lines) + sheet.turned for sheet in sheets]
+    known = [_known(sheet, edges[n], asides[n], n) for n, sheet in enumerate(sheets)]
     body_size = usual_size(line for sheet in sheets for line in sheet.lines)
     removed = []
     for number, sheet in enumerate(sheets):
         nearby = [known[n] for step in NEARBY if 0 <= (n := number + step) < len(sheets)]
         sides = [list(_running(edge, number, nearby, body_size)) for edge in edges[number]]
         gone = {*sides[0], *sides[1]}
-        stamps = [line for line in sheet.turned if _recurs(line, number, nearby, body_size)]
+        loose = [line for line in asides[number] if line not in gone]
+        stamps = [line for line in loose if _recurs(line, number, nearby, body_size)]
+        gone.update(stamps)
         sheet.lines = [line for line in sheet.lines if line not in gone]
-        sheet.turned = [line for line in sheet.turned if line not in stamps]
+        sheet.turned = [line for line in sheet.turned if line not in gone]
         removed.append((sides[0], sides[1] + stamps))
     return _kept_once(sheets, removed)
 
@@ -59,13 +62,15 @@ def _edge(sheet: Sheet, foot: bool) -> list[list[Line]]:
     return blocks
 
 
-def _known(sheet: Sheet, edges: list[list[list[Line]]], number: int) -> dict[Key, float]:
+def _known(
+    sheet: Sheet, edges: list[list[list[Line]]], asides: list[Line], number: int
+) -> dict[Key, float]:
     outer = [line for edge in edges for block in edge for line in block]
     if len(outer) == len(sheet.lines) and not any(
         _PAGE_NUMBER.fullmatch(line.text) for line in outer
     ):
         outer = []  # a page's only text heads nothing
-    return {key: line.baseline for line in outer + sheet.turned for key in _keys(line, number)}
+    return {key: line.baseline for line in outer + asides for key in _keys(line, number)}
 
 
 def _keys(line: Line, page: int) -> Iterator[Key]:
@@ -79,8 +84,9 @@ def _keys(line: Line, page: int) -> Iterator[Key]:
     # The page's number, set apart from a section's name.
     cells = text.split(WIDE_GAP)
     for cell in {cells[0], cells[-1]} if len(cells) <= 3 else ():
-        if (bare := _PAGE_NUMBER.fullmatch(cell)) and bare[1]:
-            yield "", int(bare[1]) - page
+        if bare := _PAGE_NUMBER.fullmatch(cell):
+            roman = ("".join("".join(c for c in cells if c != cell).split()) or "i", None)
+            yield ("", int(bare[1]) - page) if bare[1] else roman
 
 
 def _recurs(line: Line, page: int, nearby: list[dict[Key, float]], body_size: float) -> bool:

@@ -16,6 +16,9 @@ _KINDS = (
     r"|proposed rules|rules and regulations|notices|federal register"
     r"|abstract|introduction|summary|(table of )?contents|preface|references|keywords"
     r"|inhalt(sverzeichnis)?|einleitung|sommaire|table des matières|índice|содержание|目 ?[录次]"
+    r"|(part|chapter) [\divx]+|(doctoral |master'?s? |bachelor'?s? |phd )?(thesis|dissertation)"
+    r"|(master|bachelor|diplom)arbeit|thèse( de doctorat)?|tesis doctoral|.{0,6}学位论文"
+    r"|university of( \w+){1,2}|(\w+ ){1,2}university"
     r"|elsevier|springer|sciencedirect|jstor|researchgate|hal|open science|plos one|ieee access"
 )
 # What is set large without being the title: kinds of paper, sections, publishers and journals.
@@ -78,7 +81,9 @@ def _most_prominent(sheet: Sheet, body_size: float) -> str:
         return wordy if len(bold[0].split()) < 4 else bold[0]
     opening = paragraphs(sheet.lines, sheet.right_to_left)[0]
     text, line = headings[0]
-    return text if line is opening.first and text[-1] not in ".,:;\u3002" else ""
+    return (
+        text if line is opening.first and opening.lines < 3 and text[-1] not in ".,:;\u3002" else ""
+    )
 
 
 def _headings(sheet: Sheet) -> list[tuple[str, Line]]:
