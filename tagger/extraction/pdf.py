@@ -95,7 +95,8 @@ def _add_scans(
     from tagger.extraction import ocr
 
     for number in layer.pictured:
-        erase_text(document[number])
+        if layer.pages[number]:
+            erase_text(document[number])
     numbers = sorted(layer.garbled + layer.pictured)
     pages = [document[number] for number in numbers]
     read = dict(zip(numbers, ocr.read_pages(pages, languages, progress), strict=True))

@@ -74,7 +74,7 @@ def with_entry(text, key, value):
         (pdf(""), "no words"),
         (pdf(None), "no text layer"),
         (with_entry("Bitte laden Sie Adobe Reader.", "NeedsRendering", "true"), "XFA form"),
-        (with_entry("Open this in Acrobat 9 or later.", "Collection", "<<>>"), "portfolio"),
+        (with_entry("Open this in Acrobat 9 or later.", "Collection", "<</View/T>>"), "portfolio"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -83,7 +83,7 @@ def test_refusals_name_the_cause(content, cause):
         read_pdf(content)
 
 
-@pytest.mark.parametrize("entry", [("AcroForm", "<</XFA []>>"), ("Collection", "<<>>")])
+@pytest.mark.parametrize("entry", [("AcroForm", "<</XFA []>>"), ("Collection", "<</View/T>>")])
 def test_a_form_or_portfolio_with_pages_of_its_own_is_read(entry):
     assert read_pdf(with_entry(STARS, *entry)).text.body == STARS
 

@@ -29,8 +29,10 @@ def is_garbled(lines: list[str]) -> bool:
         if sum(len(word) for word in whole.split() if _is_spoilt(word)) > least:
             return True
         han = _HAN.findall(whole)
-        if len(han) > max(least, FEWEST_CHARACTERS) and 2 * sum(map(_is_common, han)) < len(han):
+        if len(han) > max(least, FEWEST_CHARACTERS) and _mostly_rare(han):
             return True
+    if _is_numbered_by_use(whole):
+        return True
     # The identifier takes half a second to load, so it sees only what is suspect.
     suspect = " ".join(filter(None, map(_suspect_words, lines)))
     return len(suspect) > max(1.2 * least, FEWEST_CHARACTERS) and is_gibberish(suspect[:SAMPLE])
@@ -67,6 +69,17 @@ def _script(character: str) -> str:
         return ""
     script = unicodedata.name(unicodedata.normalize("NFKC", character)[0], "?").split()[0]
     return "CJK" if script in _MIXING else script
+
+
+def _is_numbered_by_use(text: str) -> bool:
+    """A font's subset gives ASCII's first signs to the letters that it meets first."""
+    counts = sorted(map(text.count, '!"#$%&'))
+    frequent = sum(counts) > 0.1 * len(text) and counts[-3] > max(2, 0.015 * len(text))
+    return frequent and sum(map(str.isalpha, text)) < 0.4 * len(text)
+
+
+def _mostly_rare(han: list[str]) -> bool:
+    return sum(map(_is_common, han)) < 0.7 * len(han)
 
 
 @cache

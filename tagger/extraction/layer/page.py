@@ -33,6 +33,7 @@ _MISNAMED_LIGATURE = re.compile(
     f"[{''.join(_LIGATURES)}](?:(?=[a-z]{{2}})|(?<=[a-z]{{2}}.)|(?<=[A-Za-z].)(?=[a-z]))"
 )
 _OTHER_HYPHEN = re.compile(r"[\u00ac\u2e17](?<=\w\w.) *$")  # in the layers that OCR programs add
+_SINGLE_LETTERS = re.compile(r" *+(?:[^\W\d_] ++)++[^\W\d_]? *")
 _UPRIGHT = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe10-\ufe4f\uff00-\uff60]")
 
 
@@ -52,7 +53,7 @@ def read_sheet(page: pymupdf.Page) -> Sheet:
         repaired = []
         for group in _touching(pieces[direction]):
             drawn_so = _direction(raw[group[0].drawn]) == direction != SLANTED
-            if drawn_so and (_overprinted(group) or any(misleads(p.text) for p in group)):
+            if drawn_so and (_overprinted(group) or misleads(" ".join(p.text for p in group))):
                 repaired += _set_anew(group, detailed(), direction)
             else:
                 repaired += group
@@ -163,9 +164,10 @@ def _touching(pieces: list[Line]) -> Iterator[list[Line]]:
     for row in rows(pieces):
         group, right = [row[0]], row[0].right
         for piece in row[1:]:
-            if piece.left - right > 0.5 * piece.size or abs(
-                piece.baseline - group[0].baseline
-            ) > 1.5 * SHADOW * max(piece.size, group[0].size):
+            spaced_out = _SINGLE_LETTERS.fullmatch(f"{group[-1].text} {piece.text}")
+            apart = piece.left - right > (2 if spaced_out else 0.5) * piece.size
+            step = abs(piece.baseline - group[0].baseline)
+            if apart or step > 1.5 * SHADOW * max(piece.size, group[0].size):
                 yield group
                 group, right = [], piece.right
             group.append(piece)

@@ -8,6 +8,7 @@ from tagger.extraction.layer.line import Sheet
 
 MARGIN = 0.12  # of the page's height: where stamps and download notices go
 STAMP_CHARACTERS = 200
+HEADING_SIZE = 15  # points
 SCAN_SHARE, CAPTIONED_SCAN_SHARE = 0.2, 0.7  # of the page's area
 FEWEST_OUTLINES = 100  # and five more for each character of a caption
 LETTER_HEIGHT = 30  # points, at most
@@ -48,7 +49,8 @@ def erase_text(page: pymupdf.Page) -> None:
 
 
 def body_characters(sheet: Sheet) -> int:
-    return sum(len(line.text) for line in sheet.lines if not sheet.in_margin(line, MARGIN))
+    body = (n for n in sheet.lines if n.size >= HEADING_SIZE or not sheet.in_margin(n, MARGIN))
+    return sum(len(line.text) for line in body)
 
 
 def _pictures(page: pymupdf.Page) -> dict[Picture, float]:
