@@ -51,12 +51,14 @@ class Preview {
     const ordered = (this.order ??= columns.toSorted((a, b) => !a.role - !b.role).map((each) => each.name));
     const rows = columns.toSorted((a, b) => ordered.indexOf(a.name) - ordered.indexOf(b.name)).map((column) => [
       column.name,
-      menu(`Use of ${column.name}`, choices, column.role ?? "", (role) => this.choose(column, role)),
+      choices.some(([role]) => role === (column.role ?? ""))
+        ? menu(`Use of ${column.name}`, choices, column.role ?? "", (role) => this.choose(column, role))
+        : ROLES[column.role],
       figure(column.filled),
       Object.hasOwn(given, column.name) && `${figure(Object.hasOwn(matched, column.name) ? matched[column.name] : 0)} of ${figure(given[column.name])}`,
       column.example,
     ]);
-    return table("Columns", [isTable ? "Column" : "Subject field", "Used as", "Records", "Subjects matched", "Example"], rows);
+    return table("Columns", [isTable ? "Column" : "MARC field", "Used as", "Records", "Subjects matched", "Example"], rows);
   }
 
   lists() {

@@ -20,6 +20,7 @@ from tagger.cli.terminal import (
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.catalogues import Column, Role, Roles
 from tagger.domain.documents import Batch, ReadState
+from tagger.domain.progress import if_slow
 from tagger.errors import InputError
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def add(paths: tuple[Path, ...], taxonomy: str | None, dry_run: bool, roles: Rol
                             say(f"{given.name}: {mapping}.")
                 else:
                     stored = intake.add_document(given)
-                    document = reading.read_document(home, parser, stored.id, progress)
+                    document = reading.read_document(home, parser, stored.id, if_slow(progress))
                     if document and document.state is ReadState.FAILED:
                         raise InputError(document.problem)
                     if document and document.problem:

@@ -29,7 +29,7 @@ Roles = Mapping[Role, Sequence[str]]
 
 @dataclass(frozen=True)
 class Column:
-    """Of a table, or a MARC field that can hold subjects."""
+    """Of a table, or a MARC field."""
 
     name: str
     role: Role | None

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from tagger.domain.matching import Tally
+from tagger.domain.matching import Cause, Tally
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,11 @@ class Report:
     def warning(self) -> str:
         if not (misses := self.tally.misses):
             return ""
-        examples = "; ".join(
-            f"{miss.subject[:80]!r} ({miss.cause})" for miss, _ in misses.most_common(10)
+        examples = ", ".join(
+            repr(subject[:80]) + ("" if cause is Cause.UNKNOWN else f" ({cause})")
+            for (subject, cause), _ in misses.most_common(10)
         )
         return (
-            f"Subjects that match no one concept were left out ({len(misses):,}), such as "
+            f"Subjects without a match in the taxonomy were left out ({len(misses):,}), such as "
             f"{examples}. A record with no other subject does not count as reviewed."
         )

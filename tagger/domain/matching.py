@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import StrEnum
-from functools import cached_property
 from typing import NamedTuple
 
+from tagger.domain.class_numbers import Scheme
 from tagger.domain.documents import Record
 from tagger.domain.subjects import Subject, SubjectKind
 from tagger.domain.taxonomy import Concept, Taxonomy
@@ -17,7 +17,6 @@ from tagger.domain.taxonomy import Concept, Taxonomy
 MOST_SEPARATORS_IN_A_NAME = 5
 _STEP = re.compile(r"\s*(?:::|--|->|[>»›→/\\\u2013\u2014])\s*")  # noqa: RUF001
 _NUMBER = re.compile(r"\d{1,20}([.,]\d{1,20})?")
-_DEWEY = re.compile(r"\d{3}(\.\d+)?")
 _CODE_LIKE = re.compile(r"\S*(\d|://)\S*")
 _WITH_CODE = re.compile(r"(\S*\d\S*)[\s:-]+(.+)|(.+?)\s*[(\[](\S+)[)\]]")
 
@@ -63,7 +62,7 @@ def _number(text: str) -> str:
 
 class Matcher:
     def __init__(self, taxonomy: Taxonomy) -> None:
-        self._taxonomy = taxonomy
+        self._taxonomy, self._scheme = taxonomy, Scheme(taxonomy)
         self._indexes: dict[str, Index] = {}
         self._answers: dict[Subject, list[str | Miss]] = {}
 
@@ -142,10 +141,8 @@ class Matcher:
             for length in range(len(steps), 0, -1):
                 yield from self._by_name("--".join(steps[:length]))
                 yield self._by_path(steps[:length])
-        elif kind is SubjectKind.CLASS:
-            yield self._by_class(text)
-        elif kind is SubjectKind.DEWEY:
-            yield from map(self._by_class, _dewey_classes(text) if self._is_dewey else [text])
+        elif kind in (SubjectKind.CLASS, SubjectKind.DEWEY):
+            yield from map(self._by_class, self._scheme.classes(text, kind is SubjectKind.DEWEY))
         else:
             yield from self._by_anything(text, from_cell=kind is SubjectKind.CELL)
 
@@ -171,7 +168,7 @@ class Matcher:
     def _by_class(self, text: str) -> set[str]:
         by_id, by_notation = self._by_code(text)
         # Where ids are serial numbers, one can equal a class number by chance.
-        return by_notation or (by_id if self._has_classes or not _number(text) else set())
+        return by_notation or (by_id if self._scheme.is_expressive or not _number(text) else set())
 
     def _by_name(self, text: str) -> Iterator[set[str]]:
         yield self._find(_key, text, "label", lambda c: [c.label, *c.labels.values()])
@@ -199,33 +196,6 @@ class Matcher:
                     built[each].add(concept.id)
         return self._indexes[index].get(key(text), set())
 
-    @cached_property
-    def _has_classes(self) -> bool:
-        """Whether most codes extend their parent's, as in a classification."""
-        concepts = self._taxonomy.concepts
-        links = [
-            _code(concept).startswith(_code(concepts[parent]).rstrip("0."))
-            for concept in concepts.values()
-            for parent in concept.parents
-        ]
-        return 2 * sum(links) >= len(links)
-
-    @cached_property
-    def _is_dewey(self) -> bool:
-        codes = [bool(_DEWEY.fullmatch(_code(c))) for c in self._taxonomy.concepts.values()]
-        return self._has_classes and 2 * sum(codes) > len(codes)
-
-
-def _code(concept: Concept) -> str:
-    return concept.notation or concept.id
-
 
 def _is_unknown(answer: str | Miss) -> bool:
     return isinstance(answer, Miss) and answer.cause is Cause.UNKNOWN
-
-
-def _dewey_classes(number: str) -> list[str]:
-    """823.7, then 823, 820 and 800: each digit divides the class before it."""
-    if not _DEWEY.fullmatch(number):
-        return [number]
-    return [number[:end].rstrip(".").ljust(3, "0") for end in range(len(number), 0, -1)]

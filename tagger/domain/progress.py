@@ -25,6 +25,17 @@ def throttled(report: Callable[[str, float], None], seconds: float = 0.5) -> Pro
     return progress
 
 
+def if_slow(progress: Progress, seconds: float = 1) -> Progress:
+    """For one part of a longer job, whose own stage should not flicker for each quick part."""
+    start = time.monotonic()
+
+    def delayed(stage: str, done: float, total: float) -> None:
+        if time.monotonic() - start >= seconds:
+            progress(stage, done, total)
+
+    return delayed
+
+
 class Countdown:
     """Estimates what is left of a stage from its pace so far."""
 

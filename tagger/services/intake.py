@@ -9,7 +9,7 @@ from tagger.domain.catalogues import Catalogue, CatalogueFormat, Column, Roles
 from tagger.domain.documents import Batch, Record, Text
 from tagger.domain.intake import Report, Stored
 from tagger.domain.matching import Matcher, Miss, Tally
-from tagger.domain.progress import Progress, silent
+from tagger.domain.progress import Progress, if_slow, silent
 from tagger.errors import InputError
 from tagger.formats.catalogues.reading import read_catalogue
 from tagger.services import ingest
@@ -133,7 +133,9 @@ class Intake:
 
     def _read(self, given: Input, roles: Roles | None, tally: Tally) -> Catalogue:
         assert given.format
-        found = read_catalogue(given.format, given.file_name, given.content, roles, self._progress)
+        found = read_catalogue(
+            given.format, given.file_name, given.content, roles, if_slow(self._progress)
+        )
         self._match(found, tally)
         return found
 
@@ -155,6 +157,6 @@ class Intake:
             name,
             found.records,
             self.report,
-            self._progress,
+            if_slow(self._progress),
             self._batch,
         )

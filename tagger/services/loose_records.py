@@ -7,7 +7,7 @@ from pathlib import Path
 from tagger.domain.catalogues import Roles
 from tagger.domain.documents import Record
 from tagger.domain.intake import Report
-from tagger.domain.progress import Progress, silent
+from tagger.domain.progress import Progress, if_slow, silent
 from tagger.errors import InputError
 from tagger.extraction.parser import Parser
 from tagger.formats.catalogues.reading import read_catalogue
@@ -24,14 +24,14 @@ def records_in(
     """A document is a record whose id is its path. `languages` are those for OCR."""
     parser = Parser()
     for given in unpacked(files_in(paths), report.failures, progress):
-        place = replace(given, content=b"")
+        place, slow = replace(given, content=b""), if_slow(progress)
         with noting(report.failures, given.name):
             if given.format is None:
-                found = parser.extract(given.content, languages, progress)
+                found = parser.extract(given.content, languages, slow)
                 report.notes += [f"{given.name}: {found.warning}"] * bool(found.warning)
                 yield place, Record(given.name, found.text, subjects=given.subjects)
                 continue
-            read = read_catalogue(given.format, given.file_name, given.content, roles, progress)
+            read = read_catalogue(given.format, given.file_name, given.content, roles, slow)
             if read.obstacle:
                 raise InputError(read.obstacle)
             report.failures += [f"{given.name}: {problem}" for problem in read.problems]

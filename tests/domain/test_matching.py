@@ -76,6 +76,13 @@ def test_a_dewey_number_falls_under_its_nearest_class():
     assert found == [["English"], ["Literature"], [Cause.UNKNOWN]]
 
 
+def test_a_library_of_congress_number_falls_under_its_narrowest_range():
+    outline = Taxonomy(Concept(code, code) for code in ["QA1-939", "QA75-76.95", "QA77"])
+    numbers = "QA76.73.P98", "QA77.5", "QA300", "Q76"
+    found = [outcome(Subject(number, kind=Kind.CLASS), outline)[0] for number in numbers]
+    assert found == ["QA75-76.95", "QA77", "QA1-939", Cause.UNKNOWN]
+
+
 @given(
     st.lists(
         st.sampled_from(["Science", "Arts", "Optics", "Poets, English"]), min_size=1, unique=True

@@ -24,7 +24,7 @@ def labels(home, entry, id_):
 def test_only_records_with_a_matching_subject_are_reviews(home, entry):
     report = add_files(home, {"export.csv": TABLE})
     assert [labels(home, entry, id_) for id_ in "abc"] == [("astronomy",), None, None]
-    assert "'Comets' (not in the taxonomy)" in report.warning()
+    assert "(1), such as 'Comets'." in report.warning()
     before = library.current_review_pks(home, entry)
     resaved = TABLE.replace(b",", b"\t").decode().encode("utf-16")
     assert add_files(home, {"export.txt": resaved}).counts() == {"added": 0, "already stored": 3}

@@ -12,6 +12,7 @@ from tagger.errors import InputError, TooLargeError
 from tagger.settings import MAX_RECORDS
 
 MAX_ID_CHARACTERS = 1000
+EXAMPLE_CHARACTERS = 200
 REPORT_EVERY = 1000
 Raw = TypeVar("Raw")
 

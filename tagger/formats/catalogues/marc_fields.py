@@ -13,7 +13,7 @@ from tagger.domain.catalogues import Catalogue, Column, Role, Roles
 from tagger.domain.documents import Record, Text, storable
 from tagger.domain.subjects import Source, SourceKind, Subject, SubjectKind
 from tagger.errors import InputError
-from tagger.formats.catalogues.gathering import derived_id
+from tagger.formats.catalogues.gathering import EXAMPLE_CHARACTERS, derived_id
 
 HEADING, CLASS, DEWEY = SubjectKind.HEADING, SubjectKind.CLASS, SubjectKind.DEWEY
 SUBDIVISIONS = "vxyz"
@@ -25,7 +25,7 @@ class Dialect:
     """Each text is a tag, and the codes of the subfields that count."""
 
     title: str
-    body: tuple[str, ...]
+    body: tuple[str, ...]  # the last is the statement of responsibility
     language: str
     subjects: dict[str, SubjectKind]
     on_request: tuple[str, ...]  # free keywords, genres and shelf marks seldom say what it is about
@@ -75,11 +75,11 @@ def _links(field: pymarc.Field) -> set[str]:
 
 
 class Fields:
-    """Reads one file's records, and keeps count of their subject fields."""
+    """Reads one file's records, and keeps count of their fields."""
 
     def __init__(self, roles: Roles) -> None:
         self._chosen = roles.get(Role.SUBJECTS)
-        self._columns: dict[str, tuple[bool, str]] = {}
+        self._columns: dict[str, tuple[Role | None, str]] = {}
         self._filled: Counter[str] = Counter()
         self._machine_made = 0
 
@@ -98,14 +98,21 @@ class Fields:
             raise InputError("it has no title (245), summary (520) or contents (505).")
         language = _control(record, "008")[35:38].strip("| ") if dialect is MARC_21 else ""
         language = language or next(_texts(record, dialect.language), "")[:3]
-        whole = record.as_dict()
+        self._count(record, dialect.title, Role.TITLE)
+        for selector in dialect.body[:-1]:
+            self._count(record, selector, Role.TEXT)
         return Record(
             _plain(_control(record, "001")) or _derived_id(record, dialect),
             Text(title, "\n\n".join(body)),
             language,
             subjects=tuple(dict.fromkeys(self._subjects(record, dialect))),
-            source=Source.of(SourceKind.MARC, whole),
+            source=Source.of(SourceKind.MARC, record.as_dict()),
         )
+
+    def _count(self, record: pymarc.Record, selector: str, role: Role) -> None:
+        if text := next(_texts(record, selector), ""):
+            self._columns.setdefault(selector[:3], (role, text[:EXAMPLE_CHARACTERS]))
+            self._filled[selector[:3]] += 1
 
     def _subjects(self, record: pymarc.Record, dialect: Dialect) -> Iterator[Subject]:
         unread = {n for f in record.get_fields("883") if f.indicator1 == "0" for n in _links(f)}
@@ -124,15 +131,15 @@ class Fields:
                 wanted = column in self._chosen or field.tag in self._chosen
             for subject in _subjects_of(field, kind, column):
                 columns.add(column)
-                self._columns.setdefault(column, (wanted, subject.text))
+                self._columns.setdefault(column, (Role.SUBJECTS if wanted else None, subject.text))
                 if wanted:
                     yield subject
         self._filled.update(columns)
 
     def described(self, found: Catalogue) -> Catalogue:
         found.columns = [
-            Column(name, Role.SUBJECTS if wanted else None, example, self._filled[name])
-            for name, (wanted, example) in sorted(self._columns.items())
+            Column(name, *self._columns[name], filled)
+            for name, filled in self._filled.most_common()
         ]
         if self._machine_made:
             found.notes.append(

@@ -7,15 +7,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tagger.domain.catalogues import Catalogue, CatalogueFormat, Column, Role, Roles
+from tagger.domain.class_numbers import DEWEY
 from tagger.domain.documents import Record, Text, storable
 from tagger.domain.progress import Progress
 from tagger.domain.subjects import Source, SourceKind, Subject, SubjectKind
 from tagger.errors import InputError
-from tagger.formats.catalogues.gathering import gather
+from tagger.formats.catalogues.gathering import EXAMPLE_CHARACTERS, gather
 from tagger.formats.catalogues.headings import known_roles, plain_heading, usual_columns
 from tagger.formats.sheets import read_table, unguarded
 
-EXAMPLE_CHARACTERS = 200
 _DSPACE_FIELD = re.compile(r"\w+\.\w+(\.\w+)?(\[\S*\])?")
 _AUTHORITY = re.compile(r"(.*)::(.+)::-?\d{1,3}", re.DOTALL)  # value, authority and confidence
 _LIST = re.compile(r"\[\s*(['\"].*['\"])?\s*\]", re.DOTALL)  # as Python and pandas write one
@@ -150,7 +150,7 @@ class _Columns:
             listed = _python_list(value)
             for text in re.split(r"\|\||\n", value) if listed is None else listed:
                 if text := text.strip():
-                    is_number = is_dewey and re.fullmatch(r"\d{3}(\.\d+)?", text)
+                    is_number = is_dewey and DEWEY.fullmatch(text)
                     kind = SubjectKind.DEWEY if is_number else SubjectKind.CELL
                     yield Subject(text, ids, kind, name, "" if listed else self._separators[name])
 

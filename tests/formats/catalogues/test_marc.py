@@ -49,6 +49,9 @@ def test_a_records_text_language_and_subjects(content):
     assert (record.id, record.text, record.language) == ("b17", TEXT, "ger")
     assert [each.text for each in record.subjects] == ["535.2", "Optics--History"]
     assert {each.name: each.role for each in found.columns} == {
+        "245": Role.TITLE,
+        "505": Role.TEXT,
+        "520": Role.TEXT,
         "082": Role.SUBJECTS,
         "650": Role.SUBJECTS,
         "653": None,
