@@ -21,7 +21,7 @@ _USE_OCR = "Save it as PDF, whose pictures are read by OCR."
 
 def finish(body: str, title: str = "", pictures: int = 0, warning: str = "") -> Extraction:
     """Without a title, the first line is one."""
-    body, title = clean(body), " ".join(clean(title).split())
+    body, title = _typed(body), " ".join(_typed(title).split())
     if start := _GUTENBERG_START.search(body):
         stated = _GUTENBERG_TITLE.search(body, 0, start.start())
         title = usable(stated[1] if stated else "") or title
@@ -39,3 +39,8 @@ def finish(body: str, title: str = "", pictures: int = 0, warning: str = "") -> 
     if title.casefold() not in " ".join(body[:1000].casefold().split()):
         body = f"{title}\n\n{body}"
     return Extraction(Text(title or first_line(body), body), warning=warning.strip())
+
+
+def _typed(text: str) -> str:
+    """With spaces and hyphens as somebody who searches for it would type them."""
+    return clean(text.replace("\xa0", " ").replace("\u2011", "-"))

@@ -1,8 +1,10 @@
 """Reads Markdown, and tells it from plain text."""
 
+import html
 import re
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from tagger.domain.documents import Extraction
 from tagger.extraction import hypertext
@@ -23,7 +25,6 @@ _SURE_SIGN = re.compile(
 # Plain text has one of these now and then.
 _WEAK_SIGN = re.compile(
     r"(?<=\n\n)#{1,6} \w[^\n]*\n(?!# )|(?<![\w*])\*\*\w[^*\n]*+\*\*(?!\*)|\]\[\w*\]|\[\^\w+\]"
-    r"|(?<!`)`[^`'\n]++`"
 )
 # Common extensions that the parser lacks: footnote marks, attributes, fenced divs and templates.
 _EXTENSIONS = re.compile(
@@ -43,8 +44,18 @@ def read_markdown(text: str) -> Extraction:
         stated = _TITLE.search(front[2])
         text, title = text[front.end() :], stated[1].strip().strip("\"'") if stated else ""
     parser = MarkdownIt("js-default", {"html": True})
+    parser.add_render_rule("html_inline", _inline_tag)
     page = hypertext.parse(parser.render(_EXTENSIONS.sub("", text)))
     # Badges or a menu may stand above the heading.
     heading = page.xpath("body/*[position()<4]/descendant-or-self::h1")
     title = title or (hypertext.text_of(heading[0]) if heading else "")
     return finish(hypertext.text_of(page), usable(title))
+
+
+def _inline_tag(_renderer: object, tokens: list[Token], index: int, *_: object) -> str:
+    """A sentence that mentions `<title>` must not hide the rest, and `<name>` is a word."""
+    tag = tokens[index].content
+    name = re.split(r"[\s/>]", tag.lstrip("</").lower(), maxsplit=1)[0]
+    if name in hypertext.TAGS or not name[:1].isalpha():
+        return tag if name == "br" else ""
+    return html.escape(tag)

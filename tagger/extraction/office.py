@@ -13,7 +13,7 @@ from tagger.archives import read_member
 from tagger.domain.documents import Extraction
 from tagger.errors import InputError, TooLargeError
 from tagger.extraction import mending, parts
-from tagger.extraction.cleaning import clean
+from tagger.extraction.cleaning import clean, letters
 from tagger.extraction.finishing import finish
 from tagger.extraction.refusals import LOCKED
 from tagger.extraction.titles import office_title
@@ -40,8 +40,7 @@ def read_package(archive: ZipFile, kind: str) -> Extraction:
     displayed, mended = _mended(archive, kind)
     document = _convert(mended, kind)
     if kind in ("pptx", "odp"):
-        headings = (block for block in document.blocks[:5] if block.kind == "heading")
-        displayed = next(_Writer().blocks(list(headings)), "")
+        displayed = _slides_title(document, displayed)
     body, pictures = _text(document)
     properties = _part(archive, "meta.xml" if kind.startswith("od") else "docProps/core.xml")
     title = office_title(clean(body), displayed, properties.findtext(".//{*}title") or "")
@@ -60,10 +59,23 @@ def _mended(archive: ZipFile, kind: str) -> tuple[str, bytes]:
         if name.startswith("word/"):
             displayed = _word_title(root) if "document" in name else displayed
             mending.mend_docx(root)
-        elif kind.startswith("od"):
+        elif kind == "pptx":
+            displayed += "".join(root.xpath("//*[*/*/*[@type='ctrTitle']]//text()"))
+        else:
             mending.mend_odf(root)
             displayed = _writer_title(root)
     return displayed, parts.repack(archive, roots)
+
+
+def _slides_title(document: anydoc.Document, cover_titles: str) -> str:
+    """A heading after other text may be the second slide's, unless it is set as a cover's."""
+    preceded = False
+    for block in document.blocks[:COVER_PARAGRAPHS]:
+        text = "".join(_Writer().blocks([block]))
+        if block.kind == "heading":
+            return text if not preceded or letters(text) in letters(cover_titles) else ""
+        preceded = preceded or bool(text)
+    return ""
 
 
 def _word_title(root: Element) -> str:

@@ -85,6 +85,10 @@ def test_slides_in_their_order_with_groups_tables_and_notes():
     assert (read(content).text.title, read(content).pages) == ("Old trees", 0)
 
 
+def test_the_second_slide_does_not_name_the_talk():
+    assert read(pptx(shape("Old trees"), shape("Agenda", "title"))).text.title == "Old trees"
+
+
 def test_open_document_text():
     styles = """<style:style style:name="P1" style:parent-style-name="Title"/>
         <style:style style:name="T1"><style:text-properties text:display="none"/></style:style>"""

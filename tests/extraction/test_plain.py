@@ -74,6 +74,11 @@ They **grow**[^1] in [woods](https://example.org/a) and
     assert read("# *Old* trees\nThey grow.").text.title == "Old trees"
 
 
+def test_a_tag_that_markdown_mentions_hides_nothing():
+    found = lines("# Pages\n\nPut the <name> in a <title> tag.\n\nThen\xa0save\u2011as.")
+    assert found == ["Pages", "Put the <name> in a tag.", "Then save-as."]
+
+
 REFUSED = {
     r"(?i)old Word \.doc format not supported": compound_file("WordDocument"),
     r"PowerPoint \.ppt": compound_file("PowerPoint Document"),
