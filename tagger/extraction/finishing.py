@@ -36,7 +36,7 @@ def finish(body: str, title: str = "", pictures: int = 0, warning: str = "") -> 
         raise InputError("It holds no words. Check that it is the right file.")
     if len(words) < pictures * WORDS_A_PICTURE:
         warning += f" It has little text, and its pictures were not read. {_USE_OCR}"
-    if title.casefold() not in " ".join(body[:1000].casefold().split()):
+    if title not in " ".join(body[:1000].split()):
         body = f"{title}\n\n{body}"
     return Extraction(Text(title or first_line(body), body), warning=warning.strip())
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 
 from lxml import etree, html
+from lxml.html.defs import tags
 
 from tagger.errors import TooLargeError
 from tagger.markup import Element
 
 MAX_HTML_DEPTH = 2048  # libxml2's own
-TAGS = (html.defs.tags | {"main", "details"}) - {"svg", "math", "source", "map"}
+TAGS = (tags | {"main", "details"}) - {"svg", "math", "source", "map"}
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _BREAKS = {

@@ -8,7 +8,6 @@ from tagger.extraction import hypertext, markdown
 from tagger.extraction.cleaning import clean, join_broken_words
 from tagger.extraction.finishing import finish
 from tagger.extraction.refusals import SAVE_AS
-from tagger.extraction.titles import MAX_TITLE_CHARACTERS as MAX_TITLE_CHARACTERS
 from tagger.files import decode_text
 
 SNIFFED_CHARACTERS = 20_000

@@ -8,7 +8,7 @@ from tagger.errors import InputError
 SAVE_AS = "Save it as PDF, DOCX or plain text."
 LOCKED = "It is password-protected. Add a copy saved without the password."
 _WORKBOOK = "It is a workbook, not a document. Add it as a catalogue, or save it as PDF."
-_OLD_WORD = "Old Word .doc format not supported. Save it as DOCX or PDF."
+_OLD_WORD = "It cannot be read: old Word .doc format not supported. Save it as DOCX or PDF."
 _DESCRIBE = "Add a transcript or a description instead."
 
 _SIGNATURES = {
@@ -43,7 +43,7 @@ _SIGNATURES = {
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _OLD_FORMATS = {
     "doc": _OLD_WORD,
-    "ppt": "Old PowerPoint .ppt format not supported. Save it as PPTX or PDF.",
+    "ppt": "It cannot be read: old PowerPoint .ppt format not supported. Save it as PPTX or PDF.",
     "xlsx": "It is an old Excel .xls workbook, not a document. Save it as PDF.",
 }
 

@@ -2,8 +2,9 @@
 
 import re
 from copy import deepcopy
+from typing import cast
 
-from lxml import etree
+from lxml import etree, html
 
 from tagger.domain.documents import WORD, Extraction
 from tagger.errors import InputError
@@ -94,7 +95,10 @@ def _article(page: Element) -> str:
     headings = {hypertext.text_of(heading) for heading in page.iter(*hypertext.HEADINGS)}
     etree.strip_tags(page, "code")  # it would give each a line of its own
     found = trafilatura.extract(
-        page, output_format="html", include_comments=False, favor_recall=True
+        cast(html.HtmlElement, page),
+        output_format="html",
+        include_comments=False,
+        favor_recall=True,
     )
     article = hypertext.text_of(hypertext.parse(found or ""))
     return _with_headings(article, whole, headings) or whole

@@ -80,7 +80,7 @@ def test_a_tag_that_markdown_mentions_hides_nothing():
 
 
 REFUSED = {
-    r"(?i)old Word \.doc format not supported": compound_file("WordDocument"),
+    r"old Word \.doc format not supported": compound_file("WordDocument"),
     r"PowerPoint \.ppt": compound_file("PowerPoint Document"),
     r"Excel \.xls": compound_file("Workbook"),
     "password-protected": compound_file("EncryptedPackage"),
