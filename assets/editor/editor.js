@@ -17,7 +17,9 @@ class Editor {
     const ofPage = (label, wanted) => button(label, () => askPage(wanted));
     const add = button("Add a concept", () => addDialog(this, null), { className: "primary" });
     const removal = data.isDemo ? ofPage("Remove the demo", "demo") : ofPage("Rename or delete", "manage");
-    this.head = element("div", { className: "bar head" }, this.summary, this.outcome, ...(data.isAdmin ? [add, ofPage("Import", "import"), removal] : []));
+    const download = button("Download", () => downloadDialog(this));
+    const actions = data.isAdmin ? [add, ofPage("Import", "import"), download, removal] : [download];
+    this.head = element("div", { className: "bar head" }, this.summary, this.outcome, ...actions);
     this.element = element("div", { className: "editor" }, nothingHere("Loading the taxonomy…"));
     root.replaceChildren(this.element);
     this.refresh();

@@ -1,7 +1,8 @@
-"""A taxonomy's concepts, as the tree takes them."""
+"""A taxonomy's concepts, as the tree takes them and as a file."""
 
 from contextlib import suppress
 from functools import lru_cache
+from urllib.parse import quote
 
 from fastapi import APIRouter
 from fastapi.responses import Response
@@ -11,6 +12,7 @@ from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.errors import TaggerError
 from tagger.services.home import Home
 from tagger.services.taxonomies import find_taxonomy, list_taxonomies, load_taxonomy
+from tagger.services.taxonomy_files import export_taxonomy
 
 # Each concept's row as it was last sent, since a revision shares most concepts with the one before.
 _sent: dict[str, tuple[Concept, bool, bytes]] = {}
@@ -55,5 +57,11 @@ def taxonomy_routes(home: Home) -> APIRouter:
     def concepts(taxonomy: str | None = None) -> Response:
         loaded = load_taxonomy(home, find_taxonomy(home, taxonomy))
         return Response(_as_json(loaded), media_type="application/json")
+
+    @router.get("/taxonomy/export")
+    def export(format: str, taxonomy: str | None = None) -> Response:
+        file = export_taxonomy(home, find_taxonomy(home, taxonomy), format)
+        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.file_name)}"}
+        return Response(file.content, 200, headers, file.media_type)
 
     return router

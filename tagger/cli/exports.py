@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from tagger.cli.terminal import open_home, progress_display, say, taxonomy_option
+from tagger.cli.output import write_output
+from tagger.cli.terminal import open_home, progress_display, taxonomy_option
 from tagger.domain.accounts import OPERATOR
 from tagger.errors import InputError
-from tagger.files import write_whole
 
 
 @click.command()
@@ -25,13 +25,7 @@ def export(format_name: str, output: Path | None, automatic: bool, taxonomy: str
     home = open_home()
     entry = find_taxonomy(home, taxonomy)
     chunks = FORMATS[format_name].write(home, entry, tagged_keys(home, entry, automatic=automatic))
-    encoded = (chunk.encode() for chunk in chunks)
-    if output is None or (output.exists() and not output.is_file()):
-        with click.open_file(str(output or "-"), "wb") as stream:
-            stream.writelines(encoded)
-    else:
-        write_whole(output.resolve(), encoded)
-        say(f"Wrote {output}")
+    write_output(output, (chunk.encode() for chunk in chunks))
 
 
 @click.group("label-studio")

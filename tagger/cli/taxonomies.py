@@ -1,9 +1,10 @@
-"""taxonomy import and taxonomy show."""
+"""taxonomy import, export and show."""
 
 from pathlib import Path
 
 import click
 
+from tagger.cli.output import write_output
 from tagger.cli.terminal import (
     about,
     json_option,
@@ -20,7 +21,7 @@ from tagger.files import read_file
 
 @click.group()
 def taxonomy() -> None:
-    """Import and inspect taxonomies."""
+    """Import, export and inspect taxonomies."""
 
 
 @taxonomy.command("import")
@@ -28,7 +29,7 @@ def taxonomy() -> None:
 @click.option("--name", help="[default: the file's name]")
 @click.option("--dry-run", is_flag=True, help="List what would change, and change nothing.")
 def import_(file: Path, name: str | None, dry_run: bool) -> None:
-    """Read a taxonomy, or a new release of one, from TSV, CSV or SKOS."""
+    """Read a taxonomy, or a new release of one, from SKOS, a table, indented text or DSpace."""
     from tagger.services.taxonomies import import_taxonomy
 
     home = open_home()
@@ -47,10 +48,25 @@ def import_(file: Path, name: str | None, dry_run: bool) -> None:
 
 
 @taxonomy.command()
+@click.option("--format", "format_name", type=click.Choice(["skos", "csv"]), required=True)
+@click.option("--output", type=Path, metavar="FILE", help="[default: standard output]")
+@taxonomy_option
+def export(format_name: str, output: Path | None, taxonomy: str | None) -> None:
+    """Write a taxonomy, with the edits made here, as SKOS in Turtle or as CSV."""
+    from tagger.services.taxonomies import find_taxonomy
+    from tagger.services.taxonomy_files import export_taxonomy
+
+    home = open_home()
+    write_output(
+        output, [export_taxonomy(home, find_taxonomy(home, taxonomy), format_name).content]
+    )
+
+
+@taxonomy.command()
 @json_option
 @taxonomy_option
 def show(as_json: bool, taxonomy: str | None) -> None:
-    """Count a taxonomy's concepts, roots and levels."""
+    """Count a taxonomy's concepts, roots, levels and retired concepts."""
     from tagger.services.taxonomies import find_taxonomy, load_taxonomy
 
     home = open_home()

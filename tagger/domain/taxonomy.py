@@ -52,8 +52,7 @@ class Taxonomy:
 
     def __init__(self, concepts: Iterable[Concept]) -> None:
         everything = {concept.id: concept for concept in concepts}
-        if len(everything) > MAX_CONCEPTS:
-            raise TooLargeError(f"The taxonomy has more than {MAX_CONCEPTS:,} concepts.")
+        check_size(len(everything))
         self.retired = {id_: concept for id_, concept in everything.items() if concept.retired}
         self.warnings: list[str] = []
         live = {id_: concept for id_, concept in everything.items() if not concept.retired}
@@ -82,6 +81,7 @@ class Taxonomy:
             "roots": sum(not concept.parents for concept in self.concepts.values()),
             "multi_parent": sum(len(concept.parents) > 1 for concept in self.concepts.values()),
             "max_depth": max(self.depth.values(), default=0),
+            "deprecated": len(self.retired),
         }
 
     def levels(self) -> list[list[str]]:
@@ -138,6 +138,11 @@ class Taxonomy:
         """The ids from a root down to the concept, by way of first parents."""
         parents = self.concepts[id_].parents
         return [*self.path(parents[0]), id_] if parents else [id_]
+
+
+def check_size(concepts: int) -> None:
+    if concepts > MAX_CONCEPTS:
+        raise TooLargeError(f"The taxonomy has more than {MAX_CONCEPTS:,} concepts.")
 
 
 def nearest_live(concepts: Mapping[str, Concept], ids: Iterable[str]) -> tuple[str, ...]:

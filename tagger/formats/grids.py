@@ -34,7 +34,7 @@ def tidy_cells(cells: Iterable[str]) -> list[str]:
     return tidy
 
 
-def text_grid(text: str, known: Callable[[list[str]], int]) -> Grid:
+def text_grid(text: str, known: Callable[[list[str]], int], *, maybe_a_list: bool) -> Grid:
     csv.field_size_limit(MAX_FILE_BYTES)
     lines = io.StringIO(text.rstrip("\x1a"), newline=None).readlines()
     declared = _DECLARED.fullmatch(lines[0]) if lines else None
@@ -43,16 +43,17 @@ def text_grid(text: str, known: Callable[[list[str]], int]) -> Grid:
     filled = (at for at, line in enumerate(lines) if line.strip(f" \n{SEPARATORS}"))
     head = {at: lines[at][:_LONGEST_HEADER] for at in islice(filled, HEADER_SEARCH_ROWS)}
     candidates = declared[1] if declared else SEPARATORS
-    first, separator = _by_header(head, candidates, known) or (0, _by_shape(lines, candidates))
+    header = _by_header(head, candidates, known)
+    first, separator = header or (0, _by_shape(lines, candidates))
     # Each title line is read by itself, so that a quotation mark in one does no harm.
     titles = [(at + 1, _split(line, separator)) for at, line in head.items() if at < first]
     try:
         body = list(_rows(lines, first, separator))
     except InputError:
-        if separator != "\t":
+        if separator != "\t" and (header or not maybe_a_list):
             raise
-        # Spreadsheets quote their TSV, but in plain TSV a quotation mark is only a character.
-        body = [(at, line.split("\t")) for at, line in enumerate(lines[first:], first + 1)]
+        # In plain TSV, or a list, a quotation mark is only a character.
+        body = [(at, line.split(separator)) for at, line in enumerate(lines[first:], first + 1)]
     return Grid([(at, tidy) for at, cells in titles + body if (tidy := tidy_cells(cells))])
 
 
@@ -78,13 +79,14 @@ def _by_shape(lines: list[str], candidates: str) -> str:
     """The separator that gives the most rows one width. If none does, there is one column."""
     sample = [line[:_LONGEST_HEADER] for line in lines[:1000] if line.strip()]
 
-    def regular_rows(separator: str) -> int:
+    def regular_rows(separator: str) -> tuple[int, int]:
         rows = csv.reader(sample, delimiter=separator, skipinitialspace=True)
         widths = Counter(map(len, rows))
         single = widths.pop(1, 0)
         # Hardly any text holds a tab, so rows that do need not be of one width.
         regular = widths.total() if separator == "\t" else max(widths.values(), default=0)
-        return regular if regular >= single else 0
+        quoted = sum(f'{separator}"' in line or f'"{separator}' in line for line in sample)
+        return (regular, quoted) if regular >= single else (0, 0)
 
     return max(candidates, key=regular_rows)
 

@@ -14,11 +14,14 @@ Known = Callable[[list[str]], int]
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _FORMULA = re.compile(r"'*[=+\-@\uff1d\uff0b\uff0d\uff20\t\r\n\0]")
-_MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
+_MONTH = "(Jan|Feb|M[aä]r|Mrz|Apr|Ma[yi]|Jun|Jul|Aug|Sep|O[ck]t|Nov|De[cz])"
 # What a spreadsheet saves as text after it has taken a code for something else.
-_DATE = re.compile(rf"\d\d?(-|\. ){_MONTH}(-\d\d)?|{_MONTH}-\d\d", re.IGNORECASE)
-_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
-_ERROR = re.compile(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!)")
+_DAMAGE = {
+    "a date": rf"\d\d?(-|\. ){_MONTH}(-\d\d)?|{_MONTH}-\d\d",
+    "a rounded number": r"\d([.,]\d+)?E\+\d\d",
+    "an error": r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!)",
+}
+_ANY_DAMAGE = re.compile("|".join(_DAMAGE.values()))
 
 
 @dataclass(frozen=True)
@@ -45,18 +48,11 @@ class Table:
             )
         for column in codes:
             cell = cells[column]
-            if (number, column) in self.grid.dates or _DATE.fullmatch(cell):
-                damage = "a date"
-            elif _ROUNDED.fullmatch(cell):
-                damage = "a rounded number"
-            elif _ERROR.fullmatch(cell):
-                damage = "an error"
-            else:
-                continue
-            return (
-                f"{self.place(number)} has {cell}: a spreadsheet has turned the value into "
-                f"{damage}. Format the column as text, and enter the value again."
-            )
+            if harm := "a date" if (number, column) in self.grid.dates else damage(cell):
+                return (
+                    f"{self.place(number)} has {cell}: a spreadsheet has turned the value into "
+                    f"{harm}. Format the column as text, and enter the value again."
+                )
         return ""
 
 
@@ -68,7 +64,7 @@ def read_table(content: bytes, known: Known) -> Table:
             "Save it as XLSX without a password, or as CSV."
         )
     if not is_zip(content):
-        return text_table(decode_text(content), known)
+        return _table(text_grid(decode_text(content), known, maybe_a_list=False), known, [])
     from tagger.formats.workbooks import workbook_grids
 
     grids = workbook_grids(content)
@@ -79,7 +75,20 @@ def read_table(content: bytes, known: Known) -> Table:
 
 
 def text_table(text: str, known: Known) -> Table:
-    return _table(text_grid(text, known), known, [])
+    """For a text that, if no header is known, may be a list and no table at all."""
+    return _table(text_grid(text, known, maybe_a_list=True), known, [])
+
+
+def is_workbook(content: bytes) -> bool:
+    """Or another Office file, which `read_table` refuses."""
+    return is_zip(content) or content.startswith(_COMPOUND_FILE)
+
+
+def damage(code: str) -> str:
+    """What a spreadsheet has evidently turned the code into, or ""."""
+    if not _ANY_DAMAGE.fullmatch(code):
+        return ""
+    return next(harm for harm, pattern in _DAMAGE.items() if re.fullmatch(pattern, code))
 
 
 def guarded(cell: str) -> str:

@@ -1,22 +1,65 @@
-"""Chooses the reader for a taxonomy file."""
+"""Chooses a taxonomy file's reader by its content. The service runs this in a reader's process."""
 
-from pathlib import PurePath
+import re
+from pathlib import PurePath, PurePosixPath
 
-from tagger.domain.taxonomy import Taxonomy, with_flat_merges
+from tagger.archives import is_zip, open_zip, package_format, read_member, without_gzip
+from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import InputError
-from tagger.formats import skos, tables
+from tagger.files import CLUTTER, decode_text
+from tagger.formats.sheets import is_workbook, read_table, text_table
+from tagger.formats.vocabularies import dspace, headless, rdf, skos, tables
+from tagger.formats.vocabularies.draft import Draft, Earlier
+from tagger.formats.vocabularies.headings import count_headings
+
+_PAPERWORK = re.compile(r"^(read.?me|licen[cs]e|change|release)|\.(pdf|html?|docx?|xsd)$", re.I)
 
 
-def read_taxonomy(name: str, content: bytes) -> Taxonomy:
-    suffix = PurePath(name).suffix.lower()
-    if suffix in (".xlsx", ".xls", ".ods"):
-        raise InputError("Workbooks are not read. Save the sheet as CSV and import that.")
-    if suffix in skos.SYNTAXES:
-        concepts, warnings = skos.read_concepts(content, suffix), list[str]()
+def read_taxonomy(name: str, content: bytes, earlier: Earlier | None = None) -> Taxonomy:
+    """`earlier` is the last release, whose ids are kept where a file leaves room for choice."""
+    draft = Draft(earlier or {})
+    files = _unpacked(name, without_gzip(content))
+    if len(files) == 1:
+        _read_file(*files.popitem(), draft)
     else:
-        concepts, warnings = tables.read_concepts(content)
-    taxonomy = Taxonomy(with_flat_merges({each.id: each for each in concepts}).values())
-    if not taxonomy.concepts:
-        raise InputError("It holds no concepts.")
-    taxonomy.warnings[:0] = warnings
-    return taxonomy
+        _read_parts(files, draft)
+    return draft.finish()
+
+
+def _unpacked(name: str, content: bytes) -> dict[str, bytes]:
+    if not is_zip(content) or package_format(archive := open_zip(content)):
+        return {name: content}
+    files = {}
+    for member in archive.infolist():
+        path = PurePosixPath(member.filename)
+        clutter = any(map(CLUTTER.match, path.parts)) or _PAPERWORK.search(path.name)
+        if not (member.is_dir() or clutter):
+            files[member.filename] = without_gzip(read_member(archive, member))
+    return files
+
+
+def _read_file(name: str, content: bytes, draft: Draft) -> None:
+    if is_workbook(content):
+        table, lines = read_table(content, count_headings), None
+    else:
+        text = decode_text(content)
+        if dspace.is_vocabulary(text):
+            return dspace.read(text, draft)
+        if syntax := rdf.syntax_of(text, PurePath(name).suffix.lower()):
+            return skos.read(rdf.statements(text, syntax), draft)
+        table, lines = text_table(text, count_headings), text
+    if headless.read_coded_staircase(table, draft):
+        return None
+    return tables.read(table, draft) if table.recognised else headless.read(table, lines, draft)
+
+
+def _read_parts(files: dict[str, bytes], draft: Draft) -> None:
+    """Publishers split SKOS into a file for each language, or for each kind of statement."""
+    texts = {name: "" if is_workbook(each) else decode_text(each) for name, each in files.items()}
+    parts = {name: syntax for name, text in texts.items() if (syntax := rdf.syntax_of(text))}
+    if not parts or any(map(dspace.is_vocabulary, texts.values())):
+        held = f"several files ({', '.join(list(files)[:5])})" if files else "no taxonomy"
+        raise InputError(f"It holds {held}. Unpack it, and import one file.")
+    draft.warnings += [f"{name} is not SKOS, and was not read." for name in files - parts.keys()]
+    found = (each for name, syntax in parts.items() for each in rdf.statements(texts[name], syntax))
+    skos.read(found, draft)

@@ -11,6 +11,7 @@ from tagger.domain.changes import Change, Kind
 from tagger.domain.releases import Release
 from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import ConflictError, InputError, NotFoundError
+from tagger.isolation.pool import READERS
 from tagger.services import revisions
 from tagger.services.home import Home
 from tagger.services.revisions import load_taxonomy as load_taxonomy
@@ -21,6 +22,7 @@ from tagger.storage.taxonomies import TaxonomyEntry as TaxonomyEntry
 MAX_WARNINGS = 10
 MAX_NAME = 80
 _NOT_IN_NAMES = re.compile(r"[^\w.-]+")
+_READER = "tagger.formats.taxonomies:read_taxonomy"
 
 
 @dataclass(frozen=True)
@@ -73,22 +75,24 @@ def import_taxonomy(
 
     `follows` is that of a dry run's report. If given, another revision by now is a conflict.
     """
-    from tagger.formats.taxonomies import read_taxonomy  # its parsers are slow to import
-
     actor.require_admin()
-    chosen = _checked(name) if name else _NOT_IN_NAMES.sub("-", PurePath(file_name).stem)[:MAX_NAME]
-    new = read_taxonomy(file_name, content)
+    chosen = _checked(name) if name else _name_after(file_name)
+    earlier = {}
+    with home.database.read() as connection:
+        if entry := _named(connection, chosen, follows):
+            old = taxonomies.load(connection, entry.pk)
+            released = concept_edits.released(connection, entry.pk)
+            earlier = {
+                i: each.parents for i, each in {**old.everything, **released}.items() if each
+            }
+    new: Taxonomy = READERS.call(_READER, file_name, content, earlier)
     warnings = new.warnings[:MAX_WARNINGS]
     if more := len(new.warnings) - len(warnings):
         warnings.append(f"{more:,} more warnings are not shown.")
     report = ImportReport(chosen, f"{len(new.concepts):,} concepts", warnings)
-    with home.database.read() as connection:
-        entry = _named(connection, chosen, follows)
-        if entry:
-            old = taxonomies.load(connection, entry.pk)
-            release = Release(
-                old, concept_edits.released(connection, entry.pk), new, entry.revision + 1
-            )
+    if entry:
+        release = Release(old, released, new, entry.revision + 1)
+        with home.database.read() as connection:
             report = _report_release(connection, entry, release, report, confirmed=bool(name))
     if dry_run:
         return report
@@ -120,6 +124,11 @@ def delete_taxonomy(home: Home, actor: User, entry: TaxonomyEntry, typed_name: s
         if jobs.under_way(connection, entry.pk):
             raise ConflictError("A model is being trained for it. Wait for that, or cancel it.")
         taxonomies.remove(connection, entry.pk)
+
+
+def _name_after(file_name: str) -> str:
+    unpacked = re.sub(r"(?i)(\.[a-z]+)\.(gz|zip)$", r"\1", file_name)
+    return _NOT_IN_NAMES.sub("-", PurePath(unpacked).stem)[:MAX_NAME]
 
 
 def _checked(name: str) -> str:

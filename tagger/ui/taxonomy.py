@@ -9,7 +9,7 @@ from tagger.ui.components import TREE, component, reference
 from tagger.ui.taxonomy_import import import_dialog
 from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
 
-_SCRIPTS = ("trees", "wording", "structure", "details", "lists", "requests", "editor")
+_SCRIPTS = ("trees", "wording", "structure", "details", "lists", "requests", "download", "editor")
 _FILES = (*TREE, "editor/editor.css", *(f"editor/{name}.js" for name in _SCRIPTS))
 
 

@@ -10,7 +10,7 @@ from tagger.domain.changes import Kind
 from tagger.services.taxonomies import ImportReport, import_taxonomy
 from tagger.ui.visit import Visit, errors_shown, plain, rerun_with
 
-_FORMATS = "SKOS (Turtle, RDF/XML), or TSV or CSV with the columns id, parent and label"
+_FORMATS = "SKOS, a table (CSV, TSV, XLSX), indented text or a DSpace vocabulary"
 _EXPLANATIONS = {
     Kind.CONFLICT: "The release and edits made here disagree. You can edit these afterwards.",
     Kind.RETIRED: "Reviews keep a retired tag. You can merge it into another concept afterwards.",

@@ -17,7 +17,8 @@ def test_most_specific_concepts_imply_the_rest(taxonomy, data):
 
 def test_depth_is_the_longest_path():
     tree = Taxonomy([Concept("c", "C", ("a", "b")), Concept("b", "B", ("a",)), Concept("a", "A")])
-    assert tree.counts() == {"concepts": 3, "roots": 1, "multi_parent": 1, "max_depth": 3}
+    counts = {"concepts": 3, "roots": 1, "multi_parent": 1, "max_depth": 3, "deprecated": 0}
+    assert tree.counts() == counts
     assert list(tree.concepts) == ["a", "b", "c"]
 
 

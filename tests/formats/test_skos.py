@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 import pytest
 from pyoxigraph import RdfFormat, parse, serialize
 
@@ -48,5 +51,67 @@ def test_no_other_file_is_read(tmp_path):
     <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"
       xmlns="http://www.w3.org/2004/02/skos/core#">
     <Concept rdf:about="http://example.org/a"><prefLabel>&e;</prefLabel></Concept></rdf:RDF>"""
-    with pytest.raises(InputError, match="not valid RDF/XML"):
+    with pytest.raises(InputError, match="entity e names another file"):
         read_taxonomy("t.rdf", xml.encode())
+
+
+RDF = """<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="&skos;">
+    <Concept rdf:about="http://example.org/a"><prefLabel>&e9;</prefLabel></Concept></rdf:RDF>"""
+
+
+def with_entities(copies):
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * copies}">' for n in range(9))
+    namespace = "<!ENTITY skos 'http://www.w3.org/2004/02/skos/core#'>"
+    return f'<!DOCTYPE rdf:RDF [{namespace}<!ENTITY e0 "Art">{entities}]>{RDF}'.encode()
+
+
+def test_entities_are_expanded_but_no_bomb():
+    assert read_taxonomy("t", with_entities(1)).label("http://example.org/a") == "Art"
+    with pytest.raises(InputError, match="entities expand"):
+        read_taxonomy("t", with_entities(10))
+
+
+def test_a_remote_context_is_not_fetched():
+    with pytest.raises(InputError, match="never fetched"):
+        read_taxonomy("t", b'{"@context": "context.json", "@id": "a"}')
+
+
+@pytest.mark.parametrize(
+    ("mark", "retired"),
+    [
+        ('<http://art.uniroma2.it/ontologies/vocbench#hasStatus> "Deprecated"', True),
+        ('<http://art.uniroma2.it/ontologies/vocbench#hasStatus> "Proposed deprecated"', False),
+        ("<http://www.w3.org/ns/adms#status> <http://purl.org/adms/status/Withdrawn>", True),
+        (":status <http://example.org/concept-status/DEPRECATED>", True),
+        (":status <http://example.org/concept-status/CURRENT>", False),
+        ("a <http://www.loc.gov/mads/rdf/v1#DeprecatedAuthority>", True),
+        (':retired "2017-07-04T12:00:00+00:00"', True),
+        ("<http://www.w3.org/2002/07/owl#deprecated> false", False),
+    ],
+)
+def test_ways_to_mark_deprecation(mark, retired):
+    tree = read_taxonomy("t", TURTLE + f":lenses {mark} .".encode())
+    assert tree.everything["http://example.org/lenses"].retired is retired
+
+
+def test_a_note_that_is_a_resource():
+    note = (
+        b':lenses skos:definition [ <http://www.w3.org/1999/02/22-rdf-syntax-ns#value> "Glass" ].'
+    )
+    assert read_taxonomy("t", TURTLE + note).concepts["http://example.org/lenses"].note == "Glass"
+
+
+def test_a_second_preferred_label_is_a_synonym_unless_the_uri_is_used_again():
+    tree = read_taxonomy("t", TURTLE + b':science skos:prefLabel "Sport"@en .')
+    assert tree.concepts["http://example.org/science"].synonyms == {"en": ["Sport"]}
+    with pytest.raises(InputError, match=r"example.org/science is described twice"):
+        read_taxonomy("t", TURTLE + b':science a skos:Concept; skos:prefLabel "Sport"@en .')
+
+
+def test_the_files_of_a_zip_make_one_vocabulary():
+    french = '<http://example.org/lenses> <http://www.w3.org/2004/02/skos/core#prefLabel> "L"@fr .'
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("main.ttl", TURTLE)
+        archive.writestr("fr.nt", french)
+    lenses = read_taxonomy("t.zip", packed.getvalue()).concepts["http://example.org/lenses"]
+    assert lenses.labels == {"": "Lenses", "fr": "L"}

@@ -71,7 +71,7 @@ def test_a_language_code_is_not_taken_for_the_id():
 
 
 def test_columns_that_the_layout_cannot_use_are_named():
-    assert read("code,level 1,level 2\n7,A,B\n").warnings == ["The column 'code' was not used."]
+    assert read("hue,level 1,level 2\n7,A,B\n").warnings == ["The column 'hue' was not used."]
     flat = read("id,label,level 1\na,Bees,yes\n")
     assert (shape(flat), len(flat.warnings)) == ({"a": ("Bees", ())}, 1)
 
@@ -87,7 +87,7 @@ def test_one_column_a_level(rows):
     ("text", "message"),
     [
         ("a,,A\nb,a,B\n", "No header row"),
-        ("", "No header row"),
+        ("", "It is empty"),
         ("id,parent,label\n", "no concepts"),
         (CLEAN + "01,,Other\n", "Line 4 calls 01 'Other'"),
         (CLEAN + "02,,Bread, rolls\n", "Line 4 has more cells"),

@@ -1,0 +1,1 @@
+"""Reads and writes taxonomy files. `formats.taxonomies` chooses the reader."""

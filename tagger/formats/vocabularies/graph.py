@@ -1,0 +1,86 @@
+"""Keeps the RDF statements that bear on a taxonomy, by what they mean and not by their URIs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from pyoxigraph import Literal, Quad
+
+from tagger.domain.taxonomy import check_size
+from tagger.formats.vocabularies import terms
+from tagger.formats.vocabularies.marks import RETIRED
+from tagger.formats.vocabularies.rdf import BASE
+from tagger.formats.vocabularies.terms import DCT, ISO_THES, MADS, RDF, RDFS, SKOS, SKOS_XL, TAGGER
+
+_KINDS = ("Generic", "Partitive", "Instantial")
+_PREDICATES = {
+    "type": [RDF + "type"],
+    "name": [SKOS + "prefLabel", SKOS_XL + "prefLabel"],
+    "other name": [RDFS + "label", MADS + "authoritativeLabel"],
+    "synonym": [SKOS + "altLabel", SKOS_XL + "altLabel", TAGGER + "altLabel"],
+    "note": [SKOS + "scopeNote", SKOS + "definition"],
+    "other note": [SKOS + "note", DCT + "description"],
+    "text": [SKOS_XL + "literalForm", RDF + "value"],
+    "notation": [SKOS + "notation"],
+    "broader": [SKOS + "broader", *(f"{ISO_THES}broader{kind}" for kind in _KINDS)],
+    "narrower": [SKOS + "narrower", *(f"{ISO_THES}narrower{kind}" for kind in _KINDS)],
+    "scheme": [SKOS + "inScheme", SKOS + "topConceptOf"],
+    "top": [SKOS + "hasTopConcept"],
+    "successor": [DCT + "isReplacedBy", MADS + "useInstead"],
+    "shown": [TAGGER + "shownLabel"],
+    "muted": [TAGGER + "neverSuggest"],
+    "own export": [TAGGER + "ordered"],
+}
+_MEANINGS = {uri: meaning for meaning, uris in _PREDICATES.items() for uri in uris}
+# Vocabularies coin these in namespaces of their own.
+_LOCAL_NAMES = {
+    "mark": rf"(is|date)?_?({RETIRED})_?(on|at|date)?|(deprecation|retirement)_?date",
+    "status": r"(has|term|concept)?_?status",
+    "other notation": r"code|notation",
+    "successor": r"(is|term)?_?(replaced|superseded)_?by",
+}
+
+Value = str | tuple[str, str]  # a resource's id, or a literal's language and text
+Facts = dict[str, list[Value]]  # by meaning, in the order of the file
+Graph = dict[str, Facts]
+
+
+def collect(statements: Iterable[Quad]) -> Graph:
+    graph: Graph = defaultdict(dict)
+    concepts = set()
+    for subject, predicate, object_, _ in statements:
+        if meaning := _meaning(predicate.value):
+            value: Value
+            if isinstance(object_, Literal):
+                value = (object_.language or "").lower().replace("_", "-"), object_.value
+            else:
+                value = _id(object_)
+            graph[id_ := _id(subject)].setdefault(meaning, []).append(value)
+            if meaning == "broader" or value == SKOS + "Concept":
+                concepts.add(id_)
+                check_size(len(concepts))
+    return dict(graph)
+
+
+def plain(facts: Facts, meaning: str) -> list[str]:
+    """Some files give an id as a literal, and a status can be either."""
+    return [
+        each if isinstance(each, str) else id_of(each[1].strip()) for each in facts.get(meaning, ())
+    ]
+
+
+def id_of(uri: str) -> str:
+    return terms.id_of(uri.removeprefix(BASE))
+
+
+@cache
+def _meaning(predicate: str) -> str:
+    local = re.split("[/#]", predicate)[-1].lower()
+    coined = (meaning for meaning, names in _LOCAL_NAMES.items() if re.fullmatch(names, local))
+    return _MEANINGS.get(predicate) or next(coined, "")
+
+
+def _id(term: Any) -> str:
+    return id_of(str(getattr(term, "value", term)).strip())

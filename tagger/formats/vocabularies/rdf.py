@@ -1,0 +1,85 @@
+"""Tells the RDF syntaxes apart, and parses them within the limits."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+
+from lxml import etree
+from pyoxigraph import Quad, RdfFormat, parse
+
+from tagger.errors import InputError, TooLargeError
+from tagger.formats.vocabularies.terms import RDF
+from tagger.markup import Element, parse_xml
+from tagger.settings import MAX_XML_DEPTH
+
+BASE = "file:///"  # relative ids resolve against this, and lose it again
+
+_XML = re.compile(r"\s*+<(\?xml|!--|!DOCTYPE|[\w.-]+(:[\w.-]+)?\s+[\w:.-]+\s*=|\w+>\s*<\w+>)", re.I)
+_JSON = re.compile(r"""\s*+(\[\s*+)?\{\s*+(["'}]|/[/*])|\s*+\[\s*+(\]\s*+$|\[\s*+\[)""")
+# N-Triples is a part of Turtle.
+_TURTLE = re.compile(
+    r"(\s|#[^\r\n]*+)*+(@prefix|@base|(?i:prefix\s+[\w.-]*:|base)\s*<"
+    r"|(<[^<>\s]*+>|_:\S++)\s*+(<[^<>\s]*+>\s*+[<\"_]|a\s+<))"
+)
+_EXTERNAL_ENTITY = re.compile(r"<!ENTITY\s+(?:%\s+)?(\S+)\s+(?:SYSTEM|PUBLIC)\b")
+_JSON_FILLING = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++')
+
+
+def syntax_of(text: str, suffix: str = "") -> RdfFormat | None:
+    """The suffix counts only for a file that starts wrongly, whose error it makes clearer."""
+    if _XML.match(text):
+        return RdfFormat.RDF_XML
+    if _JSON.match(text):
+        return RdfFormat.JSON_LD
+    if _TURTLE.match(text) or (suffix in (".ttl", ".nt") and "skos" in text):
+        return RdfFormat.TURTLE
+    return None
+
+
+def statements(text: str, syntax: RdfFormat) -> Iterator[Quad]:
+    source: str | bytes = text
+    if syntax == RdfFormat.RDF_XML:
+        source = _checked_xml(text)
+    elif syntax == RdfFormat.JSON_LD:
+        _check_nesting(text)
+    try:
+        yield from parse(source, syntax, base_iri=BASE, lenient=True)
+    except SyntaxError as error:
+        if "LoadDocumentCallback" in error.msg:
+            raise InputError(
+                "Its @context names another file or address, which is never fetched. "
+                "Paste that context into the file, or import the vocabulary as Turtle or RDF/XML."
+            ) from None
+        raise InputError(f"It is not valid {syntax.name}: {error.msg}") from None
+
+
+def xml_root(text: str) -> Element:
+    try:
+        # The text is decoded, so what the declaration says of its encoding is no longer true.
+        return parse_xml(re.sub(r"\A\s*<\?xml\s[^>]*>", "", text))
+    except InputError as error:
+        if entity := _EXTERNAL_ENTITY.search(text):
+            raise InputError(
+                f"Its entity {entity[1]} names another file or address, which is never read. "
+                "Put that text into the file itself."
+            ) from None
+        if "amplification" in str(error):
+            raise TooLargeError("Its XML entities expand to far more than the file.") from None
+        raise
+
+
+def _checked_xml(text: str) -> bytes:
+    """With its entities expanded: the RDF parser would set no limit to them, or to nesting."""
+    root = xml_root(text)
+    if RDF not in root.nsmap.values():
+        raise InputError(
+            f"It is XML whose root is <{etree.QName(root).localname}>, "
+            "and neither SKOS in RDF/XML nor a DSpace vocabulary."
+        )
+    return etree.tostring(root, encoding="utf-8")
+
+
+def _check_nesting(text: str) -> None:
+    steps = (1 if bracket in "[{" else -1 for bracket in _JSON_FILLING.sub("", text))
+    if any(depth > MAX_XML_DEPTH for depth in accumulate(steps)):
+        raise TooLargeError(f"Its JSON is nested more than {MAX_XML_DEPTH} deep.")
