@@ -13,6 +13,7 @@ from tagger.cli import (
     exports,
     learning,
     measuring,
+    ocr,
     running,
     taxonomies,
 )
@@ -29,6 +30,7 @@ from tagger.errors import TaggerError
         adding.add,
         documents.extract,
         documents.suggest,
+        ocr.ocr,
         learning.train,
         learning.calibrate,
         measuring.evaluate,

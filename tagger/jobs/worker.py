@@ -21,11 +21,11 @@ from tagger.extraction.parser import Parser
 from tagger.isolation.pool import PROCESSES
 from tagger.jobs.scorer import Scorer
 from tagger.processes import exit_with_parent, give_way, start_module
-from tagger.services import accepting, jobs, reading, rescoring, schedule, suggesting
+from tagger.services import accepting, jobs, ocr, reading, rescoring, schedule, suggesting
 from tagger.services.home import Home
 from tagger.settings import load_settings
 
-CONCURRENCY = {"reading": PROCESSES, "scoring": 1, "training": 1}
+CONCURRENCY = {"reading": PROCESSES, "scanning": PROCESSES, "scoring": 1, "training": 1}
 FILES_QUEUED = 4 * PROCESSES
 IDLE_SECONDS, BUSY_SECONDS, AFTER_ERROR_SECONDS = 0.15, 0.04, 5
 EVERY_15_SECONDS, HOURLY = "*/15 * * * * *", "0 0 * * * *"
@@ -36,6 +36,7 @@ Work = tuple[str, Callable[..., None], tuple[Any, ...]]  # the queue, the workfl
 
 def work(home: Home) -> None:
     parser, scorer, one_accepts = Parser(), Scorer(home), threading.Lock()
+    scan_parser = Parser()  # with processes of its own, so that no quick file waits for a book
     DBOS(
         config={
             "name": "tagger",
@@ -50,7 +51,11 @@ def work(home: Home) -> None:
 
     @DBOS.workflow(name="read_file")
     def read_file(id_: str) -> None:
-        reading.read_document(home, parser, id_)
+        reading.read_in_turn(home, parser, id_, long=False)
+
+    @DBOS.workflow(name="read_long_scan")
+    def read_long_scan(id_: str) -> None:
+        reading.read_in_turn(home, scan_parser, id_, long=True)
 
     @DBOS.workflow(name="score")
     def score() -> None:
@@ -65,6 +70,7 @@ def work(home: Home) -> None:
 
     @DBOS.workflow(name="keep_schedule")
     def keep_schedule(when: datetime, context: Any) -> None:
+        ocr.release_held_scans(home)
         jobs.fail_abandoned_jobs(home)
         schedule.request_due_jobs(home)
         rescoring.start_due_sweeps(home)
@@ -83,6 +89,8 @@ def work(home: Home) -> None:
 
     def waiting() -> Iterator[Work]:
         yield from (("reading", read_file, (i,)) for i in reading.unread_ids(home, FILES_QUEUED))
+        for scan in ocr.long_scans(home, PROCESSES):
+            yield "scanning", read_long_scan, (scan.id,)
         yield from (("training", run_job, (job.pk,)) for job in jobs.worker_jobs(home))
         if scorer.due():
             yield "scoring", score, ()
@@ -116,7 +124,7 @@ def _dispatch(waiting: Callable[[], Iterator[Work]]) -> None:
                 key = repr(arguments)
                 with SetEnqueueOptions(deduplication_id=key, duplication_policy="return-existing"):
                     queued[each] = DBOS.enqueue_workflow(queue, workflow, *arguments).workflow_id
-        urgent = {queue for queue, _, _ in queued} - {"training"}
+        urgent = {queue for queue, _, _ in queued} - {"training", "scanning"}
         for queue in urgent:
             DBOS.wake_queue(queue)
         time.sleep(BUSY_SECONDS if urgent else IDLE_SECONDS)

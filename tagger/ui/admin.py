@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tagger.ui import job_list, people, retraining, scheduling
+from tagger.ui import job_list, people, retraining, scans, scheduling
 from tagger.ui.links import link_to
 from tagger.ui.visit import Visit, errors_shown
 
@@ -18,7 +18,12 @@ def draw(visit: Visit) -> None:
         "Thresholds": thresholds.draw,
         "Automatic acceptance": acceptance.draw,
     }
-    of_the_home = {"Schedule": scheduling.draw, "Jobs": job_list.draw, "Accounts": people.draw}
+    of_the_home = {
+        "Schedule": scheduling.draw,
+        "Jobs": job_list.draw,
+        "Scans": scans.draw,
+        "Accounts": people.draw,
+    }
     parts = of_a_taxonomy | of_the_home
     tabs = st.tabs(list(parts), key="tab", bind="query-params")
     name, tab = next((name, tab) for name, tab in zip(parts, tabs, strict=True) if tab.open)
