@@ -12,7 +12,6 @@ class CatalogueFormat(StrEnum):
     MARC = "MARC 21"
     MARCXML = "MARCXML"
     TABLE = "table"
-    ANNIF = "Annif TSV"
 
 
 class Role(StrEnum):

@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
+from tagger.domain.subjects import SubjectKind
 from tagger.domain.taxonomy import Concept, Taxonomy
 
-DEWEY = re.compile(r"\d{3}(\.\d{1,30})?")
+_DEWEY = re.compile(r"\d{3}(\.\d{1,30})?")
 _NUMBER = r"(\d{1,4}(?:\.\d+)?)"
 _LC_NUMBER = re.compile(rf"([A-Z]{{1,3}}) ?{_NUMBER}(?![\d-])")
 _LC_RANGE = re.compile(rf"([A-Z]{{1,3}}) ?\(?{_NUMBER}\)?(?:-(?:\1)?\(?{_NUMBER}\)?)?")
@@ -16,12 +17,12 @@ class Scheme:
     def __init__(self, taxonomy: Taxonomy) -> None:
         self._concepts = taxonomy.concepts
 
-    def classes(self, number: str, is_dewey: bool) -> list[str]:
+    def classes(self, number: str, kind: SubjectKind) -> list[str]:
         """The number itself, then the codes that it falls under, the narrowest first."""
-        if is_dewey and self._is_dewey and DEWEY.fullmatch(number):
+        if kind is SubjectKind.DEWEY and self._is_dewey and _DEWEY.fullmatch(number):
             # Each digit divides the class before it: 823.7, 823, 820, 800.
             return [number[:end].rstrip(".").ljust(3, "0") for end in range(len(number), 0, -1)]
-        if not is_dewey and (found := _LC_NUMBER.match(number)):
+        if kind is SubjectKind.LC and (found := _LC_NUMBER.match(number)):
             ranges, value = self._ranges.get(found[1], []), float(found[2])
             return [number, *(code for _, low, high, code in ranges if low <= value <= high)]
         return [number]
@@ -38,7 +39,7 @@ class Scheme:
 
     @cached_property
     def _is_dewey(self) -> bool:
-        codes = [bool(DEWEY.fullmatch(_code(each))) for each in self._concepts.values()]
+        codes = [bool(_DEWEY.fullmatch(_code(each))) for each in self._concepts.values()]
         return self.is_expressive and 2 * sum(codes) > len(codes)
 
     @cached_property

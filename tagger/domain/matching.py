@@ -17,7 +17,7 @@ from tagger.domain.taxonomy import Concept, Taxonomy
 MOST_SEPARATORS_IN_A_NAME = 5
 _STEP = re.compile(r"\s*(?:::|--|->|[>»›→/\\\u2013\u2014])\s*")  # noqa: RUF001
 _NUMBER = re.compile(r"\d{1,20}([.,]\d{1,20})?")
-_CODE_LIKE = re.compile(r"\S*(\d|://)\S*")
+_CODE_LIKE = re.compile(r"\S*(\d|://)\S*|<\S+>")
 _WITH_CODE = re.compile(r"(\S*\d\S*)[\s:-]+(.+)|(.+?)\s*[(\[](\S+)[)\]]")
 
 Index = dict[str, set[str]]
@@ -141,10 +141,10 @@ class Matcher:
             for length in range(len(steps), 0, -1):
                 yield from self._by_name("--".join(steps[:length]))
                 yield self._by_path(steps[:length])
-        elif kind in (SubjectKind.CLASS, SubjectKind.DEWEY):
-            yield from map(self._by_class, self._scheme.classes(text, kind is SubjectKind.DEWEY))
-        else:
+        elif kind in (SubjectKind.ANY, SubjectKind.CELL):
             yield from self._by_anything(text, from_cell=kind is SubjectKind.CELL)
+        else:
+            yield from map(self._by_class, self._scheme.classes(text, kind))
 
     def _by_anything(self, text: str, from_cell: bool) -> Iterator[set[str]]:
         yield from self._by_code(text)

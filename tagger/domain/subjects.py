@@ -12,6 +12,7 @@ class SubjectKind(Enum):
     HEADING = auto()  # a name, with any subdivisions after "--"
     CLASS = auto()  # a notation
     DEWEY = auto()
+    LC = auto()  # of the Library of Congress Classification
 
 
 class Subject(NamedTuple):

@@ -80,7 +80,7 @@ class Intake:
 
     def add_document(self, given: Input) -> Stored:
         """The caller counts it, since it may yet prove unreadable."""
-        found = Catalogue(CatalogueFormat.ANNIF)
+        found = Catalogue(CatalogueFormat.TABLE)
         if given.subjects:
             id_ = ingest.file_id(given.content)
             found.records.append(Record(id_, Text("", ""), subjects=given.subjects))

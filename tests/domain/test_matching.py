@@ -79,7 +79,8 @@ def test_a_dewey_number_falls_under_its_nearest_class():
 def test_a_library_of_congress_number_falls_under_its_narrowest_range():
     outline = Taxonomy(Concept(code, code) for code in ["QA1-939", "QA75-76.95", "QA77"])
     numbers = "QA76.73.P98", "QA77.5", "QA300", "Q76"
-    found = [outcome(Subject(number, kind=Kind.CLASS), outline)[0] for number in numbers]
+    found = [outcome(Subject(number, kind=Kind.LC), outline)[0] for number in numbers]
+    assert outcome(Subject("QA 300", kind=Kind.CLASS), outline) == [Cause.UNKNOWN]
     assert found == ["QA75-76.95", "QA77", "QA1-939", Cause.UNKNOWN]
 
 

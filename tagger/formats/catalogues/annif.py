@@ -1,42 +1,37 @@
-"""Reads Annif's TSV corpus, and the subject files of its folders."""
+"""What is particular to Annif's corpora: a table without a header, and files of subjects."""
 
-import io
 import re
+from dataclasses import replace
 
-from tagger.domain.catalogues import Catalogue, CatalogueFormat, Roles
-from tagger.domain.documents import Record, Text, storable
-from tagger.domain.progress import Progress
+from tagger.domain.documents import storable
 from tagger.domain.subjects import Subject
-from tagger.errors import InputError
 from tagger.files import decode_text
-from tagger.formats.catalogues.gathering import gather
+from tagger.formats.grids import HEADER_SEARCH_ROWS
+from tagger.formats.sheets import Table
+
+_URIS = re.compile(r"(<[^\s<>]++> *+)++")
+_BARE_URIS = re.compile(r"(\w++://\S++ *+)++")
 
 
-def _lines(content: bytes) -> list[tuple[int, str]]:
-    lines = enumerate(io.StringIO(storable(decode_text(content)), newline=None), 1)
-    return [(number, line.rstrip("\n")) for number, line in lines if line.strip()]
-
-
-def _unquoted(cell: str) -> str:
-    """Annif's TSV has no quoting, but a spreadsheet that saves it adds some."""
-    quoted = re.fullmatch(r'"((?:[^"]|"")*+)"', cell := cell.strip())
-    return quoted[1].replace('""', '"').strip() if quoted else cell
-
-
-def read_corpus(name: str, content: bytes, roles: Roles, progress: Progress) -> Catalogue:
-    return gather(Catalogue(CatalogueFormat.ANNIF), "Line", _lines(content), _record, progress)
-
-
-def _record(line: str) -> Record:
-    text, tab, uris = line.partition("\t")
-    if not tab:
-        raise InputError("it has no tab between its text and its subjects.")
-    subjects = tuple(Subject.of_annif(_unquoted(uri).strip('"'), "") for uri in uris.split())
-    return Record("", Text("", _unquoted(text)), subjects=subjects)
+def with_header(table: Table) -> Table:
+    """If it is a corpus, the same table under the headings that it lacks."""
+    rows = table.grid.rows
+    for position, (_, cells) in enumerate(rows[:HEADER_SEARCH_ROWS]):
+        # Below a header of its own, a column of addresses can be anything.
+        patterns = [_URIS] if position else [_URIS, _BARE_URIS]
+        listing = [any(each.fullmatch(cell) for each in patterns) for cell in cells]
+        if any(listing) and not all(listing):
+            text = max(range(len(cells)), key=lambda at: 0 if listing[at] else len(cells[at]))
+            header = ["subjects" if found else "" for found in listing]
+            header[text], width = "text", len(header)
+            body = [(number, (row + [""] * width)[:width]) for number, row in rows[position:]]
+            overlong = {number for number, row in rows if len(row) > width}
+            return replace(table, header=header, rows=body, overlong=overlong)
+    return table
 
 
 def read_subjects(content: bytes) -> tuple[Subject, ...]:
     """A line is a URI and a label, or only one of them."""
-    lines = _lines(content) if content else []
-    rows = [list(map(_unquoted, line.split("\t"))) for _, line in lines]
-    return tuple(Subject.of_annif(row[0], row[1] if row[1:] else "") for row in rows)
+    lines = storable(decode_text(content)).splitlines() if content else []
+    rows = [[cell.strip(' "') for cell in f"{line}\t".split("\t")] for line in lines]
+    return tuple(Subject.of_annif(row[0], row[1]) for row in rows if any(row))

@@ -13,7 +13,6 @@ _LEADER = re.compile(rb"\d{5}[ -~]{7}\d{5}[ -~]{7}(\w{3}\d{9})+\x1e")
 _MARCXML = re.compile(r"<(\w+:)?(controlfield|datafield)\s[^<>]*tag\s*=")
 _JSON = re.compile(r'(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _URIS = re.compile(r'\t"?<[^\s<>]+>( +<[^\s<>]+>)*"?\s*$')
-_BARE_URIS = re.compile(r"\t(\w+://\S+ *)+\s*$")
 _WORKBOOK_STREAM = "Workbook\0".encode("utf-16-le")
 
 
@@ -41,11 +40,10 @@ def catalogue_format(name: str, content: bytes) -> CatalogueFormat | None:
     if _JSON.match(head) or suffix in ("jsonl", "ndjson", "json"):
         return CatalogueFormat.JSON
     lines = [line for line in re.split("[\r\n]", head, maxsplit=100)[:100] if line.strip(" \t;,")]
-    if _has_header(lines):
-        return CatalogueFormat.TABLE
-    if _is_annif_corpus(content, lines, bare=suffix == "tsv"):
-        return CatalogueFormat.ANNIF
-    return CatalogueFormat.TABLE if suffix in ("csv", "tsv", "tab") else None
+    # Annif's corpora have no header, but end their lines with URIs.
+    is_corpus = 2 * sum(bool(_URIS.search(line[-1000:])) for line in lines) >= max(len(lines), 1)
+    is_table = suffix in ("csv", "tsv", "tab") or is_corpus or _has_header(lines)
+    return CatalogueFormat.TABLE if is_table else None
 
 
 def _has_header(lines: list[str]) -> bool:
@@ -58,15 +56,6 @@ def _has_header(lines: list[str]) -> bool:
             if len(roles) > 1 and roles & {Role.TITLE, Role.TEXT}:
                 return True
     return False
-
-
-def _is_annif_corpus(content: bytes, lines: list[str], bare: bool) -> bool:
-    if len(lines) == 1 and len(content) > HEAD_BYTES:  # a whole book on the first line
-        lines = _head(content[-HEAD_BYTES:]).splitlines()[-1:]
-    pairs = [line.rstrip() for line in lines if line.strip().count("\t") == 1]
-    found = sum(bool(_URIS.search(line) or (bare and _BARE_URIS.search(line))) for line in pairs)
-    # Under a header of its own, a column of addresses is a table's.
-    return 2 * found >= len(lines) > 0 and (found == len(pairs) or bool(_URIS.search(pairs[-1])))
 
 
 def is_subject_file(name: str, content: bytes) -> bool:

@@ -49,7 +49,7 @@ def gather(
             continue
         if not record.id:
             # Two works can share a title, and then differ only in their subjects.
-            id_ = derived_id(record.text.fingerprint)
+            id_ = derived_id(record.text.letters())
             namesakes = unnamed.setdefault(id_, {})
             nth = namesakes.setdefault((record.labels, record.subjects), len(namesakes) + 1)
             record = replace(record, id=f"{id_}-{nth}" if nth > 1 else id_)

@@ -28,7 +28,7 @@ _PATTERNS = {
     Role.LANGUAGE: [f"lang(uage)?( code)?|{_DC}language( iso| rfc3066)?|sprache|langue|idioma"],
     Role.SUBJECTS: [
         f"{_SUBJECT} ?(id|uri|url|code|notation)s?{_NTH}",
-        f"({_SUBJECT}|(subject )?headings?|manual tags|classification|ddc|dewey|udc){_NTH}"
+        f"({_SUBJECT}|(subject )?headings?|manual tags|classification|ddc|dewey|lcc|udc){_NTH}"
         rf"|{_DC}subject( \w+)?|schlagw(ort|[öo]rter|orte)|sujets?|materias?|assuntos?",
         f"(index )?key ?words?{_NTH}|mots cl[ée]s|palabras clave",
     ],

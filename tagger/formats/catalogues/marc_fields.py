@@ -15,7 +15,8 @@ from tagger.domain.subjects import Source, SourceKind, Subject, SubjectKind
 from tagger.errors import InputError
 from tagger.formats.catalogues.gathering import EXAMPLE_CHARACTERS, derived_id
 
-HEADING, CLASS, DEWEY = SubjectKind.HEADING, SubjectKind.CLASS, SubjectKind.DEWEY
+HEADING, CLASS = SubjectKind.HEADING, SubjectKind.CLASS
+DEWEY, LC = SubjectKind.DEWEY, SubjectKind.LC
 SUBDIVISIONS = "vxyz"
 _NOT_FOR_SORTING = re.compile("[\x88\x89\x98\x9c]|<<|>>")  # these mark a leading article
 
@@ -37,8 +38,8 @@ MARC_21 = Dialect(
     "041a",
     dict.fromkeys(["600", "610", "611", "630", "647", "648", "650", "651", "653", "655"], HEADING)
     | dict.fromkeys(map(str, range(689, 700)), HEADING)
-    | {"082": DEWEY, "083": DEWEY, "092": DEWEY}
-    | dict.fromkeys(["050", "060", "072", "080", "084", "090"], CLASS),
+    | {"082": DEWEY, "083": DEWEY, "092": DEWEY, "050": LC, "055": LC, "090": LC}
+    | dict.fromkeys(["060", "072", "080", "084"], CLASS),
     ("653", "655", "090"),
 )
 # Union catalogues deliver some records in UNIMARC among the others.
@@ -47,7 +48,7 @@ UNIMARC = Dialect(
     ("330a", "327a", "200fg"),
     "101a",
     dict.fromkeys(["600", "601", "606", "607"], HEADING)
-    | {"676": DEWEY, "675": CLASS, "680": CLASS, "686": CLASS},
+    | {"676": DEWEY, "675": CLASS, "680": LC, "686": CLASS},
     (),
 )
 
@@ -154,7 +155,8 @@ def _subjects_of(field: pymarc.Field, kind: SubjectKind, column: str) -> Iterato
         for text in filter(None, map(_plain, field.get_subfields("a"))):
             # Slashes and primes show where a Dewey number may be cut.
             code = re.sub(r"[/'\u2032 ]", "", text).rstrip(".") if kind is DEWEY else text
-            yield Subject(code, ids, kind, column)
+            if kind is not DEWEY or code[:1].isdigit():  # B and FIC are shelves, not classes
+                yield Subject(code, ids, kind, column)
         return
     text = ""
     for code, value in field.subfields:

@@ -12,7 +12,6 @@ _READERS = {
     CatalogueFormat.MARC: "marc:read_binary",
     CatalogueFormat.MARCXML: "marc:read_xml",
     CatalogueFormat.TABLE: "tables:read_rows",
-    CatalogueFormat.ANNIF: "annif:read_corpus",
 }
 
 

@@ -7,17 +7,19 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tagger.domain.catalogues import Catalogue, CatalogueFormat, Column, Role, Roles
-from tagger.domain.class_numbers import DEWEY
 from tagger.domain.documents import Record, Text, storable
 from tagger.domain.progress import Progress
 from tagger.domain.subjects import Source, SourceKind, Subject, SubjectKind
 from tagger.errors import InputError
+from tagger.formats.catalogues.annif import with_header
 from tagger.formats.catalogues.gathering import EXAMPLE_CHARACTERS, gather
 from tagger.formats.catalogues.headings import known_roles, plain_heading, usual_columns
 from tagger.formats.sheets import read_table, unguarded
 
 _DSPACE_FIELD = re.compile(r"\w+\.\w+(\.\w+)?(\[\S*\])?")
 _AUTHORITY = re.compile(r"(.*)::(.+)::-?\d{1,3}", re.DOTALL)  # value, authority and confidence
+_SCHEMES = {"ddc": SubjectKind.DEWEY, "dewey": SubjectKind.DEWEY, "lcc": SubjectKind.LC}
+_CLASS = re.compile(r"\d{3}(\.\d+)?|[A-Z]{1,3}\d[\w. ]*")
 _LIST = re.compile(r"\[\s*(['\"].*['\"])?\s*\]", re.DOTALL)  # as Python and pandas write one
 
 
@@ -30,6 +32,10 @@ def read_rows(name: str, content: bytes, roles: Roles, progress: Progress) -> Ca
         return count if count > 1 else 0
 
     table = read_table(content, known)
+    if not table.recognised:
+        table = with_header(table)
+    if not table.rows:
+        raise InputError("It has no rows below its header.")
     columns = _Columns(table.header, [cells for _, cells in table.rows], roles)
     found = Catalogue(CatalogueFormat.TABLE, columns=columns.described(), obstacle=columns.obstacle)
     if found.obstacle:
@@ -145,13 +151,12 @@ class _Columns:
                 yield (controlled[1], (controlled[2],)) if controlled else (value, ())
 
     def _subjects(self, row: list[str], name: str) -> Iterator[Subject]:
-        is_dewey = plain_heading(name).endswith(("ddc", "dewey"))
+        scheme = _SCHEMES.get(plain_heading(name).rpartition(" ")[2])
         for value, ids in self._values(row, name):
             listed = _python_list(value)
             for text in re.split(r"\|\||\n", value) if listed is None else listed:
                 if text := text.strip():
-                    is_number = is_dewey and DEWEY.fullmatch(text)
-                    kind = SubjectKind.DEWEY if is_number else SubjectKind.CELL
+                    kind = scheme if scheme and _CLASS.fullmatch(text) else SubjectKind.CELL
                     yield Subject(text, ids, kind, name, "" if listed else self._separators[name])
 
 

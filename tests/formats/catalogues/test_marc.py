@@ -9,7 +9,7 @@ from tests.catalogue_files import marc, read
 BOOK = marc(
     "001 b17",
     "008 " + "ger".rjust(38).ljust(40),
-    "082 04$a535/.2$223",
+    "082 04$a535/.2$aB$223",
     "245 10$a\x98Die \x9cLinsen :$bÜber das Licht /$cvom Institut.",
     "505 0 $tGlas --$tSpiegel",
     "520   $aWie Glas Licht bricht.",

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from tagger.domain.catalogues import CatalogueFormat, Role
 from tagger.domain.documents import Text
+from tagger.domain.matching import Matcher, Tally
+from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.errors import InputError
 from tagger.formats.catalogues.detection import catalogue_format
 from tests.catalogue_files import read
@@ -80,11 +82,15 @@ def test_rows_that_cannot_be_trusted_are_named():
     assert [problem[:15] for problem in found.problems] == ["Line 2 has more", "Line 3 has 9.78"]
 
 
-def test_annifs_tsv_keeps_namesakes_apart():
-    lines = ['"Poems\t<http://x.org/1> <http://x.org/2>', '"Poems\t<http://x.org/3>', "Bare\t"]
-    (first, text, subjects), (second, _, _), (_, _, none) = summary(read("\n".join(lines).encode()))
-    assert (text.body, subjects, none) == ('"Poems', ["http://x.org/1", "http://x.org/2"], [])
-    assert second == f"{first}-2"
+@pytest.mark.parametrize(("name", "separator"), [("corpus", "\t"), ("resaved.csv", ";")])
+def test_annifs_corpus_keeps_namesakes_apart(name, separator):
+    lines = ["Poems\t<http://x.org/1> <http://x.org/2>", "Poems\t<http://x.org/3>", 'A "B"\t']
+    found = read("\n".join(lines).replace("\t", separator).encode(), name)
+    first, second, third = found.records
+    assert (first.text.body, third.text.body, third.subjects) == ("Poems", 'A "B"', ())
+    matcher = Matcher(Taxonomy(Concept(f"http://x.org/{n}", f"C{n}") for n in range(4)))
+    assert matcher.labelled(first, Tally()).labels == ("http://x.org/1", "http://x.org/2")
+    assert second.id == f"{first.id}-2"
 
 
 @pytest.mark.parametrize(
