@@ -99,6 +99,15 @@ def _place_vowelled(parts: list[Glyph], found: list[Glyph], size: float) -> bool
     return True
 
 
+def collide(glyphs: list[Glyph], size: float) -> bool:
+    """Whether different words lie over each other, so that their letters would be mixed."""
+    ordered = _printed_once(sorted(glyphs, key=lambda g: g.middle), size)
+    letters = [glyph for glyph in ordered if glyph.text.isalnum() and glyph.text not in _ACCENTS]
+    return sum(a.left < b.middle < a.right for a, b in pairwise(letters)) > max(
+        2, len(letters) / 25
+    )
+
+
 def set_anew(glyphs: list[Glyph], size: float) -> list[Glyph]:
     """The stretches of text between wide gaps, with their characters from left to right."""
     ordered = _with_accents(_printed_once(sorted(glyphs, key=lambda g: g.middle), size))
