@@ -58,6 +58,18 @@ def test_columns_are_read_in_turn_however_they_were_drawn(count, order, chance):
     assert body == f"A heading that reaches over the columns\n\n{STORY}"
 
 
+@pytest.mark.parametrize("top", [260, 500])
+def test_the_right_column_may_begin_higher(top):
+    lines = textwrap.wrap(STORY, 40)
+    assert read(column(lines[:3], 72, top) + column(lines[3:], 300, 200)) == STORY
+
+
+def test_a_sentence_passes_a_footnote_into_the_next_column():
+    lines = textwrap.wrap(STORY, 40)
+    left = [*column(lines[:6]), (72, 290, "1 See the log.", 8)]
+    assert read(left + column(lines[6:], 300)) == f"{STORY}\n\n1 See the log."
+
+
 def test_a_table_is_read_row_by_row_and_cell_by_cell():
     cells = [(72, 200, "Ferry"), (200, 200, "Leaves on"), (200, 212, "the tide"), (330, 200, "12")]
     cells += [(72, 230, "Barge"), (200, 230, "Stays"), (330, 230, "7")]
@@ -82,6 +94,10 @@ def test_overprinting_is_read_once(unit, shift):
     offsets = [(0, 0), (shift, 0), (shift, shift)]
     pieces = [(72 + width(text[:at]) + x, 200 + y, part) for at, part in parts for x, y in offsets]
     assert read(pieces) == text
+
+
+def test_a_far_shadow_is_read_once():
+    assert read([(74, 202, "Illinois mills"), (72, 200, "Illinois mills")]) == "Illinois mills"
 
 
 def test_running_lines_survive_once():
@@ -121,6 +137,16 @@ def test_a_manuscript_s_line_numbers_are_left_out():
 )
 def test_right_to_left_text_is_stored_as_it_is_read(seen, text):
     assert read([(72, 200, seen)]) == text
+
+
+def test_tesseract_s_mirror_writing():
+    page = (document := pymupdf.open()).new_page()
+    for y, text in ((200, "ספרייה לאומית 2018 גדולה"), (212, "פתוחה לכל הקוראים")):
+        writer = pymupdf.TextWriter(page.rect)
+        writer.append((300, y), text, HELVETICA, 10)
+        mirror = pymupdf.Point(300, y), pymupdf.Matrix(-1, 1)
+        writer.write_text(page, morph=mirror, render_mode=3)
+    assert read_pdf(document.tobytes()).text.body == "ספרייה לאומית 2018 גדולה פתוחה לכל הקוראים"
 
 
 def test_right_to_left_columns_start_at_the_right():

@@ -49,7 +49,8 @@ def _lines(pieces: list[Line], region: dict[Line, int]) -> list[list[Line]]:
         # A table's cell that has several lines is read to its end.
         wraps = then and not then.beside(after) and then.overlap(after) > 0 > then.overlap(before)
         cell = wraps and after.overlap(before) < -0.8 * after.size
-        if region[before] == region[after] and before.beside(after) and not cell:
+        apart = cell or after.overlap(before) > 4 * after.size
+        if region[before] == region[after] and before.beside(after) and not apart:
             lines[-1].append(after)
         else:
             lines.append([after])
@@ -62,7 +63,7 @@ def _follows(above: list[Line], below: list[Line], same_region: bool, leftward: 
     lefts = [min(piece.left for piece in line) for line in (above, below)]
     rights = [max(piece.right for piece in line) for line in (above, below)]
     next_cell = rights[1] < lefts[0] if leftward else lefts[1] > rights[0]
-    if next_cell or not 0 < step < 3:
+    if next_cell or not -0.5 < step < 3:
         return next_cell and same_region and abs(step) < 4
     first, second = rights if leftward else lefts
     return abs(first - second) < 2.5 * size or (same_region and max(lefts) < min(rights))
@@ -108,16 +109,22 @@ def _extents(strip: list[Line], em: float, more: list[Extent] | None = None) -> 
 
 def _bands(strips: list[Strip], em: float) -> Iterator[list[Strip]]:
     """Runs of strips that leave a gutter open."""
-    band: list[Strip] = []
-    extents: list[Extent] = []
-    for strip in strips:
-        wider = _extents(strip, em, extents)
-        if band and not _has_gutter(wider, em):
-            yield band
-            band, wider = [], _extents(strip, em)
-        band.append(strip)
-        extents = wider
-    yield band
+    done = at = 0
+    while at < len(strips):
+        start, end, extents = at, at + 1, _extents(strips[at], em)
+        while end < len(strips) and _has_gutter(wider := _extents(strips[end], em, extents), em):
+            end, extents = end + 1, wider
+        if _has_gutter(extents, em):
+            # One column may begin higher, beside a picture or a short heading.
+            while start > done and _has_gutter(
+                wider := _extents(strips[start - 1], em, extents), em
+            ):
+                start, extents = start - 1, wider
+            yield from ([strip] for strip in strips[done:start])
+            yield strips[start:end]
+            done = end
+        at = end
+    yield from ([strip] for strip in strips[done:])
 
 
 def _has_gutter(extents: list[Extent], em: float) -> bool:
@@ -141,8 +148,9 @@ def _sections(band: list[Strip], em: float) -> Iterator[list[Strip]]:
     for at, (first, last) in zip(range(1, len(band)), above, strict=False):
         first_below, last_below = below[len(band) - 1 - at]
         gap = band[at][0].top - max(piece.baseline for piece in band[at - 1])
-        apart = gap > SECTION_GAP * em and (last < first_below or first > last_below)
-        if apart and (not by_rows or at in (1, len(band) - 1)):
+        # Heads and feet are drawn at any time.
+        head_or_foot = min(at, len(band) - at) <= 2 and (last < first_below or first > last_below)
+        if gap > SECTION_GAP * em and (head_or_foot or (last < first_below and not by_rows)):
             yield band[start:at]
             start = at
     yield band[start:]

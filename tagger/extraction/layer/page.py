@@ -10,6 +10,13 @@ import pymupdf
 
 from tagger.extraction.layer.direction import mostly_right_to_left
 from tagger.extraction.layer.glyphs import Glyph, clusters, collide, misleads, set_anew
+from tagger.extraction.layer.hidden import (
+    RawLine,
+    even_out_sizes,
+    is_hidden,
+    is_mirrored,
+    unmirrored,
+)
 from tagger.extraction.layer.line import Direction, Line, Sheet
 from tagger.extraction.layer.order import reading_order
 from tagger.extraction.layer.pieces import (
@@ -28,16 +35,20 @@ def read_sheet(page: pymupdf.Page) -> Sheet:
     raw = _raw_lines(found.extractDICT())
     # The places of single glyphs cost thrice the time, and most pages do without.
     detailed = cache(lambda: _glyph_lines(found))
+    if any(map(is_mirrored, raw)) and (glyph_lines := detailed()):
+        raw = glyph_lines[:] = list(unmirrored(glyph_lines))
     pieces: dict[Direction, list[Line]] = defaultdict(list)
     for drawn, line in enumerate(raw):
         if piece := _piece(line, drawn):
             pieces[_direction(line)].append(piece)
+    if hidden := is_hidden(raw):
+        even_out_sizes(pieces[ACROSS])
     pieces[ACROSS], vertical = stacked(without_line_numbers(pieces[ACROSS]))
     pieces[DOWN] += vertical
 
     def lines(direction: Direction) -> tuple[list[Line], bool]:
         repaired = []
-        for group in touching(pieces[direction]):
+        for group in touching(pieces[direction], 1.2 if hidden else 0.5):
             drawn_so = _direction(raw[group[0].drawn]) == direction != SLANTED
             if drawn_so and (overprinted(group) or misleads(" ".join(p.text for p in group))):
                 repaired += _set_anew(group, detailed(), direction)
@@ -66,18 +77,18 @@ def place(sheet: Sheet, line: Line, start: float, end: float) -> pymupdf.Rect:
     return pymupdf.Rect(_turned(box, (x, -y)))
 
 
-def _raw_lines(page: dict[str, Any]) -> list[dict[str, Any]]:
+def _raw_lines(page: dict[str, Any]) -> list[RawLine]:
     return [line for block in page["blocks"] for line in block.get("lines", ())]
 
 
-def _glyph_lines(found: pymupdf.TextPage) -> list[dict[str, Any]]:
+def _glyph_lines(found: pymupdf.TextPage) -> list[RawLine]:
     try:
         return _raw_lines(found.extractRAWDICT())
     except SystemError:  # a font names a character beyond Unicode
         return []
 
 
-def _direction(line: dict[str, Any]) -> Direction:
+def _direction(line: RawLine) -> Direction:
     x, y = line["dir"]
     return SLANTED if min(abs(x), abs(y)) > 0.2 else (round(x), round(y))
 
@@ -100,7 +111,7 @@ def _draws_brackets(font: str) -> bool:
     return bool(re.search(r"(CM|MT|TX|PX|EU|LM)EX|MathExt|esint", font, re.IGNORECASE))
 
 
-def _piece(line: dict[str, Any], drawn: int) -> Line | None:
+def _piece(line: RawLine, drawn: int) -> Line | None:
     spans = [span for span in line["spans"] if not _draws_brackets(span["font"])]
     text = "".join([span["text"] for span in spans])
     if not text.strip():
@@ -116,7 +127,7 @@ def _piece(line: dict[str, Any], drawn: int) -> Line | None:
     return Line(text, left, right, baseline, max(size, 0.1), bold, drawn)
 
 
-def _set_anew(group: list[Line], raw: list[dict[str, Any]], direction: Direction) -> list[Line]:
+def _set_anew(group: list[Line], raw: list[RawLine], direction: Direction) -> list[Line]:
     if not raw:
         return group
     glyphs = []

@@ -15,6 +15,7 @@ _HAN = r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc]"
 _UNSPACED = regex.compile(
     rf"{_HAN}|[\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}\p{{Tibetan}}\u3001-\u303f\uff01-\uff60]"
 )
+_SPACE_IN_HAN = regex.compile(rf" (?<={_HAN}.|[\u3001\u3002].)(?={_HAN}|[\u3001\u3002])")
 _SPREAD_OUT = regex.compile(rf"(?<=(?<!\S){_HAN}) (?={_HAN})|(?<={_HAN}) (?={_HAN}(?!\S))")
 _SENTENCE_END = re.compile("[.!?:\u3002\uff01\uff1f\uff1a\u061f\u0964][\"'\u201d\u2019)\u300d]?$")
 _ITEM = re.compile("[\u2022\u25a0-\u25ff\ue000-\uf8ff]|\\[\\d{1,3}\\] [A-Z]")
@@ -24,7 +25,7 @@ _BROKEN = regex.compile(r"\w[-\u2010\u00ad]$")
 _DRAWN_SOFT_HYPHEN = re.compile("\u00ad(?<=\\w.)(?=\\w)")
 _PRIVATE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff](?:(?<!\\S.) )?")
 _CAPTION = re.compile(r"[A-Z]\w{2,7}\.? ?[\dIVX]{1,3}\b")
-LOOK_AHEAD = 40  # paragraphs: the footnotes and captions that may part a word
+NEARBY = 40  # paragraphs: the footnotes and captions that may part a word
 
 
 @dataclass(slots=True)
@@ -43,11 +44,15 @@ def paragraphs(lines: list[Line], leftward: bool = False) -> list[Paragraph]:
     # Few lines tell nothing of the spacing.
     leading = max(median_low(steps) if len(steps) > 1 else 1.5, 1.2)
     groups: list[list[Line]] = []
+    current: list[Line] = []
     for line in lines:
-        if groups and _goes_on(groups[-1], line, leading, leftward):
-            groups[-1].append(line)
-        else:
-            groups.append([line])
+        if current and line.baseline < current[-1].baseline:
+            # Footnotes may stand between a column's last line and the next one's first.
+            earlier = (g for g in groups[:-NEARBY:-1] if g[0].size > 0.95 * line.size)
+            current = next(earlier, current)
+        if not (current and _goes_on(current, line, leading, leftward)):
+            groups.append(current := [])
+        current.append(line)
     return [Paragraph(join_lines(group), group[0], len(group)) for group in groups]
 
 
@@ -86,7 +91,7 @@ def _goes_on(paragraph: list[Line], line: Line, leading: float, leftward: bool) 
 
 def join_lines(lines: list[Line]) -> str:
     """A hyphen keeps its line end, for `join_broken_words` to judge with the whole text."""
-    texts = [line.text if line.text.isascii() else _SPREAD_OUT.sub("", line.text) for line in lines]
+    texts = [line.text if line.text.isascii() else _closed_up(line.text) for line in lines]
     parts = texts[:1]
     for before, after in pairwise(texts):
         if _BROKEN.search(before[-2:]):
@@ -99,6 +104,12 @@ def join_lines(lines: list[Line]) -> str:
             parts.append(" ")
         parts.append(after)
     return _DRAWN_SOFT_HYPHEN.sub("-\n", "".join(parts).replace(WIDE_GAP, " "))
+
+
+def _closed_up(text: str) -> str:
+    """A space or two in Chinese or Japanese are meant. More come from OCR or justification."""
+    closed, spaces = _SPACE_IN_HAN.subn("", text)
+    return closed if spaces > 2 else _SPREAD_OUT.sub("", text)
 
 
 def page_texts(sheets: list[Sheet], margins: list[Margins]) -> list[str]:
@@ -128,7 +139,7 @@ def _mend_words(found: list[Paragraph]) -> None:
     for at, broken in enumerate(found):
         if not _BROKEN.search(broken.text[-2:]):
             continue
-        for later in found[at + 1 : at + LOOK_AHEAD]:
+        for later in found[at + 1 : at + NEARBY]:
             lowercase = later.text[:1].islower()
             aside = _CAPTION.match(later.text) or (later.lines == 1 and not lowercase)
             if aside or not later.first.same_size(broken.first):

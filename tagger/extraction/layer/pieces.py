@@ -67,12 +67,15 @@ def without_line_numbers(pieces: list[Line]) -> list[Line]:
     return [piece for piece in pieces if piece not in numbers]
 
 
-def touching(pieces: list[Line]) -> Iterator[list[Line]]:
+def touching(pieces: list[Line], reach: float) -> Iterator[list[Line]]:
+    """`reach` is the widest gap within a group, in ems."""
     for row in rows(pieces):
         group, right = [row[0]], row[0].right
         for piece in row[1:]:
+            if _is_shadow(piece, group[-1]):
+                continue
             spaced_out = _SINGLE_LETTERS.fullmatch(f"{group[-1].text} {piece.text}")
-            apart = piece.left - right > (2 if spaced_out else 0.5) * piece.size
+            apart = piece.left - right > (2 if spaced_out else reach) * piece.size
             step = abs(piece.baseline - group[0].baseline)
             if apart or step > 1.5 * SHADOW * max(piece.size, group[0].size):
                 yield group
@@ -80,6 +83,11 @@ def touching(pieces: list[Line]) -> Iterator[list[Line]]:
             group.append(piece)
             right = max(right, piece.right)
         yield group
+
+
+def _is_shadow(piece: Line, of: Line) -> bool:
+    near = abs(piece.left - of.left) + abs(piece.baseline - of.baseline) < 3 * SHADOW * piece.size
+    return near and piece.text.strip() == of.text.strip() and piece.width > piece.size
 
 
 def overprinted(group: list[Line]) -> bool:

@@ -56,11 +56,13 @@ def find_title(sheets: list[Sheet], recorded: str) -> str:
 
 
 def _most_prominent(sheet: Sheet, body_size: float) -> str:
-    headings = [(text, line) for text, line in _headings(sheet) if not _BOILERPLATE.match(text)]
+    headings = [(text, line) for text, line in _headings(sheet) if _may_be_title(text)]
     banner = [n.baseline for n in sheet.lines if _JOURNAL_BANNER.match(n.text)]
     headings = [
         (text, line) for text, line in headings if line.baseline > max(banner, default=-1e9)
     ]
+    # A short word further down is a label, or a slip of OCR.
+    headings = headings[:2] + [found for found in headings[2:] if len(found[0].encode()) > 10]
     if not headings:
         return ""
     largest = max(line.size for _, line in headings)
@@ -84,6 +86,10 @@ def _most_prominent(sheet: Sheet, body_size: float) -> str:
     return (
         text if line is opening.first and opening.lines < 3 and text[-1] not in ".,:;\u3002" else ""
     )
+
+
+def _may_be_title(text: str) -> bool:
+    return not _BOILERPLATE.match(text) and text[-1] not in ",;\u060c\u061b"
 
 
 def _headings(sheet: Sheet) -> list[tuple[str, Line]]:
