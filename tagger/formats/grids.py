@@ -25,6 +25,8 @@ class Grid:
     rows: list[Row]  # none is empty, or ends in an empty cell
     sheet: str = ""  # its name, in a workbook
     dates: set[tuple[int, int]] = field(default_factory=set)  # by row number and column
+    indents: dict[tuple[int, int], int] = field(default_factory=dict)  # in a workbook, as spaces
+    columns: int = 0  # that a text's header leaves room for, with a heading or without
 
 
 def tidy_cells(cells: Iterable[str]) -> list[str]:
@@ -54,7 +56,11 @@ def text_grid(text: str, known: Callable[[list[str]], int], *, maybe_a_list: boo
             raise
         # In plain TSV, or a list, a quotation mark is only a character.
         body = [(at, line.split(separator)) for at, line in enumerate(lines[first:], first + 1)]
-    return Grid([(at, tidy) for at, cells in titles + body if (tidy := tidy_cells(cells))])
+    rows = [(at, tidy) for at, cells in titles + body if (tidy := tidy_cells(cells))]
+    room = [len(_split(head[first], separator)) if header else 0]
+    room.append(max((len(tidy_cells(cells)) for _, cells in titles), default=0))
+    # A comma in a name also pushes cells to the right, so there both lines must leave room.
+    return Grid(rows, columns=min(room) if separator == "," else max(room))
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -120,8 +120,9 @@ def _table(grid: Grid, known: Known, other_sheets: list[str]) -> Table:
     score, position = _best_header(grid, known)
     header = grid.rows[position][1]
     body = [row for row in grid.rows[position + 1 :] if row[1] != header]
+    longest = max((len(cells) for _, cells in body), default=0)
     # In a workbook, no separator can have pushed a cell beyond the headings.
-    width = max(len(header), *(len(cells) for _, cells in body if grid.sheet), 0)
+    width = max(len(header), longest if grid.sheet else min(longest, grid.columns))
 
     def fitted(cells: list[str]) -> list[str]:
         return cells[:width] + [""] * (width - len(cells))

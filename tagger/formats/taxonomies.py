@@ -1,6 +1,8 @@
 """Chooses a taxonomy file's reader by its content. The service runs this in a reader's process."""
 
+import gc
 import re
+from itertools import chain
 from pathlib import PurePath, PurePosixPath
 
 from tagger.archives import is_zip, open_zip, package_format, read_member, without_gzip
@@ -13,17 +15,22 @@ from tagger.formats.vocabularies.draft import Draft, Earlier
 from tagger.formats.vocabularies.headings import count_headings
 
 _PAPERWORK = re.compile(r"^(read.?me|licen[cs]e|change|release)|\.(pdf|html?|docx?|xsd)$", re.I)
+_FENCE = re.compile(r"```\w*(?=\s*\Z)|\A```\w*")  # around text that was copied from a chat
 
 
 def read_taxonomy(name: str, content: bytes, earlier: Earlier | None = None) -> Taxonomy:
     """`earlier` is the last release, whose ids are kept where a file leaves room for choice."""
     draft = Draft(earlier or {})
     files = _unpacked(name, without_gzip(content))
-    if len(files) == 1:
-        _read_file(*files.popitem(), draft)
-    else:
-        _read_parts(files, draft)
-    return draft.finish()
+    gc.disable()  # it would spend a third of the time on objects that all stay
+    try:
+        if len(files) == 1:
+            _read_file(*files.popitem(), draft)
+        else:
+            _read_parts(files, draft)
+        return draft.finish()
+    finally:
+        gc.enable()
 
 
 def _unpacked(name: str, content: bytes) -> dict[str, bytes]:
@@ -42,7 +49,7 @@ def _read_file(name: str, content: bytes, draft: Draft) -> None:
     if is_workbook(content):
         table, lines = read_table(content, count_headings), None
     else:
-        text = decode_text(content)
+        text = _FENCE.sub("", decode_text(content))
         if dspace.is_vocabulary(text):
             return dspace.read(text, draft)
         if syntax := rdf.syntax_of(text, PurePath(name).suffix.lower()):
@@ -60,6 +67,6 @@ def _read_parts(files: dict[str, bytes], draft: Draft) -> None:
     if not parts or any(map(dspace.is_vocabulary, texts.values())):
         held = f"several files ({', '.join(list(files)[:5])})" if files else "no taxonomy"
         raise InputError(f"It holds {held}. Unpack it, and import one file.")
-    draft.warnings += [f"{name} is not SKOS, and was not read." for name in files - parts.keys()]
-    found = (each for name, syntax in parts.items() for each in rdf.statements(texts[name], syntax))
-    skos.read(found, draft)
+    draft.warnings += [f"{n} is not SKOS, and was not read." for n in files if n not in parts]
+    found = (rdf.statements(texts[name], syntax, is_part=True) for name, syntax in parts.items())
+    skos.read(chain.from_iterable(found), draft)

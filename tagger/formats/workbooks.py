@@ -54,10 +54,17 @@ def _grid(sheet: Any) -> Grid:
         for column, cell in enumerate(row):
             if isinstance(cell.value, date | time | timedelta):
                 grid.dates.add((number, column))
+            elif isinstance(cell.value, str) and (indent := _indent(cell)) > 1:
+                grid.indents[number, column] = indent
             texts.append("" if cell.value is None else _shown(cell))
         if cells := tidy_cells(texts):
             grid.rows.append((number, cells))
     return grid
+
+
+def _indent(cell: Any) -> int:
+    spaces = len(cell.value) - len(cell.value.lstrip(" \xa0"))
+    return spaces + (2 * int(cell.alignment.indent) if cell.has_style else 0)
 
 
 def _shown(cell: Any) -> str:

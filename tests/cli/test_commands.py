@@ -25,6 +25,7 @@ def test_the_whole_loop_offline_with_a_local_encoder(run, tmp_path):
         "concepts": 10,
         "roots": 3,
         "multi_parent": 1,
+        "deprecated": 0,
         "max_depth": 3,
     }
     run("add", "train.jsonl", "stars.pdf")

@@ -2,11 +2,13 @@ import gzip
 import io
 import zipfile
 from datetime import date
+from itertools import count
 
 import pytest
 
 from tagger.errors import InputError, TooLargeError
 from tagger.formats.taxonomies import read_taxonomy
+from tagger.formats.vocabularies.terms import RDF
 from tests.workbooks import workbook
 
 NAMES = {"Arts": [], "Dance": ["Arts"], "Tango": ["Dance"], "Film": ["Arts"], "Law": []}
@@ -63,9 +65,18 @@ def zipped(files):
         "Sigel,parent,name\na,,Arts\nb,a,Dance\nc,b,Tango\nd,a,Film\ne,,Law\n",
         "id,parent,language,label\na,,en,Arts\na,,de,Kunst\nb,a,en,Dance\nc,b,en,Tango\n"
         "d,a,en,Film\ne,,en,Law\n",
+        "```text\n" + OUTLINE + "```\n",
+        "Arts:\n  Dance:\n    - Tango\n  Film:\nLaw:\n",
+        'Arts\n"  Dance"\n    Tango\n  Film\nLaw\n',
+        "x://a : Arts\nx://b : Arts > Dance > Tango\nx://c : Arts > Film\nx://d : Law\n",
+        "Ids\t\t\tExtra\nid\tparent\tname\t\na\t\tArts\tx\nb\ta\tDance\nc\tb\tTango\n"
+        "d\ta\tFilm\ne\t\tLaw\n",
+        workbook(S=[[line.replace("\t", "  ")] for line in OUTLINE.splitlines()]),
+        workbook(S=[["Name", "ID"], *([n.replace("\t", "  "), n] for n in OUTLINE.splitlines())]),
         gzip.compress(OUTLINE.encode()),
         zipped({"README.txt": "Hello", "v1/tree.txt": OUTLINE, "__MACOSX/._tree.txt": "\0"}),
     ],
+    ids=count(),
 )
 def test_one_tree_in_many_forms(content):
     assert names(read(content)) == NAMES
@@ -151,7 +162,7 @@ LEVELS = "level 1,level 2,level 3\n"
 
 
 @pytest.mark.parametrize(
-    ("text", "name", "count"),
+    ("text", "name", "number"),
     [
         (LEVELS + "Art,Optics\nPhysics,Optics\n", "Optics", 1),
         (LEVELS + "Art,Other\nPhysics,Other\n", "Other", 2),
@@ -162,8 +173,8 @@ LEVELS = "level 1,level 2,level 3\n"
         ("Art\n Optics\n  Lenses\nPhysics\n Optics\n  Lenses\n", "Optics", 1),
     ],
 )
-def test_one_name_in_two_places(text, name, count):
-    assert [c.label for c in read(text).concepts.values()].count(name) == count
+def test_one_name_in_two_places(text, name, number):
+    assert [c.label for c in read(text).concepts.values()].count(name) == number
 
 
 def test_a_namesake_keeps_its_id_when_another_is_added_above():
@@ -193,11 +204,13 @@ def test_a_stored_taxonomy_whose_ids_are_names_keeps_them(text):
         ("level,label\n" + "".join(f"{1 + n // 4},N{n}\n" for n in range(1, 8)), "sorted by level"),
         (workbook(S=[["id", "label"], [date(2026, 1, 10), "A"]]), "Row 2 has 2026-01-10"),
         ("It was a dark night.\n  Nobody came.\nSo we left.\n", "running text"),
+        ("Optics\n  BT Physics\n  NT Lenses\n", "printed thesaurus"),
+        ("[Term]\nid: GO:1\nname: cell\n", "markup or a program"),
         ("<html lang='en'><body/></html>", "root is <html>"),
         ('{"name": "Arts", "children": []}', "needs a JSON-LD @context"),
         (zipped({"a.csv": "id,label\n", "b.csv": "id,label\n"}), r"several files \(a.csv, b.csv\)"),
     ],
-    ids=lambda given: "" if isinstance(given, bytes) else None,
+    ids=count(),
 )
 def test_refusals_name_the_cause(content, message):
     with pytest.raises(InputError, match=message):
@@ -209,9 +222,10 @@ def test_refusals_name_the_cause(content, message):
     [
         ("".join(f"{' ' * n}N{n}\n" for n in range(60)), "Line 51 lies more than 50 levels"),
         ('<node label="a">' * 300 + "</node>" * 300, "XML is nested more than 256"),
+        (f'<r:RDF xmlns:r="{RDF}">' + "<r:a>" * 300 + "</r:a>" * 300 + "</r:RDF>", "nested more"),
         ('{"a":' * 300 + "1" + "}" * 300, "JSON is nested more than 256"),
     ],
-    ids=["levels", "xml", "json"],
+    ids=["levels", "xml", "rdf", "json"],
 )
 def test_limits(text, message):
     with pytest.raises(TooLargeError, match=message):

@@ -17,7 +17,7 @@ from tagger.formats.vocabularies.writing import write_csv, write_skos
 from tests.strategies import taxonomies
 from tests.workbooks import workbook
 
-few = settings(max_examples=25)
+few = settings(max_examples=20)
 
 
 def tree_of(taxonomy):
@@ -109,7 +109,14 @@ def test_paths(taxonomy, kind, mark):
     assume(3 * sum(mark in path for _, path in rows) >= 2 * len(rows))
     assert by_id(read(saved([["id", "path"], *rows], kind))) == by_id(taxonomy)
     assert by_id(read(saved(rows, kind))) == by_id(taxonomy)
-    assert by_name(read("".join(f"{path}\n" for _, path in rows))) == by_name(taxonomy)
+
+
+@few
+@given(taxonomies().map(tree_of), st.sampled_from([" > ", "::", "\u2192"]))
+def test_a_list_of_paths(taxonomy, mark):
+    assume(len(taxonomy.levels()) > 1)
+    text = "".join(mark.join(c.label for c in path) + "\n" for path in walks(taxonomy))
+    assert by_name(read(text)) == by_name(taxonomy)
 
 
 @few

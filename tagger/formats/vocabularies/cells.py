@@ -31,6 +31,8 @@ def exact_values(cell: str) -> list[str] | None:
 
 
 def value(cell: str) -> str:
+    if not cell.startswith(("[", "'")):
+        return cell and one_line(cell)
     exact = exact_values(cell)
     return exact[0] if exact and len(exact) == 1 else one_line(unguarded(cell))
 

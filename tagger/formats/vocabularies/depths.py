@@ -9,13 +9,13 @@ from tagger.formats.vocabularies.columns import Columns
 from tagger.formats.vocabularies.draft import Draft, shown_language
 from tagger.formats.vocabularies.outline import Outline, Repeats
 
-_DEPTH = re.compile(r"(?:level|tier|l)? ?(\d{1,3})(?:[.,]0+)?", re.IGNORECASE)
+_DEPTH = re.compile(r"(?:level|tier|l)? ?(\d{1,3})(?:[.,]0+)?(?:E\+0+)?", re.IGNORECASE)
 
 
 def numbers(table: Table, own: Columns) -> list[int] | None:
     """Each row's depth from 0, whether the file counts 0, 1, 2 or 2, 4, 6. None without any."""
     if "depth" not in own.single:
-        return None
+        return _indents(table, own)
     found = [_DEPTH.fullmatch(own.cell("depth", cells)) for _, cells in table.rows]
     given = [int(each[1]) for each in found if each]
     if 2 * len(given) <= len(found):
@@ -23,6 +23,17 @@ def numbers(table: Table, own: Columns) -> list[int] | None:
     if None in found:
         place = table.place(table.rows[found.index(None)][0])
         raise InputError(f"{place} has no number as its level.")
+    return _ranked(given)
+
+
+def _indents(table: Table, own: Columns) -> list[int] | None:
+    """A workbook can show the levels by setting the names in."""
+    column = min(own.labels.values(), default=0)
+    given = [table.grid.indents.get((number, column), 0) for number, _ in table.rows]
+    return _ranked(given) if given and 5 * given.count(given[0]) <= 4 * len(given) else None
+
+
+def _ranked(given: list[int]) -> list[int]:
     depths = {number: depth for depth, number in enumerate(sorted(set(given)))}
     return [depths[number] for number in given]
 
@@ -41,7 +52,7 @@ def read(table: Table, own: Columns, depths: list[int], draft: Draft) -> None:
         if not label:
             raise InputError(f"{where} has no label.")
         places[at] = outline.place(places[parents[at]], label, where, replace(concept, label=label))
-    outline.add_to(draft, Repeats.SAME)
+    outline.add_to(draft, Repeats.MOSTLY_DIFFER)
 
 
 def _by_code(codes: list[str], depths: list[int]) -> list[int]:

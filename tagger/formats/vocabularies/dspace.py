@@ -7,7 +7,7 @@ from tagger.errors import InputError
 from tagger.formats.vocabularies.cells import one_line
 from tagger.formats.vocabularies.draft import Draft
 from tagger.formats.vocabularies.outline import Outline, Place, Repeats
-from tagger.formats.vocabularies.rdf import xml_root
+from tagger.formats.vocabularies.xml_files import xml_root
 from tagger.markup import Element
 
 _ROOT = re.compile(

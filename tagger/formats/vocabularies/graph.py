@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
 
 from pyoxigraph import Literal, Quad
 
@@ -50,14 +49,17 @@ Graph = dict[str, Facts]
 def collect(statements: Iterable[Quad]) -> Graph:
     graph: Graph = defaultdict(dict)
     concepts = set()
+    node_id = cache(id_of)  # which also leaves one copy of each id in memory
     for subject, predicate, object_, _ in statements:
         if meaning := _meaning(predicate.value):
             value: Value
             if isinstance(object_, Literal):
-                value = (object_.language or "").lower().replace("_", "-"), object_.value
+                value = _language(object_.language), object_.value
             else:
-                value = _id(object_)
-            graph[id_ := _id(subject)].setdefault(meaning, []).append(value)
+                value = node_id(getattr(object_, "value", ""))
+            graph[id_ := node_id(getattr(subject, "value", ""))].setdefault(meaning, []).append(
+                value
+            )
             if meaning == "broader" or value == SKOS + "Concept":
                 concepts.add(id_)
                 check_size(len(concepts))
@@ -66,13 +68,13 @@ def collect(statements: Iterable[Quad]) -> Graph:
 
 def plain(facts: Facts, meaning: str) -> list[str]:
     """Some files give an id as a literal, and a status can be either."""
-    return [
-        each if isinstance(each, str) else id_of(each[1].strip()) for each in facts.get(meaning, ())
-    ]
+    if meaning not in facts:
+        return []
+    return [each if isinstance(each, str) else id_of(each[1]) for each in facts[meaning]]
 
 
 def id_of(uri: str) -> str:
-    return terms.id_of(uri.removeprefix(BASE))
+    return terms.id_of(uri.strip().removeprefix(BASE))
 
 
 @cache
@@ -82,5 +84,6 @@ def _meaning(predicate: str) -> str:
     return _MEANINGS.get(predicate) or next(coined, "")
 
 
-def _id(term: Any) -> str:
-    return id_of(str(getattr(term, "value", term)).strip())
+@cache
+def _language(tag: str | None) -> str:
+    return (tag or "").lower().replace("_", "-")

@@ -47,7 +47,7 @@ _RARER = {
     "label": rf"({_OTHER_CONCEPT})(label|name)|{_CONCEPT}(title|heading|caption)|labels|terms|names"
     r"|(descriptor|keyword|concept|subject|topic|tag)s?|category|categories|display name"
     r"|bezeichnung|benennung|begriff|libellé|nom|terme|nombre|término",
-    "note": r"sn|comments?|remarks?",
+    "note": r"sn|rdfs comment",
 }
 _LEVEL = re.compile(
     r"(?:(?P<before>.+) )?(?:level|lvl|tier|l|category|cat|niveau|nivel|livello|ebene) ?"

@@ -1,10 +1,7 @@
 """Reads what has no header row: Annif's TSV, outlines, paths and plain lists."""
 
-import io
 import re
-import unicodedata
 from dataclasses import replace
-from statistics import median
 
 from tagger.errors import InputError
 from tagger.formats.grids import Row
@@ -13,36 +10,26 @@ from tagger.formats.vocabularies import indented, tables
 from tagger.formats.vocabularies.cells import is_code, one_line
 from tagger.formats.vocabularies.draft import Draft
 from tagger.formats.vocabularies.headings import meanings
+from tagger.formats.vocabularies.lines import Line, listed_lines, refuse_other_text, without_title
 from tagger.formats.vocabularies.paths import find_separator, split_path
 
-Line = tuple[int, str]
-
 _SUBJECT = re.compile(r"<([^<>\s]+)>(?:\s+(.*))?|(https?://\S+)", re.DOTALL)
-_NUMBERED_PATH = re.compile(r"(\d+) - (.+)")  # as in Google's product taxonomy
-_TITLE_LINES = 5
-_WORDS_IN_A_NAME = 9  # a median above this is prose
+_CODED_PATH = re.compile(r"(\S++) [-:] (.+)")  # as in the product taxonomies of Google and others
 
 
 def read(table: Table, text: str | None, draft: Draft) -> None:
     """`text` is the file's, unless it is a workbook."""
-    rows = [row for row in table.grid.rows if not row[1][0].startswith("#")]
-    if not rows:
-        rows = table.grid.rows
+    rows = [row for row in table.grid.rows if not row[1][0].startswith("#")] or table.grid.rows
     if _read_annif(table, rows, draft):
         return
-    lone = all(sum(map(bool, cells)) == 1 for _, cells in rows)
-    lines = _lines(table, text, lone)
-    if (lone or text is not None) and indented.is_outline(lines):
-        _refuse_prose(lines)
-        indented.read(_without_title(lines, table, draft), _unit(table), draft)
+    several = sum(sum(map(bool, cells)) > 1 for _, cells in rows) / len(rows)
+    lines = listed_lines(table, text, one_cell_each=not several)
+    tabular = several > 0.9 and 10 * sum(line[0].isspace() for _, line in lines) < len(lines)
+    if not tabular and indented.is_outline(lines):
+        refuse_other_text(line for _, line in lines)
+        indented.read(without_title(lines, table, draft), _unit(table), draft)
     elif not _read_columns(table, rows, draft):
-        paths = [(number, one_line(line)) for number, line in lines]
-        separator = find_separator([path for _, path in paths])
-        regular = 2 * sum(len(cells) > 1 for _, cells in rows) > len(rows)
-        if not separator and (regular or len(paths) < 2):
-            raise InputError(tables.NO_HEADER)
-        _refuse_prose([(number, split_path(path, separator)[-1]) for number, path in paths])
-        _read_paths(table, _without_title(paths, table, draft, separator), draft)
+        _read_paths(table, [(n, one_line(line)) for n, line in lines], several > 0.5, draft)
 
 
 def read_coded_staircase(table: Table, draft: Draft) -> bool:
@@ -69,9 +56,8 @@ def _unit(table: Table) -> str:
 
 
 def _read_as(header: list[str], rows: list[Row], table: Table, draft: Draft) -> None:
-    padded = [(number, (cells + [""] * len(header))[: len(header)]) for number, cells in rows]
-    overlong = {number for number, cells in rows if len(cells) > len(header)}
-    tables.read(replace(table, header=header, rows=padded, overlong=overlong), draft)
+    padded = [(number, cells + [""] * (len(header) - len(cells))) for number, cells in rows]
+    tables.read(replace(table, header=header, rows=padded, overlong=set()), draft)
 
 
 def _read_annif(table: Table, rows: list[Row], draft: Draft) -> bool:
@@ -89,53 +75,9 @@ def _read_annif(table: Table, rows: list[Row], draft: Draft) -> bool:
             raise InputError(
                 f"{table.place(number)} does not begin with a <URI>, as the others do."
             )
-    _read_as(["uri", "label", "notation"], subjects, table, draft)
+    unnamed = [""] * (max(len(cells) for _, cells in subjects) - 3)
+    _read_as(["uri", "label", "notation", *unnamed], subjects, table, draft)
     return True
-
-
-def _lines(table: Table, text: str | None, lone: bool) -> list[Line]:
-    """A spreadsheet sets a line in by empty cells, and puts some in quotation marks."""
-    rows = table.grid.rows
-    raw = list(enumerate(io.StringIO(text or "", newline=None), 1))
-    if text is None or (lone and any(line.startswith((",", ";", '"', "sep=")) for _, line in raw)):
-        raw = [(number, "\t".join(map(one_line, cells))) for number, cells in rows]
-    elif lone:
-        kept = {number: cells[-1] for number, cells in rows}
-        raw = [(n, line[: line.find(kept[n][0])] + kept[n]) for n, line in raw if n in kept]
-    lines = [(n, unicodedata.normalize("NFC", line.rstrip())) for n, line in raw if one_line(line)]
-    # A # at the top begins a comment. Further down, it begins a Markdown heading.
-    hashed = [at for at, (_, line) in enumerate(lines) if line.startswith("#")]
-    bulleted = any(line.lstrip().startswith(("- ", "* ")) for _, line in lines)
-    headings = any(lines[at][1].startswith("## ") for at in hashed) or (
-        bulleted and hashed != list(range(len(hashed)))
-    )
-    return [each for each in lines if headings or not each[1].startswith(("# ", "#\t"))] or lines
-
-
-def _without_title(
-    lines: list[Line], table: Table, draft: Draft, separator: str = ""
-) -> list[Line]:
-    """Leaves out a one-word header, and lines above the only gap that lead to nothing below."""
-    gaps = [at for at in range(1, len(lines)) if lines[at][0] > lines[at - 1][0] + 1]
-    start = gaps[0] if len(gaps) == 1 and gaps[0] <= min(_TITLE_LINES, len(lines) / 3) else 0
-    for at, (_, line) in enumerate(lines[: _TITLE_LINES if separator else start + 1]):
-        if any(each.role in ("label", "path") and not each.language for each in meanings(line)):
-            start = max(start, at + 1)
-    title, body = lines[:start], lines[start:]
-    roots = {split_path(line, separator)[0] for _, line in body}
-    leads_on = any(line in roots or separator in line for _, line in title if separator)
-    indents = {len(line) - len(line.lstrip("\t #-*")) for _, line in lines[: start + 1]}
-    if not body or leads_on or len(indents) > 1:
-        return lines
-    draft.warnings += [f"{table.place(n)} was taken for a title: {line!r}." for n, line in title]
-    return body
-
-
-def _refuse_prose(lines: list[Line]) -> None:
-    names = [line.strip() for _, line in lines]
-    sentences = sum(name.endswith((".", "!", "?", "。")) for name in names)
-    if median(len(name.split()) for name in names) > _WORDS_IN_A_NAME or 2 * sentences > len(names):
-        raise InputError("It reads as running text. A taxonomy has one concept in each line.")
 
 
 def _read_columns(table: Table, rows: list[Row], draft: Draft) -> bool:
@@ -166,15 +108,23 @@ def _read_columns(table: Table, rows: list[Row], draft: Draft) -> bool:
         return False
     if 3 * len(below) < len(listed):
         return False
-    levels = [f"level {number}" for number in range(1, min(99, max(map(len, below))) + 1)]
+    levels = [f"level {number}" for number in range(1, max(map(len, below)) + 1)]
     _read_as(["id"] * coded + levels, rows, table, draft)
     return True
 
 
-def _read_paths(table: Table, lines: list[Line], draft: Draft) -> None:
-    numbered = [found for _, line in lines if (found := _NUMBERED_PATH.fullmatch(line))]
-    if len(numbered) == len(lines):
-        rows = [(n, list(found.groups())) for (n, _), found in zip(lines, numbered, strict=True)]
+def _read_paths(table: Table, lines: list[Line], has_cells: bool, draft: Draft) -> None:
+    """Or a plain list, which is paths of one step."""
+    rows = [(number, [line]) for number, line in lines]
+    coded = [(n, list(m.groups())) for n, line in lines if (m := _CODED_PATH.fullmatch(line))]
+    if len(coded) == len({cells[0] for _, cells in coded}) == len(lines):
+        rows = coded
+    separator = find_separator([cells[-1] for _, cells in rows])
+    if not separator and (has_cells or len(rows) < 2):
+        raise InputError(tables.NO_HEADER)
+    refuse_other_text(name for _, cells in rows for name in split_path(cells[-1], separator)[-1:])
+    if rows is coded:
         _read_as(["id", "label"], rows, table, draft)
     else:
-        _read_as(["label"], [(number, [line]) for number, line in lines], table, draft)
+        body = without_title(lines, table, draft, separator)
+        _read_as(["label"], rows[len(rows) - len(body) :], table, draft)

@@ -16,6 +16,7 @@ _LINE = re.compile(
     r"|(?P<bullets>(?:[-*+.\u2013—•◦▪■·‣○●]\s?)+(?<=\s)|[•◦▪‣]|o\t)"
     r"|(?P<number>\d{1,3}(?:\.\d{1,3})+\.?|\d{1,3}[.)]|\d{1,3}(?=\s))\s+)?\s*(?P<text>.*)"
 )
+_ITEM = re.compile(r"\d+[.)]")
 _HEADING_WIDTH = -100  # headings stand above whatever is not one
 
 
@@ -63,7 +64,7 @@ def _concept(line: _Line, where: str) -> Concept:
         raise InputError(f"{where} has several cells. Add a header row that names the columns.")
     if first.startswith("[") and first.endswith("]") and first[1:-1].strip():
         return Concept("", first[1:-1].strip(), muted=Muted.CONCEPT)
-    return Concept("", first, notation=line.numeral)
+    return Concept("", first.removesuffix(":") or first, notation=line.numeral)
 
 
 def _add_synonym(name: str, width: int, above: list[tuple[int, Place]], where: str) -> None:
@@ -79,10 +80,13 @@ def _parse(lines: list[tuple[int, str]]) -> list[_Line]:
     numerals = {(match["number"] or "").rstrip(".)") for _, match in found}
     # "1.2 Optics" is numbered if every line is. "3 Musketeers" alone is a name.
     numbered = "" not in numerals and any(n.rpartition(".")[0] in numerals for n in numerals)
+    # Likewise "1. FC Köln".
+    counted = sum(bool(_ITEM.fullmatch(match["number"] or "")) for _, match in found)
+    is_list = not numbered and counted > 1 and 20 * counted > len(found)
     parsed = []
     for number, match in found:
         numeral, text = match["number"] or "", match["text"].strip()
-        listed = not numbered and bool(re.fullmatch(r"\d+[.)]", numeral))
+        listed = is_list and bool(_ITEM.fullmatch(numeral))
         if numeral and not (numbered or listed):
             text = match[0][match.start("number") :].strip()
         bullets = len("".join((match["bullets"] or "").split())) + listed

@@ -57,7 +57,7 @@ def read(table: Table, own: Columns, paths: list[Path], draft: Draft) -> None:
         if coded or name == concept.id:
             concept = replace(concept, label=_name(concept))
         outline.place(place, name, where, concept)
-    outline.add_to(draft, Repeats.SAME)
+    outline.add_to(draft, Repeats.MOSTLY_DIFFER if "path" in own.single else Repeats.SAME)
 
 
 def _name(concept: Concept) -> str:

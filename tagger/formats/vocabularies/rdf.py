@@ -4,24 +4,21 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-from lxml import etree
 from pyoxigraph import Quad, RdfFormat, parse
 
 from tagger.errors import InputError, TooLargeError
-from tagger.formats.vocabularies.terms import RDF
-from tagger.markup import Element, parse_xml
+from tagger.formats.vocabularies.xml_files import plain_rdf_xml
 from tagger.settings import MAX_XML_DEPTH
 
 BASE = "file:///"  # relative ids resolve against this, and lose it again
 
 _XML = re.compile(r"\s*+<(\?xml|!--|!DOCTYPE|[\w.-]+(:[\w.-]+)?\s+[\w:.-]+\s*=|\w+>\s*<\w+>)", re.I)
-_JSON = re.compile(r"""\s*+(\[\s*+)?\{\s*+(["'}]|/[/*])|\s*+\[\s*+(\]\s*+$|\[\s*+\[)""")
+_JSON = re.compile(r"""(\s|//.*+)*+(\[\s*+)?\{\s*+(["'}]|/[/*])|\s*+\[\s*+(\]\s*+$|\[\s*+\[)""")
 # N-Triples is a part of Turtle.
 _TURTLE = re.compile(
     r"(\s|#[^\r\n]*+)*+(@prefix|@base|(?i:prefix\s+[\w.-]*:|base)\s*<"
     r"|(<[^<>\s]*+>|_:\S++)\s*+(<[^<>\s]*+>\s*+[<\"_]|a\s+<))"
 )
-_EXTERNAL_ENTITY = re.compile(r"<!ENTITY\s+(?:%\s+)?(\S+)\s+(?:SYSTEM|PUBLIC)\b")
 _JSON_FILLING = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++')
 
 
@@ -36,14 +33,15 @@ def syntax_of(text: str, suffix: str = "") -> RdfFormat | None:
     return None
 
 
-def statements(text: str, syntax: RdfFormat) -> Iterator[Quad]:
+def statements(text: str, syntax: RdfFormat, *, is_part: bool = False) -> Iterator[Quad]:
+    """Each part of a vocabulary has blank nodes of its own, whatever it calls them."""
     source: str | bytes = text
     if syntax == RdfFormat.RDF_XML:
-        source = _checked_xml(text)
+        source = plain_rdf_xml(text)
     elif syntax == RdfFormat.JSON_LD:
         _check_nesting(text)
     try:
-        yield from parse(source, syntax, base_iri=BASE, lenient=True)
+        yield from parse(source, syntax, base_iri=BASE, lenient=True, rename_blank_nodes=is_part)
     except SyntaxError as error:
         if "LoadDocumentCallback" in error.msg:
             raise InputError(
@@ -51,32 +49,6 @@ def statements(text: str, syntax: RdfFormat) -> Iterator[Quad]:
                 "Paste that context into the file, or import the vocabulary as Turtle or RDF/XML."
             ) from None
         raise InputError(f"It is not valid {syntax.name}: {error.msg}") from None
-
-
-def xml_root(text: str) -> Element:
-    try:
-        # The text is decoded, so what the declaration says of its encoding is no longer true.
-        return parse_xml(re.sub(r"\A\s*<\?xml\s[^>]*>", "", text))
-    except InputError as error:
-        if entity := _EXTERNAL_ENTITY.search(text):
-            raise InputError(
-                f"Its entity {entity[1]} names another file or address, which is never read. "
-                "Put that text into the file itself."
-            ) from None
-        if "amplification" in str(error):
-            raise TooLargeError("Its XML entities expand to far more than the file.") from None
-        raise
-
-
-def _checked_xml(text: str) -> bytes:
-    """With its entities expanded: the RDF parser would set no limit to them, or to nesting."""
-    root = xml_root(text)
-    if RDF not in root.nsmap.values():
-        raise InputError(
-            f"It is XML whose root is <{etree.QName(root).localname}>, "
-            "and neither SKOS in RDF/XML nor a DSpace vocabulary."
-        )
-    return etree.tostring(root, encoding="utf-8")
 
 
 def _check_nesting(text: str) -> None:

@@ -8,6 +8,7 @@ from pyoxigraph import Quad
 
 from tagger.domain.taxonomy import Concept, Muted
 from tagger.errors import InputError
+from tagger.formats.vocabularies.cells import one_line
 from tagger.formats.vocabularies.draft import Draft, shown_language
 from tagger.formats.vocabularies.graph import Facts, Graph, collect, plain
 from tagger.formats.vocabularies.marks import is_retired_status, is_set
@@ -39,6 +40,7 @@ class _Reader:
         self._graph, self._warnings = graph, warnings
         # RDF has no order, so lists are sorted, unless the file says that Tagger wrote it.
         self.own_export = any("own export" in facts for facts in graph.values())
+        self._tidy = str.strip if self.own_export else one_line
         self._parents = defaultdict(list, {i: plain(f, "broader") for i, f in graph.items()})
         for id_, facts in graph.items():
             for child in plain(facts, "narrower"):
@@ -111,7 +113,7 @@ class _Reader:
             holder = self._graph.get(value, {}) if isinstance(value, str) else None
             found = former if holder and meaning == "name" and _is_retired(holder) else current
             for literal in [value] if holder is None else holder.get("text", ()):
-                if isinstance(literal, tuple) and (text := " ".join(literal[1].split())):
+                if isinstance(literal, tuple) and (text := self._tidy(literal[1])):
                     found.setdefault(literal[0], []).append(text)
         texts = former | current
         return {language: self._listed(texts[language]) for language in self._listed(texts)}

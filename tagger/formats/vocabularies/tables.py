@@ -86,6 +86,7 @@ def _check_rows(table: Table, own: Columns, tiers: list[Columns]) -> None:
 def _paths(table: Table, own: Columns, tiers: list[Columns], draft: Draft) -> list[levels.Path]:
     """One for each row, or none at all."""
     if tiers:
+        own.single.pop("path", None)
         return levels.level_paths(table, tiers, strict=not own.parents)
     certain = "path" in own.single
     if not certain and (own.parents or "uri" in own.single or list(own.labels) != [None]):

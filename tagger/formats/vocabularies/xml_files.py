@@ -1,0 +1,54 @@
+"""Checks a vocabulary's XML, and explains what is never expanded."""
+
+import re
+from contextlib import suppress
+
+from lxml import etree
+
+from tagger.errors import InputError, TooLargeError
+from tagger.formats.vocabularies.terms import RDF
+from tagger.markup import Element, parse_xml
+
+_EXTERNAL_ENTITY = re.compile(r"<!ENTITY\s+(?:%\s+)?(\S+)\s+(?:SYSTEM|PUBLIC)\b")
+
+
+class _NoTree:
+    """A parser's target that keeps nothing: a tree takes many times the file's size."""
+
+    def close(self) -> None:
+        pass
+
+
+def xml_root(text: str) -> Element:
+    try:
+        return parse_xml(_undeclared(text))
+    except InputError as error:
+        if entity := _EXTERNAL_ENTITY.search(text):
+            raise InputError(
+                f"Its entity {entity[1]} names another file or address, which is never read. "
+                "Put that text into the file itself."
+            ) from None
+        if "amplification" in str(error):
+            raise TooLargeError("Its XML entities expand to far more than the file.") from None
+        raise
+
+
+def plain_rdf_xml(text: str) -> bytes:
+    """Without entities, to which the RDF parser would set no limit, as it sets none to nesting."""
+    if RDF in text and "<!DOCTYPE" not in text:
+        content = _undeclared(text).encode()
+        with suppress(etree.XMLSyntaxError):  # which is explained below
+            etree.fromstring(content, etree.XMLParser(target=_NoTree()))
+            return content
+    root = xml_root(text)
+    if RDF not in root.nsmap.values():
+        raise InputError(
+            f"It is XML whose root is <{etree.QName(root).localname}>, "
+            "and neither SKOS in RDF/XML nor a DSpace vocabulary."
+        )
+    return etree.tostring(root, encoding="utf-8")
+
+
+def _undeclared(text: str) -> str:
+    """The text is decoded, so what its declaration says of the encoding is no longer true."""
+    return re.sub(r"\A\s*<\?xml\s[^>]*>", "", text)
