@@ -129,7 +129,7 @@ def _page(path: Path, number: int) -> pymupdf.Page:
         return _open(content)[number - 1]
     from tagger.extraction.images import open_image
 
-    return open_image(content)[number - 1]
+    return open_image(content, only=number)[number - 1]
 
 
 def draw_page(path: Path, number: int) -> bytes:

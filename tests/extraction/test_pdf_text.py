@@ -119,6 +119,8 @@ def test_running_lines_survive_once():
 def test_a_page_s_only_line_is_no_running_head():
     lines = [f"This is page {number}." for number in range(4)]
     assert read(*([(72, 60, line)] for line in lines)).split("\f") == lines
+    headed = ([(72, 40, "Log"), (72, 90, t), (300, 800, str(n))] for n, t in enumerate(lines))
+    assert read(*headed).split("\f") == [f"Log\n\n{lines[0]}", *lines[1:]]
 
 
 def test_a_manuscript_s_line_numbers_are_left_out():

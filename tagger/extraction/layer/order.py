@@ -112,7 +112,11 @@ def _bands(strips: list[Strip], em: float) -> Iterator[list[Strip]]:
     done = at = 0
     while at < len(strips):
         start, end, extents = at, at + 1, _extents(strips[at], em)
-        while end < len(strips) and _has_gutter(wider := _extents(strips[end], em, extents), em):
+        while end < len(strips):
+            wider = _extents(strips[end], em, extents)
+            short = sum(piece.width for piece in strips[end]) < NARROWEST_COLUMN * em
+            if not (_has_gutter(wider, em) or (short and wider == extents)):
+                break
             end, extents = end + 1, wider
         if _has_gutter(extents, em):
             # One column may begin higher, beside a picture or a short heading.

@@ -65,11 +65,11 @@ def _edge(sheet: Sheet, foot: bool) -> list[list[Line]]:
 def _known(
     sheet: Sheet, edges: list[list[list[Line]]], asides: list[Line], number: int
 ) -> dict[Key, float]:
-    outer = [line for edge in edges for block in edge for line in block]
-    if len(outer) == len(sheet.lines) and not any(
-        _PAGE_NUMBER.fullmatch(line.text) for line in outer
-    ):
-        outer = []  # a page's only text heads nothing
+    heads, feet = edges
+    if sum(map(len, heads + feet)) == len(sheet.lines):
+        # A page has a body, even if that is one line near the top.
+        heads, feet = (heads[:-1], feet) if heads else ([], feet[:-1])
+    outer = [line for block in heads + feet for line in block]
     return {key: line.baseline for line in outer + asides for key in _keys(line, number)}
 
 
