@@ -110,7 +110,7 @@ def _add_scans(
     written = {*layer.written, *(number for number in numbers if read[number].text)} - {*unread}
     problem = next(filter(None, (read[number].problem for number in unread)), "")
     if len(unread) > len(written) or not written:
-        garbled = 2 * len(layer.garbled) > len(unread)
+        garbled = not set(layer.garbled).isdisjoint(unread)
         cause = "The PDF's text layer is unreadable" if garbled else "The PDF has no text layer"
         if problem:
             raise UnreadScanError(f"{cause}, so it needs OCR. {problem}")
