@@ -127,19 +127,18 @@ def _piece(line: RawLine, drawn: int) -> Line | None:
     return Line(text, left, right, baseline, max(size, 0.1), bold, drawn)
 
 
+def _glyph(character: dict[str, Any], direction: Direction) -> Glyph:
+    left, _, right, _ = _turned(character["bbox"], direction)
+    return Glyph(character["c"], left, right, drawn=not character["synthetic"])
+
+
 def _set_anew(group: list[Line], raw: list[RawLine], direction: Direction) -> list[Line]:
     if not raw:
         return group
     glyphs = []
     for piece in group:
         characters = [
-            Glyph(
-                character["c"],
-                *_turned(character["bbox"], direction)[::2],
-                not character["synthetic"],
-            )
-            for span in raw[piece.drawn]["spans"]
-            for character in span["chars"]
+            _glyph(c, direction) for span in raw[piece.drawn]["spans"] for c in span["chars"]
         ]
         glyphs += clusters(characters, piece.size)
     main = max(group, key=lambda piece: piece.width)

@@ -109,7 +109,7 @@ def join_lines(lines: list[Line]) -> str:
 def _closed_up(text: str) -> str:
     """A space or two in Chinese or Japanese are meant. More come from OCR or justification."""
     closed, spaces = _SPACE_IN_HAN.subn("", text)
-    return closed if spaces > 2 else _SPREAD_OUT.sub("", text)
+    return str(closed if spaces > 2 else _SPREAD_OUT.sub("", text))
 
 
 def page_texts(sheets: list[Sheet], margins: list[Margins]) -> list[str]:

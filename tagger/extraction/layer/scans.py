@@ -44,7 +44,7 @@ def pictured_pages(document: pymupdf.Document, sheets: dict[int, Sheet]) -> list
 
 def erase_text(page: pymupdf.Page) -> None:
     """In memory only, so that OCR reads just what the text layer lacks."""
-    page.add_redact_annot(page.rect * page.derotation_matrix, fill=False, cross_out=False)
+    page.add_redact_annot(page.rect * page.derotation_matrix, cross_out=False)
     page.apply_redactions(pymupdf.PDF_REDACT_IMAGE_NONE, pymupdf.PDF_REDACT_LINE_ART_NONE)
 
 
