@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 
+OCR_DATA := .venv/share/tessdata-for-tests
+
 .PHONY: run test lint browser
 
 run: .venv/.installed
 	$(BIN)/tagger serve
 
 # One thread for each of the two processes: more threads than cores makes torch crawl.
-test: .venv/.installed-dev .venv-label-studio/.installed browser
+test: .venv/.installed-dev .venv-label-studio/.installed browser \
+      $(OCR_DATA)/rus.traineddata $(OCR_DATA)/deu.traineddata $(OCR_DATA)/heb.traineddata
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.installed-dev
@@ -32,6 +35,17 @@ lint: .venv/.installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-label-studio
 	$(BIN)/uv pip install --quiet --python .venv-label-studio label-studio==1.23.2
 	touch $@
+
+# Unpacked where Tagger does not look, so that tests can meet a language before and after it is
+# installed. Debian's package if there is one, else the same file from its makers.
+$(OCR_DATA)/%.traineddata: | .venv/.installed
+	mkdir -p $(OCR_DATA)
+	cd $(OCR_DATA) && if command -v apt-get; then \
+	  { apt-get download -qq tesseract-ocr-$* \
+	    || { apt-get update -qq && apt-get download -qq tesseract-ocr-$*; }; } \
+	  && dpkg --extract tesseract-ocr-$*_*.deb $* && find $* -name $*.traineddata -exec mv {} . ';' \
+	  && rm -r $* tesseract-ocr-$*_*.deb; \
+	else curl -fLO https://github.com/tesseract-ocr/tessdata_fast/raw/main/$*.traineddata; fi
 
 # The system's Chromium if there is one, else Debian's, else Playwright's.
 browser: .venv/.installed-dev

@@ -95,21 +95,22 @@ def _page(image: Image.Image, frame: int, mode: str) -> tuple[Image.Image, float
             across = down = LEAST_DPI
         if image.getexif().get(0x0112, 1) in (5, 6, 7, 8):  # orientations that swap the axes
             across, down = down, across
-        picture = _on_paper(ImageOps.exif_transpose(image), mode)
+        ImageOps.exif_transpose(image, in_place=True)
+        picture = _on_paper(image, mode)
     return picture, picture.width * 72 / across, picture.height * 72 / down
 
 
 def _on_paper(picture: Image.Image, mode: str) -> Image.Image:
     if picture.mode.startswith(("I", "F")):  # more than 8 bits, which Pillow would clip
-        values = np.asarray(picture, np.float32)
-        return Image.fromarray((values * (255 / (values.max() or 1))).astype(np.uint8)).convert(
-            mode
-        )
+        values = np.array(picture, np.float32)
+        values *= 255 / (values.max() or 1)
+        return Image.fromarray(values.astype(np.uint8)).convert(mode)
     if picture.mode == "LAB":
         return picture.getchannel("L").convert(mode)
     if not picture.has_transparency_data:
         return picture.convert(mode)
-    picture = picture.convert("RGBA")
+    if picture.mode != "RGBA":
+        picture = picture.convert("RGBA")
     opacity = picture.getchannel("A")
     # Light lettering on nothing would vanish on white.
     darkest = next((at for at, n in enumerate(picture.convert("L").histogram(opacity)) if n), 0)

@@ -13,7 +13,6 @@ from tagger.extraction.ocr_languages import (
     ENGLISH,
     FRAKTUR,
     LANGUAGES,
-    READ_AS_ENGLISH,
     STAGE,
     in_use,
     language,
@@ -59,10 +58,15 @@ def read_pictures(
     report()
     for picture in pictures:
         look = look_at(picture)
-        reading = search.read(picture, look)
-        problem = _problem(reading, look.script, languages)
-        lines = [] if problem else reading.legible
-        found.append(PageText(text_of(lines), heading_of(lines), problem))
+        # A book in a missing script is held sooner if its pages are only looked at.
+        missing = look.script != FRAKTUR and _missing(look.script, languages)
+        if missing and found and found[-1].problem == missing:
+            found.append(found[-1])
+        else:
+            reading = search.read(picture, look)
+            problem = _problem(reading, look.script, languages)
+            lines = [] if problem else reading.legible
+            found.append(PageText(text_of(lines), heading_of(lines), problem))
         report()
     return found
 
@@ -78,21 +82,26 @@ def hold_or_warn(cause: str, unread: dict[int, str], written: int, total: int) -
 
 
 def _problem(reading: Reading, script: str, chosen: tuple[str, ...]) -> str:
-    usable, lost = in_use(chosen), letters(reading.below(LEGIBLE))
-    script = _unread_script(reading, script)
-    codes = [each.code for each in LANGUAGES.values() if each.script == script]
-    if codes and not {script, *codes} & set(usable):
-        codes = codes if script == "Han" else codes[:1]
-        names = " and ".join(language(code).name for code in codes)
-        return f"Its writing looks like {script} script. For {names}, run {remedy(codes, chosen)}."
+    if missing := _missing(_unread_script(reading, script), chosen):
+        return missing
     found = reading.language
     # A language's data writes only its own letters, and guesses at the words that have others.
-    is_misread = found and found.code not in READ_AS_ENGLISH and reading.below(FLAWLESS)
-    if found and is_misread and not found.data_among(usable):
+    is_misread = found and found.code != ENGLISH and reading.below(FLAWLESS)
+    if found and is_misread and not found.data_among(in_use(chosen)):
         return f"It is in {found.name}. Run {remedy([found.code], chosen)}."
-    if lost > max(FEWEST_LETTERS, letters(reading.legible)):
+    if letters(reading.below(LEGIBLE)) > max(FEWEST_LETTERS, letters(reading.legible)):
         return f"Its writing cannot be read. {IF_FOREIGN} Otherwise, scan it again."
     return ""
+
+
+def _missing(script: str, chosen: tuple[str, ...]) -> str:
+    """Nothing if a language in use is written in the script."""
+    codes = [each.code for each in LANGUAGES.values() if each.script == script]
+    if not codes or {script, *codes} & set(in_use(chosen)):
+        return ""
+    codes = codes if script == "Han" else codes[:1]
+    names = " and ".join(language(code).name for code in codes)
+    return f"Its writing looks like {script} script. For {names}, run {remedy(codes, chosen)}."
 
 
 def _unread_script(reading: Reading, of_page: str) -> str:

@@ -73,8 +73,17 @@ _KNOWN = {
     "Thai": "tha th Thai",
     "Tibetan": "bod - Tibetan",
 }
-# These have next to no letters that English lacks, so their own data is not insisted on.
-READ_AS_ENGLISH = frozenset({"afr", "eus", "fil", "ind", "ita", "lat", "msa", "nld", "swa", "uzb"})
+# Data that has next to all the letters of other languages, whose own is then not insisted on.
+_ALSO_READS = {
+    "eng": ("afr", "eus", "fil", "ind", "ita", "lat", "msa", "nld", "swa", "uzb"),
+    "bos": ("hrv",),
+    "dan": ("nor",),
+    "hin": ("mar", "nep"),
+    "hrv": ("bos",),
+    "nor": ("dan",),
+    "rus": ("bul",),
+    "spa": ("glg",),
+}
 
 
 @dataclass(frozen=True)
@@ -85,8 +94,9 @@ class Language:
     script: str
 
     def data_among(self, codes: Sequence[str]) -> list[str]:
-        """Its own, and that for its whole script."""
-        return [each for each in (self.code, self.script) if each in codes]
+        """The best first: its own, that for its whole script, and that of a relative."""
+        relatives = (code for code, others in _ALSO_READS.items() if self.code in others)
+        return [each for each in (self.code, self.script, *relatives) if each in codes]
 
 
 LANGUAGES = {

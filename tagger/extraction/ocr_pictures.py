@@ -36,7 +36,7 @@ def picture_of_page(page: pymupdf.Page) -> Image.Image:
 
 
 def picture_of_frame(frame: Image.Image, width: float, height: float) -> Image.Image:
-    """`width` and `height` are in points."""
+    """The frame is grey. Its `width` and `height` are in points."""
     zoom = _side(width, height, max(frame.size)) / max(width, height)
     size = max(1, round(width * zoom)), max(1, round(height * zoom))
     return _level(_without_specks(frame.resize(size, Image.Resampling.LANCZOS)))

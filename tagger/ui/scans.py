@@ -5,7 +5,7 @@ import streamlit as st
 from tagger.services import ocr
 from tagger.ui.activity import rerun_on_change
 from tagger.ui.rows import rows
-from tagger.ui.visit import Visit, counted, errors_shown, rerun_with
+from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
 
 LISTED_SCANS = 5000
 LISTED_LONG_SCANS = 10
@@ -76,4 +76,5 @@ def _waiting(visit: Visit) -> None:
         st.caption(f"These are the newest {LISTED_SCANS:,}.")
     for document, (name, cause) in rows("held", {"File": 4, "Cause": 8}, held):
         name.text(document.name)
-        cause.text(ocr.held_cause(document))
+        parts = enumerate(ocr.held_cause(document).split("`"))  # the odd ones are commands
+        cause.markdown(" ".join(f"`{part}`" if at % 2 else plain(part) for at, part in parts))
