@@ -45,7 +45,8 @@ def picture_of_frame(frame: Image.Image, width: float, height: float) -> Image.I
 def is_evenly_lit(picture: Image.Image) -> bool:
     """Whether the paper is about as bright everywhere."""
     small = picture.reduce(max(1, max(picture.size) // 200))
-    darkest, brightest = np.percentile(small.filter(ImageFilter.MaxFilter(7)), (3, 97))
+    paper = np.asarray(small.filter(ImageFilter.MaxFilter(7)))
+    darkest, brightest = np.percentile(paper, (3, 97))
     return bool(darkest > 0.8 * brightest)
 
 
@@ -69,7 +70,8 @@ def _level(picture: Image.Image) -> Image.Image:
     def sharpness(degrees: float) -> float:
         slope = math.tan(math.radians(degrees))
         profiles = (np.rint(each).astype(int) for each in (ys - slope * xs, xs + slope * ys))
-        return max(np.square(np.diff(np.bincount(each - each.min()))).sum() for each in profiles)
+        steps = (np.diff(np.bincount(each - each.min())) for each in profiles)
+        return max(float(np.square(each).sum()) for each in steps)
 
     skew = float(max(np.arange(-MOST_SKEW, MOST_SKEW + 0.1, 0.25), key=sharpness))
     if abs(skew) < HARMLESS_SKEW:

@@ -16,6 +16,7 @@ from tagger.extraction.ocr_languages import FRAKTUR, LANGUAGES, Language, langua
 FAINT, LEGIBLE, SURE = 45, 60, 80
 CERTAIN_TURN = 7
 SAMPLE_LINES, SAMPLE_MARGIN = 8, 8
+HAN_SCRIPTS = ("Han", "Japanese")  # they share most of their characters
 LANGUAGES_AT_ONCE = 3
 FRUITLESS_TRIALS = 4  # after which a document's pages try only the script that they seem to have
 
@@ -145,12 +146,12 @@ class Search:
         best, score = "", max(LEGIBLE, confidence(doubtful)) + 5
         seems = look_at(sample).script or script
         for code in self._candidates(reading.codes, seems, confidence(doubtful) < LEGIBLE):
+            if score > SURE and language(code).script not in (seems, *HAN_SCRIPTS):
+                continue
             self._alive()
             lines = recognise(sample, [code], columns=False)
             if confidence(lines) > score and letters(lines) > 3:
                 best, score = code, confidence(lines)
-            if score > SURE + 10:
-                break
         if not best:
             self._fruitless += confidence(doubtful) < LEGIBLE
             return reading
@@ -160,8 +161,8 @@ class Search:
 
     def _candidates(self, tried: Sequence[str], script: str, is_lost: bool) -> list[str]:
         found = self._of_script(script)[:2]
-        if script in ("Han", "Japanese"):  # they share most of their characters
-            found += self._of_script("Han") + self._of_script("Japanese")
+        if script in HAN_SCRIPTS:
+            found += [code for each in HAN_SCRIPTS for code in self._of_script(each)]
         if is_lost and self._fruitless < FRUITLESS_TRIALS:
             scripts = dict.fromkeys(language(code).script for code in self._usable)
             found += [self._of_script(each)[0] for each in scripts]
