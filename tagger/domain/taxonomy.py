@@ -44,7 +44,9 @@ class Concept:
 
     @property
     def note(self) -> str:
-        return self.notes.get("") or self.notes.get("en") or next(iter(self.notes.values()), "")
+        varieties = (code for code in self.notes if code.startswith("en-"))
+        codes = ("", "en", *varieties, *self.notes)
+        return next(filter(None, map(self.notes.get, codes)), "")
 
 
 class Taxonomy:

@@ -82,6 +82,19 @@ def test_one_tree_in_many_forms(content):
     assert names(read(content)) == NAMES
 
 
+@pytest.mark.parametrize(
+    "labels", [["Age > 65", "Age"], ["France", "France--History"], ["I/O", "I"]]
+)
+def test_names_are_not_taken_for_paths(labels):
+    tree = read("id,label\n" + "".join(f"{n},{label}\n" for n, label in enumerate(labels)))
+    assert names(tree) == {label: [] for label in labels}
+
+
+def test_named_levels_from_right_to_left():
+    tree = read("topic_id,topic_name,field_id,field_name\n7,Dance,1,Arts\n8,Film,1,Arts\n")
+    assert parents(tree) == {"1": (), "7": ("1",), "8": ("1",)}
+
+
 def test_a_workbook_of_codes_with_names_in_each_language():
     header = ["URI", "Level1/NewsCode", "Level2/NewsCode", "RetiredDate", "Name (dk)"]
     rows = [
@@ -206,6 +219,7 @@ def test_a_stored_taxonomy_whose_ids_are_names_keeps_them(text):
         ("It was a dark night.\n  Nobody came.\nSo we left.\n", "running text"),
         ("Optics\n  BT Physics\n  NT Lenses\n", "printed thesaurus"),
         ("[Term]\nid: GO:1\nname: cell\n", "markup or a program"),
+        ("Adresse,Stand\nhttp://x.org/1,alt\nhttp://x.org/2,neu\n", "No header row"),
         ("<html lang='en'><body/></html>", "root is <html>"),
         ('{"name": "Arts", "children": []}', "needs a JSON-LD @context"),
         (zipped({"a.csv": "id,label\n", "b.csv": "id,label\n"}), r"several files \(a.csv, b.csv\)"),

@@ -120,7 +120,7 @@ def _ranks(table: Table) -> list[Columns]:
     found = []
     for rank in _grouped({at: rank_of(each) for at, each in enumerate(table.header)}).values():
         names = [cells[at] for at in list(rank.labels.values())[:1] for _, cells in table.rows]
-        if not all(map(is_code, filter(None, names))):
+        if names and (rank.codes() or not all(map(is_code, filter(None, names)))):
             found.append((rank, set(names)))
     if found and "" not in found[0][1] | found[-1][1] and len(found[0][1]) > len(found[-1][1]):
         found.reverse()

@@ -24,7 +24,7 @@ _USUAL = {
     "uri": _CONCEPT + r"(uri|url|iri)",
     "notation": _CONCEPT + r"(notation|code|no|nr|num|number)",
     "parent": rf"(parents?|broader) ?{_CONCEPT}{_NAMED_BY}{_NUMBERED}",
-    "label": rf"(pref ?|preferred )?{_CONCEPT}(label|name|term)",
+    "label": rf"(pref ?|preferred ?)?{_CONCEPT}(label|name|term)",
     "synonyms": r"(synonyms?|alt(ernat(iv)?e)? ?(label|name|term)s?|aliases|used for|uf)"
     + _NUMBERED,
     "note": r"(scope ?)?notes?|description|definition",

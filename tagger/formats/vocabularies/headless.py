@@ -71,6 +71,8 @@ def _read_annif(table: Table, rows: list[Row], draft: Draft) -> bool:
                 raise InputError(tables.NO_HEADER)
             label = [match[2]] if match[2] else []
             subjects.append((number, [match[1] or match[3], *label, *cells[1:]]))
+        elif len(cells) > 1 and not subjects:
+            raise InputError(tables.NO_HEADER)
         elif subjects:
             raise InputError(
                 f"{table.place(number)} does not begin with a <URI>, as the others do."
@@ -123,8 +125,9 @@ def _read_paths(table: Table, lines: list[Line], has_cells: bool, draft: Draft) 
     if not separator and (has_cells or len(rows) < 2):
         raise InputError(tables.NO_HEADER)
     refuse_other_text(name for _, cells in rows for name in split_path(cells[-1], separator)[-1:])
+    heading = "path" if separator else "label"
     if rows is coded:
-        _read_as(["id", "label"], rows, table, draft)
+        _read_as(["id", heading], rows, table, draft)
     else:
         body = without_title(lines, table, draft, separator)
-        _read_as(["label"], rows[len(rows) - len(body) :], table, draft)
+        _read_as([heading], rows[len(rows) - len(body) :], table, draft)

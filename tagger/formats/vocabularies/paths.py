@@ -1,6 +1,7 @@
 """Finds the separator in paths such as Science > Physics > Optics."""
 
 from collections import Counter
+from typing import Literal
 
 _PLAIN = (">", "::", "»", "\u203a", "→", "->", "=>", ">>", "||")  # hardly ever a part of a name
 _DOUBTFUL = ("--", "|", "/", "\\", " - ", " \u2013 ", "—", ":", ";")
@@ -11,8 +12,9 @@ def split_path(path: str, separator: str) -> list[str]:
     return [name for step in steps if (name := step.strip())]
 
 
-def find_separator(cells: list[str], *, certain: bool = False) -> str:
-    """Empty if the cells are only names. `certain` says that a heading calls them paths."""
+def find_separator(cells: list[str], heading: Literal["path", "label", ""] = "") -> str:
+    """Empty if the cells are only names. The `heading` says what they are likely to be."""
+    certain = heading == "path"
     stride = len(cells) // 20_000 + 1
     sample = [cell for at, cell in enumerate(cells) if cell and at // 1000 % stride == 0]
     best, found = (0, 0), ""
@@ -28,10 +30,12 @@ def find_separator(cells: list[str], *, certain: bool = False) -> str:
             if fit[1] >= listed:
                 (fitting, listed), mark = fit, spaced
         common = 2 * len(holding) >= len(sample)
-        if mark.strip() in _PLAIN:
+        if heading == "label":  # as "Age > 65" and "France--History" are
+            convincing = mark.strip() in _PLAIN and common and fitting > 1
+        elif mark.strip() in _PLAIN:
             convincing = certain or common or listed > 0
         else:
-            convincing = (certain and common) or (fitting > 0 and 3 * fitting >= len(sample))
+            convincing = (certain and (common or listed > 0)) or 3 * fitting >= len(sample)
         # Of > and ->, which split the same cells, the longer is meant.
         rank = (1 + fitting + listed, len(mark.strip()) if found.strip() in mark else 0)
         if convincing and rank > best:

@@ -9,7 +9,7 @@ from tagger.formats.vocabularies import depths, levels, links
 from tagger.formats.vocabularies.cells import value
 from tagger.formats.vocabularies.columns import Columns, find_columns
 from tagger.formats.vocabularies.draft import Draft, Earlier
-from tagger.formats.vocabularies.headings import level_of
+from tagger.formats.vocabularies.headings import level_of, meanings
 from tagger.formats.vocabularies.paths import find_separator, split_path
 
 NO_HEADER = (
@@ -91,10 +91,10 @@ def _paths(table: Table, own: Columns, tiers: list[Columns], draft: Draft) -> li
     certain = "path" in own.single
     if not certain and (own.parents or "uri" in own.single or list(own.labels) != [None]):
         return []
-    cells = [
-        value(row[own.single["path"] if certain else own.labels[None]]) for _, row in table.rows
-    ]
-    separator = find_separator(cells, certain=certain)
+    column = own.single["path"] if certain else own.labels[None]
+    cells = [value(row[column]) for _, row in table.rows]
+    vague = not certain and meanings(table.header[column])[0].rare  # such as "Category"
+    separator = find_separator(cells, "path" if certain else "" if vague else "label")
     if not certain:
         stored = any(separator in cell and draft.earlier.get(cell) == () for cell in cells)
         if not separator or stored or "depth" in own.single:

@@ -38,7 +38,8 @@ def plain_rdf_xml(text: str) -> bytes:
     if RDF in text and "<!DOCTYPE" not in text:
         content = _undeclared(text).encode()
         with suppress(etree.XMLSyntaxError):  # which is explained below
-            etree.fromstring(content, etree.XMLParser(target=_NoTree()))
+            parser = etree.XMLParser(target=_NoTree())  # type: ignore[call-overload]
+            etree.fromstring(content, parser)
             return content
     root = xml_root(text)
     if RDF not in root.nsmap.values():
