@@ -7,11 +7,11 @@ from tagger.errors import InputError
 from tagger.extraction import hypertext, markdown
 from tagger.extraction.cleaning import clean, join_broken_words
 from tagger.extraction.finishing import finish
+from tagger.extraction.garbling import is_garbled
 from tagger.extraction.refusals import SAVE_AS
 from tagger.files import decode_text
 
 SNIFFED_CHARACTERS = 20_000
-LETTERS_A_STRAY = 5  # beyond ASCII; code pages form far fewer by chance
 
 _PROLOGUE = re.compile(r"(?:\s++|<\?[^>]*+>|<!--.*?-->)*+", re.DOTALL)
 _PAGE = re.compile(r"<(!doctype[^>\[]{,80}html|(html|head|body)[\s>])", re.IGNORECASE)
@@ -27,13 +27,20 @@ _DATA = {
     "an RDF vocabulary": re.compile(r"(#.*\s+)*+@(prefix|base) |(<http\S+> ){2}"),
     "a MIME message (EML or MHTML)": _MIME,
 }
-_LATIN_LABEL = re.compile(rb"(?i)(charset|encoding)=[\"']?(iso-8859-1|windows-1252)\b")
-_NOT_LATIN = re.compile(rb"[\xc0-\xff]{5}")
 _UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1a\x80-\x9f\ue000-\uf8ff]")
 
 
 def read_plain(content: bytes) -> Extraction:
-    text = _decode(content)
+    found = _read(_decode(content))
+    if is_garbled(found.text.body[:SNIFFED_CHARACTERS].splitlines()):
+        raise InputError(
+            "Its text is garbled. It may mix two encodings, or name a wrong one. "
+            "Open it where it looks right, and save it as UTF-8."
+        )
+    return found
+
+
+def _read(text: str) -> Extraction:
     start = "\n".join(_PROLOGUE.sub("", text, count=1)[:SNIFFED_CHARACTERS].splitlines())
     if not (_PAGE.match(start) or _wraps_page(text, start)):
         _refuse_data(text, start)
@@ -68,14 +75,6 @@ def _wraps_page(text: str, start: str) -> bool:
 
 
 def _decode(content: bytes) -> str:
-    # Editors of web pages wrote this label whatever the script, and it fits any bytes.
-    if _NOT_LATIN.search(content) and _LATIN_LABEL.search(content, 0, 4096):
-        content = _LATIN_LABEL.sub(b"", content, count=2)
-    # One stray byte would have a whole UTF-8 file taken for some code page.
-    lenient = content.decode(errors="ignore")
-    strays = len(content) - len(lenient.encode())
-    if 0 < strays * LETTERS_A_STRAY <= len(lenient) - len(lenient.encode("ascii", "ignore")):
-        content = lenient.encode()
     try:
         text = decode_text(content)
     except InputError as error:

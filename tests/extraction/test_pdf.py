@@ -7,7 +7,7 @@ from tagger.domain.progress import silent
 from tagger.errors import InputError, TooLargeError, UnreadScanError
 from tagger.extraction import ocr
 from tagger.extraction import pdf as reader
-from tagger.extraction.layer.garbling import is_garbled
+from tagger.extraction.garbling import is_garbled
 from tagger.extraction.layer.reading import read_layer
 from tagger.extraction.pdf import draw_page, read_pdf
 from tests.samples import SHIPS, STARS, locked_pdf, pdf

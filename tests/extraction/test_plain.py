@@ -6,6 +6,7 @@ import pytest
 from tagger.errors import InputError
 from tests.packages import compound_file, lines, odf, packed, read
 
+PROSE = "Большие деревья растут на берегу холодного северного моря уже много лет."
 GERMAN = "Über Bäume\n\nDie größten Bäume wachsen an der Küste, und ihr Holz kostet viel."
 TEXTS = {
     GERMAN: "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le cp1252 mac_roman",
@@ -31,8 +32,17 @@ def test_an_accent_far_into_a_file():
     assert read("plain words " * 40_000 + GERMAN).text.body.endswith(GERMAN)
 
 
-def test_a_stray_byte_does_not_garble_the_rest():
-    assert read(GERMAN.encode() + b" \x96 Ende").text.body.startswith(GERMAN)
+@pytest.mark.parametrize(
+    "content",
+    [
+        b" caf\xe9 ".join([(f"{PROSE} " * 8).encode()] * 2),
+        b'<html><meta charset="iso-8859-1"><p>' + PROSE.encode("cp1251"),
+    ],
+    ids=["mixed", "mislabelled"],
+)
+def test_garbled_text_is_refused(content):
+    with pytest.raises(InputError, match="garbled"):
+        read(content)
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_titles(head, headings, title):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1251", "utf-16"])
-@pytest.mark.parametrize("label", ["", "utf-8", "iso-8859-1"])
+@pytest.mark.parametrize("label", ["", "utf-8"])
 def test_a_missing_or_wrong_charset(encoding, label):
     head = f'<meta charset="{label}">' if label else ""
     assert lines(page(f"<p>{RUSSIAN}</p>", head).encode(encoding)) == [RUSSIAN]

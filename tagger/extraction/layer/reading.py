@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import pymupdf
 
 from tagger.domain.progress import Progress
-from tagger.extraction.layer.garbling import is_garbled, is_noise
+from tagger.extraction.garbling import is_garbled, is_noise
 from tagger.extraction.layer.line import Sheet
 from tagger.extraction.layer.page import read_sheet
 from tagger.extraction.layer.paragraphs import page_texts

@@ -1,4 +1,4 @@
-"""Tells a text layer whose fonts name the wrong characters for their glyphs."""
+"""Tells a text that has the wrong characters, through its fonts or its encoding."""
 
 import re
 import unicodedata
@@ -10,6 +10,8 @@ GARBLED_SHARE = 0.3  # of a page's characters
 _UNMAPPED = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ufffd\ue000-\uf8ff\U000f0000-\U0010ffff]")
 # Real words hold a few of these. Cyrillic or Greek that is read as Latin holds nothing else.
 _SELDOM = re.compile("[\u00a1-\u02ff\u2500-\u27bf]")
+# Pieces of a drawn box, other than its upright lines, among letters.
+_BOXED_IN = re.compile(r"\w[\u2504-\u254f\u2552-\u259f]\w")
 _FIGURE = re.compile(r"\d{3}|\d[.,]\d|\d\d%")
 _WORD = re.compile(r"\S{4,}")
 # Each alphabet's commonest letters make up two thirds of a text, and two fifths of a cipher.
@@ -56,7 +58,7 @@ def _is_impossible(word: str) -> bool:
     if word.isascii() and word.isprintable():
         return False
     varied = len(set(word)) > 2  # not a rule or a row of dots
-    if 3 * len(_UNMAPPED.findall(word)) >= len(word):
+    if 3 * len(_UNMAPPED.findall(word)) >= len(word) or _BOXED_IN.search(word):
         return True
     if len(word) > 3 and varied and len(_SELDOM.findall(word)) >= 0.75 * len(word):
         return not all("\u2500" <= character <= "\u259f" for character in word)  # a drawn box
