@@ -7,8 +7,7 @@ from pydantic import BaseModel, Field
 
 from tagger.api.fields import Number
 from tagger.domain.queue import DEFAULT_ORDER, Order, View
-from tagger.extraction.language import normal_code
-from tagger.services import queue
+from tagger.services import library, queue
 from tagger.services.home import Home
 from tagger.services.taxonomies import find_taxonomy
 
@@ -40,7 +39,7 @@ def queue_routes(home: Home) -> APIRouter:
         request: Request, body: NextBody, taxonomy: str | None = None
     ) -> dict[str, str | None]:
         user, entry = request.state.user, find_taxonomy(home, taxonomy)
-        language = normal_code(body.language) if body.language else None
+        language = library.stored_language(home, body.language) if body.language else None
         view = View(body.order or DEFAULT_ORDER, body.branch or None, body.batch, language)
         id_ = queue.hand_out(home, user, entry, body.desk, view, body.skipped, body.held)
         return {"id": id_, "order": view.order}

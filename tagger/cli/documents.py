@@ -16,6 +16,7 @@ from tagger.cli.terminal import (
     paths_argument,
     printable,
     progress_display,
+    settings,
     taxonomy_option,
 )
 from tagger.domain.catalogues import Roles
@@ -30,6 +31,15 @@ if TYPE_CHECKING:
 TAGGED_AT_ONCE = 256
 
 
+def _ocr_languages() -> tuple[str, ...]:
+    """Without making a home, which `extract` does not need."""
+    if not settings().home.is_dir():
+        return ()
+    from tagger.services.ocr import chosen_languages
+
+    return chosen_languages(open_home())
+
+
 @click.command()
 @click.argument("path", type=Path)
 @column_options
@@ -38,7 +48,7 @@ def extract(path: Path, roles: Roles) -> None:
     from tagger.services.loose_records import records_in
 
     report = Report()
-    for given, record in records_in([path], report, roles):
+    for given, record in records_in([path], report, roles, _ocr_languages()):
         title, body = record.text.title, record.text.body.replace(PAGE_BREAK, "\n\n")
         # A file's title is already part of its text; a record's is not.
         click.echo(f"{title}\n{body}" if title and given.format else body)
@@ -68,7 +78,7 @@ def suggest(paths: tuple[Path, ...], as_json: bool, taxonomy: str | None, roles:
     home, report = open_home(), Report()
     entry = find_taxonomy(home, taxonomy)
     with progress_display() as progress:
-        records = _named(list(records_in(paths, report, roles, (), progress)))
+        records = _named(list(records_in(paths, report, roles, _ocr_languages(), progress)))
         if records:
             from tagger.services.suggesting import LiveModels
 

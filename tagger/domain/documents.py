@@ -12,6 +12,7 @@ import regex
 from tagger.domain.subjects import Source, Subject
 
 PAGE_BREAK = "\f"
+LISTED_PAGES = 10
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # Scripts without spaces are read a character at a time; names then match as runs of characters.
@@ -62,6 +63,12 @@ class Record:
     labels: tuple[str, ...] | None = None
     subjects: tuple[Subject, ...] = ()  # matching turns these into labels
     source: Source | None = None
+
+
+def listed_pages(numbers: list[int], total: int) -> str:
+    """For a message. The numbers count from 0."""
+    listed = ", ".join(str(number + 1) for number in numbers[:LISTED_PAGES])
+    return f"{listed}{' and more' * (len(numbers) > LISTED_PAGES)} (of {total})"
 
 
 def shown_name(name: str) -> str:

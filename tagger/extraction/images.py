@@ -11,7 +11,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from tagger.domain.documents import PAGE_BREAK, Extraction, Text
 from tagger.domain.progress import Progress
-from tagger.errors import InputError, TooLargeError, UnreadScanError
+from tagger.errors import InputError, TooLargeError
 from tagger.extraction import ocr
 from tagger.extraction.ocr_pictures import picture_of_frame
 from tagger.settings import MAX_PAGES
@@ -30,8 +30,6 @@ def read_image(content: bytes, languages: tuple[str, ...], progress: Progress) -
     pages = ocr.read_pictures(pictures, len(frames), languages, progress)
     unread = {number: page.problem for number, page in enumerate(pages) if page.problem}
     written = sum(any(map(str.isalpha, page.text)) for page in pages)
-    if not (unread or written):
-        raise UnreadScanError(f"OCR found no words in the image. {ocr.IF_FOREIGN}")
     warning = ocr.hold_or_warn("The image has no text layer", unread, written, len(pages))
     title = next((page.title for page in pages if page.text), "")
     body = PAGE_BREAK.join(page.text for page in pages)

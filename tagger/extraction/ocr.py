@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pymupdf
 from PIL import Image
 
+from tagger.domain.documents import listed_pages
 from tagger.domain.progress import Progress
 from tagger.errors import UnreadScanError
 from tagger.extraction.ocr_engine import confidence, look_at
@@ -24,7 +25,6 @@ from tagger.extraction.ocr_text import heading_of, text_of
 
 FEWEST_LETTERS = 30  # a photograph's grain can pass for fewer
 BLURRED, FLAWLESS = 75, 92  # confidences
-LISTED_PAGES = 10
 IF_FOREIGN = "If it is print in another language, `tagger ocr` shows how to add that."
 
 
@@ -74,11 +74,12 @@ def read_pictures(
 def hold_or_warn(cause: str, unread: dict[int, str], written: int, total: int) -> str:
     """Holds a document that is mostly unread. `unread` has the problems by page, from 0."""
     problem = next(filter(None, unread.values()), "")
-    if len(unread) > written:
+    if problem and len(unread) > written:
         raise UnreadScanError(f"{cause}, so it needs OCR. {problem}")
-    listed = ", ".join(str(number + 1) for number in list(unread)[:LISTED_PAGES])
-    more = " and more" * (len(unread) > LISTED_PAGES)
-    return f"Pages that OCR could not read: {listed}{more} (of {total}). {problem}" * bool(unread)
+    if not written or len(unread) > written:
+        raise UnreadScanError(f"{cause}, and OCR found no words in it. {IF_FOREIGN}")
+    listed = listed_pages(list(unread), total)
+    return f"Pages that OCR could not read: {listed}. {problem}".strip() if unread else ""
 
 
 def _problem(reading: Reading, script: str, chosen: tuple[str, ...]) -> str:

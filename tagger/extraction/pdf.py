@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pymupdf
 
-from tagger.domain.documents import PAGE_BREAK, Extraction, Text
+from tagger.domain.documents import PAGE_BREAK, Extraction, Text, listed_pages
 from tagger.domain.progress import Progress, silent
-from tagger.errors import InputError, TooLargeError, UnreadScanError
+from tagger.errors import InputError, TooLargeError
 from tagger.extraction.cleaning import join_broken_words
 from tagger.extraction.layer.reading import Layer, read_layer
 from tagger.extraction.layer.scans import erase_text
@@ -17,7 +17,6 @@ from tagger.settings import MAX_PAGES
 
 IMAGE_PIXELS = 1600  # along the longer side
 PLACEHOLDER_CHARACTERS = 1500
-LISTED_PAGES = 10
 _AGAIN = "Download or export it again."
 _ASKS_FOR_VIEWER = re.compile(r"Adobe|Acrobat|PDF.(viewer|reader|portfolio)", re.IGNORECASE)
 
@@ -34,15 +33,16 @@ def read_pdf(
 
     warnings = []
     if layer.garbled or layer.pictured:
-        warnings += _add_scans(document, layer, languages, progress)
+        warnings.append(_add_scans(document, layer, languages, progress))
     if layer.lost:
-        warnings.append(f"The PDF is damaged. Missing pages: {_listed(layer.lost, layer)}.")
+        missing = listed_pages(layer.lost, len(layer.pages))
+        warnings.append(f"The PDF is damaged. Missing pages: {missing}.")
     elif cut_off:
         warnings.append("The PDF is damaged, so some of its text may be missing.")
     body = join_broken_words(PAGE_BREAK.join(layer.pages))
     if not any(map(str.isalpha, body)):
         raise InputError("The PDF holds no words.")
-    return Extraction(Text(layer.title, body), len(layer.pages), " ".join(warnings))
+    return Extraction(Text(layer.title, body), len(layer.pages), " ".join(warnings).strip())
 
 
 def _open(content: bytes) -> pymupdf.Document:
@@ -90,8 +90,8 @@ def _refuse_placeholder(document: pymupdf.Document, pages: list[str]) -> None:
 
 def _add_scans(
     document: pymupdf.Document, layer: Layer, languages: tuple[str, ...], progress: Progress
-) -> list[str]:
-    """Puts what OCR reads into the layer's pages, and returns warnings."""
+) -> str:
+    """Puts what OCR reads into the layer's pages, and returns any warning."""
     from tagger.extraction import ocr
 
     for number in layer.pictured:
@@ -108,20 +108,10 @@ def _add_scans(
         layer.pages[number] = "\n\n".join(filter(None, [found.text, layer.pages[number]]))
 
     written = {*layer.written, *(number for number in numbers if read[number].text)} - {*unread}
-    problem = next(filter(None, (read[number].problem for number in unread)), "")
-    if len(unread) > len(written) or not written:
-        garbled = not set(layer.garbled).isdisjoint(unread)
-        cause = "The PDF's text layer is unreadable" if garbled else "The PDF has no text layer"
-        if problem:
-            raise UnreadScanError(f"{cause}, so it needs OCR. {problem}")
-        raise InputError(f"{cause}, and OCR found no words on its pages.")
-    listed = f"Pages without a readable text layer: {_listed(unread, layer)}. {problem}"
-    return [listed.strip()] if unread else []
-
-
-def _listed(numbers: list[int], layer: Layer) -> str:
-    listed = ", ".join(str(number + 1) for number in numbers[:LISTED_PAGES])
-    return f"{listed}{' and more' * (len(numbers) > LISTED_PAGES)} (of {len(layer.pages)})"
+    garbled = not set(layer.garbled).isdisjoint(unread)
+    cause = "The PDF's text layer is unreadable" if garbled else "The PDF has no text layer"
+    problems = {number: read[number].problem for number in unread}
+    return ocr.hold_or_warn(cause, problems, len(written), len(layer.pages))
 
 
 def _page(path: Path, number: int) -> pymupdf.Page:

@@ -7,7 +7,7 @@ from tagger.errors import InputError
 from tagger.extraction import hypertext, markdown
 from tagger.extraction.cleaning import clean, join_broken_words
 from tagger.extraction.finishing import finish
-from tagger.extraction.garbling import is_garbled
+from tagger.extraction.garbling import FEWEST_CHARACTERS, is_garbled
 from tagger.extraction.refusals import SAVE_AS
 from tagger.files import decode_text
 
@@ -32,7 +32,8 @@ _UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1a\x80-\x9f\ue000-\uf8ff]")
 
 def read_plain(content: bytes) -> Extraction:
     found = _read(_decode(content))
-    if is_garbled(found.text.body[:SNIFFED_CHARACTERS].splitlines()):
+    sample = found.text.body[:SNIFFED_CHARACTERS]
+    if len(sample) > FEWEST_CHARACTERS and is_garbled(sample.splitlines()):
         raise InputError(
             "Its text is garbled. It may mix two encodings, or name a wrong one. "
             "Open it where it looks right, and save it as UTF-8."
@@ -81,5 +82,5 @@ def _decode(content: bytes) -> str:
         raise InputError(f"{error} {SAVE_AS}") from None
     start = text[:SNIFFED_CHARACTERS].rstrip("\0\x1a")
     if len(_UNPRINTABLE.findall(start)) > len(start) / 20:
-        raise InputError(f"It is not a text file (its content is binary). {SAVE_AS}")
+        raise InputError(f"It is not a text file: its content is binary or garbled. {SAVE_AS}")
     return text

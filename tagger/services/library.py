@@ -6,6 +6,7 @@ from pathlib import Path
 from tagger.domain.accounts import User
 from tagger.domain.documents import ReadState, Text
 from tagger.errors import NotFoundError
+from tagger.extraction.language import normal_code
 from tagger.services.bin import remove_unused_files
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry
@@ -24,6 +25,13 @@ def count_documents(home: Home, entry: TaxonomyEntry | None) -> Counts:
 def list_facets(home: Home) -> facets.Facets:
     with home.database.read() as connection:
         return facets.find(connection)
+
+
+def stored_language(home: Home, typed: str) -> str:
+    """Records of releases up to 0.4 kept codes such as "en-gb" and "eng"."""
+    code = typed.lower().replace("_", "-")
+    with home.database.read() as connection:
+        return code if facets.has_language(connection, code) else normal_code(code) or code
 
 
 def find_document(home: Home, id_: str) -> Document:

@@ -32,3 +32,7 @@ def find(connection: sa.Connection) -> Facets:
         [Batch(row.pk, row.name, row.created) for row in connection.execute(newest)],
         list(connection.scalars(languages)),
     )
+
+
+def has_language(connection: sa.Connection, code: str) -> bool:
+    return bool(connection.scalar(sa.select(sa.exists().where(documents.c.language == code))))

@@ -30,7 +30,7 @@ def test_desks_share_the_queue(home, entry, add_records, post):
     assert post("queue/hold", desk="a", id="d0").json() == {"holder": None}
     assert post("queue/release", desk="a").json() == {}
     assert post("queue/hold", "second", desk="b", id="d0").json() == {"holder": None}
-    assert post("queue/next", desk="a", branch="arts", language="en").json()["id"] == "d5"
+    assert post("queue/next", desk="a", branch="arts", language="ENG").json()["id"] == "d5"
     assert post("queue/next", desk="a", order=None, batch=99).json()["id"] is None
 
     with ThreadPoolExecutor(8) as pool:

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tagger.errors import InputError, TooLargeError
 from tagger.extraction import parts
+from tagger.extraction.web import read_page
 from tests.packages import STRICT_WORD, WORD, docx, lines, odf, paragraph, pptx, read, run, shape
 
 PICTURE = '<w:p><w:r><w:drawing><a:blip r:embed="r0"/></w:drawing></w:r></w:p>'
@@ -184,6 +185,7 @@ def test_every_format_gives_back_its_paragraphs(texts):
         pptx(*map(shape, marked)),
         odf("".join(f"<text:p>{text}</text:p>" for text in marked)),
         rf"{{\rtf1 {rtf}}}",
-        "".join(f"<p>{text}</p>" for text in marked),
     ]
     assert [lines(file) for file in files] == [texts] * len(files)
+    page = read_page("".join(f"<p>{text}</p>" for text in marked))
+    assert list(filter(None, page.text.body.splitlines())) == texts

@@ -123,7 +123,7 @@ def test_which_pages_go_to_ocr():
 def test_unread_pages_hold_the_document_if_they_are_most(monkeypatch):
     unread = ocr.PageText(problem="Install Russian.")
     monkeypatch.setattr(ocr, "read_pages", lambda pages, *_: [unread] * len(pages))
-    warning = "Pages without a readable text layer: 2 (of 3). Install Russian."
+    warning = "Pages that OCR could not read: 2 (of 3). Install Russian."
     assert read_pdf(pdf(STARS, None, SHIPS)).warning == warning
     with pytest.raises(UnreadScanError, match=r"no text layer, so it needs OCR\. Install Russian"):
         read_pdf(pdf(STARS, None, None))

@@ -35,7 +35,9 @@ def test_an_accent_far_into_a_file():
 @pytest.mark.parametrize(
     "content",
     [
-        b" caf\xe9 ".join([(f"{PROSE} " * 8).encode()] * 2),
+        b" caf\xe9 ".join(
+            [("Уголовное законодательство состоит из настоящего Кодекса. " * 8).encode()] * 2
+        ),
         b'<html><meta charset="iso-8859-1"><p>' + PROSE.encode("cp1251"),
     ],
     ids=["mixed", "mislabelled"],
