@@ -62,6 +62,7 @@ def zipped(files):
         "code,level,title\n700,1,Arts\n300,1,Law\n790,2,Dance\n770,2,Film\n793,3,Tango\n",
         "Code,Parent code,Description\n01,NULL,Arts\n02,1,Dance\n03,2.0,Tango\n"
         "04,01,Film\n05,0,Law\n",
+        "id,level,name\n00,1,Law\n01,1,Arts\n02,2,Dance\n03,3,Tango\n04,2,Film\n",
         "Sigel,parent,name\na,,Arts\nb,a,Dance\nc,b,Tango\nd,a,Film\ne,,Law\n",
         "id,parent,language,label\na,,en,Arts\na,,de,Kunst\nb,a,en,Dance\nc,b,en,Tango\n"
         "d,a,en,Film\ne,,en,Law\n",

@@ -22,12 +22,15 @@ few = settings(max_examples=20)
 
 def tree_of(taxonomy):
     """With only first parents, and a name of its own for each concept."""
-    return distinct(Taxonomy(replace(c, parents=c.parents[:1]) for c in taxonomy.concepts.values()))
+    concepts = taxonomy.concepts.values()
+    # Lines that nearly all hold a separator are a table without a header, and are refused.
+    assume(all(2 * sum(mark in c.label for c in concepts) <= len(concepts) for mark in ",;"))
+    return distinct(Taxonomy(replace(c, parents=c.parents[:1]) for c in concepts))
 
 
 def distinct(taxonomy):
     concepts = taxonomy.concepts.values()
-    return Taxonomy(replace(c, label=f"{c.label.replace('>', '')}z {c.id}") for c in concepts)
+    return Taxonomy(replace(c, label=f"{c.label.replace('>', 'g')}z {c.id}") for c in concepts)
 
 
 def walks(taxonomy, above=()):

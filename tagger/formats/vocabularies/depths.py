@@ -58,7 +58,7 @@ def read(table: Table, own: Columns, depths: list[int], draft: Draft) -> None:
 def _by_code(codes: list[str], depths: list[int]) -> list[int]:
     """Each row's parent row, if each code begins with one on the level above, zeros apart."""
     rows = {(depth, code): at for at, (depth, code) in enumerate(zip(depths, codes, strict=True))}
-    if len(set(codes)) < len(codes):
+    if len(set(codes)) < len(codes) or _only_count(codes):
         return []
     stems = {(depth, code.rstrip("0.") or "0"): at for (depth, code), at in rows.items()}
     parents = []
@@ -69,6 +69,12 @@ def _by_code(codes: list[str], depths: list[int]) -> list[int]:
         if depth and parents[-1] < 0:
             return []
     return parents
+
+
+def _only_count(codes: list[str]) -> bool:
+    """In 1, 2, … 11, the 11 has nothing to do with the 1."""
+    numbers = [int(code) for code in codes if code.isdecimal() and len(code) < 20]
+    return len(numbers) == len(codes) and max(numbers) - min(numbers) < len(numbers)
 
 
 def _by_order(table: Table, depths: list[int]) -> list[int]:

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Literal
 
 _PLAIN = (">", "::", "»", "\u203a", "→", "->", "=>", ">>", "||")  # hardly ever a part of a name
-_DOUBTFUL = ("--", "|", "/", "\\", " - ", " \u2013 ", "—", ":", ";")
+_DOUBTFUL = ("--", "|", "/", "\\", " - ", " \u2013 ", "—", ":")
 
 
 def split_path(path: str, separator: str) -> list[str]:
