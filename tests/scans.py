@@ -9,7 +9,7 @@ import pymupdf
 import pytest
 from PIL import Image
 
-from tagger.extraction import ocr_languages
+from tagger.extraction.ocr import languages as ocr_languages
 
 DATA = Path(sys.prefix, "share", "tessdata-for-tests")
 ENGLISH = (

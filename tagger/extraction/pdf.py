@@ -92,14 +92,14 @@ def _add_scans(
     document: pymupdf.Document, layer: Layer, languages: tuple[str, ...], progress: Progress
 ) -> str:
     """Puts what OCR reads into the layer's pages, and returns any warning."""
-    from tagger.extraction import ocr
+    from tagger.extraction.ocr import reader
 
     for number in layer.pictured:
         if layer.pages[number]:
             erase_text(document[number])
     numbers = sorted(layer.garbled + layer.pictured)
     pages = [document[number] for number in numbers]
-    read = dict(zip(numbers, ocr.read_pages(pages, languages, progress), strict=True))
+    read = dict(zip(numbers, reader.read_pages(pages, languages, progress), strict=True))
     unread = [n for n in numbers if read[n].problem or (n in layer.garbled and not read[n].text)]
     if (first := read.get(0)) and len(first.text) > len(layer.pages[0]):
         layer.title = first.title  # and not a stamp, or a later page's heading
@@ -111,7 +111,7 @@ def _add_scans(
     garbled = not set(layer.garbled).isdisjoint(unread)
     cause = "The PDF's text layer is unreadable" if garbled else "The PDF has no text layer"
     problems = {number: read[number].problem for number in unread}
-    return ocr.hold_or_warn(cause, problems, len(written), len(layer.pages))
+    return reader.hold_or_warn(cause, problems, len(written), len(layer.pages))
 
 
 def _page(path: Path, number: int) -> pymupdf.Page:

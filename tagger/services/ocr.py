@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from tagger.domain.accounts import User
 from tagger.errors import InputError
-from tagger.extraction import ocr_languages
-from tagger.extraction.ocr_languages import LANGUAGES, Language
-from tagger.extraction.ocr_languages import install_command as install_command
+from tagger.extraction.ocr import languages as ocr_languages
+from tagger.extraction.ocr.languages import LANGUAGES, Language
+from tagger.extraction.ocr.languages import install_command as install_command
 from tagger.services.home import Home
 from tagger.storage import documents, options, scans
 

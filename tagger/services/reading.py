@@ -7,8 +7,8 @@ from tagger.domain.copies import sketch
 from tagger.domain.documents import Extraction, ReadState
 from tagger.domain.progress import Progress, silent
 from tagger.errors import CancelledError, InputError, UnreadScanError
-from tagger.extraction import ocr_languages
 from tagger.extraction.language import detect_language
+from tagger.extraction.ocr import languages as ocr_languages
 from tagger.extraction.parser import Parser
 from tagger.services import ocr
 from tagger.services.home import Home

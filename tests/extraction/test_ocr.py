@@ -4,7 +4,8 @@ import pytest
 from PIL import Image, ImageFilter
 
 from tagger.domain.progress import silent
-from tagger.extraction import ocr, ocr_languages
+from tagger.extraction.ocr import languages as ocr_languages
+from tagger.extraction.ocr import reader
 from tests.scans import ENGLISH, GERMAN, RUSSIAN, install, saved, scan
 
 
@@ -22,7 +23,7 @@ def read(*pictures, languages=(), progress=silent):
     for picture in pictures:
         page = document.new_page(width=picture.width / 2, height=picture.height / 2)
         page.insert_image(page.rect, stream=saved(picture))
-    return ocr.read_pages(list(document.pages()), languages, progress)
+    return reader.read_pages(list(document.pages()), languages, progress)
 
 
 def test_each_page_is_set_upright_and_reported():

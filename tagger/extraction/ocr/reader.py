@@ -9,8 +9,8 @@ from PIL import Image
 from tagger.domain.documents import listed_pages
 from tagger.domain.progress import Progress
 from tagger.errors import UnreadScanError
-from tagger.extraction.ocr_engine import confidence, look_at
-from tagger.extraction.ocr_languages import (
+from tagger.extraction.ocr.engine import confidence, look_at
+from tagger.extraction.ocr.languages import (
     ENGLISH,
     FRAKTUR,
     LANGUAGES,
@@ -19,9 +19,9 @@ from tagger.extraction.ocr_languages import (
     language,
     remedy,
 )
-from tagger.extraction.ocr_pictures import picture_of_page
-from tagger.extraction.ocr_search import LEGIBLE, Reading, Search, letters, sample_of
-from tagger.extraction.ocr_text import heading_of, text_of
+from tagger.extraction.ocr.pictures import picture_of_page
+from tagger.extraction.ocr.search import LEGIBLE, Reading, Search, letters, sample_of
+from tagger.extraction.ocr.text import heading_of, text_of
 
 FEWEST_LETTERS = 30  # a photograph's grain can pass for fewer
 BLURRED, FLAWLESS = 75, 92  # confidences

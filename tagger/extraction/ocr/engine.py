@@ -12,8 +12,8 @@ from PIL import Image
 from tesserocr import PSM, PyTessBaseAPI
 
 from tagger.errors import UnreadScanError
-from tagger.extraction.ocr_languages import ORIENTATION, data_files
-from tagger.extraction.ocr_pictures import DPI, is_evenly_lit
+from tagger.extraction.ocr.languages import ORIENTATION, data_files
+from tagger.extraction.ocr.pictures import DPI, is_evenly_lit
 
 # One threshold for a whole page finds its columns best, but loses whatever lies in a shadow.
 ONE_THRESHOLD, LOCAL_THRESHOLDS = "0", "2"

@@ -9,8 +9,8 @@ from PIL import Image
 
 from tagger.domain.documents import Text
 from tagger.extraction.language import detect_language
-from tagger.extraction.ocr_engine import Line, Look, confidence, look_at, recognise
-from tagger.extraction.ocr_languages import FRAKTUR, LANGUAGES, Language, language
+from tagger.extraction.ocr.engine import Line, Look, confidence, look_at, recognise
+from tagger.extraction.ocr.languages import FRAKTUR, LANGUAGES, Language, language
 
 # A line's confidence is about 95 in the right language, and under 45 in the wrong script.
 FAINT, LEGIBLE, SURE = 45, 60, 80

@@ -7,7 +7,7 @@ from statistics import median
 import regex
 
 from tagger.extraction.cleaning import clean, join_broken_words
-from tagger.extraction.ocr_engine import Line
+from tagger.extraction.ocr.engine import Line
 from tagger.extraction.titles import MAX_TITLE_CHARACTERS
 
 HEADING_SIZE = 1.25  # times that of the page's usual line

@@ -1,0 +1,1 @@
+"""Reads the writing in pictures of pages."""
