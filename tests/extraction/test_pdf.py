@@ -8,7 +8,7 @@ from tagger.errors import InputError, TooLargeError, UnreadScanError
 from tagger.extraction import pdf as reader
 from tagger.extraction.garbling import is_garbled
 from tagger.extraction.layer.reading import read_layer
-from tagger.extraction.ocr import reader
+from tagger.extraction.ocr import reader as ocr
 from tagger.extraction.pdf import draw_page, read_pdf
 from tests.samples import SHIPS, STARS, locked_pdf, pdf
 
@@ -94,7 +94,7 @@ def test_wrong_offsets_lose_nothing():
 
 
 def test_too_many_pages(monkeypatch):
-    monkeypatch.setattr(reader, "MAX_PAGES", 2)
+    monkeypatch.setattr(ocr, "MAX_PAGES", 2)
     with pytest.raises(TooLargeError, match="more than 2 pages"):
         read_pdf(pdf(STARS, STARS, STARS))
 
@@ -121,8 +121,8 @@ def test_which_pages_go_to_ocr():
 
 
 def test_unread_pages_hold_the_document_if_they_are_most(monkeypatch):
-    unread = reader.PageText(problem="Install Russian.")
-    monkeypatch.setattr(reader, "read_pages", lambda pages, *_: [unread] * len(pages))
+    unread = ocr.PageText(problem="Install Russian.")
+    monkeypatch.setattr(ocr, "read_pages", lambda pages, *_: [unread] * len(pages))
     warning = "Pages that OCR could not read: 2 (of 3). Install Russian."
     assert read_pdf(pdf(STARS, None, SHIPS)).warning == warning
     with pytest.raises(UnreadScanError, match=r"no text layer, so it needs OCR\. Install Russian"):
