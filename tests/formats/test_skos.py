@@ -115,3 +115,18 @@ def test_the_files_of_a_zip_make_one_vocabulary():
         archive.writestr("fr.nt", french)
     lenses = read_taxonomy("t.zip", packed.getvalue()).concepts["http://example.org/lenses"]
     assert lenses.labels == {"": "Lenses", "fr": "L"}
+
+
+def test_a_bare_lang_attribute_and_a_label_with_markup():
+    xml = b"""<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+        xmlns="http://www.w3.org/2004/02/skos/core#">
+        <Concept rdf:about="1"><prefLabel lang="en">Algebra</prefLabel></Concept>
+        <Concept rdf:about="2"><prefLabel rdf:parseType="Literal"><i>p</i> &amp; q</prefLabel>
+        </Concept></rdf:RDF>"""
+    first, second = read_taxonomy("t.xml", xml).concepts.values()
+    assert (first.labels, second.label) == ({"en": "Algebra"}, "p & q")
+
+
+def test_a_preferred_label_of_the_vocabularys_own():
+    tree = read_taxonomy("t.ttl", TURTLE + b':facet a skos:Concept ; :prefLabel "Techniques" .')
+    assert tree.label("http://example.org/facet") == "Techniques"

@@ -99,3 +99,17 @@ def test_one_column_a_level(rows):
 def test_errors_name_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_lists_of_keywords_are_no_further_level():
+    text = "topic_id,topic_name,field_id,field_name,keywords\n7,Optics,1,Physics,Lens; Ray\n"
+    assert shape(read(text + "8,Heat,1,Physics,Steam; Ice\n")) == {
+        "1": ("Physics", ()),
+        "7": ("Optics", ("1",)),
+        "8": ("Heat", ("1",)),
+    }
+
+
+@pytest.mark.parametrize("heading", ["parent_key", "ParentGenreID", "Code parent", "subClassOf"])
+def test_other_headings_of_the_parent_column(heading):
+    assert shape(read(CLEAN.replace("parent", heading))) == shape(read(CLEAN))

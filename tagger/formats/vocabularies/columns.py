@@ -98,12 +98,20 @@ def find_columns(table: Table) -> tuple[Columns, list[Columns]]:
         levels = []
     taken = {at for level in levels for at in level.positions()}
     own = _assign({at: heading for at, heading in headings.items() if at not in taken})
+    if levels and None in own.labels and _holds_lists(table, own.labels[None]):
+        del own.labels[None]
     if not (own.labels or levels or "path" in own.single):
         # In a list of codes and descriptions, the descriptions are the names.
         named = [(code, at) for code, at in own.notes if "description" in words(headings[at])]
         own.labels = {code or None: at for code, at in named}
         own.notes = [each for each in own.notes if each not in named]
     return own, levels
+
+
+def _holds_lists(table: Table, at: int) -> bool:
+    """Beside levels, "Keywords" can describe each concept, and is then no further level."""
+    lists = sum(len(values(cells[at])) > 1 for _, cells in table.rows)
+    return 2 * lists > sum(bool(cells[at]) for _, cells in table.rows)
 
 
 def _grouped(parts: Mapping[int, tuple[Key, str] | None]) -> dict[Key, Columns]:

@@ -1,5 +1,6 @@
 """Keeps the RDF statements that bear on a taxonomy, by what they mean and not by their URIs."""
 
+import html
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -37,9 +38,11 @@ _MEANINGS = {uri: meaning for meaning, uris in _PREDICATES.items() for uri in ur
 _LOCAL_NAMES = {
     "mark": rf"(is|date)?_?({RETIRED})_?(on|at|date)?|(deprecation|retirement)_?date",
     "status": r"(has|term|concept)?_?status",
+    "other name": r"pref_?label",
     "other notation": r"code|notation",
     "successor": r"(is|term)?_?(replaced|superseded)_?by",
 }
+_MARKUP = (RDF + "XMLLiteral", RDF + "HTML")
 
 Value = str | tuple[str, str]  # a resource's id, or a literal's language and text
 Facts = dict[str, list[Value]]  # by meaning, in the order of the file
@@ -54,7 +57,7 @@ def collect(statements: Iterable[Quad]) -> Graph:
         if meaning := _meaning(predicate.value):
             value: Value
             if isinstance(object_, Literal):
-                value = _language(object_.language), object_.value
+                value = _language(object_.language), _text(object_)
             else:
                 value = node_id(getattr(object_, "value", ""))
             graph[id_ := node_id(getattr(subject, "value", ""))].setdefault(meaning, []).append(
@@ -75,6 +78,12 @@ def plain(facts: Facts, meaning: str) -> list[str]:
 
 def id_of(uri: str) -> str:
     return terms.id_of(uri.strip().removeprefix(BASE))
+
+
+def _text(literal: Literal) -> str:
+    if literal.language or literal.datatype.value not in _MARKUP:
+        return literal.value
+    return html.unescape(re.sub("<[^<>]*>", "", literal.value))
 
 
 @cache

@@ -43,7 +43,9 @@ _RARER = {
     "id": _OTHER_CONCEPT + r"(id|identifier)|key|identifiant",
     "uri": _OTHER_CONCEPT + r"(uri|url|iri)",
     "notation": rf"({_OTHER_CONCEPT})?(q|news )?code( flat)?|newscode|class ?mark|código",
-    "parent": rf"bt|parent {_OTHER_CONCEPT}{_NAMED_BY}|id parent|oberbegriff|terme générique|padre",
+    "parent": rf"bt|parent {_OTHER_CONCEPT}{_NAMED_BY}|(id|code) parent|(sub ?class|child) ?of"
+    r"|parent ?\w*? ?(id|uri|code|key|no|number|slug|label|name|title|heading)"
+    r"|oberbegriff|terme générique|padre",
     "label": rf"({_OTHER_CONCEPT})(label|name)|{_CONCEPT}(title|heading|caption)|labels|terms|names"
     r"|(descriptor|keyword|concept|subject|topic|tag)s?|category|categories|display name"
     r"|bezeichnung|benennung|begriff|libellé|nom|terme|nombre|término",

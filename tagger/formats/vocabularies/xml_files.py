@@ -9,6 +9,7 @@ from tagger.errors import InputError, TooLargeError
 from tagger.formats.vocabularies.terms import RDF
 from tagger.markup import Element, parse_xml
 
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _EXTERNAL_ENTITY = re.compile(r"<!ENTITY\s+(?:%\s+)?(\S+)\s+(?:SYSTEM|PUBLIC)\b")
 
 
@@ -35,7 +36,7 @@ def xml_root(text: str) -> Element:
 
 def plain_rdf_xml(text: str) -> bytes:
     """Without entities, to which the RDF parser would set no limit, as it sets none to nesting."""
-    if RDF in text and "<!DOCTYPE" not in text:
+    if RDF in text and "<!DOCTYPE" not in text and " lang=" not in text:
         content = _undeclared(text).encode()
         with suppress(etree.XMLSyntaxError):  # which is explained below
             parser = etree.XMLParser(target=_NoTree())  # type: ignore[call-overload]
@@ -47,6 +48,8 @@ def plain_rdf_xml(text: str) -> bytes:
             f"It is XML whose root is <{etree.QName(root).localname}>, "
             "and neither SKOS in RDF/XML nor a DSpace vocabulary."
         )
+    for element in root.iterfind(".//*[@lang]"):  # as in the ACM's classification
+        element.set(_XML_LANG, element.attrib.pop("lang"))
     return etree.tostring(root, encoding="utf-8")
 
 
