@@ -35,6 +35,8 @@ class Scheme:
             for concept in self._concepts.values()
             for parent in concept.parents
         ]
+        if not links:  # a flat list
+            return not {str(n) for n in range(1, 11)} <= set(map(_code, self._concepts.values()))
         return 2 * sum(links) >= len(links)
 
     @cached_property

@@ -15,7 +15,8 @@ from tagger.domain.subjects import Subject, SubjectKind
 from tagger.domain.taxonomy import Concept, Taxonomy
 
 MOST_SEPARATORS_IN_A_NAME = 5
-_STEP = re.compile(r"\s*(?:::|--|->|[>»›→/\\\u2013\u2014])\s*")  # noqa: RUF001
+MOST_SUBDIVISIONS = 20
+_STEP = re.compile(r"::|--|->|[>»›→/\\\u2013\u2014]")  # noqa: RUF001
 _NUMBER = re.compile(r"\d{1,20}([.,]\d{1,20})?")
 _CODE_LIKE = re.compile(r"\S*(\d|://)\S*|<\S+>")
 _WITH_CODE = re.compile(r"(\S*\d\S*)[\s:-]+(.+)|(.+?)\s*[(\[](\S+)[)\]]")
@@ -136,7 +137,7 @@ class Matcher:
             numbered = self._find(_local_part, id_, "local", lambda concept: [concept.id])
             yield numbered & set().union(*self._by_name(text))
         if kind is SubjectKind.HEADING:
-            steps = text.split("--")
+            steps = text.split("--")[:MOST_SUBDIVISIONS]
             # "Optics--History" is about Optics, if the taxonomy goes no further.
             for length in range(len(steps), 0, -1):
                 yield from self._by_name("--".join(steps[:length]))
@@ -157,9 +158,11 @@ class Matcher:
             yield self._find(_number, text, "number", lambda c: [c.id, c.notation])
 
     def _by_id(self, text: str) -> set[str]:
-        if text in self._taxonomy:
-            return {text}
-        return self._find(_address, text.strip("<>"), "id", lambda concept: [concept.id])
+        found = self._find(_address, text.strip("<>"), "id", lambda concept: [concept.id])
+        found = {text} if text in self._taxonomy else found
+        # Where ids are names, one of several namesakes holds the name, which still fits them all.
+        names = (id_ for id_ in found if self._taxonomy.label(id_) == id_)
+        return found.union(*(self._find(str, name, "shown", lambda c: [c.label]) for name in names))
 
     def _by_code(self, text: str) -> Iterator[set[str]]:
         yield self._by_id(text)
@@ -180,7 +183,9 @@ class Matcher:
             return set()
         above = [set().union(*self._by_name(step)) for step in steps[:-1]]
         needed = above[1:] if len(above) > 1 and not above[0] else above
-        return {id_ for id_ in found if all(self._taxonomy.ancestors([id_]) & n for n in needed)}
+        below = {id_ for id_ in found if all(self._taxonomy.ancestors([id_]) & n for n in needed)}
+        children = {id_ for id_ in below if above[-1] & {*self._taxonomy.concepts[id_].parents}}
+        return children or below
 
     def _find(
         self,

@@ -96,3 +96,22 @@ def test_a_cell_lists_its_subjects(names, separator):
 
 def test_ids_need_only_spaces_between_them():
     assert outcome(Subject(f"sci {URI}5 77", separator=",")) == ["Science", "Optics", Cause.UNKNOWN]
+
+
+def test_namesakes_whose_ids_are_names():
+    taxonomy = Taxonomy(
+        [
+            Concept("Physics", "Physics"),
+            Concept("Optics", "Optics", ("Physics",)),
+            Concept("Theory", "Theory", ("Physics",)),
+            Concept("Optics > Theory", "Theory", ("Optics",)),
+        ]
+    )
+    found = [outcome(Subject(text), taxonomy) for text in ("Theory", "theory", "Physics::Theory")]
+    assert found == [[Cause.AMBIGUOUS], [Cause.AMBIGUOUS], ["Theory"]]
+
+
+def test_a_numbered_list_is_not_deweys():
+    numbered = Taxonomy(Concept(str(number), f"Name {number}") for number in range(1, 400))
+    for number in "305", "305.4":
+        assert outcome(Subject(number, kind=Kind.DEWEY), numbered) == [Cause.UNKNOWN]
