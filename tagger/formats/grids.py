@@ -129,5 +129,7 @@ def _refuse_swallowed_rows(cells: list[str], number: int) -> None:
     """Between two stray quotation marks lie whole rows, which have a tab in every line."""
     for cell in cells:
         _, *later = cell.split("\n")
-        if later and all("\t" in line for line in later if line):
+        # Where both marks are in one column, it holds just as many tabs as those rows have.
+        whole = cell.count("\t") == len(later) * (len(cells) - 1) > 0
+        if later and all("\t" in line for line in later[: -1 if whole else None] if line):
             raise InputError(f"Line {number}: a quoted cell holds whole rows.")

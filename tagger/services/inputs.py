@@ -104,7 +104,7 @@ def _inputs(
     depth: int,
 ) -> Iterator[Input]:
     companions = _companions(files)
-    taken = {companion.name for companion in companions.values()}
+    taken = {companion.name for own in companions.values() for companion in own}
     for number, file in enumerate(files):
         if outer and outer.is_spent:
             return
@@ -120,21 +120,22 @@ def _inputs(
             if is_container(content):
                 members = _members(name, content, allowance, depth)
                 yield from _inputs(members, failures, progress, allowance, depth + 1)
-            elif companion := companions.get(file.name):
+            elif own := companions.get(file.name):
+                companion = max(own, key=lambda each: each.name.lower().endswith(".tsv"))
                 yield Input(name, content, None, read_subjects(companion.load()))
             else:
                 yield Input(name, content, catalogue_format(name, content))
 
 
-def _companions(files: Sequence[File]) -> dict[str, File]:
-    """Annif keeps the subjects of a.txt in a.tsv or a.key."""
+def _companions(files: Sequence[File]) -> dict[str, list[File]]:
+    """Annif keeps the subjects of a.txt in a.tsv, in a.key, or in both."""
     documents = {f.name[:-4]: f for f in files if f.name.lower().endswith((".txt", ".pdf"))}
-    found = {}
+    found: dict[str, list[File]] = {}
     for file in files:
         if SUBJECT_FILE.search(file.name) and (document := documents.get(file.name[:-4])):
             with suppress(InputError):  # it is then listed under its own name
                 if is_subject_file(file.name, file.load()):
-                    found[document.name] = file
+                    found.setdefault(document.name, []).append(file)
     return found
 
 

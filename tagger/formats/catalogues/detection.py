@@ -9,7 +9,7 @@ from tagger.errors import InputError
 from tagger.formats.catalogues.headings import known_roles
 
 HEAD_BYTES, HEAD_LINES = 2**18, 8
-_LEADER = re.compile(rb"\d{5}[ -~]{7}\d{5}[ -~]{7}(\w{3}\d{9})+\x1e")
+_LEADER = re.compile(rb"\d{5}[ -~]{7}\d{5}[ -~]{7}([ -~]{3}\d{9})+\x1e")
 _MARCXML = re.compile(r"<(\w+:)?(controlfield|datafield)\s[^<>]*tag\s*=")
 _JSON = re.compile(r'(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _URIS = re.compile(r'\t"?<[^\s<>]+>( +<[^\s<>]+>)*"?\s*$')

@@ -12,6 +12,7 @@ from tagger.errors import InputError, TooLargeError
 from tagger.settings import MAX_RECORDS
 
 MAX_ID_CHARACTERS = 1000
+MAX_SUBJECT_CHARACTERS = 100_000  # matching runs outside the reader's time limit
 EXAMPLE_CHARACTERS = 200
 REPORT_EVERY = 1000
 Raw = TypeVar("Raw")
@@ -42,6 +43,8 @@ def gather(
                 raise InputError(f"the id {record.id!r} cannot be part of a web address.")
             if len(record.id) > MAX_ID_CHARACTERS:
                 raise InputError(f"its id has more than {MAX_ID_CHARACTERS:,} characters.")
+            if sum(len(each.text) for each in record.subjects) > MAX_SUBJECT_CHARACTERS:
+                raise InputError(f"its subjects exceed {MAX_SUBJECT_CHARACTERS:,} characters.")
             if not record.id and record.text.is_empty:
                 raise InputError("it has no title or text.")
         except InputError as error:

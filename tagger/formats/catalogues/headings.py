@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from tagger.domain.catalogues import Role
 
-_OF = "((record|document|doc|item|bib|article|publication|work|book) ?)?"
+_OF = "((record|document|doc|item|bib|article|work) ?)?"
+_OR_HOST = "(publication|book) ?"  # beside a plain title, the journal or book that it is in
 _DC = "(dc|dcterms) "
 _SUBJECT = "(subject|label|tag|concept|topic|descriptor|class|categor(y|ie)|term)s?"
 _NTH = r"( ?\d+)?"
@@ -13,12 +14,14 @@ _NTH = r"( ?\d+)?"
 _PATTERNS = {
     Role.ID: [
         f"{_OF}(id|uuid)",
-        f"{_OF}(identifier|number|no)|001|control number|system number|mms id|biblionumber|ppn",
+        "001|control number|system number|mms id|biblionumber|ppn",
+        f"({_OF}|{_OR_HOST})(id|uuid|identifier|number|no)",
         f"key|eid|pmid|handle|{_DC}identifier uri",
     ],
     Role.TITLE: [
-        f"{_OF}(sub ?)?title|{_DC}title( subtitle)?|main title",
-        "(unter)?titel|(sous )?titre|t[ií]tulo|titolo",
+        f"{_OF}title|{_DC}title|main title",
+        f"{_OR_HOST}title",
+        "titel|titre|t[ií]tulo|titolo",
     ],
     Role.TEXT: [
         "(full ?)?text|body|contents?|abstract( note)?|summary|description|table of contents"
@@ -33,6 +36,7 @@ _PATTERNS = {
         f"(index )?key ?words?{_NTH}|mots cl[ée]s|palabras clave",
     ],
 }
+_SUBTITLE = re.compile(f"({_OF}|{_OR_HOST})sub ?title|{_DC}title subtitle|untertitel|sous titre")
 _COMPILED = {role: list(map(re.compile, patterns)) for role, patterns in _PATTERNS.items()}
 
 
@@ -45,6 +49,8 @@ def usual_columns(role: Role, headings: Sequence[str]) -> list[str]:
     plain = {heading: plain_heading(heading) for heading in headings}
     for pattern in _COMPILED[role]:
         if found := [heading for heading, words in plain.items() if pattern.fullmatch(words)]:
+            if role is Role.TITLE:
+                found += [heading for heading, words in plain.items() if _SUBTITLE.fullmatch(words)]
             return found[:1] if role is Role.ID else found
     return []
 

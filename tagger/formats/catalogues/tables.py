@@ -16,6 +16,7 @@ from tagger.formats.catalogues.gathering import EXAMPLE_CHARACTERS, gather
 from tagger.formats.catalogues.headings import known_roles, plain_heading, usual_columns
 from tagger.formats.sheets import read_table, unguarded
 
+_ID_SHARE = 0.9  # an id's column has about as many different values as there are titles
 _DSPACE_FIELD = re.compile(r"\w+\.\w+(\.\w+)?(\[\S*\])?")
 _AUTHORITY = re.compile(r"(.*)::(.+)::-?\d{1,3}", re.DOTALL)  # value, authority and confidence
 _SCHEMES = {"ddc": SubjectKind.DEWEY, "dewey": SubjectKind.DEWEY, "lcc": SubjectKind.LC}
@@ -29,7 +30,8 @@ def read_rows(name: str, content: bytes, roles: Roles, progress: Progress) -> Ca
     def known(cells: list[str]) -> int:
         count = len(known_roles(cells)) + len(asked.intersection(map(str.casefold, cells)))
         # "Abstract" alone can be a cell of any row, or a title above the table.
-        return count if count > 1 else 0
+        # In a corpus, which has no header, a text can list such words too.
+        return count if count > 1 and not any("<http" in cell for cell in cells) else 0
 
     table = read_table(content, known)
     if not table.recognised:
@@ -56,14 +58,16 @@ def _joined(records: list[Record]) -> list[Record]:
     """A database's export gives each of a record's subjects a row."""
     joined: list[Record] = []
     positions: dict[str, int] = {}
+    further: dict[int, list[Subject]] = {}
     for record in records:
         at = positions.setdefault(record.id, len(joined))
         first = joined[at] if at < len(joined) else None
         if first and record != first and (record.text.is_empty or record.text == first.text):
-            subjects = tuple(dict.fromkeys([*first.subjects, *record.subjects]))
-            joined[at] = replace(first, subjects=subjects)
+            further.setdefault(at, list(first.subjects)).extend(record.subjects)
         else:
             joined.append(record)
+    for at, subjects in further.items():
+        joined[at] = replace(joined[at], subjects=tuple(dict.fromkeys(subjects)))
     return joined
 
 
@@ -80,10 +84,20 @@ class _Columns:
         taken = {name for names in chosen.values() for name in names}
         free = [name for name, cells in self._cells.items() if cells and name not in taken]
         self._of = {role: usual_columns(role, free) for role in Role} | chosen
+        if Role.ID not in chosen:
+            self._of[Role.ID] = self._usual_id(free)
         self._is_dspace = "id" in self._positions and any(map(_is_dspace_field, self._positions))
         self._separators = {name: self._separator(name) for name in self._of[Role.SUBJECTS]}
         self.codes = [at for name in self._of[Role.ID] for at in self._positions[name]]
         self.obstacle = self._obstacle(roles)
+
+    def _usual_id(self, free: list[str]) -> list[str]:
+        """A "Number" or an "Identifier" can be an issue's, or say what kind of document it is."""
+        named = self._of[Role.TITLE] or self._of[Role.TEXT]
+        works = max((len(set(self._cells[name])) for name in named), default=0)
+        vague = (name for name in free if not plain_heading(name).endswith("id"))
+        unfit = {name for name in vague if len(set(self._cells[name])) < _ID_SHARE * works}
+        return usual_columns(Role.ID, [name for name in free if name not in unfit])
 
     def _named(self, typed: str) -> str:
         alike = (name for name in self._positions if name.casefold() == typed.casefold())

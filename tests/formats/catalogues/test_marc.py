@@ -114,3 +114,8 @@ def test_xml_reads_no_other_file_and_no_bomb(tmp_path):
         read(f'<!DOCTYPE record [<!ENTITY e0 "lol">{bomb}]>{body}'.encode())
     with pytest.raises(TooLargeError, match="nested more than 256"):
         read(b"<a>" * 300 + as_xml(BOOK) + b"</a>" * 300)
+
+
+def test_an_odd_tag_does_not_hide_the_format():
+    (record,) = read(BOOK.as_marc().replace(b"653", b"6 3", 1)).records
+    assert record.text == TEXT

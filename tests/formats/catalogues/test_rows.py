@@ -106,3 +106,22 @@ def test_annifs_corpus_keeps_namesakes_apart(name, separator):
 )
 def test_content_tells_records_from_prose(text, expected):
     assert catalogue_format("a.txt", text.encode("utf-16")) is expected
+
+
+def test_a_journals_title_and_number_are_not_the_articles():
+    content = b"Key,Title,Publication Title,Number\nK1,Lenses,Nature,4\nK2,Ships,Nature,4\n"
+    assert summary(read(content)) == [("K1", Text("Lenses", ""), []), ("K2", Text("Ships", ""), [])]
+    books = b"Book no,Book title,Subtitle\n4,Lenses,A history\n"
+    assert summary(read(books)) == [("4", Text("Lenses : A history", ""), [])]
+
+
+@pytest.mark.parametrize("texts", [["Title, abstract, keywords, tags", "Ships"], ['"Go', 'Stop"']])
+def test_a_corpus_whose_texts_look_like_a_header_or_a_quoted_cell(texts):
+    content = "".join(f"{text}\t<http://x.org/1>\n" for text in texts)
+    assert [record.text.body for record in read(content.encode()).records] == texts
+
+
+def test_a_record_with_endless_subjects_is_refused_alone():
+    found = read(b"id,title,subjects\n1,Lenses,%s\n2,Ships,Sea\n" % (b"a; " * 40_000))
+    assert [record.id for record in found.records] == ["2"]
+    assert found.problems == ["Line 2: its subjects exceed 100,000 characters."]
