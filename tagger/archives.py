@@ -10,6 +10,7 @@ from tagger.files import read_limited
 from tagger.settings import MAX_UNPACKED_BYTES, MAX_ZIP_MEMBERS
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, NotImplementedError)
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _OFFICE_FOLDERS = {"word": "docx", "ppt": "pptx", "xl": "xlsx"}
 _MEDIA_TYPES = {
     b"application/epub+zip": "epub",
@@ -35,6 +36,9 @@ def open_zip(content: bytes) -> zipfile.ZipFile:
         raise InputError("It is damaged or cut short, and cannot be unpacked.") from error
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise TooLargeError(f"It unpacks to more than {MAX_UNPACKED_BYTES // 2**30} GB. Split it.")
+    # zipfile unpacks bzip2 and LZMA whole, whatever size they declare. Bit 0 marks a password.
+    if any(m.compress_type not in _METHODS and not m.flag_bits & 1 for m in archive.infolist()):
+        raise InputError("It is packed by a rare method. Pack it again as an ordinary ZIP file.")
     return archive
 
 
