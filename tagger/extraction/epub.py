@@ -19,11 +19,11 @@ _ENCRYPTION = "META-INF/encryption.xml"
 
 
 def read_epub(archive: ZipFile) -> Extraction:
-    root = parse_xml(read_member(archive, "META-INF/container.xml")).find(".//{*}rootfile")
+    root = _parse(archive, "META-INF/container.xml").find(".//{*}rootfile")
     if root is None:
         raise InputError("The EPUB is damaged: it lists no contents. Download it again.")
     path = root.get("full-path", "")
-    package = parse_xml(read_member(archive, path).lstrip())
+    package = _parse(archive, path)
     folder = posixpath.dirname(path)
     spine = _spine(package, folder)
     # Fonts are often listed as encrypted, in books that anybody may read.
@@ -44,7 +44,7 @@ def read_epub(archive: ZipFile) -> Extraction:
             continue
         page = hypertext.parse(decode_text(read_member(archive, name)))
         pictures += len(page.xpath("//img|//image"))
-        hypertext.remove(page, page.iter("head", "nav"))
+        hypertext.remove(page, page.iter("nav"))
         most_links = CONTENTS_LINK_SHARE / (3 if name in contents else 1)
         if len(chapters) == 1 or hypertext.link_share(page) < most_links:
             texts.append(hypertext.text_of(page))
@@ -52,6 +52,10 @@ def read_epub(archive: ZipFile) -> Extraction:
     warning = f"Chapters missing from the EPUB: {missing} of {len(spine)}." if missing else ""
     title = usable(package.findtext(".//{http://purl.org/dc/elements/1.1/}title") or "")
     return finish("\n\n".join(texts), title, pictures, warning)
+
+
+def _parse(archive: ZipFile, name: str) -> Element:
+    return parse_xml(read_member(archive, name).lstrip())
 
 
 def _spine(package: Element, folder: str) -> dict[str, str]:
@@ -68,7 +72,7 @@ def _spine(package: Element, folder: str) -> dict[str, str]:
 def _encrypted(archive: ZipFile) -> set[str]:
     if _ENCRYPTION not in archive.namelist():
         return set()
-    references = parse_xml(read_member(archive, _ENCRYPTION)).iter("{*}CipherReference")
+    references = _parse(archive, _ENCRYPTION).iter("{*}CipherReference")
     return {_resolve("", reference.get("URI", "")) for reference in references}
 
 

@@ -22,7 +22,7 @@ _BREAKS = {
     **dict.fromkeys(("address", "center", "form", "fieldset", "details", "legend"), 1),
 }
 _UNSEEN_TAGS = {
-    *("head", "title", "script", "style", "template", "noscript", "svg", "iframe", "noembed"),
+    *("title", "script", "style", "template", "noscript", "svg", "iframe", "noembed"),
     *("noframes", "select", "textarea", "button", "audio", "video", "canvas", "rt", "rp"),
     *("del", "annotation", "annotation-xml"),
 }
@@ -43,7 +43,11 @@ def parse(text: str) -> Element:
     page = etree.fromstring(_TROUBLE.sub("", text).encode(errors="ignore") or b" ", parser)
     if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
         raise TooLargeError(f"Its HTML is nested more than {MAX_HTML_DEPTH:,} deep.")
-    return html.Element("html") if page is None else page
+    if page is None:
+        return html.Element("html")
+    # <body> may be left out, and libxml2 does not know that <main> or <article> ends the head.
+    etree.strip_tags(page, "head")
+    return page
 
 
 def names(element: Element) -> set[str]:

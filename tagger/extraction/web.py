@@ -20,9 +20,10 @@ DEEPEST_ARTICLE = 150  # levels; the search takes time by their square
 LONGEST_ARTICLE = 500_000  # characters; beside more, what is left of the site weighs nothing
 
 _FURNITURE = {
-    *("navigation", "banner", "contentinfo", "search", "dialog", "menu", "menubar", "navbar"),
-    *("nav", "navbox", "navheader", "navfooter", "breadcrumb", "breadcrumbs", "cookie-banner"),
+    *("navigation", "contentinfo", "menubar", "navbar", "nav", "navbox", "navheader", "navfooter"),
+    *("breadcrumb", "breadcrumbs", "cookie-banner"),
 }
+_FURNITURE_ROLES = {"banner", "search", "dialog", "menu"}  # as classes, they can be anything
 _SEPARATOR = re.compile(r" (?:[-|\u2013\u2014·•»]|::) ")
 _NEEDS_SCRIPTS = re.compile(
     r"(enable|activate|turn on|requires?|needs?|without) javascript|javascript (is|must|enabled)"
@@ -68,9 +69,11 @@ def _shell(page: Element) -> str:
 def _is_furniture(element: Element) -> bool:
     if element.tag in ("html", "body", "main"):
         return False
-    if element.tag in ("nav", "dialog") or hypertext.names(element) & _FURNITURE:
+    role = element.get("role")
+    named = hypertext.names(element) & _FURNITURE or role in _FURNITURE_ROLES
+    if element.tag in ("nav", "dialog") or named:
         # An unclosed menu, or a wrapper that is named after one, holds the article.
-        return not element.xpath(".//main|.//article|.//h1") or element.get("role") == "banner"
+        return not element.xpath(".//main|.//article|.//h1") or role == "banner"
     if element.tag in ("header", "footer", "aside"):
         within = element.xpath("ancestor::article|ancestor::main|ancestor::section")
         return not within and element.find(".//a[@href]") is not None

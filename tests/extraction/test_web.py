@@ -37,6 +37,11 @@ def test_a_document_saved_as_html_is_read_whole():
     assert lines(page(body)) == ["Tides", "High water", "at noon", "Mon 4 m", "Low water"]
 
 
+def test_an_everyday_word_as_a_class_hides_nothing():
+    body = f'<div role="search">Find</div><div class="page search">{SHIPS}</div><p>{STARS}</p>'
+    assert lines(page(body)) == [SHIPS, STARS]
+
+
 def test_a_page_of_links_is_not_empty():
     assert lines(page(f"<ul>{LINKS}</ul>")) == ["Home", "Shop", "About"]
 
@@ -69,8 +74,9 @@ def test_a_missing_or_wrong_charset(encoding, label):
         f"<DIV>{SHIPS}</DIV>",
         f"<DOCUMENT>\n{page(SHIPS)}\n</DOCUMENT>",
         page("<font size=2>" * 3000 + SHIPS),
+        f'<!DOCTYPE html><meta charset="utf-8"><main><p>{SHIPS}</p></main>',
     ],
-    ids=["xhtml", "fragment", "wrapped", "open fonts"],
+    ids=["xhtml", "fragment", "wrapped", "open fonts", "no body tag"],
 )
 def test_other_shapes_of_html(source):
     assert lines(source) == [SHIPS]
