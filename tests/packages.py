@@ -31,9 +31,9 @@ def lines(content):
     return [line for line in read(content).text.body.split("\n") if line]
 
 
-def packed(members):
+def packed(members, method=zipfile.ZIP_DEFLATED):
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w", method) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
     return buffer.getvalue()
@@ -130,7 +130,9 @@ def epub(chapters, title="Tides", guide="", encrypted=""):
     spine = "".join(f'<itemref idref="c{n}"/>' for n in range(len(chapters)))
     members = {
         "mimetype": "application/epub+zip",
-        "META-INF/container.xml": '<container><rootfile full-path="book/all.opf"/></container>',
+        "META-INF/container.xml": (
+            '\n<?xml version="1.0"?><container><rootfile full-path="book/all.opf"/></container>'
+        ),
         "book/all.opf": (
             f'<package xmlns="http://www.idpf.org/2007/opf" {DUBLIN_CORE}>'
             f"<metadata><dc:title>{title}</dc:title></metadata><manifest>{items}</manifest>"

@@ -25,6 +25,7 @@ _RADICALS = str.maketrans(
 )
 _RADICAL = re.compile("[\u2e80-\u2ef3]")
 _REPEATED_VOWEL_MARK = re.compile(r"([\u05b0-\u05c2\u064b-\u0652])\1+")
+_PILE_OF_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")  # NFC takes time by its square
 _SPLIT_THAI_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)[\u0e32\u0e33]")
 
 _LINE_END_HYPHEN = re.compile("[-\u2010]\n")
@@ -40,6 +41,7 @@ SHORTEST_PART = 4  # letters; shorter words are also syllables
 def clean(text: str) -> str:
     text = _INVISIBLE.sub("", _SOFT_HYPHEN.sub("", "\n".join(text.splitlines())))
     if not text.isascii():
+        text = _PILE_OF_MARKS.sub(r"\1", text)
         text = _VARIANT_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         text = _RADICAL.sub(lambda found: found[0].translate(_RADICALS), text)
         text = _SPLIT_THAI_AM.sub("\\1\u0e33", _STRETCHED.sub("", text))

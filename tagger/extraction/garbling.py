@@ -18,6 +18,9 @@ _WORD = re.compile(r"\S{4,}")
 _RARER = re.compile("[bfghjkmpqvwxyzBFGHJKMPQVWXYZ\u0431\u0433\u0436\u0437\u0439\u0444-\u044f]")
 _STREWN = re.compile(r"[!#$%&*+;<=>?@\[\\\]^_`{|}~\"]")
 _HAN = re.compile("[\u3400-\u9fff]")
+# Without spaces, one Greek letter or private character would spoil a whole line.
+_UNSPACED = "[\u3001\u3002\u3041-\u30ff\u4e00-\u9fff\uff0c]"
+_WITHIN_UNSPACED = re.compile(f"(?<={_UNSPACED})(?={_UNSPACED})")
 _MIXING = {"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH"}
 _COMMON_HAN = (("gb2312", 0xD7), ("big5", 0xC6), ("euc_jp", 0xCF))  # where the first level ends
 FEWEST_CHARACTERS = 40  # to judge by their frequencies
@@ -28,7 +31,7 @@ def is_garbled(lines: list[str]) -> bool:
     whole = " ".join(lines)
     least = GARBLED_SHARE * (len(whole) - whole.count(" "))
     if not whole.isascii() or not whole.isprintable():
-        if sum(len(word) for word in whole.split() if _is_spoilt(word)) > least:
+        if sum(len(word) for word in _words(whole) if _is_spoilt(word)) > least:
             return True
         han = _HAN.findall(whole)
         if len(han) > max(least, FEWEST_CHARACTERS) and _mostly_rare(han):
@@ -44,7 +47,11 @@ def is_noise(line: str) -> bool:
     """For a heading or a label in a broken font, on a page that is otherwise sound."""
     if line.isascii() and line.isprintable():
         return False
-    return sum(len(word) for word in line.split() if _is_impossible(word)) > 0.6 * len(line)
+    return sum(len(word) for word in _words(line) if _is_impossible(word)) > 0.6 * len(line)
+
+
+def _words(text: str) -> list[str]:
+    return _WITHIN_UNSPACED.sub(" ", text).split()
 
 
 def _is_spoilt(word: str) -> bool:

@@ -24,6 +24,7 @@ _RTF_FLATTENED = {
     b"itap": rb"\itap0",
     b"shptxt": rb"\shptxt\line",
 }
+_RTF_BINARY = re.compile(rb"(?<!\\)\\bin(\d{1,10}) ?")
 _RTF_DEFAULT_FONT = re.compile(rb"\\deff(\d+)")
 _RTF_CODE_PAGE = re.compile(rb"\\(mac|pca?|ansicpg\d+)(?![a-z\d])")
 _RTF_BYTES = re.compile(rb"\\u-?\d+ ?\\'\w\w|((?:\\'[0-9a-fA-F]{2})+)")
@@ -54,7 +55,8 @@ def mend_docx(root: Element) -> None:
         _empty(prompt, f"{w}sdt")
     # Formatting is most of a file, and would count against the converter's limits.
     etree.strip_elements(root, f"{w}rPr", f"{w}sdtPr", f"{w}sdtEndPr", f"{w}rt")
-    etree.strip_tags(root, f"{w}sdt", f"{w}sdtContent")  # it skips table rows inside these
+    # It skips table rows inside these.
+    etree.strip_tags(root, f"{w}sdt", f"{w}sdtContent", f"{w}customXml")
     for element in root.findall(f".//{w}ruby") + root.findall(f".//{w}noBreakHyphen"):
         text = "".join(element.itertext(f"{w}t", with_tail=False)) if len(element) else "-"
         element.clear()
@@ -95,8 +97,17 @@ def mend_odf(root: Element) -> None:
         paragraph.append(anchored_to_page)
 
 
+def _without_binary(content: bytes) -> bytes:
+    """A picture's raw bytes would pass for control words."""
+    pieces, at = [], 0
+    while found := _RTF_BINARY.search(content, at):
+        pieces.append(content[at : found.start()])
+        at = found.end() + int(found[1])
+    return b"\\bin1 \0".join([*pieces, content[at:]])
+
+
 def mend_rtf(content: bytes) -> bytes:
-    content = _RTF_UNSEEN.sub(b"", content)
+    content = _RTF_UNSEEN.sub(b"", _without_binary(content))
     content = _RTF_LAYOUT.sub(lambda found: _RTF_FLATTENED[b"".join(found.groups(b""))], content)
     content = _RTF_DEFAULT_FONT.sub(rb"\g<0>\\f\1", content, count=1)
     declared = _RTF_CODE_PAGE.findall(content, 0, 200)

@@ -12,6 +12,7 @@ from tagger.extraction.cleaning import join_broken_words
 from tagger.extraction.layer.reading import Layer, read_layer
 from tagger.extraction.layer.scans import erase_text
 from tagger.extraction.locating import Box, passage_boxes
+from tagger.extraction.signatures import IMAGE
 from tagger.files import read_file
 from tagger.settings import MAX_PAGES
 
@@ -115,7 +116,7 @@ def _add_scans(
 
 
 def _page(path: Path, number: int) -> pymupdf.Page:
-    if b"%PDF-" in (content := read_file(path))[:1024]:
+    if not IMAGE.match(content := read_file(path)):
         return _open(content)[number - 1]
     from tagger.extraction.images import open_image
 

@@ -1,37 +1,28 @@
 """Chooses a document's reader by its content. Runs in a reader's process."""
 
-import re
 from pathlib import Path
 
 from tagger.archives import is_zip, open_zip, package_format
 from tagger.domain.documents import Extraction
 from tagger.domain.progress import Progress
-from tagger.extraction import refusals
+from tagger.extraction import refusals, signatures
 from tagger.files import read_file
-
-_IMAGE = re.compile(
-    rb"\x89PNG\r\n|\xff\xd8\xff|II[*+]\0|MM\0[*+]|GIF8[79]a|RIFF....WEBP|BM....\0{4}..\0\0"
-    rb"|\0\0\0\x0cjP  |\xff\x4f\xff\x51",
-    re.DOTALL,
-)
-_RTF = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=\{\\rtf)")
 
 
 def extract(source: Path | bytes, languages: tuple[str, ...], progress: Progress) -> Extraction:
     content = source if isinstance(source, bytes) else read_file(source)
     if is_zip(content):
         return _read_package(content)
-    if _IMAGE.match(content):
+    if signatures.IMAGE.match(content):
         from tagger.extraction import images
 
         return images.read_image(content, languages, progress)
-    if lead := _RTF.match(content):
+    if lead := signatures.RTF.match(content):
         from tagger.extraction import office
 
         return office.read_rtf(content[lead.end() :])
     refusals.check_signature(content)
-    # Readers accept a PDF after some stray bytes, but a text may also quote the header.
-    if content.startswith(b"%PDF-") or (b"%PDF-" in content[:1024] and b"endobj" in content):
+    if signatures.is_pdf(content):
         from tagger.extraction import pdf
 
         return pdf.read_pdf(content, languages, progress)

@@ -35,7 +35,7 @@ def test_word_shows_what_a_reader_sees(namespace):
         <w:p><w:r><mc:AlternateContent>
           <mc:Choice Requires="wps"><w:drawing>{box}</w:drawing></mc:Choice>
           <mc:Fallback><w:pict>{box}</w:pict></mc:Fallback></mc:AlternateContent></w:r></w:p>
-        <w:tbl>{control(f"<w:tr>{cells}</w:tr>")}</w:tbl>
+        <w:tbl><w:customXml>{control(f"<w:tr>{cells}</w:tr>")}</w:customXml></w:tbl>
         {control(paragraph("Click here"), "<w:showingPlcHdr/>")}"""
     content = docx(
         body,
@@ -129,12 +129,23 @@ def test_open_document_slides():
         (r"\mac\ansicpg10000 caf\'8e \u233\'8et\'8e", ["café été"]),
         (r"\ansi Be{\deleted gone}fore {\v hidden}\v too\v0 now C:\\v", [r"Before now C:\v"]),
         (r"\ansi Oak{\footnote A note}{\pict\pngblip 89504e}{\*\objdata 01ff}", ["Oak", "A note"]),
+        (r"\ansi Oak{\pict\pngblip\bin9 \v 123456} and ash", ["Oak and ash"]),
         (
             r"\trowd\intbl Oak\cell\itap2 Elm\nestcell{\*\nesttableprops\nestrow}\pard Ash\par",
             ["Oak Elm", "Ash"],
         ),
     ],
-    ids=["fonts", "default font", "two bytes", "unicode", "mac", "unseen", "notes", "tables"],
+    ids=[
+        "fonts",
+        "default font",
+        "two bytes",
+        "unicode",
+        "mac",
+        "unseen",
+        "notes",
+        "raw",
+        "tables",
+    ],
 )
 def test_rtf(source, expected):
     assert lines(rf"{{\rtf1{source}}}") == expected

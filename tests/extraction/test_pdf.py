@@ -6,10 +6,11 @@ import pytest
 from tagger.domain.progress import silent
 from tagger.errors import InputError, TooLargeError, UnreadScanError
 from tagger.extraction import pdf as reader
-from tagger.extraction.garbling import is_garbled
+from tagger.extraction.garbling import is_garbled, is_noise
 from tagger.extraction.layer.reading import read_layer
 from tagger.extraction.ocr import reader as ocr
 from tagger.extraction.pdf import draw_page, read_pdf
+from tests.packages import read
 from tests.samples import SHIPS, STARS, locked_pdf, pdf
 
 RUSSIAN = "Требования о защите информации, которая содержится в государственных системах"
@@ -93,8 +94,25 @@ def test_wrong_offsets_lose_nothing():
     assert (found.text.body, found.warning) == (f"{STARS}\f\f{SHIPS}", "")
 
 
+def test_a_pdf_behind_a_server_s_warnings(tmp_path):
+    (path := tmp_path / "paper").write_bytes(b"Warning: no such index\n" * 60 + pdf(STARS))
+    assert read(path).text.body == STARS
+    assert draw_page(path, 1).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(("font", "kept"), [("MuseumText", STARS), ("CMEX10", "")])
+def test_only_a_font_of_brackets_is_left_out(font, kept):
+    document = opened(pdf(STARS))
+    document.xref_set_key(document[0].get_fonts()[0][0], "BaseFont", f"/{font}")
+    assert read_layer(opened(document.tobytes()), silent).pages == [kept]
+
+
+def test_a_formula_in_chinese_is_no_noise():
+    assert not is_noise("本文研究了α淀粉酶和DNA的相互作用")
+
+
 def test_too_many_pages(monkeypatch):
-    monkeypatch.setattr(ocr, "MAX_PAGES", 2)
+    monkeypatch.setattr("tagger.extraction.pdf.MAX_PAGES", 2)
     with pytest.raises(TooLargeError, match="more than 2 pages"):
         read_pdf(pdf(STARS, STARS, STARS))
 

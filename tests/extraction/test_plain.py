@@ -1,5 +1,6 @@
 import gzip
 import random
+import zipfile
 
 import pytest
 
@@ -54,11 +55,17 @@ def test_garbled_text_is_refused(content):
         "Sums\n\n    2*3*4 is *not* 25\n* Ask <librarian> about __init__\n# of copies: 3",
         "<Draft> A page starts with <html> and ends with </html>.",
         "[1] Smith (2001)\n[2]: http://example.org/trees",
+        "After %PDF-1.7 come objects, which close with endobj.",
+        "本文研究了α淀粉酶和DNA的相互作用，结果表明其具有良好的稳定性，可以广泛应用于食品工业。",
         "BMW and ID3 are names.",
     ],
 )
 def test_plain_text_is_left_as_it_is(text):
     assert read(text).text.body == text
+
+
+def test_a_pile_of_accents_is_cut_short():
+    assert read("Oak" + "\u0316" * 5000 + " trees").text.body == "Oak" + "\u0316" * 30 + " trees"
 
 
 def test_markdown_without_its_syntax():
@@ -100,6 +107,7 @@ REFUSED = {
     "workbook": packed({"[Content_Types].xml": "", "xl/workbook.xml": ""}),
     "Pages, Keynote": packed({"Index/Document.iwa": ""}),
     "ZIP file": packed({"a.txt": "words"}),
+    "rare method": packed({"mimetype": "a bomb"}, zipfile.ZIP_BZIP2),
     "cut short": odf("<text:p>Words</text:p>")[:-30],
     "MARC": b"00044nam a2200037 a 4500245000600000\x1e00\x1faA\x1e\x1d",
     "DjVu": b"AT&TFORM\0\0\0\x04DJVU",

@@ -28,6 +28,7 @@ from tagger.extraction.layer.pieces import (
 )
 
 ACROSS, DOWN, SLANTED = (1, 0), (0, 1), (1, 1)
+_BRACKET_FONT = re.compile(r"(?i)(CM|MT|TX|PX|EU|LM)EX(?![tp])|\bMTExtra|MathExt|esint\d")
 
 
 def read_sheet(page: pymupdf.Page) -> Sheet:
@@ -108,7 +109,7 @@ def _turned(box: tuple[float, ...], direction: Direction) -> tuple[float, ...]:
 @cache
 def _draws_brackets(font: str) -> bool:
     """TeX's large brackets and operators have no characters, and would pass for garbled text."""
-    return bool(re.search(r"(CM|MT|TX|PX|EU|LM)EX|MathExt|esint", font, re.IGNORECASE))
+    return bool(_BRACKET_FONT.search(font))
 
 
 def _piece(line: RawLine, drawn: int) -> Line | None:
