@@ -16,7 +16,7 @@ from tagger.domain.taxonomy import Concept, Taxonomy
 
 MOST_SEPARATORS_IN_A_NAME = 5
 MOST_SUBDIVISIONS = 20
-_STEP = re.compile(r"::|--|->|[>»›→/\\\u2013\u2014]")  # noqa: RUF001
+_STEPS = ("::", "->", ">", "»", "\u203a", "→", "--", "\u2014", "\u2013", "\\", " / ", "/")
 _NUMBER = re.compile(r"\d{1,20}([.,]\d{1,20})?")
 _CODE_LIKE = re.compile(r"\S*(\d|://)\S*|<\S+>")
 _WITH_CODE = re.compile(r"(\S*\d\S*)[\s:-]+(.+)|(.+?)\s*[(\[](\S+)[)\]]")
@@ -135,7 +135,7 @@ class Matcher:
                 yield self._by_id(id_)
             # Another authority's number can equal one of ours by chance, so the name must agree.
             numbered = self._find(_local_part, id_, "local", lambda concept: [concept.id])
-            yield numbered & set().union(*self._by_name(text))
+            yield numbered & self._named(text)
         if kind is SubjectKind.HEADING:
             steps = text.split("--")[:MOST_SUBDIVISIONS]
             # "Optics--History" is about Optics, if the taxonomy goes no further.
@@ -150,10 +150,15 @@ class Matcher:
     def _by_anything(self, text: str, from_cell: bool) -> Iterator[set[str]]:
         yield from self._by_code(text)
         yield from self._by_name(text)
-        yield self._by_path(_STEP.split(text))
+        # One separator at a time, since a name can hold another: "Media > TV/Radio".
+        yield from (self._by_path(text.split(step)) for step in _STEPS if step in text)
+        if text.count("::") == 1:  # DSpace starts a path with the vocabulary's name
+            vocabulary, name = text.split("::")
+            roots = {i for i in self._named(name) if self._taxonomy.depth.get(i) == 1}
+            yield set() if self._named(vocabulary) else roots
         if both := _WITH_CODE.fullmatch(text[:500]):  # as "535 Optics" or "Optics (535)"
             coded = set().union(*self._by_code(both[1] or both[4]))
-            yield coded & set().union(*self._by_name(both[2] or both[3]))
+            yield coded & self._named(both[2] or both[3])
         if from_cell:  # a spreadsheet turns 0101 into 101, and 17.10 into 17.1
             yield self._find(_number, text, "number", lambda c: [c.id, c.notation])
 
@@ -177,11 +182,14 @@ class Matcher:
         yield self._find(_key, text, "label", lambda c: [c.label, *c.labels.values()])
         yield self._find(_key, text, "name", lambda concept: concept.names)
 
+    def _named(self, text: str) -> set[str]:
+        return set().union(*self._by_name(text))
+
     def _by_path(self, steps: list[str]) -> set[str]:
-        """The first step may be unknown: DSpace starts a path with the vocabulary's name."""
-        if len(steps) < 2 or not (found := set().union(*self._by_name(steps[-1]))):
+        """The first of three or more steps may be unknown, as the vocabulary's own name is."""
+        if len(steps) < 2 or not (found := self._named(steps[-1])):
             return set()
-        above = [set().union(*self._by_name(step)) for step in steps[:-1]]
+        above = [self._named(step) for step in steps[:-1]]
         needed = above[1:] if len(above) > 1 and not above[0] else above
         below = {id_ for id_ in found if all(self._taxonomy.ancestors([id_]) & n for n in needed)}
         children = {id_ for id_ in below if above[-1] & {*self._taxonomy.concepts[id_].parents}}

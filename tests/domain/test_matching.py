@@ -115,3 +115,10 @@ def test_a_numbered_list_is_not_deweys():
     numbered = Taxonomy(Concept(str(number), f"Name {number}") for number in range(1, 400))
     for number in "305", "305.4":
         assert outcome(Subject(number, kind=Kind.DEWEY), numbered) == [Cause.UNKNOWN]
+
+
+def test_paths_to_a_root_and_to_a_name_with_a_slash():
+    media = Taxonomy([Concept("1", "Media"), Concept("2", "TV/Radio", ("1",))])
+    paths = "Media > TV/Radio", "Media / TV/Radio", "Subjects::Media", "Subjects::TV/Radio"
+    found = [outcome(Subject(path), media)[0] for path in paths]
+    assert found == ["TV/Radio", "TV/Radio", "Media", Cause.UNKNOWN]
