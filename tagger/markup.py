@@ -13,8 +13,21 @@ Element: TypeAlias = etree._Element
 
 
 def xml_text(content: bytes) -> str:
-    """Without its declaration: an editor that saves in another encoding leaves that as it was."""
-    return re.sub(r"\A\s*<\?xml\s[^>]*>", "", decode_text(content))
+    return undeclared(decode_text(content))
+
+
+def undeclared(text: str) -> str:
+    """Once a text is decoded, what its declaration says of the encoding is no longer true."""
+    return re.sub(r"\A\s*<\?xml\s[^>]*>", "", text)
+
+
+def refuse_external_entities(text: str) -> None:
+    """No parser fetches one, but they fail obscurely or leave a silent gap."""
+    if entity := re.search(r"<!ENTITY\s+(?:%\s+)?(\S+)\s+(?:SYSTEM|PUBLIC)\b", text):
+        raise InputError(
+            f"Its entity {entity[1]} names another file or address, which is never read. "
+            "Put that text into the file itself."
+        )
 
 
 def parse_xml(content: bytes | str) -> Element:

@@ -162,12 +162,12 @@ def nearest_live(concepts: Mapping[str, Concept], ids: Iterable[str]) -> tuple[s
 
 def end_of_merges(concepts: Mapping[str, Concept], id_: str) -> str:
     """Where a chain of merges leads: nowhere ("") if there is none, or it is broken or circular."""
-    chain = [id_]
-    while target := concepts[chain[-1]].merged_into:
-        if target in chain or target not in concepts:
+    end, passed = id_, {id_}
+    while target := concepts[end].merged_into:
+        if target in passed or target not in concepts:
             return ""
-        chain.append(target)
-    return chain[-1] if len(chain) > 1 else ""
+        passed.add(end := target)
+    return "" if end == id_ else end
 
 
 def with_flat_merges(concepts: Mapping[str, Concept]) -> dict[str, Concept]:

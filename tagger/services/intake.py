@@ -61,6 +61,7 @@ class Intake:
         self._home, self._actor, self._taxonomy = home, actor, taxonomy
         self._batch, self._progress = batch, progress
         self.report = Report()
+        self._labels: dict[str, frozenset[str]] = {}  # that earlier files gave, by id
 
     @cached_property
     def _entry(self) -> TaxonomyEntry | None:
@@ -150,13 +151,25 @@ class Intake:
     def _store(self, name: str, found: Catalogue) -> None:
         self.report.failures += [f"{name}: {problem}" for problem in found.problems]
         self.report.notes += [f"{name}: {note}" for note in found.notes]
+        records = [record for record in found.records if self._agrees(name, record)]
+        self._labels |= {r.id: frozenset(r.labels) for r in records[::-1] if r.labels is not None}
         store_records(
             self._home,
             self._actor,
             self._entry,
             name,
-            found.records,
+            records,
             self.report,
             if_slow(self._progress),
             self._batch,
         )
+
+    def _agrees(self, name: str, record: Record) -> bool:
+        """Else each run of the same command would change the review to and fro."""
+        earlier = self._labels.get(record.id)
+        if earlier is None or record.labels is None or earlier == set(record.labels):
+            return True
+        self.report.failures.append(
+            f"{name}: An earlier file gave the record {record.id} other subjects, which count."
+        )
+        return False

@@ -169,7 +169,9 @@ def test_the_editor(page, home, add_records):
         submit_account(page, f"{server.url}/taxonomy", reader.name)
         show("Globes")
         expect(pane).to_contain_text("Never suggested, as it lies below Atlases")
-        expect(page.locator(".editor").get_by_role("button")).to_have_text(["Atlases"] * 2)
+        expect(page.locator(".editor").get_by_role("button")).to_have_text(
+            ["Download", "Atlases", "Atlases"]
+        )
         page.get_by_role("tab", name="Concept").press("ArrowRight")
         expect(pane).to_contain_text("Declined: Too vague.")
         assert "Traceback" not in server.log.read_text()

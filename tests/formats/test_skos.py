@@ -130,3 +130,10 @@ def test_a_bare_lang_attribute_and_a_label_with_markup():
 def test_a_preferred_label_of_the_vocabularys_own():
     tree = read_taxonomy("t.ttl", TURTLE + b':facet a skos:Concept ; :prefLabel "Techniques" .')
     assert tree.label("http://example.org/facet") == "Techniques"
+
+
+def test_a_hierarchy_that_is_only_transitive():
+    links = b":optics skos:broader :science . :lenses skos:broader :science ."
+    turtle = TURTLE.replace(b"; skos:narrower :optics", b"") + links
+    tree = read_taxonomy("t.ttl", turtle.replace(b"skos:broader", b"skos:broaderTransitive"))
+    assert tree.concepts["http://example.org/lenses"].parents == ("http://example.org/optics",)

@@ -31,6 +31,12 @@ def test_only_records_with_a_matching_subject_are_reviews(home, entry):
     assert library.current_review_pks(home, entry) == before
 
 
+def test_of_two_files_that_disagree_the_first_counts(home, entry):
+    files = {"a.csv": TABLE, "b.csv": TABLE.replace(b"Astronomy", b"Botany")}
+    assert "earlier file gave the record a" in add_files(home, files).failures[0]
+    assert (add_files(home, files).reviews, labels(home, entry, "a")) == (0, ("astronomy",))
+
+
 def test_a_catalogue_can_come_before_its_taxonomy(home, request):
     assert "no taxonomy yet" in add_files(home, {"export.csv": TABLE}).notes[0]
     request.getfixturevalue("entry")

@@ -14,7 +14,7 @@ from tagger.domain.progress import Progress
 from tagger.errors import InputError, TooLargeError
 from tagger.formats.catalogues.gathering import REPORT_EVERY, gather
 from tagger.formats.catalogues.marc_fields import Fields
-from tagger.markup import xml_text
+from tagger.markup import refuse_external_entities, xml_text
 from tagger.settings import MAX_XML_DEPTH
 
 END_OF_RECORD = b"\x1d"
@@ -110,21 +110,15 @@ class _Handler(pymarc.XmlHandler):
 
 def read_xml(name: str, content: bytes, roles: Roles, progress: Progress) -> Catalogue:
     """As a stream: a tree would take ten times the file's size."""
+    refuse_external_entities(text := xml_text(content))
     handler = _Handler(fields := Fields(roles), progress)
     try:
-        pymarc.parse_xml(io.BytesIO(_without_outside_entities(xml_text(content))), handler)  # type: ignore[no-untyped-call]
+        pymarc.parse_xml(io.BytesIO(text.encode()), handler)  # type: ignore[no-untyped-call]
     except SAXParseException as error:
         where = f"line {error.getLineNumber()}"
         raise InputError(f"It is not valid XML: {error.getMessage()}, {where}.") from None
     found = Catalogue(CatalogueFormat.MARCXML)
     return fields.described(gather(found, "Record", enumerate(handler.read, 1), _raised, progress))
-
-
-def _without_outside_entities(text: str) -> bytes:
-    # The parser never fetches one, but would leave a silent gap in its place.
-    if re.search(r"<!ENTITY\s+\S+\s+(SYSTEM|PUBLIC)\b", text):
-        raise InputError("Its XML includes another file (an external entity), which is not read.")
-    return text.encode()
 
 
 def _raised(outcome: Record | InputError) -> Record:

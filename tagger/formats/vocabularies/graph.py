@@ -39,6 +39,7 @@ _LOCAL_NAMES = {
     "mark": rf"(is|date)?_?({RETIRED})_?(on|at|date)?|(deprecation|retirement)_?date",
     "status": r"(has|term|concept)?_?status",
     "other name": r"pref_?label",
+    "other broader": r"(has)?_?broader(?!.*(external|match))\w*",
     "other notation": r"code|notation",
     "successor": r"(is|term)?_?(replaced|superseded)_?by",
 }

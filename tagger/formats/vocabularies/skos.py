@@ -45,6 +45,11 @@ class _Reader:
         for id_, facts in graph.items():
             for child in plain(facts, "narrower"):
                 self._parents[child].append(id_)
+        if not any(self._parents.values()):
+            # Such as broaderTransitive, which may also name the parents' parents.
+            above = {id_: set(plain(facts, "other broader")) for id_, facts in graph.items()}
+            for id_, own in above.items():
+                self._parents[id_] = list(own.difference(*(above.get(up, ()) for up in own)))
 
     def concept_ids(self) -> Iterable[str]:
         linked = {i for child, own in self._parents.items() if own for i in (child, *own)}

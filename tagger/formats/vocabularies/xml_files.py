@@ -1,16 +1,14 @@
 """Checks a vocabulary's XML, and explains what is never expanded."""
 
-import re
 from contextlib import suppress
 
 from lxml import etree
 
 from tagger.errors import InputError, TooLargeError
 from tagger.formats.vocabularies.terms import RDF
-from tagger.markup import Element, parse_xml
+from tagger.markup import Element, parse_xml, refuse_external_entities, undeclared
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_EXTERNAL_ENTITY = re.compile(r"<!ENTITY\s+(?:%\s+)?(\S+)\s+(?:SYSTEM|PUBLIC)\b")
 
 
 class _NoTree:
@@ -22,13 +20,9 @@ class _NoTree:
 
 def xml_root(text: str) -> Element:
     try:
-        return parse_xml(_undeclared(text))
+        return parse_xml(undeclared(text))
     except InputError as error:
-        if entity := _EXTERNAL_ENTITY.search(text):
-            raise InputError(
-                f"Its entity {entity[1]} names another file or address, which is never read. "
-                "Put that text into the file itself."
-            ) from None
+        refuse_external_entities(text)
         if "amplification" in str(error):
             raise TooLargeError("Its XML entities expand to far more than the file.") from None
         raise
@@ -37,7 +31,7 @@ def xml_root(text: str) -> Element:
 def plain_rdf_xml(text: str) -> bytes:
     """Without entities, to which the RDF parser would set no limit, as it sets none to nesting."""
     if RDF in text and "<!DOCTYPE" not in text and " lang=" not in text:
-        content = _undeclared(text).encode()
+        content = undeclared(text).encode()
         with suppress(etree.XMLSyntaxError):  # which is explained below
             parser = etree.XMLParser(target=_NoTree())  # type: ignore[call-overload]
             etree.fromstring(content, parser)
@@ -51,8 +45,3 @@ def plain_rdf_xml(text: str) -> bytes:
     for element in root.iterfind(".//*[@lang]"):  # as in the ACM's classification
         element.set(_XML_LANG, element.attrib.pop("lang"))
     return etree.tostring(root, encoding="utf-8")
-
-
-def _undeclared(text: str) -> str:
-    """The text is decoded, so what its declaration says of the encoding is no longer true."""
-    return re.sub(r"\A\s*<\?xml\s[^>]*>", "", text)

@@ -107,7 +107,7 @@ def test_unimarc():
 def test_xml_reads_no_other_file_and_no_bomb(tmp_path):
     (secret := tmp_path / "secret").write_text("secret")
     body = as_xml(marc("245 00$aTITLE")).decode().replace("TITLE", "&e9;")
-    with pytest.raises(InputError, match="external entity"):
+    with pytest.raises(InputError, match="names another file"):
         read(f'<!DOCTYPE record [<!ENTITY e9 SYSTEM "{secret.as_uri()}">]>{body}'.encode())
     bomb = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
     with pytest.raises(InputError, match="amplification"):
