@@ -11,6 +11,7 @@ from tagger.cli import (
     adding,
     documents,
     exports,
+    label_studio,
     learning,
     measuring,
     ocr,
@@ -36,7 +37,7 @@ from tagger.errors import TaggerError
         measuring.evaluate,
         measuring.compare,
         exports.export,
-        exports.label_studio,
+        label_studio.label_studio,
         accounts.user,
         accounts.token,
     ]

@@ -15,8 +15,9 @@ from tagger.domain.progress import Progress, silent
 from tagger.errors import InputError, TaggerError
 from tagger.files import write_whole
 from tagger.formats.label_studio import Json, digest, labelling_config
-from tagger.services.exports import label_studio_tasks, tagged_keys
+from tagger.services.exported import tagged_keys
 from tagger.services.home import Home
+from tagger.services.label_studio_tasks import label_studio_tasks
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import options
 
