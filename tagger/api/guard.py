@@ -15,6 +15,8 @@ from tagger.services.home import Home
 from tagger.settings import MAX_FILE_BYTES
 
 PUBLIC_PATHS = ("/health", "/login", "/setup")
+# Label Studio's editor asks these from another site, with a key that the routes check themselves.
+KEYED_PREFIX = "/label-studio/"
 UPLOAD_PATHS = re.compile("/api/documents|/api/uploads|/_stcore/upload_file/.*")
 MAX_OTHER_BYTES = 2**20
 HEADERS = {
@@ -51,6 +53,8 @@ class Guard:
         host = headers.get("host", "").lower()
         if _host_name(host) not in self._home.settings.hosts:
             return _refuse(400, "This host name is not allowed. Add it to TAGGER_HOSTS.")
+        if path.startswith(KEYED_PREFIX) and request.scope["type"] == "http":
+            return None
         # Browsers name the origin of every cross-site write and WebSocket; other clients name none.
         if "origin" in headers and headers["origin"].lower().partition("://")[2] != host:
             return _refuse(403, "Requests from other sites are not allowed.")

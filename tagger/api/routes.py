@@ -21,7 +21,7 @@ from tagger.api.uploads import upload_routes
 from tagger.errors import InputError, TaggerError
 from tagger.services.home import Home
 
-PATHS = ("/health", "/login", "/logout", "/setup", "/api/{rest:path}")
+PATHS = ("/health", "/login", "/logout", "/setup", "/api/{rest:path}", "/label-studio/{rest:path}")
 
 
 async def _refuse_half_characters(request: Request) -> None:
