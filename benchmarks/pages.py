@@ -17,8 +17,10 @@ from playwright.sync_api import Page
 from benchmarks.large_home import build
 from tagger.domain.accounts import OPERATOR, Role
 from tagger.formats.label_studio import labelling_config
-from tagger.services import accounts, exports, library
+from tagger.services import accounts, library
+from tagger.services.exported import tagged_keys
 from tagger.services.home import Home
+from tagger.services.label_studio_tasks import label_studio_tasks
 from tagger.services.taxonomies import find_taxonomy, load_taxonomy
 from tagger.settings import DEFAULT_ENCODER, Settings
 from tests import servers
@@ -135,7 +137,7 @@ def time_label_studio(page: Page, home: Home) -> None:
         config = labelling_config(load_taxonomy(home, entry))
         project = client.projects.create(title="Timing", label_config=config).id
         assert project
-        task = next(exports.label_studio_tasks(home, entry, exports.tagged_keys(home, entry)))
+        task = next(label_studio_tasks(home, entry, tagged_keys(home, entry)))
         client.projects.import_tasks(id=project, request=[task])  # type: ignore[list-item]
         page.goto(f"{server.url}/user/login")
         page.locator("#email").fill(servers.LABEL_STUDIO_USER)

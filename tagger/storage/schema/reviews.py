@@ -23,6 +23,8 @@ reviews = numbered(
     link("proposal_pk", "proposals"),
     column("automatic", sa.Boolean, server_default=sa.false()),  # nobody read the document
     column("note", sa.Text, server_default=""),
+    column("annotation", sa.Text, nullable=True),  # in Label Studio, that it was pulled from
+    column("annotation_digest", sa.Text, nullable=True),  # of what that said
 )
 
 decisions = sa.Table(

@@ -1,0 +1,75 @@
+"""The projects that a taxonomy has in Label Studio, and the hashes of the keys to its tree."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from tagger.storage.schema.label_studio import studio_projects, tree_keys
+from tagger.storage.schema.taxonomies import concept_edits
+
+
+@dataclass
+class Link:
+    """What is remembered of one project. Times are ISO text, by Label Studio's clock."""
+
+    pk: int = 0
+    marker: str = ""  # in its description, to find it if the reply to its creation is lost
+    id: int | None = None
+    created: str = ""  # a server that was set up anew can reuse the id for someone else's project
+    revision: int = 0  # of the tree that was last written
+    trees: list[str] = field(default_factory=list)  # digests of those that we may have left there
+    replaced: list[tuple[str, int]] = field(default_factory=list)  # until when a revision showed
+    model_version: str = ""  # that was last set
+    unanswered_since: float = 0  # of a request that the server may still be working on
+    size_when_done: int = 0  # the project's tasks and predictions, once that has finished
+
+
+def links(connection: sa.Connection, taxonomy_pk: int) -> list[Link]:
+    """The newest first."""
+    query = studio_projects.select().filter_by(taxonomy_pk=taxonomy_pk)
+    rows = connection.execute(query.order_by(studio_projects.c.pk.desc()))
+    return [Link(**row.state | {"pk": row.pk}) for row in rows]
+
+
+def save_link(connection: sa.Connection, taxonomy_pk: int, link: Link) -> None:
+    values = {"taxonomy_pk": taxonomy_pk, "state": asdict(link)}
+    if link.pk:
+        connection.execute(studio_projects.update().filter_by(pk=link.pk), values)
+    else:
+        insert = studio_projects.insert().returning(studio_projects.c.pk)
+        link.pk = connection.execute(insert, values).scalar_one()
+
+
+def remove_link(connection: sa.Connection, link: Link) -> None:
+    connection.execute(studio_projects.delete().filter_by(pk=link.pk))
+
+
+def add_key(connection: sa.Connection, taxonomy_pk: int, hash_: str) -> None:
+    connection.execute(tree_keys.insert().values(taxonomy_pk=taxonomy_pk, hash=hash_))
+
+
+def taxonomy_of_key(connection: sa.Connection, hash_: str) -> int | None:
+    return connection.scalar(sa.select(tree_keys.c.taxonomy_pk).filter_by(hash=hash_))
+
+
+def count_keys(connection: sa.Connection, taxonomy_pk: int) -> int:
+    query = sa.select(sa.func.count()).where(tree_keys.c.taxonomy_pk == taxonomy_pk)
+    return connection.execute(query).scalar_one()
+
+
+def remove_keys(connection: sa.Connection, taxonomy_pk: int, hash_: str | None = None) -> int:
+    """By default, all that the taxonomy has."""
+    delete = tree_keys.delete().filter_by(taxonomy_pk=taxonomy_pk)
+    return connection.execute(delete.filter_by(hash=hash_) if hash_ else delete).rowcount
+
+
+def revision_times(connection: sa.Connection, taxonomy_pk: int) -> dict[int, datetime]:
+    query = sa.select(concept_edits.c.revision, sa.func.min(concept_edits.c.created))
+    query = query.where(concept_edits.c.taxonomy_pk == taxonomy_pk)
+    return dict(connection.execute(query.group_by(concept_edits.c.revision)).all())
+
+
+def edited_concepts(connection: sa.Connection, taxonomy_pk: int) -> set[str]:
+    query = sa.select(concept_edits.c.concept).filter_by(taxonomy_pk=taxonomy_pk)
+    return set(connection.scalars(query))
