@@ -31,6 +31,7 @@ class Settings:
     device: str | None = None
     hptd_layers: int | None = 2  # None trains every layer, and the text side too
     hosts: tuple[str, ...] = LOOPBACK_HOSTS
+    watched: Path | None = None
     label_studio_url: str = ""
     label_studio_key: str = ""
 
@@ -53,12 +54,14 @@ def load_settings(home: Path | None = None) -> Settings:
     if layers != "all" and not (layers.isdecimal() and int(layers) > 0):
         raise InputError(f"TAGGER_HPTD_LAYERS is {layers!r}. Give a number from 1 up, or 'all'.")
     home = home or Path(variable("TAGGER_HOME") or user_data_path("tagger", appauthor=False))
+    watched = variable("TAGGER_WATCH")
     return Settings(
         home=home.expanduser().resolve(),
         encoder=encoder_name(variable("TAGGER_ENCODER") or DEFAULT_ENCODER),
         device=variable("TAGGER_DEVICE") or None,
         hptd_layers=None if layers == "all" else int(layers),
         hosts=(*LOOPBACK_HOSTS, *variable("TAGGER_HOSTS", "").lower().replace(",", " ").split()),
+        watched=Path(watched).expanduser().resolve() if watched else None,
         label_studio_url=variable("LABEL_STUDIO_URL", ""),
         label_studio_key=variable("LABEL_STUDIO_API_KEY", ""),
     )

@@ -1,9 +1,8 @@
 """extract and suggest."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -22,11 +21,8 @@ from tagger.cli.terminal import (
 from tagger.domain.catalogues import Roles
 from tagger.domain.documents import PAGE_BREAK, Record
 from tagger.domain.intake import Report
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.suggestions import Suggestion, chosen_tags
 from tagger.domain.taxonomy import Taxonomy
-
-if TYPE_CHECKING:
-    from tagger.services.inputs import Input
 
 TAGGED_AT_ONCE = 256
 
@@ -55,16 +51,6 @@ def extract(path: Path, roles: Roles) -> None:
     end_with(report)
 
 
-def _named(found: "list[tuple[Input, Record]]") -> list[Record]:
-    """A document goes by its file's name, or by its path if two files share a name."""
-    names = {given.name: given.file_name for given, _ in found}
-    ambiguous = len(set(names.values())) < len(names)
-    return [
-        record if given.format or ambiguous else replace(record, id=given.file_name)
-        for given, record in found
-    ]
-
-
 @click.command()
 @paths_argument
 @json_option
@@ -72,13 +58,13 @@ def _named(found: "list[tuple[Input, Record]]") -> list[Record]:
 @column_options
 def suggest(paths: tuple[Path, ...], as_json: bool, taxonomy: str | None, roles: Roles) -> None:
     """Tag documents, catalogues, folders or ZIP files, and store nothing."""
-    from tagger.services.loose_records import records_in
+    from tagger.services.loose_records import named_records
     from tagger.services.taxonomies import find_taxonomy, load_taxonomy
 
     home, report = open_home(), Report()
     entry = find_taxonomy(home, taxonomy)
     with progress_display() as progress:
-        records = _named(list(records_in(paths, report, roles, _ocr_languages(), progress)))
+        records = named_records(paths, report, roles, _ocr_languages(), progress)
         if records:
             from tagger.services.suggesting import LiveModels
 
@@ -97,10 +83,5 @@ def suggest(paths: tuple[Path, ...], as_json: bool, taxonomy: str | None, roles:
 
 
 def _line(record: Record, tags: list[Suggestion], taxonomy: Taxonomy) -> str:
-    confidence = {tag.id: tag.confidence for tag in tags}
-    selected = taxonomy.most_specific(tag.id for tag in tags if tag.selected)
-    shown = [
-        f"{' > '.join(map(taxonomy.label, taxonomy.path(id_)))} ({confidence[id_]:.0%})"
-        for id_ in sorted(selected, key=lambda id_: -confidence[id_])
-    ]
+    shown = [f"{tag.path} ({tag.confidence:.0%})" for tag in chosen_tags(taxonomy, tags)]
     return printable(f"{record.id}\t{'; '.join(shown) or 'no tag is confident enough'}")

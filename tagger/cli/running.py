@@ -1,14 +1,37 @@
 """serve, worker and status."""
 
+import os
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import click
 
 from tagger.cli.terminal import json_option, open_home, print_fields, say, settings, taxonomy_option
 
 
+def _watch(context: click.Context, option: click.Parameter, folder: Path | None) -> None:
+    """Through the environment, from which the worker's process takes its settings."""
+    if folder:
+        os.environ["TAGGER_WATCH"] = str(folder.expanduser().resolve())
+    if (chosen := settings()).watched:
+        from tagger.services.watching import check_folder
+
+        check_folder(chosen.home, chosen.watched)
+
+
+watch_option = click.option(
+    "--watch",
+    type=Path,
+    metavar="DIR",
+    callback=_watch,
+    expose_value=False,
+    help="Add the files that are dropped into this folder.",
+)
+
+
 @click.command()
+@watch_option
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: the first free from 8501]")
 @click.option("--no-browser", is_flag=True, help="Only print the link.")
 def serve(port: int | None, no_browser: bool) -> None:
@@ -20,6 +43,7 @@ def serve(port: int | None, no_browser: bool) -> None:
 
 
 @click.command()
+@watch_option
 def worker() -> None:
     """Read, score and train in the background, without the app."""
     from tagger.jobs.supervisor import supervised_worker

@@ -48,6 +48,29 @@ class WeightedSentence:
     pieces: list[tuple[str, float]]  # words with their weights, and what lies between at zero
 
 
+@dataclass(frozen=True)
+class Tag:
+    id: str
+    label: str
+    confidence: float
+    path: str  # the labels from a root down, as "Science > Optics"
+
+
+def chosen_tags(taxonomy: Taxonomy, suggestions: Iterable[Suggestion]) -> list[Tag]:
+    """The most specific of the selected ones, the most confident first."""
+    selected = {each.id: each for each in suggestions if each.selected}
+    tags = [
+        Tag(
+            id_,
+            selected[id_].label,
+            selected[id_].confidence,
+            " > ".join(map(taxonomy.label, taxonomy.path(id_))),
+        )
+        for id_ in taxonomy.most_specific(selected)
+    ]
+    return sorted(tags, key=lambda tag: -tag.confidence)
+
+
 def offered(taxonomy: Taxonomy, suggestions: Iterable[Suggestion]) -> list[Suggestion]:
     """Stored suggestions in today's taxonomy: after merges, and without retired or muted ones."""
     found: dict[str, Suggestion] = {}

@@ -20,6 +20,7 @@ from filelock import FileLock
 from tagger.extraction.parser import Parser
 from tagger.isolation.pool import PROCESSES
 from tagger.jobs.scorer import Scorer
+from tagger.jobs.watcher import start_watching
 from tagger.processes import exit_with_parent, give_way, start_module
 from tagger.services import accepting, jobs, ocr, reading, rescoring, schedule, suggesting
 from tagger.services.home import Home
@@ -105,6 +106,7 @@ def work(home: Home) -> None:
         ]
     )
     threading.Thread(target=scorer.warm_up, daemon=True).start()
+    start_watching(home)
     _dispatch(waiting)
 
 

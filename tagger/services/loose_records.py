@@ -38,6 +38,23 @@ def records_in(
             yield from ((place, record) for record in read.records)
 
 
+def named_records(
+    paths: Sequence[Path],
+    report: Report,
+    roles: Roles,
+    languages: tuple[str, ...],
+    progress: Progress = silent,
+) -> list[Record]:
+    """A document goes by its file's name, or by its path if two files share a name."""
+    found = list(records_in(paths, report, roles, languages, progress))
+    names = {given.name: given.file_name for given, _ in found}
+    ambiguous = len(set(names.values())) < len(names)
+    return [
+        record if given.format or ambiguous else replace(record, id=given.file_name)
+        for given, record in found
+    ]
+
+
 def all_records(paths: Sequence[Path]) -> list[Record]:
     """A bad record refuses all, since a score on the rest would pass for one on the whole."""
     report = Report()

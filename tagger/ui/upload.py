@@ -3,14 +3,14 @@
 import streamlit as st
 
 from tagger.files import CLUTTER
-from tagger.services import library
+from tagger.services import library, watching
 from tagger.services.bin import move_to_bin
 from tagger.services.inputs import SUBJECT_FILE
 from tagger.settings import MAX_FILE_BYTES
 from tagger.ui.activity import show_backlog, show_worker
 from tagger.ui.components import component
 from tagger.ui.links import link_to
-from tagger.ui.visit import Visit, counted, rerun_with, signed_in_user
+from tagger.ui.visit import Visit, counted, plain, rerun_with, signed_in_user
 
 LISTED_FAILURES = 100
 
@@ -33,6 +33,11 @@ def _progress(visit: Visit) -> None:
     entry = visit.entry if visit.taxonomy_name else None
     counts = library.count_documents(visit.home, entry)
     show_worker(visit)
+    if watched := watching.status(visit.home):
+        st.caption(plain(f"Files that are put into {watched.folder} are added too."))
+        if watched.problems:
+            with st.container(border=True):
+                st.text("\n".join(watched.problems))
     if entry:
         show_backlog(counts)
     else:

@@ -1,0 +1,86 @@
+"""The Python interface: a loaded model that tags texts and files."""
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+
+from tagger.domain.documents import Record, Text, storable
+from tagger.domain.intake import Report
+from tagger.domain.suggestions import Suggestion, Tag, chosen_tags
+from tagger.errors import InputError, NotFoundError
+from tagger.services import models, ocr
+from tagger.services.home import Home
+from tagger.services.loose_records import named_records
+from tagger.services.suggesting import LiveModels
+from tagger.services.taxonomies import find_taxonomy
+from tagger.settings import load_settings
+
+
+@dataclass(frozen=True)
+class Tagged:
+    id: str  # a file's name, a record's id, or a text's position
+    title: str
+    tags: list[Tag]  # what the review page would tick, most specific only
+    suggestions: list[Suggestion] = field(repr=False)  # as `tagger suggest --json` prints them
+    problem: str = ""  # why it could not be read
+
+
+class Model:
+    """Get one from `tagger.load`. It stays as it was loaded, whatever the home does later."""
+
+    def __init__(
+        self, home: str | PathLike[str] | None, taxonomy: str | None, version: int | None
+    ) -> None:
+        settings = load_settings(None if home is None else Path(home))
+        if not (settings.home / "tagger.db").is_file():
+            raise NotFoundError(f"{settings.home} is not a Tagger home: it has no tagger.db.")
+        self._home = Home(settings)
+        entry = find_taxonomy(self._home, taxonomy)
+        found = models.find_model(self._home, entry, version)
+        self.taxonomy, self.version, self.method = entry.name, found.version, str(found.method)
+        self._suggester = LiveModels(self._home).suggester(
+            replace(entry, live_version=self.version)
+        )
+
+    def __repr__(self) -> str:
+        return f"<Tagger model {self.version} ({self.method}) of {self.taxonomy}>"
+
+    def tag(self, text: str, title: str = "") -> Tagged:
+        return self._tagged([_record(0, text, title)])[0]
+
+    def tag_texts(self, texts: Iterable[str]) -> list[Tagged]:
+        """Several times faster than `tag` on each."""
+        if isinstance(texts, str):
+            raise InputError("Give a list of texts, or use tag() for one.")
+        return self._tagged([_record(number, text) for number, text in enumerate(texts)])
+
+    def tag_files(self, *paths: str | PathLike[str]) -> list[Tagged]:
+        """Takes what `tagger suggest` takes. What cannot be read comes last, with its `problem`."""
+        report, languages = Report(), ocr.chosen_languages(self._home)
+        records = named_records([Path(each).expanduser() for each in paths], report, {}, languages)
+        if report.failures and not records:
+            raise InputError("\n".join(report.failures))
+        for line in [*report.notes, *report.failures]:
+            warnings.warn(line, stacklevel=2)
+        refused = (failure.partition(": ") for failure in report.failures)
+        return [
+            *self._tagged(records),
+            *(Tagged(name, "", [], [], why) for name, _, why in refused),
+        ]
+
+    def _tagged(self, records: list[Record]) -> list[Tagged]:
+        taxonomy = self._suggester.hierarchy.taxonomy
+        suggested = self._suggester.suggest([record.text for record in records])
+        return [
+            Tagged(record.id, record.text.title, chosen_tags(taxonomy, found), found)
+            for record, found in zip(records, suggested, strict=True)
+        ]
+
+
+def _record(number: int, text: object, title: object = "") -> Record:
+    if not (isinstance(text, str) and isinstance(title, str)):
+        kind = type(title if isinstance(text, str) else text).__name__
+        raise InputError(f"Text {number} is a {kind}, not a string. Files go to tag_files().")
+    return Record(str(number), Text(storable(title).strip(), storable(text).strip()))
