@@ -1,9 +1,12 @@
 import os
+import threading
 import time
+from itertools import islice
 
 import pytest
 
 from tagger.errors import InputError
+from tagger.isolation.overlap import overlapped
 from tagger.isolation.pool import Pool
 
 
@@ -39,6 +42,19 @@ def test_a_reader_that_reports_progress_has_time():
     pool, name = Pool(seconds=3), "tests.test_isolation:slow_pages"
     assert pool.call(name, 8, progress=lambda *report: seen.append(report)) == 8
     assert seen == [("Reading", page, 8) for page in range(8)]
+
+
+def test_overlapped_work_keeps_its_order_and_its_errors():
+    both_running = threading.Barrier(2, timeout=60)
+
+    def work(number):
+        both_running.wait()
+        return 12 // number
+
+    found = overlapped(work, [1, 2, 3, 4, 6, 0])
+    assert [result() for _, result in islice(found, 5)] == [12, 6, 4, 3, 2]
+    with pytest.raises(ZeroDivisionError):
+        next(found)[1]()
 
 
 def test_an_interrupted_call_leaves_no_reply_behind():

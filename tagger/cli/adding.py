@@ -19,12 +19,13 @@ from tagger.cli.terminal import (
 )
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.catalogues import Column, Role, Roles
-from tagger.domain.documents import Batch, ReadState
-from tagger.domain.progress import if_slow
+from tagger.domain.documents import Batch
+from tagger.domain.intake import Stored
 from tagger.errors import InputError
 
 if TYPE_CHECKING:
-    from tagger.services.intake import Preview
+    from tagger.services.inputs import Input
+    from tagger.services.intake import Intake, Preview
 
 
 def _batch_name(paths: tuple[Path, ...]) -> str:
@@ -39,42 +40,42 @@ def _batch_name(paths: tuple[Path, ...]) -> str:
 @column_options
 def add(paths: tuple[Path, ...], taxonomy: str | None, dry_run: bool, roles: Roles) -> None:
     """Store documents, catalogues, folders or ZIP files. Subjects that match count as reviews."""
-    from tagger.extraction.parser import Parser
     from tagger.services import inputs, reading, taxonomies
     from tagger.services.intake import Intake
 
-    home, parser, files = open_home(), Parser(), inputs.files_in(paths)
+    home, files = open_home(), inputs.files_in(paths)
     if taxonomy:
         taxonomies.find_taxonomy(home, taxonomy)
     with progress_display() as progress:
         intake = Intake(home, OPERATOR, taxonomy, Batch.new(_batch_name(paths)), progress)
         report = intake.report
-        for given in inputs.unpacked(files, report.failures, progress):
-            with inputs.noting(report.failures, given.name):
-                if dry_run:
-                    preview = intake.preview(given, roles) if given.format else None
-                    lines = _lines(preview) if preview else [f"{given.name}: a document"]
-                    with clear_of_progress():
-                        click.echo(printable("\n".join(lines)))
-                    if preview and preview.obstacle:
-                        raise InputError(preview.obstacle)
-                elif given.format:
-                    if mapping := _mapping(intake.add_catalogue(given, roles).columns):
+
+        def stored_documents() -> Iterator[tuple[str, Stored]]:
+            for given in inputs.unpacked(files, report.failures, progress):
+                with inputs.noting(report.failures, given.name):
+                    if dry_run:
+                        _print_preview(intake, given, roles)
+                    elif not given.format:
+                        yield given.name, intake.add_document(given)
+                    elif mapping := _mapping(intake.add_catalogue(given, roles).columns):
                         with clear_of_progress():
                             say(f"{given.name}: {mapping}.")
-                else:
-                    stored = intake.add_document(given)
-                    document = reading.read_document(home, parser, stored.id, if_slow(progress))
-                    if document and document.state is ReadState.FAILED:
-                        raise InputError(document.problem)
-                    if document and document.problem:
-                        report.notes.append(f"{given.name}: {document.problem}")
-                    report.count(stored)
+
+        reading.read_all(home, stored_documents(), report, progress)
     if report.tally.misses:
         report.notes.append(f"{report.warning()} --dry-run lists them all.")
     if not dry_run:
         click.echo(report.summary())
     end_with(report)
+
+
+def _print_preview(intake: "Intake", given: "Input", roles: Roles) -> None:
+    preview = intake.preview(given, roles) if given.format else None
+    lines = _lines(preview) if preview else [f"{given.name}: a document"]
+    with clear_of_progress():
+        click.echo(printable("\n".join(lines)))
+    if preview and preview.obstacle:
+        raise InputError(preview.obstacle)
 
 
 def _mapping(columns: Iterable[Column]) -> str:

@@ -28,8 +28,10 @@ TAGGED_AT_ONCE = 256
 
 
 def _ocr_languages() -> tuple[str, ...]:
-    """Without making a home, which `extract` does not need."""
-    if not settings().home.is_dir():
+    """`extract` needs no home, and opening one takes longer than reading most files."""
+    from tagger.extraction.ocr.languages import installed
+
+    if len(installed()) < 2 or not settings().home.is_dir():
         return ()
     from tagger.services.ocr import chosen_languages
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tagger.domain.catalogues import Roles
-from tagger.domain.documents import Record
+from tagger.domain.catalogues import Catalogue, Roles
+from tagger.domain.documents import Extraction, Record
 from tagger.domain.intake import Report
 from tagger.domain.progress import Progress, if_slow, silent
 from tagger.errors import InputError
 from tagger.extraction.parser import Parser
 from tagger.formats.catalogues.reading import read_catalogue
+from tagger.isolation.overlap import overlapped
 from tagger.services.inputs import Input, files_in, noting, unpacked
 
 
@@ -23,19 +24,25 @@ def records_in(
 ) -> Iterator[tuple[Input, Record]]:
     """A document is a record whose id is its path. `languages` are those for OCR."""
     parser = Parser()
-    for given in unpacked(files_in(paths), report.failures, progress):
-        place, slow = replace(given, content=b""), if_slow(progress)
+
+    def read(given: Input) -> Catalogue | Extraction:
+        if given.format is None:
+            return parser.extract(given.content, languages, if_slow(progress))
+        return read_catalogue(
+            given.format, given.file_name, given.content, roles, if_slow(progress)
+        )
+
+    for given, result in overlapped(read, unpacked(files_in(paths), report.failures, progress)):
+        place = replace(given, content=b"")
         with noting(report.failures, given.name):
-            if given.format is None:
-                found = parser.extract(given.content, languages, slow)
+            if isinstance(found := result(), Extraction):
                 report.notes += [f"{given.name}: {found.warning}"] * bool(found.warning)
                 yield place, Record(given.name, found.text, subjects=given.subjects)
                 continue
-            read = read_catalogue(given.format, given.file_name, given.content, roles, slow)
-            if read.obstacle:
-                raise InputError(read.obstacle)
-            report.failures += [f"{given.name}: {problem}" for problem in read.problems]
-            yield from ((place, record) for record in read.records)
+            if found.obstacle:
+                raise InputError(found.obstacle)
+            report.failures += [f"{given.name}: {problem}" for problem in found.problems]
+            yield from ((place, record) for record in found.records)
 
 
 def named_records(

@@ -1,15 +1,18 @@
 """Reads the stored files."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
 from tagger.domain.copies import sketch
 from tagger.domain.documents import Extraction, ReadState
-from tagger.domain.progress import Progress, silent
+from tagger.domain.intake import Report, Stored
+from tagger.domain.progress import Progress, if_slow, silent
 from tagger.errors import CancelledError, InputError, UnreadScanError
 from tagger.extraction.language import detect_language
 from tagger.extraction.ocr import languages as ocr_languages
 from tagger.extraction.parser import Parser
+from tagger.isolation.overlap import overlapped
 from tagger.services import ocr
 from tagger.services.home import Home
 from tagger.storage import documents, scans
@@ -53,6 +56,24 @@ def read_document(
             else:
                 documents.set_state(connection, document.pk, ReadState.FAILED, str(result))
         return documents.find(connection, id_)
+
+
+def read_all(
+    home: Home, named: Iterable[tuple[str, Stored]], report: Report, progress: Progress
+) -> None:
+    """Reads files as they are stored, and reports on each under its name."""
+    parser = Parser()
+
+    def read(each: tuple[str, Stored]) -> documents.Document | None:
+        return read_document(home, parser, each[1].id, if_slow(progress))
+
+    for (name, stored), result in overlapped(read, named):
+        if (document := result()) and document.state is ReadState.FAILED:
+            report.failures.append(f"{name}: {document.problem}")
+            continue
+        if document and document.problem:
+            report.notes.append(f"{name}: {document.problem}")
+        report.count(stored)
 
 
 def read_in_turn(home: Home, parser: Parser, id_: str, *, long: bool) -> None:
