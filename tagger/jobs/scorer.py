@@ -1,20 +1,31 @@
 """The worker's loaded models. It reports their progress and their failures to the pages."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tagger.domain.progress import throttled
-from tagger.errors import TaggerError
+from tagger.errors import NotFoundError, TaggerError
 from tagger.services.home import Home
 from tagger.services.suggesting import LiveModels, report_device, taxonomies_to_score
 from tagger.services.taxonomies import TaxonomyEntry
+from tagger.services.worker_line import Answer, Question
 from tagger.services.worker_report import update_worker_report
 
 RETRY_SECONDS = 30
+# The backlog waits for a lull in the questions, but not so long that it never moves.
+LULL_SECONDS, GIVE_WAY_SECONDS = 0.2, 5
 logger = logging.getLogger(__name__)
+
+
+def _logged(error: Exception) -> str:
+    expected = isinstance(error, TaggerError)
+    cause = str(error) if expected else f"Scoring failed ({type(error).__name__}: {error})."
+    logger.error(cause, exc_info=not expected)
+    return cause
 
 
 class Scorer:
@@ -23,6 +34,7 @@ class Scorer:
         self._models = LiveModels(home, throttled(self._report))
         self._failures: dict[TaxonomyEntry | None, tuple[float, str]] = {}
         self._one_at_a_time = threading.Lock()
+        self._lull_from = 0.0
 
     def _report(self, stage: str, fraction: float) -> None:
         update_worker_report(self._home, stage=stage, fraction=fraction)
@@ -41,8 +53,21 @@ class Scorer:
 
     def score(self) -> None:
         for entry in self.due():
+            deadline = time.monotonic() + GIVE_WAY_SECONDS
+            while time.monotonic() < min(deadline, self._lull_from):
+                time.sleep(LULL_SECONDS / 4)
             with self._one_at_a_time, self._reported(entry):
                 self._models.score_waiting(entry)
+
+    def answer(self, question: Question) -> Answer:
+        self._lull_from = math.inf
+        try:
+            with self._one_at_a_time:
+                return self._models.answer(question)
+        except Exception as error:
+            return error if isinstance(error, NotFoundError) else TaggerError(_logged(error))
+        finally:
+            self._lull_from = time.monotonic() + LULL_SECONDS
 
     @contextmanager
     def _reported(self, entry: TaxonomyEntry | None) -> Iterator[None]:
@@ -51,10 +76,7 @@ class Scorer:
         try:
             yield
         except Exception as error:
-            expected = isinstance(error, TaggerError)
-            cause = str(error) if expected else f"Scoring failed ({type(error).__name__}: {error})."
-            logger.error(cause, exc_info=not expected)
-            failures[entry] = time.monotonic(), cause
+            failures[entry] = time.monotonic(), _logged(error)
         self._failures = failures
         causes = dict.fromkeys(cause for _, cause in failures.values())
         update_worker_report(self._home, stage="", error=" ".join(causes))

@@ -19,6 +19,7 @@ from filelock import FileLock
 
 from tagger.extraction.parser import Parser
 from tagger.isolation.pool import PROCESSES
+from tagger.jobs.answering import Switchboard
 from tagger.jobs.scorer import Scorer
 from tagger.jobs.watcher import start_watching
 from tagger.processes import exit_with_parent, give_way, start_module
@@ -96,6 +97,7 @@ def work(home: Home) -> None:
         if scorer.due():
             yield "scoring", score, ()
 
+    Switchboard(scorer.answer).open(home)
     DBOS.launch()
     for name, concurrency in CONCURRENCY.items():
         DBOS.register_queue(name, worker_concurrency=concurrency, on_conflict="always_update")

@@ -47,6 +47,13 @@ class Suggester:
                 suggestions.append(tags)
         return suggestions
 
+    def rate(self, texts: Sequence[Text]) -> Iterator[list[Rated]]:
+        """Every candidate of each text. Nothing is stored."""
+        for start in range(0, len(texts), DOCUMENTS_AT_ONCE):
+            batch = texts[start : start + DOCUMENTS_AT_ONCE]
+            logits = self.scorer.score(batch, stored=False, held_out=False).logits
+            yield from self._rated(batch, logits)
+
     def for_examples(
         self, batches: Iterator[Sequence[Example]], *, stored: bool
     ) -> Iterator[tuple[Example, list[Suggestion]]]:

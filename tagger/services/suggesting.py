@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
+from tagger.domain.flat import flat_ranking
 from tagger.domain.progress import Progress, silent
 from tagger.domain.reviews import Example
 from tagger.domain.suggestions import Suggestion
+from tagger.errors import NotFoundError
 from tagger.model.artefacts import Model, Source, load_model
 from tagger.model.devices import choose_device, unused_gpu_advice
 from tagger.model.download import weights_digest
@@ -18,8 +20,10 @@ from tagger.services.home import Home
 from tagger.services.library import reviewed_documents
 from tagger.services.models import ModelEntry, find_model
 from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies, load_taxonomy
+from tagger.services.worker_line import Question
 from tagger.services.worker_report import update_worker_report
 from tagger.storage import bin, documents, lessons, proposals, taggings, taxonomies
+from tagger.storage.changes import ChangeWatch
 
 # Small, so that the first suggestions of a large upload appear soon.
 SCORED_AT_ONCE = 16
@@ -59,6 +63,7 @@ class _Loaded:
     bench: Workbench
     suggester: Suggester
     remembered: lessons.Lessons = field(default_factory=lessons.Lessons)  # by the quick stage
+    caught_up_at: int | None = None  # a version of the database
 
 
 def _quick_encoder(model: Model) -> str | None:
@@ -72,6 +77,7 @@ class LiveModels:
         self._home, self._progress = home, progress
         self._loaded: dict[int, _Loaded] = {}
         self._readers = Readers(home.settings, progress)
+        self._changes = ChangeWatch(home.database)
 
     def suggester(self, entry: TaxonomyEntry) -> Suggester:
         loaded = self._loaded.get(entry.pk)
@@ -86,9 +92,21 @@ class LiveModels:
                     for e in (m.encoder, m.sentence_encoder)
                 }
             )
-        if encoder := _quick_encoder(loaded.suggester.model):
+        encoder, version = _quick_encoder(loaded.suggester.model), self._changes.version()
+        if encoder and version != loaded.caught_up_at:
             self._catch_up(loaded, loaded.bench.quick(encoder))
+            loaded.caught_up_at = version
         return loaded.suggester
+
+    def answer(self, question: Question) -> list[list[Suggestion]]:
+        entries = [each for each in list_taxonomies(self._home) if each.pk == question.taxonomy_pk]
+        if not entries:
+            raise NotFoundError("The taxonomy has been deleted.")
+        suggester = self.suggester(entries[0])
+        if not question.flat:
+            return suggester.suggest(question.texts)
+        taxonomy = suggester.hierarchy.taxonomy
+        return [flat_ranking(taxonomy, rated) for rated in suggester.rate(question.texts)]
 
     def _catch_up(self, loaded: _Loaded, quick: QuickStage) -> None:
         with self._home.database.read() as connection:
