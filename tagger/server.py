@@ -12,7 +12,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from tagger.api.guard import Guard
-from tagger.api.routes import http_routes
+from tagger.api.routes import allow_any_id, http_api, http_routes
 from tagger.api.taxonomies import prepare_trees
 from tagger.jobs.supervisor import supervised_worker
 from tagger.resources import STREAMLIT_CONFIG
@@ -25,6 +25,7 @@ from tagger.ui.navigation import draw_app, show_failure
 def app_parts(settings: Settings, *, open_browser: bool = False) -> dict[str, Any]:
     """The arguments of st.App, which app.py must call itself for Streamlit to find it."""
     home = Home(settings)
+    api = http_api(home)
 
     def pages() -> None:
         draw_app(home)
@@ -45,8 +46,8 @@ def app_parts(settings: Settings, *, open_browser: bool = False) -> dict[str, An
 
     return {
         "script_path": pages,
-        "routes": http_routes(home),
-        "middleware": [Middleware(Guard, home=home)],
+        "routes": http_routes(api),
+        "middleware": [Middleware(Guard, home=home), Middleware(allow_any_id, api=api)],
         "lifespan": lifespan,
         "on_script_error": show_failure,
     }

@@ -58,7 +58,7 @@ class Running:
 
 
 @contextmanager
-def running(command, port, log, env, cwd=None):
+def running(command, port, log, env, cwd=None, probe="/health"):
     with log.open("w") as output:
         process = subprocess.Popen(command, stdout=output, stderr=output, env=env, cwd=cwd)
     server = Running(f"http://127.0.0.1:{port}", process, log)
@@ -66,7 +66,7 @@ def running(command, port, log, env, cwd=None):
     def healthy():
         assert process.poll() is None, log.read_text()
         with suppress(httpx.TransportError):
-            return httpx.get(f"{server.url}/health").is_success
+            return httpx.get(f"{server.url}{probe}").is_success
 
     try:
         eventually(healthy, 300)

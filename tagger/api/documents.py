@@ -1,81 +1,125 @@
-"""The /api/documents routes."""
+"""The routes of stored documents."""
 
-from typing import Any
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Request, UploadFile
-from pydantic import BaseModel
+from fastapi import APIRouter, Query, Request, UploadFile
+from pydantic import BaseModel, ConfigDict, Field
 
 from tagger.api.batches import NamedBatch
-from tagger.api.fields import Number
+from tagger.api.document_replies import Document, ListedDocument, describe
+from tagger.api.fields import (
+    LARGEST,
+    PAGE_SIZE,
+    Body,
+    Cursor,
+    DocumentId,
+    Limit,
+    Page,
+    TaxonomyName,
+    page_of,
+)
+from tagger.domain.documents import Record, storable
+from tagger.domain.library import Order, Shelf, View
+from tagger.domain.search import MAX_QUERY_CHARACTERS
 from tagger.files import read_limited
-from tagger.services import ingest, library, reviews
+from tagger.services import bin, browsing, ingest, library, records
+from tagger.services.asking import typed_text
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy, find_taxonomy_if_any, load_taxonomy
+from tagger.services.taxonomies import find_taxonomy
 
 
-class ReviewBody(BaseModel):
-    tags: list[str]
-    proposal: Number | None = None
-    replaces: Number | None = None
-    note: str = ""
-    revision: Number | None = None
+class Added(BaseModel):
+    id: str = Field(examples=["doc-1"])
+    new: bool = Field(description="False if it was stored already.")
+    restored: bool = Field(description="Whether it came out of the bin.")
+
+
+class AddedRecord(Added):
+    disputed: bool = Field(description="Its labels differ from a review made here, which stands.")
+
+
+class NewRecord(Body):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"id": "doc-1", "title": "Optics", "text": "How lenses bend light."}]
+        }
+    )
+    id: str = Field("", max_length=records.MAX_ID_CHARACTERS, description="Else from the text.")
+    title: str = ""
+    text: str
+    language: str = Field("", max_length=100, description="Detected if it is left out.")
+    labels: list[str] | None = Field(
+        None, description="Concept ids, stored as an imported review. `[]` means that none applies."
+    )
+
+
+class DocumentPage(Page[ListedDocument, int]):
+    pass
 
 
 def document_routes(home: Home) -> APIRouter:
-    router = APIRouter(prefix="/api")
+    router = APIRouter(prefix="/api", tags=["Documents"])
+
+    @router.get("/documents")
+    def list_documents(
+        search: Annotated[str, Query(max_length=MAX_QUERY_CHARACTERS)] = "",
+        status: Shelf = Shelf.ALL,
+        branch: Annotated[str | None, Query(description="A concept's id.")] = None,
+        proposed: Annotated[bool, Query(description="Whether proposals count in `branch`.")] = True,
+        batch: Annotated[int | None, Query(ge=0, le=LARGEST)] = None,
+        language: str | None = None,
+        order: Literal["oldest", "newest"] = "oldest",
+        cursor: Cursor = 0,
+        limit: Limit = PAGE_SIZE,
+        taxonomy: TaxonomyName = None,
+    ) -> DocumentPage:
+        """With the Library's filters. Adding or binning documents meanwhile shifts no page."""
+        language = library.stored_language(home, language) if language else None
+        view = View(search, status, branch or None, proposed, batch, language, Order(order))
+        found = browsing.documents_after(
+            home, find_taxonomy(home, taxonomy), view, cursor, limit + 1
+        )
+        rows, last, more = page_of(found, limit, cursor, lambda row: row.document.pk)
+        return DocumentPage(items=list(map(ListedDocument.of, rows)), cursor=last, more=more)
 
     @router.post("/documents")
-    def add(request: Request, file: UploadFile, batch: NamedBatch) -> dict[str, Any]:
+    def add_file(request: Request, file: UploadFile, batch: NamedBatch) -> Added:
+        """Replies once the file is on disk. It is read and tagged afterwards."""
         content = read_limited(file.file)
         stored = ingest.add_file(home, request.state.user, file.filename or "", content, batch)
-        return {"id": stored.id, "new": stored.is_new, "restored": stored.restored}
+        return Added(id=stored.id, new=stored.is_new, restored=stored.restored)
 
-    @router.get("/documents/{id:path}")
-    def show(id: str, taxonomy: str | None = None) -> dict[str, Any]:
-        labels: list[str] = []
-        if entry := find_taxonomy_if_any(home, taxonomy):
-            view = reviews.view_document(home, entry, id).as_shown()
-            # A move or a merge can have put one tag above another.
-            standing = view.review or view.automatic
-            labels = load_taxonomy(home, entry).most_specific(standing.labels if standing else ())
-        else:
-            view = reviews.DocumentView(library.find_document(home, id))
-        document, proposal, review = view.document, view.proposal, view.review
-        return {
-            "id": document.id,
-            "name": document.name,
-            "title": document.title,
-            "state": document.state,
-            "problem": document.problem,
-            "tags": proposal.suggestions if proposal else [],
-            "sentences": proposal.evidence if proposal else [],
-            "labels": labels if review else [],
-            "automatic": [] if review else labels,
-            "note": review.note if review else "",
-            "proposal": proposal.pk if proposal else 0,
-            "review": review.pk if review else 0,
-        }
-
-    @router.put("/documents/{id:path}/tags")
-    def review(
-        request: Request, id: str, body: ReviewBody, taxonomy: str | None = None
-    ) -> dict[str, Any]:
-        user, entry = request.state.user, find_taxonomy(home, taxonomy)
-        reviews.save_review(
-            home,
-            user,
-            entry,
-            id,
-            body.tags,
-            proposal_pk=body.proposal,
-            replaces=body.replaces,
-            note=body.note,
-            revision=body.revision,
+    @router.post("/records")
+    def add_record(
+        request: Request, body: NewRecord, batch: NamedBatch, taxonomy: TaxonomyName = None
+    ) -> AddedRecord:
+        """Stores a text as a document. Its id must not belong to another text."""
+        labels = None if body.labels is None else tuple(body.labels)
+        entry = None if labels is None else find_taxonomy(home, taxonomy)
+        text = typed_text(body.title, body.text)
+        record = Record(storable(body.id).strip(), text, storable(body.language), labels)
+        stored, disputed = records.add_record(home, request.state.user, entry, record, batch)
+        return AddedRecord(
+            id=stored.id, new=stored.is_new, restored=stored.restored, disputed=disputed
         )
-        return show(id, entry.name)
 
-    @router.get("/facets")
-    def facets() -> Any:
-        return library.list_facets(home)
+    @router.get("/documents/{id:text}")
+    def get_document(
+        id: DocumentId,
+        text: Annotated[bool, Query(description="Whether to give its whole text.")] = False,
+        taxonomy: TaxonomyName = None,
+    ) -> Document:
+        """With its suggestions and its review."""
+        return describe(home, id, taxonomy, with_text=text)
+
+    @router.post("/documents/{id:text}/bin", status_code=204)
+    def bin_document(id: DocumentId) -> None:
+        """It then counts for nothing, in every taxonomy, until it is restored."""
+        bin.move_to_bin(home, [library.find_document(home, id).pk])
+
+    @router.post("/documents/{id:text}/restore", status_code=204)
+    def restore_document(id: DocumentId) -> None:
+        """Takes it out of the bin, with its reviews."""
+        bin.restore(home, [library.find_document(home, id).pk])
 
     return router

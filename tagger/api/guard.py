@@ -1,5 +1,6 @@
 """Checks the host, the origin, the sign-in and the size of every request, Streamlit's included."""
 
+import base64
 import re
 from urllib.parse import urlencode, urlsplit
 
@@ -7,9 +8,11 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tagger.api.failures import failure, is_annif
+from tagger.domain.accounts import User
 from tagger.services import accounts
 from tagger.services.home import Home
 from tagger.settings import MAX_FILE_BYTES
@@ -17,8 +20,11 @@ from tagger.settings import MAX_FILE_BYTES
 PUBLIC_PATHS = ("/health", "/login", "/setup")
 # Label Studio's editor asks these from another site, with a key that the routes check themselves.
 KEYED_PREFIX = "/label-studio/"
-UPLOAD_PATHS = re.compile("/api/documents|/api/uploads|/_stcore/upload_file/.*")
-MAX_OTHER_BYTES = 2**20
+UPLOAD_PATHS = re.compile(
+    "/api/(documents|uploads|taxonomies|suggestions/file)|/_stcore/upload_file/.*"
+)
+TEXT_PATHS = re.compile("/api/(records|suggestions)|/v1/.*")
+MAX_TEXT_BYTES, MAX_OTHER_BYTES = 20 * 2**20, 2**20
 HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "SAMEORIGIN",
@@ -52,28 +58,45 @@ class Guard:
         headers, path = request.headers, request.scope["path"]
         host = headers.get("host", "").lower()
         if _host_name(host) not in self._home.settings.hosts:
-            return _refuse(400, "This host name is not allowed. Add it to TAGGER_HOSTS.")
+            return failure(path, 400, "This host name is not allowed. Add it to TAGGER_HOSTS.")
         if path.startswith(KEYED_PREFIX) and request.scope["type"] == "http":
             return None
         # Browsers name the origin of every cross-site write and WebSocket; other clients name none.
         if "origin" in headers and headers["origin"].lower().partition("://")[2] != host:
-            return _refuse(403, "Requests from other sites are not allowed.")
+            return failure(path, 403, "Requests from other sites are not allowed.")
         if path in PUBLIC_PATHS:
             return None
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
-            token = request.cookies.get(accounts.cookie_name(self._home), "")
-        user = await run_in_threadpool(accounts.user_of, self._home, token.strip())
-        if user is not None:
+        if user := await run_in_threadpool(self._user, request):
             request.state.user = user
             return None
-        if "text/html" in headers.get("accept", "") and not path.startswith("/api/"):
+        is_page = not (path.startswith("/api/") or is_annif(path))
+        if is_page and "text/html" in headers.get("accept", ""):
             wanted = f"{path}?{request.url.query}".rstrip("?")
             query = "" if wanted == "/" else "?" + urlencode({"next": wanted})
             return RedirectResponse(f"/login{query}", 303)
-        refusal = _refuse(401, "Sign in, or send 'Authorization: Bearer TOKEN'.")
-        refusal.headers["WWW-Authenticate"] = "Bearer"
+        refusal = failure(path, 401, "Sign in, or send 'Authorization: Bearer TOKEN'.")
+        # Some clients send a password only when asked. On a page, asking would open a dialog.
+        if is_annif(path):
+            refusal.headers.append("WWW-Authenticate", 'Basic realm="Tagger"')
+        refusal.headers.append("WWW-Authenticate", "Bearer")
         return refusal
+
+    def _user(self, request: HTTPConnection) -> User | None:
+        scheme, _, given = request.headers.get("authorization", "").partition(" ")
+        tokens = [given]
+        if scheme.lower() != "bearer":
+            # The cookie counts beside Basic, which may be meant for a proxy in front.
+            cookie = request.cookies.get(accounts.cookie_name(self._home), "")
+            tokens = [*(_password_and_name(given) if scheme.lower() == "basic" else ()), cookie]
+        users = (accounts.user_of(self._home, token.strip()) for token in tokens if token)
+        return next(filter(None, users), None)
+
+
+def _password_and_name(encoded: str) -> list[str]:
+    try:
+        return base64.b64decode(encoded).decode(errors="replace").rsplit(":", 1)[::-1]
+    except ValueError:
+        return []
 
 
 def _host_name(host: str) -> str | None:
@@ -83,12 +106,9 @@ def _host_name(host: str) -> str | None:
         return None
 
 
-def _refuse(status: int, detail: str) -> Response:
-    return JSONResponse({"detail": detail}, status)
-
-
 def _limited(scope: Scope, receive: Receive) -> Receive:
-    limit = MAX_FILE_BYTES if UPLOAD_PATHS.fullmatch(scope["path"]) else MAX_OTHER_BYTES
+    limit = MAX_TEXT_BYTES if TEXT_PATHS.fullmatch(scope["path"]) else MAX_OTHER_BYTES
+    limit = MAX_FILE_BYTES if UPLOAD_PATHS.fullmatch(scope["path"]) else limit
     declared = int(HTTPConnection(scope).headers.get("content-length", 0))
     received = 0
 

@@ -1,6 +1,6 @@
 """Hands out documents to review."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
@@ -32,9 +32,9 @@ class NextBody(DeskBody):
 
 
 def queue_routes(home: Home) -> APIRouter:
-    router = APIRouter(prefix="/api/queue")
+    router = APIRouter(prefix="/api")
 
-    @router.post("/next")
+    @router.post("/queue/next")
     def hand_out(
         request: Request, body: NextBody, taxonomy: str | None = None
     ) -> dict[str, str | None]:
@@ -44,16 +44,20 @@ def queue_routes(home: Home) -> APIRouter:
         id_ = queue.hand_out(home, user, entry, body.desk, view, body.skipped, body.held)
         return {"id": id_, "order": view.order}
 
-    @router.post("/hold")
+    @router.post("/queue/hold")
     def hold(
         request: Request, body: HoldBody, taxonomy: str | None = None
     ) -> dict[str, str | None]:
         user, entry = request.state.user, find_taxonomy(home, taxonomy)
         return {"holder": queue.hold(home, user, entry, body.desk, body.id)}
 
-    @router.post("/release")
+    @router.post("/queue/release")
     def release(body: DeskBody) -> dict[str, str]:
         queue.release(home, body.desk)
         return {}
+
+    @router.get("/facets")
+    def facets() -> Any:
+        return library.list_facets(home)
 
     return router

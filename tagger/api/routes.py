@@ -1,66 +1,109 @@
-"""Gathers the routes, with their one error boundary."""
+"""Gathers the routes: the public ones, which the OpenAPI description holds, and the pages' own."""
 
 import json
 from contextlib import suppress
+from functools import partial
+from typing import Literal
 
 from fastapi import Depends, FastAPI, Request
-from fastapi.responses import JSONResponse, Response
+from pydantic import BaseModel
 from starlette.routing import BaseRoute, Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from tagger.api.annif import annif_routes
+from tagger.api.concepts import concept_routes
 from tagger.api.desk import desk_routes
 from tagger.api.documents import document_routes
 from tagger.api.editing import editing_routes
 from tagger.api.exports import export_routes
+from tagger.api.failures import handle_failures
+from tagger.api.fields import download
+from tagger.api.jobs import job_routes
+from tagger.api.label_studio import tree_routes
 from tagger.api.library import library_routes
 from tagger.api.originals import original_routes
 from tagger.api.queue import queue_routes
+from tagger.api.reviews import review_routes
 from tagger.api.sign_in import sign_in_routes
-from tagger.api.status_codes import status_of
+from tagger.api.spec import methods_of, spec_routes
+from tagger.api.suggestions import suggestion_routes
 from tagger.api.taxonomies import taxonomy_routes
 from tagger.api.uploads import upload_routes
-from tagger.errors import InputError, TaggerError
+from tagger.api.waiting import WaitingRoom
+from tagger.errors import InputError
 from tagger.services.home import Home
 
-PATHS = ("/health", "/login", "/logout", "/setup", "/api/{rest:path}", "/label-studio/{rest:path}")
+PATHS = ("/health", "/login", "/logout", "/setup", "/openapi.json", "/docs", "/v1")
+FOLDERS = ("/api", "/docs", "/v1", "/label-studio")
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
 
 
 async def _refuse_half_characters(request: Request) -> None:
     """JSON can spell half of a character, which no UTF-8 text can hold."""
-    if "form" not in request.headers.get("content-type", ""):
+    if "form" not in request.headers.get("content-type", "").lower():
         try:
             with suppress(json.JSONDecodeError, UnicodeDecodeError):
                 json.dumps(await request.json(), ensure_ascii=False).encode()
         except UnicodeEncodeError:
             raise InputError("The text has half of a character (a lone surrogate).") from None
+        except (RecursionError, ValueError):
+            raise InputError("The JSON is nested too deeply, or has a huge number.") from None
 
 
-def http_routes(home: Home) -> list[BaseRoute]:
-    api = FastAPI(openapi_url=None, dependencies=[Depends(_refuse_half_characters)])
+def http_api(home: Home) -> FastAPI:
+    api = FastAPI(
+        openapi_url=None,
+        dependencies=[Depends(_refuse_half_characters)],
+        generate_unique_id_function=lambda route: route.name,
+    )
+    handle_failures(api, partial(methods_of, api))
 
-    @api.get("/health")
-    async def health() -> dict[str, str]:
-        return {"status": "ok"}
+    @api.get("/health", tags=["Server"], openapi_extra={"security": []})
+    async def health() -> Health:
+        """Needs no token."""
+        return Health(status="ok")
 
-    @api.exception_handler(TaggerError)
-    def expected(request: Request, error: TaggerError) -> Response:
-        return JSONResponse({"detail": str(error)}, status_of(error))
-
-    @api.exception_handler(OSError)
-    def disk(request: Request, error: OSError) -> Response:
-        return JSONResponse({"detail": f"The home folder cannot be used: {error.strerror}."}, 503)
-
-    for routes in (
-        sign_in_routes,
-        document_routes,
-        upload_routes,
-        original_routes,
-        desk_routes,
-        queue_routes,
-        library_routes,
-        taxonomy_routes,
-        editing_routes,
-        export_routes,
+    room = WaitingRoom()
+    for public in (
+        document_routes(home),
+        upload_routes(home),
+        original_routes(home),
+        suggestion_routes(home, room),
+        review_routes(home),
+        concept_routes(home),
+        taxonomy_routes(home),
+        job_routes(home),
+        annif_routes(home, room),
     ):
-        api.include_router(routes(home))
-    # Every other path is Streamlit's.
-    return [Route(path, api) for path in PATHS]
+        api.include_router(public)
+    api.include_router(export_routes(home), tags=["Exports"], responses=download("*/*"))
+    for private in (
+        spec_routes(api),
+        sign_in_routes(home),
+        desk_routes(home),
+        queue_routes(home),
+        library_routes(home),
+        editing_routes(home),
+        tree_routes(home),
+    ):
+        api.include_router(private, include_in_schema=False)
+    return api
+
+
+def http_routes(api: FastAPI) -> list[BaseRoute]:
+    """Every other path is Streamlit's."""
+    return [Route(path, api) for path in (*PATHS, *(f"{each}/{{rest:text}}" for each in FOLDERS))]
+
+
+def allow_any_id(app: ASGIApp, api: FastAPI) -> ASGIApp:
+    """Streamlit serves files, so it refuses "a/../b". Our paths hold ids, and name no file."""
+
+    async def choose(scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope["path"] if scope["type"] == "http" else ""
+        is_odd = path.startswith(("/api/", "/v1/")) and (".." in path or "\0" in path)
+        await (api if is_odd else app)(scope, receive, send)
+
+    return choose

@@ -2,17 +2,19 @@
 
 from contextlib import suppress
 from functools import lru_cache
+from typing import Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 from pydantic_core import to_json
 
+from tagger.api.fields import TaxonomyName, download
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.errors import TaggerError
+from tagger.services import taxonomy_files
 from tagger.services.home import Home
 from tagger.services.taxonomies import find_taxonomy, list_taxonomies, load_taxonomy
-from tagger.services.taxonomy_files import export_taxonomy
 
 # Each concept's row as it was last sent, since a revision shares most concepts with the one before.
 _sent: dict[str, tuple[Concept, bool, bytes]] = {}
@@ -53,14 +55,20 @@ def prepare_trees(home: Home) -> None:
 def taxonomy_routes(home: Home) -> APIRouter:
     router = APIRouter(prefix="/api")
 
-    @router.get("/concepts")
+    @router.get("/concepts", include_in_schema=False)
     def concepts(taxonomy: str | None = None) -> Response:
         loaded = load_taxonomy(home, find_taxonomy(home, taxonomy))
         return Response(_as_json(loaded), media_type="application/json")
 
-    @router.get("/taxonomy/export")
-    def export(format: str, taxonomy: str | None = None) -> Response:
-        file = export_taxonomy(home, find_taxonomy(home, taxonomy), format)
+    @router.get(
+        "/taxonomy/export",
+        tags=["Taxonomies"],
+        response_class=Response,
+        responses=download("text/turtle", "text/csv"),
+    )
+    def export_taxonomy(format: Literal["skos", "csv"], taxonomy: TaxonomyName = None) -> Response:
+        """With the edits made here, and the retired concepts."""
+        file = taxonomy_files.export_taxonomy(home, find_taxonomy(home, taxonomy), format)
         headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.file_name)}"}
         return Response(file.content, 200, headers, file.media_type)
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, UploadFile
-from pydantic import Json
+from pydantic import BaseModel, Field, Json
 
 from tagger.api.batches import NamedBatch
+from tagger.api.fields import TaxonomyName
 from tagger.domain.catalogues import CatalogueFormat, Role
 from tagger.files import read_limited
 from tagger.services import inputs
@@ -16,6 +17,13 @@ from tagger.services.intake import Intake, Preview
 # The others leave nothing to choose.
 MAPPED = (CatalogueFormat.TABLE, CatalogueFormat.MARC, CatalogueFormat.MARCXML)
 LISTED = 10_000
+
+
+class Uploaded(BaseModel):
+    counts: dict[str, int] = Field(examples=[{"added": 2, "imported as reviewed": 1}])
+    problems: list[str]
+    notes: list[str]
+    previews: list[dict[str, Any]]
 
 
 def _file(upload: UploadFile) -> inputs.File:
@@ -30,19 +38,23 @@ def _shortened(preview: Preview) -> dict[str, Any]:
 
 
 def upload_routes(home: Home) -> APIRouter:
-    router = APIRouter(prefix="/api")
+    router = APIRouter(prefix="/api", tags=["Documents"])
 
     @router.post("/uploads")
-    def upload(
+    def add_any_input(
         request: Request,
         file: list[UploadFile],
         batch: NamedBatch,
-        taxonomy: str | None = None,
+        taxonomy: TaxonomyName = None,
         preview: bool = False,
         only: Annotated[str | None, Form()] = None,
         columns: Annotated[Json[dict[Role, list[str]]] | None, Form()] = None,
-    ) -> dict[str, Any]:
-        """With `preview`, tables and MARC are only shown. `only` names one file in a ZIP file."""
+    ) -> Uploaded:
+        """Also catalogues and ZIP files. A file that cannot be used is listed in `problems`.
+
+        With `preview`, tables and MARC are only shown. `only` names one file in a ZIP file.
+        `columns` chooses a catalogue's columns, as in `{"title": ["Name"]}`.
+        """
         intake, previews = Intake(home, request.state.user, taxonomy, batch), []
         report = intake.report
         for given in inputs.unpacked(list(map(_file, file)), [] if only else report.failures):
@@ -53,11 +65,11 @@ def upload_routes(home: Home) -> APIRouter:
                     previews.append(_shortened(intake.preview(given, columns)))
                 else:
                     intake.add(given, columns)
-        return {
-            "counts": report.counts(),
-            "problems": report.failures[:LISTED],
-            "notes": list(filter(None, [*report.notes[:LISTED], report.warning()])),
-            "previews": previews,
-        }
+        return Uploaded(
+            counts=report.counts(),
+            problems=report.failures[:LISTED],
+            notes=list(filter(None, [*report.notes[:LISTED], report.warning()])),
+            previews=previews,
+        )
 
     return router

@@ -1,10 +1,13 @@
 """Tells the language of a text, and names a language by one code."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
 from tagger.domain.documents import Text
+from tagger.errors import InputError
 
 SAMPLES, SAMPLE_CHARACTERS = 8, 200
 FEWEST_LETTERS = 20
@@ -37,16 +40,39 @@ def normal_code(code: str) -> str:
 
 def detect_language(text: Text) -> str:
     """An ISO 639 code, or "" if the text is too short or leaves doubt."""
-    whole = _LEADER.sub(" ", f"{text.title} {text.body}")
-    # From all over the text, since a cover or an abstract may be in another language.
-    step = max(SAMPLE_CHARACTERS, -(-len(whole) // SAMPLES))
-    sample = "".join(whole[at : at + SAMPLE_CHARACTERS] for at in range(0, len(whole), step))
+    sample = _sample(text)
     if sum(map(str.isalpha, sample)) < FEWEST_LETTERS:
         return ""
-    ranked = [(_VARIETIES.get(code, code), share) for code, share in _identifier().rank(sample)]
-    best: str = ranked[0][0]
-    confidence = sum(share for code, share in ranked if code == best)
+    best, confidence = next(iter(_shares(sample).items()))
     return best if confidence >= LEAST_CONFIDENCE and best != _NO_LANGUAGE else ""
+
+
+def likelihoods(text: Text, candidates: Sequence[str]) -> dict[str, float]:
+    """Of each candidate. Their sum falls short of 1 if the text is clearly in none of them."""
+    sample = _sample(text)
+    shares, codes = _shares(sample), {each: normal_code(each) for each in candidates}
+    if unknown := [each for each, code in codes.items() if code not in shares]:
+        raise InputError(f"The language {unknown[0]!r} cannot be detected.")
+    if not any(map(str.isalpha, sample)):
+        return dict.fromkeys(candidates, 0.0)
+    total = sum(shares[code] for code in codes.values())
+    scale = total if total and detect_language(text) in ("", *codes.values()) else 1
+    return {each: shares[code] / scale for each, code in codes.items()}
+
+
+def _sample(text: Text) -> str:
+    """From all over the text, since a cover or an abstract may be in another language."""
+    whole = _LEADER.sub(" ", f"{text.title} {text.body}")
+    step = max(SAMPLE_CHARACTERS, -(-len(whole) // SAMPLES))
+    return "".join(whole[at : at + SAMPLE_CHARACTERS] for at in range(0, len(whole), step))
+
+
+def _shares(sample: str) -> dict[str, float]:
+    """The likeliest language comes first."""
+    shares: dict[str, float] = defaultdict(float)
+    for code, share in _identifier().rank(sample):
+        shares[_VARIETIES.get(code, code)] += float(share)
+    return shares
 
 
 def is_gibberish(text: str) -> bool:

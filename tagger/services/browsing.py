@@ -1,6 +1,6 @@
 """Searches, filters and counts the documents, for the Library."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from tagger.domain.documents import ReadState
@@ -11,8 +11,9 @@ from tagger.errors import TooLargeError
 from tagger.services.home import Home
 from tagger.services.standing import Origin, Standing, standings
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import browsing
+from tagger.storage import browsing, reviews
 from tagger.storage.database import Connection
+from tagger.storage.documents import Document
 from tagger.storage.taggings import Tagging
 
 ROWS = 50
@@ -44,6 +45,13 @@ class Page:
 
 
 @dataclass(frozen=True)
+class Listed:
+    document: Document
+    status: str
+    standing: Standing
+
+
+@dataclass(frozen=True)
 class Tally:
     statuses: dict[Shelf, int]  # whatever the view's status
     concepts: dict[str, int]  # whatever its branch
@@ -62,6 +70,32 @@ def matching_keys(home: Home, entry: TaxonomyEntry, view: View) -> list[int]:
     taxonomy = load_taxonomy(home, entry)
     with home.database.read() as connection:
         return _browser(connection, entry, taxonomy, view).keys()
+
+
+def documents_after(
+    home: Home, entry: TaxonomyEntry, view: View, cursor: int | None, most: int
+) -> list[Listed]:
+    """The cursor is a document's key, which nothing that is added or removed can shift."""
+    taxonomy = load_taxonomy(home, entry)
+    with home.database.read() as connection:
+        keys = _browser(connection, entry, taxonomy, view).keys_after(cursor, most)
+        found = browsing.taggings_of(connection, entry.pk, keys)
+        return [
+            Listed(tagging.document, _status(tagging, standing), standing)
+            for tagging, standing in zip(found, standings(connection, taxonomy, found), strict=True)
+        ]
+
+
+def reviews_after(
+    home: Home, entry: TaxonomyEntry, cursor: int | None, most: int
+) -> list[tuple[Document, reviews.Review]]:
+    """Those that count, oldest first, with their most specific labels. The cursor is one's key."""
+    taxonomy = load_taxonomy(home, entry)
+    with home.database.read() as connection:
+        found = browsing.reviewed_after(connection, entry.pk, cursor or 0, most)
+        made = reviews.by_pk(connection, [each.review_pk for each in found])
+    pairs = ((each.document, made[each.review_pk]) for each in found)
+    return [(d, replace(r, labels=tuple(taxonomy.most_specific(r.labels)))) for d, r in pairs]
 
 
 def list_page(

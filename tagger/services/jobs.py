@@ -45,7 +45,7 @@ def find_job(home: Home, actor: User, pk: int) -> Job:
     with home.database.read() as connection:
         if job := jobs.find(connection, pk):
             return job
-    raise NotFoundError("This run is gone, with its taxonomy.")
+    raise NotFoundError(f"There is no run number {pk}. It may be gone, with its taxonomy.")
 
 
 def count_jobs(home: Home, actor: User, states: Collection[JobState]) -> int:
@@ -59,6 +59,13 @@ def list_jobs(home: Home, actor: User, states: Collection[JobState], rows: range
     actor.require_admin()
     with home.database.read() as connection:
         return jobs.page(connection, rows, *states)
+
+
+def jobs_before(home: Home, actor: User, pk: int | None, most: int) -> list[Job]:
+    """Of all taxonomies, newest first."""
+    actor.require_admin()
+    with home.database.read() as connection:
+        return jobs.before(connection, pk, most)
 
 
 def retry_job(home: Home, actor: User, pk: int) -> Job:

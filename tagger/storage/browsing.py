@@ -72,6 +72,15 @@ class Browser:
             return search.best_first(self.connection, Query.of(view.search), keys)
         return keys
 
+    def keys_after(self, cursor: int | None, most: int) -> list[int]:
+        """The oldest first if the view says so, and else the newest."""
+        key, query = taggings.c.document_pk, self._in_view
+        rising = self.view.order is Order.OLDEST
+        if cursor:
+            query = query.where(key > cursor if rising else key < cursor)
+        query = query.order_by(key if rising else key.desc()).limit(most)
+        return list(self.connection.scalars(query))
+
     def _unordered(self) -> list[int]:
         view = self.view
         filters = view.status, view.branch, view.batch, view.language
@@ -105,6 +114,15 @@ def opening(connection: sa.Connection, key: int, characters: int) -> tuple[str, 
     query = query.select_from(documents.outerjoin(texts)).where(documents.c.pk == key)
     body, created = connection.execute(query).one()
     return body or "", created
+
+
+def reviewed_after(
+    connection: sa.Connection, taxonomy_pk: int, review_pk: int, most: int
+) -> list[Tagging]:
+    """In the order of the reviews that count."""
+    query = SELECT.where(IN_TAXONOMY, taggings.c.review_pk > review_pk, shelves.on(Shelf.ALL))
+    query = query.order_by(taggings.c.review_pk).limit(most)
+    return fetch(connection, query, taxonomy=taxonomy_pk)
 
 
 def tagged(connection: sa.Connection, taxonomy_pk: int, wanted: Collection[Shelf]) -> list[int]:

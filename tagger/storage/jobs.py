@@ -110,6 +110,12 @@ def page(connection: sa.Connection, rows: range, *states: JobState) -> list[Job]
     return _fetch(connection, query.slice(rows.start, rows.stop))
 
 
+def before(connection: sa.Connection, pk: int | None, most: int) -> list[Job]:
+    """Newest first."""
+    query = jobs.select().where(jobs.c.pk < pk if pk else sa.true())
+    return _fetch(connection, query.order_by(jobs.c.pk.desc()).limit(most))
+
+
 def update(connection: sa.Connection, pk: int, *from_states: JobState, **values: Any) -> bool:
     """Changes the job only if it is in one of the states, and says whether it was."""
     if "state" in values and values["state"] not in ACTIVE:

@@ -3,23 +3,15 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from tagger.domain.accounts import OPERATOR, Role
-from tagger.services import accounts
-from tagger.services.home import Home
-from tagger.services.taxonomies import import_taxonomy
-from tagger.settings import Settings
-from tests.samples import PASSWORD, SHIPS, STARS, TAXONOMY, locked_pdf, pdf
+from tagger.domain.accounts import Role
+from tests.api.clients import client_of, new_home
+from tests.samples import PASSWORD, SHIPS, STARS, locked_pdf, pdf
 from tests.servers import eventually, serving
 
 
 @pytest.fixture(scope="module")
 def api(tmp_path_factory):
-    home = Home(Settings(tmp_path_factory.mktemp("api") / "home"))
-    import_taxonomy(home, OPERATOR, "subjects.tsv", TAXONOMY)
-    accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
-    headers = {"Authorization": f"Bearer {accounts.add_api_token(home, OPERATOR, 'desk')}"}
-    with serving(home.folder) as server, httpx.Client(base_url=server.url, headers=headers) as api:
-        api.timeout = 60
+    with client_of(new_home(tmp_path_factory), serving, Role.REVIEWER) as api:
         yield api
 
 
@@ -93,12 +85,19 @@ def test_an_uploaded_page_is_only_ever_a_download(api):
         "/health/",
         "/login/x",
         "/logout",
+        "/api/documents/%2E%2E%2Fa",
+        "/label-studio",
     ],
 )
 def test_strangers_get_nothing(stranger, path):
     for method in ("GET", "POST", "PUT"):
         for headers in ({}, {"Authorization": "Bearer wrong"}):
             assert stranger.request(method, path, headers=headers).status_code == 401
+
+
+def test_no_page_or_route_is_reached_through_the_keyed_folder(stranger):
+    for rest in ("", "index.html", "%2E%2E/api/concepts", "a%0Ab"):
+        assert stranger.get(f"/label-studio/{rest}").status_code in (400, 404)
 
 
 def test_the_pages_socket_needs_a_sign_in_and_our_origin(api):

@@ -26,7 +26,7 @@ def write_skos(taxonomy: Taxonomy, name: str) -> Iterator[str]:
 
     @cache
     def uri(id_: str) -> str:
-        return f"<{id_ if _is_uri(id_) else minted_uri(name, id_)}>"
+        return f"<{concept_uri(name, id_)}>"
 
     scheme = f"<urn:tagger:scheme:{quote(name, safe='')}>"
     yield "".join(f"@prefix {prefix}: <{address}> .\n" for prefix, address in _PREFIXES.items())
@@ -64,6 +64,10 @@ def write_csv(taxonomy: Taxonomy) -> Iterator[str]:
         row += ["yes" if each.retired else "", successor, each.muted]
         blanks = [""] * (len(header) - 3)
         yield _csv_rows([row, *([id_, parent, label, *blanks] for parent in others)])
+
+
+def concept_uri(taxonomy_name: str, id_: str) -> str:
+    return id_ if _is_uri(id_) else minted_uri(taxonomy_name, id_)
 
 
 def _is_uri(id_: str) -> bool:

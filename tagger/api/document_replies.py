@@ -1,0 +1,78 @@
+"""How the routes describe a document."""
+
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from tagger.domain.documents import ReadState
+from tagger.domain.suggestions import Suggestion, WeightedSentence
+from tagger.services import library, reviews
+from tagger.services.browsing import Listed
+from tagger.services.home import Home
+from tagger.services.standing import Origin
+from tagger.services.taxonomies import find_taxonomy_if_any, load_taxonomy
+
+
+class _Basics(BaseModel):
+    id: str = Field(examples=["doc-1"])
+    name: str = Field(description="Its file's name, or a record's id.", examples=["optics.pdf"])
+    title: str = Field(examples=["Optics"])
+    language: str = Field(description="An ISO 639 code, or empty.", examples=["en"])
+    pages: int = Field(description="0 for a format without pages.")
+    state: ReadState
+    problem: str = Field(description="Why it failed, or a warning.", examples=[""])
+    labels: list[str] = Field(description="The reviewed concept ids, most specific only.")
+    automatic: list[str] = Field(description="The ids accepted unread, until it is reviewed.")
+
+
+class ListedDocument(_Basics):
+    status: str = Field(
+        description="`to-review`, `reviewed` or `automatic`; else its `state`.",
+        examples=["to-review"],
+    )
+    proposed: list[str] = Field(description="The ticked suggestions, while it has no other tags.")
+
+    @classmethod
+    def of(cls, row: Listed) -> Self:
+        tags = {row.standing.origin: list(row.standing.tags)}
+        return cls(
+            **vars(row.document),
+            status=row.status,
+            labels=tags.get(Origin.REVIEWED, []),
+            automatic=tags.get(Origin.AUTOMATIC, []),
+            proposed=tags.get(Origin.PROPOSED, []),
+        )
+
+
+class Document(_Basics):
+    tags: list[Suggestion] = Field(
+        description="Suggestions. Empty until it is tagged, and while it awaits a blind review."
+    )
+    sentences: list[WeightedSentence] = Field(description="Those that HAN weighed most.")
+    note: str = Field(description="The review's.")
+    proposal: int = Field(description="The number of the suggestions; 0 for none.")
+    review: int = Field(description="The number of the review; 0 for none.")
+    text: str | None = Field(description="Null unless it was asked for. A form feed ends a page.")
+
+
+def describe(home: Home, id_: str, taxonomy: str | None, *, with_text: bool = False) -> Document:
+    labels: list[str] = []
+    if entry := find_taxonomy_if_any(home, taxonomy):
+        view = reviews.view_document(home, entry, id_).as_shown()
+        # A move or a merge can have put one tag above another.
+        standing = view.review or view.automatic
+        labels = load_taxonomy(home, entry).most_specific(standing.labels if standing else ())
+    else:
+        view = reviews.DocumentView(library.find_document(home, id_))
+    document, proposal, review = view.document, view.proposal, view.review
+    return Document(
+        **vars(document),
+        tags=proposal.suggestions if proposal else [],
+        sentences=proposal.evidence if proposal else [],
+        labels=labels if review else [],
+        automatic=[] if review else labels,
+        note=review.note if review else "",
+        proposal=proposal.pk if proposal else 0,
+        review=review.pk if review else 0,
+        text=library.document_text(home, document).body if with_text else None,
+    )

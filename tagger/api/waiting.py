@@ -1,0 +1,25 @@
+"""Runs the calls that wait for the model, on threads that the pages do not need."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from anyio import CapacityLimiter, to_thread
+
+from tagger.errors import TaggerError
+
+MOST_WAITING = 64
+Result = TypeVar("Result")
+
+
+class WaitingRoom:
+    def __init__(self, places: int = MOST_WAITING) -> None:
+        self._threads, self._free = CapacityLimiter(places), places
+
+    async def run(self, call: Callable[[], Result]) -> Result:
+        if not self._free:
+            raise TaggerError("Too many calls are waiting for suggestions. Try again shortly.")
+        self._free -= 1
+        try:
+            return await to_thread.run_sync(call, limiter=self._threads)
+        finally:
+            self._free += 1

@@ -1,0 +1,113 @@
+"""A taxonomy as one of Annif's projects, whose subjects are flat and go by their URIs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
+
+from tagger.domain.accounts import User
+from tagger.domain.documents import Record, Text
+from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.errors import InputError
+from tagger.extraction.language import detect_language, likelihoods, normal_code
+from tagger.formats.vocabularies.terms import id_of
+from tagger.services import asking, records
+from tagger.services.concept_lists import uri_of
+from tagger.services.home import Home
+from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
+from tagger.storage import documents
+
+SAMPLED_LABELS = 500
+DEFAULT_LANGUAGE = "en"
+
+
+@dataclass(frozen=True)
+class Hit:
+    uri: str
+    label: str
+    notation: str | None
+    score: float
+
+
+def _code(tag: str) -> str:
+    return normal_code(tag) or tag
+
+
+@lru_cache(maxsize=16)
+def label_languages(taxonomy: Taxonomy) -> list[str]:
+    """That of the shown labels first. Annif needs one, so it is detected where none is named."""
+    concepts = taxonomy.concepts.values()
+    named = {_code(tag) for each in concepts for tag in each.labels if tag}
+    shown: Counter[str] = Counter()
+    for each in concepts:
+        shown.update([_code(t) for t, label in each.labels.items() if label == each.label] or [""])
+    main = max(shown, key=shown.__getitem__, default="")
+    if not main:
+        labels = ", ".join(each.label for each in islice(concepts, SAMPLED_LABELS))
+        main = detect_language(Text("", labels)) or DEFAULT_LANGUAGE
+    return [main, *sorted(named - {main})]
+
+
+def _label(concept: Concept, language: str | None) -> str:
+    fitting = (label for tag, label in concept.labels.items() if _code(tag) == language)
+    return (
+        concept.labels.get(language) or next(fitting, concept.label) if language else concept.label
+    )
+
+
+def suggest(
+    home: Home,
+    entry: TaxonomyEntry,
+    texts: Sequence[Text],
+    limit: int,
+    threshold: float,
+    language: str | None,
+) -> list[list[Hit]]:
+    taxonomy, code = load_taxonomy(home, entry), language and _code(language)
+    if code and code not in label_languages(taxonomy):
+        known = ", ".join(label_languages(taxonomy))
+        raise InputError(f'language "{language}" not supported by vocabulary, which has: {known}')
+    found = []
+    for ranked in asking.suggest(home, entry, texts, flat=True):
+        # The worker may know a later revision.
+        kept = (s for s in ranked if s.confidence >= threshold and s.id in taxonomy.concepts)
+        scored = ((taxonomy.concepts[s.id], s.confidence) for s in islice(kept, limit))
+        found.append(
+            [Hit(uri_of(entry, c.id), _label(c, code), c.notation or None, s) for c, s in scored]
+        )
+    return found
+
+
+def learn(
+    home: Home, actor: User, entry: TaxonomyEntry, lessons: Sequence[tuple[Text, list[str]]]
+) -> None:
+    """Stores texts with their subjects' URIs as imported reviews. Of a repeated text, the last.
+
+    Unknown URIs are dropped, as in Annif. A text that keeps none waits for a review.
+    """
+    taxonomy, by_id = load_taxonomy(home, entry), {}
+    for text, uris in lessons:
+        ids = taxonomy.after_merges(id_of(uri.strip().strip("<>")) for uri in uris)
+        if uris and not text.is_empty:
+            labels = tuple(id_ for id_ in ids if id_ in taxonomy.concepts)
+            record = records.with_id(Record("", text, labels=labels or None))
+            by_id[record.id] = record
+    if by_id and not any(record.labels for record in by_id.values()):
+        example = next(uris[0] for _, uris in lessons if uris)
+        raise InputError(f"{entry.name} has none of these subjects, such as {example!r}.")
+    # The id ignores case and spacing, so a text that comes again may be spelt differently.
+    with home.database.read() as connection:
+        for id_, record in by_id.items():
+            if known := documents.find(connection, id_):
+                stored = documents.editions(connection, known)[-1]
+                if stored.letters() == record.text.letters():
+                    by_id[id_] = replace(record, text=stored)
+    records.store_all(home, actor, entry, list(by_id.values()))
+
+
+def language_scores(text: str, candidates: Sequence[str]) -> list[tuple[str | None, float]]:
+    """The best first. None stands for any other language."""
+    found = likelihoods(Text("", text), candidates)
+    scores = [*found.items(), (None, max(0.0, 1 - sum(found.values())))]
+    return sorted(((code, round(score, 4)) for code, score in scores), key=lambda each: -each[1])

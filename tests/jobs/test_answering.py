@@ -1,0 +1,77 @@
+import asyncio
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Client
+
+import pytest
+
+from tagger.api.waiting import WaitingRoom
+from tagger.domain.documents import Text
+from tagger.errors import TaggerError
+from tagger.jobs.answering import Switchboard
+from tagger.services.home import Home
+from tagger.services.worker_line import Question, ask
+from tagger.settings import Settings
+from tests.servers import eventually
+
+
+def question(*bodies, taxonomy=1):
+    return Question(taxonomy, [Text("", body) for body in bodies], flat=True)
+
+
+def echo(asked):
+    bodies = [text.body for text in asked.texts]
+    return TaggerError("A bad text.") if "bad" in bodies else [[body] for body in bodies]
+
+
+def test_waiting_calls_share_a_batch_and_a_bad_one_fails_alone(home):
+    batches, release = [], threading.Event()
+
+    def answer(asked):
+        batches.append(len(asked.texts))
+        release.wait()
+        return echo(asked)
+
+    (board := Switchboard(answer)).open(home)
+    later = [
+        question("a", "b"),
+        question("bad"),
+        question("c", taxonomy=2),
+        question("d", taxonomy=2),
+    ]
+    with ThreadPoolExecutor(5) as pool:
+        calls = [pool.submit(ask, home, question("first"))]
+        eventually(lambda: batches)
+        calls += [pool.submit(ask, home, each) for each in later]
+        eventually(lambda: len(board._waiting) == 4)
+        release.set()
+    assert str(calls.pop(2).exception()) == "A bad text."
+    assert [call.result() for call in calls] == [[["first"]], [["a"], ["b"]], [["c"]], [["d"]]]
+    assert sorted(batches) == [1, 1, 2, 2, 3]
+
+
+def test_only_the_key_opens_the_line_however_long_the_path(tmp_path):
+    home = Home(Settings(tmp_path / ("long" * 30)))
+    Switchboard(echo).open(home)
+    address, _ = json.loads((home.folder / "line" / "card.json").read_bytes())
+    with pytest.raises(AuthenticationError):
+        Client(address, authkey=b"wrong")
+    assert (home.folder / "line").stat().st_mode & 0o077 == 0
+    assert ask(home, question("a")) == [["a"]]
+
+
+def test_no_worker_is_named_as_the_cause(home):
+    with pytest.raises(TaggerError, match="No worker answers"):
+        ask(home, question("a"), patience=0)
+
+
+def test_a_full_room_refuses_at_once_and_opens_again():
+    async def crowd():
+        room = WaitingRoom(2)
+        results = await asyncio.gather(*(room.run(int) for _ in range(3)), return_exceptions=True)
+        return [*results, await room.run(int)]
+
+    first, second, refused, later = asyncio.run(crowd())
+    assert (first, second, later, "Too many calls" in str(refused)) == (0, 0, 0, True)
