@@ -56,8 +56,8 @@ def install() -> None:
     marker, wanted = ENVIRONMENT / ".installed", " ".join(REQUIREMENTS)
     if not marker.exists() or marker.read_text() != wanted:
         click.echo(f"Installing Annif into {ENVIRONMENT}", err=True)
-        _call(Path.cwd(), sys.executable, "-m", "venv", ENVIRONMENT)
-        _call(Path.cwd(), PROGRAMS / "python", "-m", "pip", "install", *REQUIREMENTS)
+        call(Path.cwd(), sys.executable, "-m", "venv", ENVIRONMENT)
+        call(Path.cwd(), PROGRAMS / "python", "-m", "pip", "install", *REQUIREMENTS)
         marker.write_text(wanted)
 
 
@@ -125,7 +125,7 @@ class Annif:
         return path
 
     def _annif(self, *arguments: object) -> None:
-        _call(self._folder, PROGRAMS / "annif", *arguments)
+        call(self._folder, PROGRAMS / "annif", *arguments)
 
 
 def _tags(line: str) -> list[Suggestion]:
@@ -133,13 +133,16 @@ def _tags(line: str) -> list[Suggestion]:
     return [Suggestion(id_of(hit["uri"]), "", hit["score"], selected=False) for hit in hits]
 
 
-def _call(folder: Path, *command: object) -> None:
-    # These variables would send Annif to the user's own projects, and overwrite their models.
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("ANNIF_")}
+def without_own_projects() -> dict[str, str]:
+    """These variables would send Annif to the user's own projects, and overwrite their models."""
+    return {key: value for key, value in os.environ.items() if not key.startswith("ANNIF_")}
+
+
+def call(folder: Path, *command: object) -> None:
     done = subprocess.run(
         list(map(str, command)),
         cwd=folder,
-        env=environment,
+        env=without_own_projects(),
         capture_output=True,
         encoding="utf-8",
         errors="replace",
