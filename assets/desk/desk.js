@@ -169,7 +169,7 @@ class Desk {
     const { query, draft, data } = this.sheet;
     this.lastSaved.replaceChildren();
     if (!this.queue) draft.kept.clear();
-    else if (!data.review || data.dispute) this.queue.set({ skipped: [...new Set([...this.queue.state.skipped, query.id])] });
+    else if (!data.review || data.disputes.length) this.queue.set({ skipped: [...new Set([...this.queue.state.skipped, query.id])] });
     this.run(() => this.moveOn());
   }
 

@@ -22,7 +22,7 @@ class Draft {
   }
 
   // The reviewer's own ticks win over stored tags, and those over the proposal.
-  follow({ suggestions, review, automatic, dispute, requested, retired }) {
+  follow({ suggestions, review, automatic, disputes, requested, retired }) {
     const usable = (id) => this.concepts.byId.has(id) || Object.hasOwn(retired, id);
     const suggested = (wanted) => suggestions.filter(wanted).map((each) => each.id).filter(usable);
     const ticked = this.edited ? this.chosen : (review ?? automatic)?.labels ?? suggested((each) => each.selected);
@@ -31,7 +31,7 @@ class Draft {
     this.choose(this.concepts.mostSpecific([...ticked, ...granted].filter(usable)));
     const unticked = suggested((each) => each.confidence >= WORTH_SHOWING && !this.has(each.id));
     const alternatives = this.concepts.mostSpecific(unticked).slice(0, ALTERNATIVES);
-    this.listed = [...new Set([...this.listed, ...(dispute?.labels ?? []), ...alternatives])].filter(usable);
+    this.listed = [...new Set([...this.listed, ...disputes.flatMap((each) => each.labels), ...alternatives])].filter(usable);
   }
 
   choose(ids) {

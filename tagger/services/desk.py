@@ -1,5 +1,6 @@
 """What a reviewer is shown of a document."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tagger.domain.suggestions import Suggestion, WeightedSentence, offered
@@ -28,7 +29,7 @@ class Sheet:
     blind: bool
     calibrated_at: int | None  # the reviews it takes, while confidences are estimates
     review: Review | None
-    dispute: Review | None
+    disputes: Sequence[Review]
     automatic: Review | None
     requested: list[str]
     retired: dict[str, str]  # the labels of the tags that are not in the tree
@@ -44,7 +45,7 @@ def open_sheet(home: Home, entry: TaxonomyEntry, id_: str, *, with_text: bool = 
     view, taxonomy = view_document(home, entry, id_).as_shown(), load_taxonomy(home, entry)
     proposal = view.proposal
     text = document_text(home, view.document).body if with_text else ""
-    tags = [tag for each in (view.review, view.dispute) if each for tag in each.labels]
+    tags = [tag for each in (view.review, *view.disputes) if each for tag in each.labels]
     is_estimate = find_model(home, entry).reviews < REVIEWS_TO_CALIBRATE
     return Sheet(
         taxonomy=entry,
@@ -58,7 +59,7 @@ def open_sheet(home: Home, entry: TaxonomyEntry, id_: str, *, with_text: bool = 
         blind=view.blind,
         calibrated_at=REVIEWS_TO_CALIBRATE if is_estimate else None,
         review=view.review,
-        dispute=view.dispute,
+        disputes=view.disputes,
         automatic=view.automatic,
         requested=taxonomy.after_merges(view.requested),
         retired={tag: taxonomy.label(tag) for tag in tags if tag in taxonomy.retired},

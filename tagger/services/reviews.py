@@ -9,6 +9,7 @@ from tagger.domain.reviews import Decision, Source, decide
 from tagger.domain.suggestions import offered
 from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import ConflictError, InputError, NotFoundError, TooLargeError
+from tagger.services.disputes import dissent, open_disputes
 from tagger.services.home import Home
 from tagger.services.rescoring import rescore_after_reviews
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
@@ -28,6 +29,7 @@ class DocumentView:
     blind: bool = False  # its reviewer must see neither the proposal nor the automatic tags
     stale: bool = False  # a new proposal is on its way
     requested: Sequence[str] = ()  # concepts that were proposed for it, and accepted
+    disputes: Sequence[reviews.Review] = ()  # all that are open, with `dispute` last
 
     def as_shown(self) -> "DocumentView":
         return replace(self, proposal=None, automatic=None, stale=False) if self.blind else self
@@ -40,15 +42,17 @@ def find_tagging(connection: Connection, entry: TaxonomyEntry, id_: str) -> tagg
 
 
 def view_document(home: Home, entry: TaxonomyEntry, id_: str) -> DocumentView:
+    taxonomy = load_taxonomy(home, entry)
     with home.database.read() as connection:
         tagging = find_tagging(connection, entry, id_)
         pks = [tagging.review_pk, tagging.dispute_pk, tagging.automatic_pk]
         review, dispute, automatic = map(reviews.by_pk(connection, pks).get, pks)
         proposal = proposals.find(connection, tagging.proposal_pk)
         requested = concept_requests.owed(connection, tagging)
+        disputes = open_disputes(connection, taxonomy, tagging)
     blind, stale = tagging.is_blind, tagging.stale > 0
     return DocumentView(
-        tagging.document, proposal, review, dispute, automatic, blind, stale, requested
+        tagging.document, proposal, review, dispute, automatic, blind, stale, requested, disputes
     )
 
 
@@ -77,11 +81,11 @@ def save_review(
         raise TooLargeError(f"A note has at most {MAX_NOTE_CHARACTERS:,} characters.")
     with home.database.write() as connection:
         tagging = find_tagging(connection, entry, id_)
-        standing = reviews.by_pk(connection, [tagging.review_pk, tagging.dispute_pk])
-        current = standing.get(tagging.review_pk)
+        current = reviews.by_pk(connection, [tagging.review_pk]).get(tagging.review_pk)
         if current and replaces not in (None, current.pk):
             raise ConflictError(f"{current.author} saved a review of this document first.")
-        earlier = {tag for each in standing.values() for tag in each.labels}
+        standing = [current, *open_disputes(connection, taxonomy, tagging)]
+        earlier = {tag for each in standing if each for tag in each.labels}
         if retired := [tag for tag in tags if tag in taxonomy.retired and tag not in earlier]:
             raise InputError(f"The concept {taxonomy.label(retired[0])!r} is retired.")
         # A concept that was asked for here, but came too late to be ticked, still belongs.
@@ -121,7 +125,7 @@ def import_review(
     id_: str,
     labels: Sequence[str],
 ) -> ImportOutcome:
-    """An import never replaces a review made here: a difference goes to the review queue."""
+    """An import never replaces a review made here or in Label Studio: a difference is queued."""
 
     def agrees(review: reviews.Review) -> bool:
         """Moves and merges can make two sets of tags mean the same."""
@@ -134,7 +138,8 @@ def import_review(
         current = reviews.by_pk(connection, [tagging.review_pk])[tagging.review_pk]
         if agrees(current):
             if tagging.dispute_pk is not None:
-                taggings.update(connection, tagging, dispute_pk=None)
+                against = dissent(connection, taxonomy, tagging, current)
+                taggings.update(connection, tagging, dispute_pk=against[-1].pk if against else None)
             return ImportOutcome.UNCHANGED
         earlier = reviews.last_imported(connection, tagging)
         if earlier and agrees(earlier):
@@ -143,7 +148,7 @@ def import_review(
     pk = reviews.add(
         connection, tagging, made, author=actor.name, revision=entry.revision, imported=True
     )
-    if current and not current.imported:
+    if current and (current.annotation or not current.imported):
         taggings.update(connection, tagging, dispute_pk=pk)
         return ImportOutcome.DISPUTED
     taggings.update(connection, tagging, review_pk=pk, stale=0)

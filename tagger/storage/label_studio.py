@@ -70,6 +70,10 @@ def revision_times(connection: sa.Connection, taxonomy_pk: int) -> dict[int, dat
     return dict(connection.execute(query.group_by(concept_edits.c.revision)).all())
 
 
-def edited_concepts(connection: sa.Connection, taxonomy_pk: int) -> set[str]:
+def edited_concepts(
+    connection: sa.Connection, taxonomy_pk: int, *, moved_only: bool = False
+) -> set[str]:
     query = sa.select(concept_edits.c.concept).filter_by(taxonomy_pk=taxonomy_pk)
+    if moved_only:  # the log holds only sentences
+        query = query.where(concept_edits.c.summary.like("%Now %; it was %"))
     return set(connection.scalars(query))

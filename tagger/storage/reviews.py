@@ -27,6 +27,8 @@ class Review:
     labels: tuple[str, ...]  # with merged concepts replaced
     automatic: bool
     note: str
+    annotation: str | None = None  # in Label Studio, that it was pulled from
+    annotation_digest: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,13 @@ _KEPT = (
     .where(decisions.c.review_pk.in_(sa.bindparam("pks", expanding=True)))
     .where(decisions.c.source != Source.REJECTED)
 )
+_LAST = sa.select(sa.func.max(reviews.c.pk)).where(
+    reviews.c.document_pk == sa.bindparam("document"),
+    reviews.c.taxonomy_pk == sa.bindparam("taxonomy"),
+)
+_LAST_IMPORTED = _LAST.where(reviews.c.imported, reviews.c.annotation.is_(None))
+_LAST_MADE_HERE = _LAST.where(~reviews.c.imported, ~reviews.c.automatic)
+_LAST_PULLED = _LAST.where(reviews.c.annotation.is_not(None)).group_by(reviews.c.annotation)
 
 
 def add(
@@ -61,6 +70,7 @@ def add(
     proposal_pk: int | None = None,
     automatic: bool = False,
     note: str = "",
+    annotation: tuple[str, str] | tuple[None, None] = (None, None),
 ) -> int:
     row = {
         "document_pk": tagging.document.pk,
@@ -71,6 +81,8 @@ def add(
         "proposal_pk": proposal_pk,
         "automatic": automatic,
         "note": note,
+        "annotation": annotation[0],
+        "annotation_digest": annotation[1],
     }
     pk: int = connection.execute(_INSERT, row).scalar_one()
     if made:
@@ -94,6 +106,8 @@ def by_pk(connection: sa.Connection, pks: Collection[int | None]) -> dict[int | 
             tuple(sorted(labels.get(r.pk, ()))),
             r.automatic,
             r.note,
+            r.annotation,
+            r.annotation_digest,
         )
         for r in connection.execute(reviews.select().where(reviews.c.pk.in_(pks)))
     }
@@ -105,14 +119,25 @@ def decisions_of(connection: sa.Connection, pk: int) -> list[Decision]:
     return [Decision(row.concept, Source(row.source), row.confidence) for row in rows]
 
 
+def _last(connection: sa.Connection, query: sa.Executable, tagging: Tagging) -> list[int]:
+    key = {"document": tagging.document.pk, "taxonomy": tagging.taxonomy_pk}
+    return list(filter(None, connection.scalars(query, key)))
+
+
 def last_imported(connection: sa.Connection, tagging: Tagging) -> Review | None:
-    query = sa.select(sa.func.max(reviews.c.pk)).where(
-        reviews.c.document_pk == tagging.document.pk,
-        reviews.c.taxonomy_pk == tagging.taxonomy_pk,
-        reviews.c.imported,
-    )
-    pk = connection.scalar(query)
-    return by_pk(connection, [pk]).get(pk)
+    """From a catalogue."""
+    return next(iter(by_pk(connection, _last(connection, _LAST_IMPORTED, tagging)).values()), None)
+
+
+def last_made_here(connection: sa.Connection, tagging: Tagging) -> int:
+    """Its key, or 0."""
+    return max(_last(connection, _LAST_MADE_HERE, tagging), default=0)
+
+
+def pulled(connection: sa.Connection, tagging: Tagging) -> dict[str | None, Review]:
+    """The last that each of the document's annotations gave."""
+    pks = _last(connection, _LAST_PULLED, tagging)
+    return {each.annotation: each for each in by_pk(connection, pks).values()} if pks else {}
 
 
 def current_pks(connection: sa.Connection, taxonomy_pk: int) -> list[int]:

@@ -1,96 +1,490 @@
+"""Against a real server. All in one file, so that only one test process has to start it."""
+
 import json
+import re
+import subprocess
+import threading
+import time
+import traceback
+from datetime import datetime
 
+import httpx
 import pytest
-from label_studio_sdk import LabelStudio
+from playwright.sync_api import expect
 
-from tagger.domain.accounts import OPERATOR
+from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.edits import Merge
 from tagger.errors import TaggerError
+from tagger.formats.label_studio import labelling_config
+from tagger.formats.label_studio.tasks import digest
 from tagger.services import bulk, reviews
 from tagger.services.corrections import correct_text
-from tagger.services.label_studio import Server, known_server, push, save_server
+from tagger.services.home import Home
+from tagger.services.label_studio import (
+    Server,
+    client,
+    known_server,
+    projects,
+    pushing,
+    save_server,
+)
+from tagger.services.label_studio import pull as pull_from
+from tagger.services.label_studio import push as push_to
+from tagger.services.library import count_documents
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy
+from tagger.storage import options, taggings, taxonomies
+from tests import editing, servers
+from tests.browser.steps import at_the_desk, button, chromium_page
 from tests.proposals import propose, ticked
-from tests.samples import STARS, TAXONOMY, records
-from tests.servers import free_port
+from tests.samples import SHIPS, STARS, TAXONOMY, records
+from tests.studio import Remote, personal_token, proxy, sign_in, ticks
+
+ANA, BEN, CHO = "ana@example.org", "ben@example.org", "cho@example.org"
+UNDO_0011 = (
+    "DROP TABLE tree_keys",
+    "DROP TABLE studio_projects",
+    "ALTER TABLE reviews DROP annotation",
+    "ALTER TABLE reviews DROP annotation_digest",
+    "UPDATE alembic_version SET version_num = '0010'",
+)
 
 
 @pytest.fixture
-def client(label_studio):
-    return LabelStudio(base_url=label_studio.url, api_key=label_studio.key)
+def push(home, entry, label_studio):
+    def push(server=label_studio, **options):
+        return push_to(home, OPERATOR, find_taxonomy(home), server, **options)
+
+    return push
 
 
-def tasks_in(client, project):
-    return {task.data["doc_id"]: task for task in client.tasks.list(project=project)}
+@pytest.fixture
+def pull(home, entry, label_studio):
+    return lambda **options: pull_from(home, OPERATOR, find_taxonomy(home), label_studio, **options)
 
 
-def paths(task):
-    return [item["value"]["taxonomy"] for each in task.annotations for item in each["result"]]
+@pytest.fixture
+def pushed(push, label_studio):
+    return lambda **options: Remote(label_studio, push(**options).project_url)
 
 
-def test_pushing_again_duplicates_and_overwrites_nothing(
-    home, entry, add_records, label_studio, client
-):
-    add_records([*records(3), {"id": "unreviewed", "text": STARS}])
-    first = push(home, OPERATOR, entry, label_studio)
-    project = int(first.project_url.rpartition("/")[2])
-    assert first.created == 3
-    edited = tasks_in(client, project)["r0-1"].annotations[0]
-    edited["result"][0]["value"]["taxonomy"] = [["arts"]]
-    client.annotations.update(id=edited["id"], result=edited["result"])
+def counts(report):
+    return report.created, report.updated, report.unchanged, report.edited_there
 
-    import_taxonomy(home, OPERATOR, "subjects.tsv", TAXONOMY + b"dance\tarts\tDance & <mime>\n")
-    entry = find_taxonomy(home)
+
+def view(home, id_):
+    return reviews.view_document(home, find_taxonomy(home), id_)
+
+
+def standing(home, id_):
+    seen = view(home, id_)
+    return seen.review and seen.review.labels, [each.labels for each in seen.disputes]
+
+
+def review(home, id_, *tags, by=OPERATOR):
+    reviews.save_review(home, by, find_taxonomy(home), id_, tags)
+
+
+def release(home, content):
+    import_taxonomy(home, OPERATOR, "subjects.tsv", content)
+
+
+def unreviewed(*ids):
+    return [{"id": id_, "text": f"{STARS} ({id_})"} for id_ in ids]
+
+
+def test_pushing_again_duplicates_and_overwrites_nothing(home, add_records, push, pushed):
+    add_records([*records(5), *unreviewed("open")])
+    there = pushed(reviewed_only=True)
+    assert "open" not in there.answers()
+    there.edit(there.first_annotation("r0-1"), ticks("arts"))
+    there.call("DELETE", f"/annotations/{there.first_annotation('r0-3')}/")
+    task = there.task("r0-4")
+    there.call(
+        "PATCH", f"/tasks/{task['id']}/", {"data": task["data"] | {"title": "Theirs", "x": 1}}
+    )
+    theirs = '<!-- why --><TextArea name="remark" toName="text"/></View>'
+    there.project(label_config=there.project()["label_config"].replace("</View>", theirs))
+
+    release(home, TAXONOMY + b"dance\tarts\tDance & <mime>\n")
+    ana = there.account(ANA, first_name="Ana", last_name="Example")
     for id_ in ("r0-0", "r0-1"):
-        reviews.save_review(home, OPERATOR, entry, id_, ["dance", "botany"])
-    reviews.save_review(home, OPERATOR, entry, "unreviewed", [])
-    second = push(home, OPERATOR, entry, label_studio)
+        review(home, id_, "dance", "botany", by=User("Ana Example", Role.REVIEWER))
+    review(home, "open")
+    correct_text(home, OPERATOR, "r0-4", 0, "Ours", SHIPS)
 
-    assert (second.created, second.updated, second.unchanged, second.edited_there) == (1, 1, 1, 1)
-    assert {id_: paths(task) for id_, task in tasks_in(client, project).items()} == {
-        "r0-0": [[["science", "botany"], ["arts", "dance"]]],
-        "r0-1": [[["arts"]]],
-        "r0-2": [[["arts", "music"]]],
-        "unreviewed": [],
+    assert counts(push()) == (1, 2, 1, 3)
+    assert there.answers() == {
+        "r0-0": [["science/botany", "arts/dance"]],
+        "r0-1": [["arts"]],
+        "r0-2": [["arts/music"]],
+        "r0-3": [],
+        "r0-4": [["local/shelf-a"]],
+        "open": [[]],
     }
-    assert "Dance &amp; &lt;mime&gt;" in client.projects.get(id=project).label_config
+    first, data = there.task("r0-0"), there.task("r0-4")["data"]
+    assert first["annotations"][0]["completed_by"] == ana
+    assert first["data"]["reviewed_by"] == "Ana Example"
+    assert (data["title"], data["text"], data["x"]) == ("Theirs", SHIPS, 1)
+    config = there.project()["label_config"]
+    assert "Dance &amp; &lt;mime&gt;" in config and theirs in config
+    assert counts(push()) == (0, 0, 3, 3)
 
-    correct_text(home, OPERATOR, "r0-2", 0, "A better title", None)
-    assert [push(home, OPERATOR, entry, label_studio).updated for _ in range(2)] == [1, 0]
-    assert tasks_in(client, project)["r0-2"].data["title"] == "A better title"
+    there.project(label_config=(config := config.replace('"Botany"', '"Plants"')))
+    release(home, TAXONOMY + b"dance\tarts\tDance\n")
+    assert "edited in Label Studio" in push().warnings[0]
+    assert there.project()["label_config"] == config
 
-    client.projects.delete(id=project)
-    assert push(home, OPERATOR, entry, label_studio).created == 4
+    there.call("DELETE", f"/projects/{there.id}/")
+    assert push().created == 6
 
 
-def test_the_downloads_import_by_hand(run, home, entry, add_records, label_studio, client):
-    add_records([*records(2), {"id": "unread", "text": STARS}])
+def test_predictions_follow_the_model(home, entry, add_records, push, pushed):
+    add_records(unreviewed("a", "b", "blind"))
+    for id_ in ("a", "b", "blind"):
+        propose(home, entry, id_, [ticked("science"), ticked("astronomy")])
+    there = pushed()
+    assert there.task("a")["data"]["suggestions"] == "Suggested: Astronomy 90%."
+    assert there.project()["model_version"] == "tagger-0"
+
+    propose(home, entry, "b", [ticked("botany")])
+    with home.database.write() as connection:
+        taxonomies.update(connection, entry.pk, live_version=1)
+        taggings.update(connection, taggings.find(connection, entry.pk, "blind"), audit=True)
+    propose(home, find_taxonomy(home), "a", [ticked("music")])
+    assert [counts(push()) for _ in range(2)] == [(0, 3, 0, 0), (0, 0, 3, 0)]
+    assert there.answers("predictions") == {
+        "a": [["science/astronomy"], ["arts/music"]],
+        "b": [["science/botany"]],
+        "blind": [],
+    }
+    shown = [task["data"]["suggestions"] for task in there.listed()]
+    assert shown == ["Suggested: Music 90%.", "Suggested: Botany 90%.", ""]
+    assert there.project()["model_version"] == "tagger-1"
+
+
+def test_annotations_become_reviews_unless_people_disagree(home, add_records, push, pull, pushed):
+    add_records([*records(3), *unreviewed("one", "same", "split", "skipped", "mine", "late")])
+    review(home, "mine", "music")
+    there = pushed()
+    there.annotate("one", ticks("science", "science/botany", "arts/music/acoustics"), ANA)
+    for author in (ANA, BEN):
+        there.annotate("same", [], author)
+    for author, path in (ANA, "arts"), (BEN, "science"), (CHO, "local"):
+        there.annotate("split", ticks(path), author)
+    there.annotate("skipped", ticks("arts"), ANA, was_cancelled=True)
+    there.call("POST", f"/tasks/{there.task('skipped')['id']}/drafts", {"result": ticks("arts")})
+    there.annotate("late", ticks("arts"), BEN)
+    review(home, "late", "botany")
+    for id_ in ("r0-0", "mine"):
+        there.edit(there.first_annotation(id_), ticks("local"))
+    second_opinion = there.annotate("r0-1", ticks("local"), BEN)
+
+    report = pull()
+    assert (report.stored, report.unchanged, report.invalid) == (10, 2, [])
+    assert report.disputed == {"split", "mine", "late", "r0-1"}
+    expected = {
+        "r0-0": (("local",), []),
+        "r0-1": (("botany",), [("local",)]),
+        "r0-2": (("music",), []),
+        "one": (("acoustics", "botany"), []),
+        "same": ((), []),
+        "split": (None, [("arts",), ("science",), ("local",)]),
+        "skipped": (None, []),
+        "mine": (("music",), [("local",)]),
+        "late": (("botany",), [("arts",)]),
+    }
+    assert {id_: standing(home, id_) for id_ in expected} == expected
+    assert view(home, "one").review.author == ANA
+    assert count_documents(home, find_taxonomy(home)).to_review == 5
+
+    # The catalogue that the labels came from neither undoes an edit nor ends a dispute.
+    add_records(records(3))
+    assert pull().stored == 0
+    assert {id_: standing(home, id_) for id_ in expected} == expected
+
+    there.edit(second_opinion, ticks("science/botany"))
+    for id_ in ("split", "mine", "late"):
+        review(home, id_, "painting")
+    assert (pull().stored, standing(home, "r0-1")) == (1, (("botany",), []))
+    assert push().updated == 3
+    assert there.answers()["mine"] == [["local"], ["arts/painting"]]
+    assert (pull().stored, counts(push())) == (0, (0, 0, 9, 0))
+    assert count_documents(home, find_taxonomy(home)).to_review == 1
+
+
+def test_invalid_annotations_are_reported_and_not_stored(run, home, add_records, pushed, variables):
+    flat = ticks()
+    flat[0]["value"]["taxonomy"] = ["science", "botany"]
+    wrong = {
+        "unknown": (ticks("arts", "science/alchemy"), "no concept with the id 'alchemy'"),
+        "parent": (ticks("arts/botany"), "'botany' does not lie under 'arts'"),
+        "rootless": (ticks("botany"), "'botany' does not start a path"),
+        "flat": (flat, "'science' is not a path"),
+        "control": (ticks("arts", control="topics"), "answers 'topics'"),
+    }
+    add_records(unreviewed(*wrong, "good"))
+    there = pushed()
+    for id_, (result, _) in wrong.items():
+        there.annotate(id_, result)
+    there.annotate("good", ticks("arts"))
+    done = run("label-studio", "pull", code=1, **variables)
+    assert done.stdout == "Annotations: 1 pulled, 0 unchanged, 5 invalid.\n"
+    for id_, (_, message) in wrong.items():
+        assert re.search(rf"\({id_}\): .*{message}", done.stderr)
+        assert view(home, id_).review is None
+
+
+def test_annotations_outlive_changes_to_the_tree(home, add_records, push, pull, pushed):
+    add_records([*records(2), *unreviewed("old", "new", "extended")])
+    there = pushed()
+    there.annotate("old", ticks("science/botany", "local/shelf-a"))
+    there.annotate("extended", ticks("arts"))
+    release(home, TAXONOMY.replace(b"botany\tscience", b"botany\tarts") + b"dance\tarts\tDance\n")
+    editing.edit(home, Merge("shelf-a", "shelf-b"))
+    review(home, "extended", "dance")
+    push()
+    time.sleep(1)  # the server tells the time in whole seconds
+    there.annotate("new", ticks("arts/dance"))
+
+    report = pull()
+    assert (report.stored, report.invalid, report.disputed) == (3, [], set())
+    old, new = view(home, "old").review, view(home, "new").review
+    assert (old.labels, old.revision, new.revision) == (("botany", "shelf-b"), 1, 3)
+    assert there.answers()["r0-1"] == [["arts/botany"]]
+
+
+@pytest.fixture
+def variables(label_studio):
+    return {"LABEL_STUDIO_URL": f"{label_studio.url}/", "LABEL_STUDIO_API_KEY": label_studio.key}
+
+
+def test_the_downloads_import_by_hand(run, home, entry, add_records, label_studio, push, variables):
+    add_records([*records(2), *unreviewed("unread")])
     propose(home, entry, "unread", [ticked("astronomy")])
     bulk.accept_proposals(home, OPERATOR, entry, [3])
-    config = run("export", "label-studio-config").stdout
-    project = client.projects.create(title="By hand", label_config=config).id
-    client.projects.import_tasks(
-        id=project, request=json.loads(run("export", "label-studio", "--automatic").stdout)
+    there, config = Remote(label_studio), run("export", "label-studio-config").stdout
+    there.id = there.call("POST", "/projects/", {"title": "By hand", "label_config": config})["id"]
+    tasks = json.loads(run("export", "label-studio", "--automatic").stdout)
+    there.call("POST", f"/projects/{there.id}/import", tasks)
+    assert (
+        there.answers()["r0-0"] == there.answers("predictions")["unread"] == [["science/astronomy"]]
     )
-    tasks = tasks_in(client, project)
-    assert paths(tasks["r0-0"]) == [[["science", "astronomy"]]]
-    assert (tasks["unread"].total_annotations, tasks["unread"].total_predictions) == (0, 1)
-    variables = {
-        "LABEL_STUDIO_URL": label_studio.url + "/",
-        "LABEL_STUDIO_API_KEY": label_studio.key,
+
+    there.annotate("unread", ticks("arts"))
+    done = run("label-studio", "pull", "--project", there.id, **variables)
+    assert (done.stdout, editing.labels(home, "unread")) == (
+        "Annotations: 1 pulled, 2 unchanged.\n",
+        ("arts",),
+    )
+    assert "0 created, 0 updated" in run("label-studio", "push", **variables).stdout
+
+
+def test_a_project_of_release_0_4_goes_on(home, entry, add_records, label_studio, push, pull):
+    rows = records(4)
+    add_records(rows)
+    there, config = Remote(label_studio), labelling_config(editing.tree(home))
+    made = there.call("POST", "/projects/", {"title": "Old", "label_config": config})
+    there.id, old = made["id"], []
+    for row in rows:
+        result = ticks(editing.tree(home).path(row["labels"][0]))
+        data = {"doc_id": row["id"], "title": row["id"], "text": row["text"]}
+        old.append(
+            {"data": data | {"labels_digest": digest(result)}, "annotations": [{"result": result}]}
+        )
+    assert old[0]["data"]["labels_digest"] == "0f8698d90dece57f"
+    there.call("POST", f"/projects/{there.id}/import", old)
+    saved = {
+        "id": there.id,
+        "created": str(datetime.fromisoformat(made["created_at"])),
+        "revision": 1,
     }
-    assert "2 created" in run("label-studio", "push", **variables).stdout
+    with home.database.write() as connection:
+        options.put(connection, f"label_studio_project {entry.pk} {label_studio.url}", saved)
+        for statement in UNDO_0011:
+            connection.exec_driver_sql(statement)
+    Home(home.settings)
+
+    there.edit(there.first_annotation("r0-1"), ticks("local"))
+    there.call("DELETE", f"/annotations/{there.first_annotation('r0-3')}/")
+    release(home, TAXONOMY + b"dance\tarts\tDance\n")
+    review(home, "r0-0", "dance")
+    correct_text(home, OPERATOR, "r0-3", 0, None, SHIPS)
+    assert counts(push()) == (0, 2, 1, 2)
+    assert (pull().stored, editing.labels(home, "r0-1")) == (1, ("local",))
+    assert counts(push()) == (0, 0, 3, 1)
+    assert list(there.answers().values()) == [[["arts/dance"]], [["local"]], [["arts/music"]], []]
+    assert there.task("r0-3")["data"]["text"] == SHIPS
+    assert "Dance" in there.project()["label_config"]
 
 
-def test_only_working_settings_are_saved(home, label_studio):
-    attempts = [
-        (label_studio.url, "wrong", r"^Label Studio refused the token: Invalid token\.$"),
-        (label_studio.url + "/nowhere", "key", "does not answer as Label Studio"),
-        (f"http://127.0.0.1:{free_port()}", "key", "did not answer"),
-        ("localhost:8080", "key", "must look like"),
-    ]
-    for url, key, message in attempts:
-        with pytest.raises(TaggerError, match=message):
-            save_server(home, OPERATOR, url, key)
-    assert known_server(home, OPERATOR) is None
-    save_server(home, OPERATOR, f" {label_studio.url}/", label_studio.key)
-    assert known_server(home, OPERATOR) == Server(label_studio.url, label_studio.key)
+@pytest.mark.parametrize("path", ["/api/projects/", "/import", "/import/predictions"])
+def test_a_request_that_outlasts_the_timeout_is_not_repeated(
+    home, entry, add_records, label_studio, push, path
+):
+    def slowly(request, forward):
+        if request.method == "POST" and request.url.path.endswith(path):
+            # It reaches the server only once the next push is under way.
+            late = threading.Thread(target=lambda: again.wait(30) and (time.sleep(0.7), forward()))
+            late.start()
+            arriving.append(late)
+            return httpx.Response(504, text="<h1>Gateway Timeout</h1>")
+        return forward()
+
+    add_records([*records(2), *unreviewed("open")])
+    if "predictions" in path:
+        push()
+    propose(home, entry, "open", [ticked("music")])
+    again, arriving, there = threading.Event(), [], Remote(label_studio)
+    before = there.call("GET", "/projects/")["count"] - ("predictions" in path)
+    with proxy(label_studio.url, slowly) as url:
+        with pytest.raises(TaggerError, match="Trying again duplicates nothing"):
+            push(Server(url, label_studio.key))
+        again.set()
+        there = Remote(label_studio, push().project_url)
+        arriving[0].join()
+    assert there.call("GET", "/projects/")["count"] == before + 1
+    sizes = [(len(task["annotations"]), len(task["predictions"])) for task in there.listed()]
+    assert sorted(sizes) == [(0, 1), (1, 0), (1, 0)]
+
+
+def test_an_import_that_ends_long_after_a_kill_leaves_no_twins(
+    home, add_records, label_studio, push, pushed, monkeypatch
+):
+    def hold_and_kill(request, forward):
+        if request.url.path.endswith("/import"):
+            held.append(forward)
+            return process.kill()
+        return forward()
+
+    add_records(records(3))
+    held = []
+    with proxy(label_studio.url, hold_and_kill) as url:
+        variables = servers.environment(LABEL_STUDIO_URL=url, LABEL_STUDIO_API_KEY=label_studio.key)
+        command = [*servers.TAGGER, "--home", str(home.folder), "label-studio", "push"]
+        process = subprocess.Popen(command, env=variables)
+        assert process.wait() != 0
+        monkeypatch.setattr(projects, "PATIENCE_SECONDS", 0)
+        there = pushed()
+        held[0]()
+    late = there.listed()[-1]
+    there.call("POST", f"/tasks/{late['id']}/annotations/", {"result": ticks("local")})
+    push()
+    assert len(there.listed()) == 3
+    assert there.answers()["r0-2"] == [["arts/music"], ["local"]]
+
+
+def test_a_real_timeout_half_way(add_records, label_studio, push, monkeypatch):
+    def stall(request, forward):
+        imports.append(request.url.path.endswith("/import"))
+        if imports[-1] and sum(imports) == 2:
+            time.sleep(4)
+        return forward()
+
+    add_records(records(5))
+    imports = []
+    monkeypatch.setattr(pushing, "TASKS_A_REQUEST", 2)
+    with proxy(label_studio.url, stall) as url:
+        with monkeypatch.context() as patch, pytest.raises(TaggerError, match="ReadTimeout"):
+            patch.setattr(client, "TIMEOUT_SECONDS", 3)
+            push(Server(url, label_studio.key))
+        report = push(Server(url, label_studio.key))
+    assert counts(report) == (1, 0, 4, 0)
+    assert len(Remote(label_studio, report.project_url).listed()) == 5
+
+
+def test_a_personal_token_that_runs_out_is_renewed(add_records, label_studio, push):
+    def expire(request, forward):
+        assert "cookie" not in request.headers
+        if request.url.path.endswith("/import") and not expired:
+            expired.append(request.headers["authorization"])
+        if request.headers.get("authorization") in expired:
+            request.headers["authorization"] += "x"
+        return forward()
+
+    add_records(records(2))
+    expired = []
+    with proxy(label_studio.url, expire) as url:
+        report = push(Server(url, personal_token(label_studio.url)))
+    assert (report.created, len(expired)) == (2, 1)
+    assert len(Remote(label_studio, report.project_url).listed()) == 2
+
+
+def test_only_working_settings_are_saved_and_no_secret_is_shown(home, label_studio):
+    def reply(status, **parts):
+        return proxy(label_studio.url, lambda *_: httpx.Response(status, **parts))
+
+    token, reached = personal_token(label_studio.url), []
+    with (
+        proxy(label_studio.url, lambda request, _: reached.append(request)) as elsewhere,
+        reply(307, headers={"location": f"{elsewhere}/api/token/refresh/"}) as redirecting,
+        reply(200, json={"hello": 1}) as other_api,
+        reply(200, text="<html>") as other_site,
+    ):
+        attempts = [
+            (label_studio.url, "mistaken", r"^Label Studio refused the token: Invalid token\.$"),
+            (label_studio.url, token[:-5] + "aaaaa", "refused the token: "),
+            (f"http://127.0.0.1:{servers.free_port()}", token, "did not answer"),
+            ("localhost:8080", token, "must look like"),
+            (redirecting, token, f"redirects to {elsewhere}, where the token was not sent"),
+            *(
+                (url, key, "does not answer as Label Studio")
+                for url in (f"{label_studio.url}/nowhere", other_api, other_site)
+                for key in (label_studio.key, token)
+            ),
+        ]
+        for url, key, message in attempts:
+            with pytest.raises(TaggerError, match=message) as raised:
+                save_server(home, OPERATOR, url, key)
+            shown = "".join(traceback.format_exception(raised.value))
+            assert key not in shown and "sessionid" not in shown
+    assert (reached, known_server(home, OPERATOR)) == ([], None)
+    save_server(home, OPERATOR, f" {label_studio.url}/projects/3/data?tab=1", label_studio.key)
+    assert known_server(home, OPERATOR) == label_studio
+
+
+def test_annotating_in_the_editor_with_a_served_tree(home, entry, add_records, label_studio, push):
+    many = b"".join(b"n%d\tlocal\tNumber %d\n" % (n, n) for n in range(3000))
+    release(home, TAXONOMY + many)
+    add_records(unreviewed("open"))
+    propose(home, entry, "open", [ticked("astronomy")])
+    assert "slow to open" in " ".join(push().warnings)
+    with chromium_page() as page, at_the_desk(page, home, "/export", Role.ADMIN) as tagger:
+        page.get_by_role("textbox", name="Address", exact=True).fill(label_studio.url)
+        page.get_by_role("textbox", name="Access token").fill(label_studio.key)
+        button(page, "Push").click()
+        link = page.get_by_role("link", name="Open the project").get_attribute("href")
+        there = Remote(label_studio, link)
+        config = there.project()["label_config"]
+        assert "Choice" not in config
+
+        editor = page.context.new_page()
+        sign_in(editor, label_studio.url)
+        editor.goto(f"{link}/data?labeling=1")
+        chips = editor.locator(".taxonomy .ant-select-selection-item")
+        expect(chips).to_have_text(["Science › Astronomy"], timeout=40_000)
+        editor.locator(".taxonomy .ant-select-selector").click()
+        editor.get_by_test_id("taxonomy-search").fill("Number 2999")
+        editor.get_by_title("Number 2999").click()
+        with editor.expect_response(re.compile("/annotations")):
+            editor.get_by_test_id("bottombar-submit-button").click()
+        editor.close()
+
+        button(page, "Pull").click()
+        page.get_by_text("1 pulled").wait_for()
+        pulled = view(home, "open").review
+        assert (pulled.labels, pulled.author) == (("astronomy", "n2999"), servers.LABEL_STUDIO_USER)
+
+        url, key = re.search(r'apiUrl="(.*key=(.*?))"', config).groups()
+        branch = httpx.get(f"{url}&path=arts&path=music", headers={"Origin": label_studio.url})
+        assert branch.json() == {"items": [{"value": "Acoustics", "alias": "acoustics"}]}
+        assert branch.headers["access-control-allow-origin"] == "*"
+        bearer = {"Authorization": f"Bearer {key}"}
+        assert httpx.get(f"{tagger.url}/api/concepts", headers=bearer).status_code == 401
+        assert not any(key.encode() in file.read_bytes() for file in home.folder.glob("tagger.db*"))
+        button(page, "Revoke the tree's key").click()
+        page.get_by_text("The key is revoked").wait_for()
+        assert httpx.get(url).status_code == 403
+        push()
+        renewed = re.search(r'apiUrl="(.*?)"', there.project()["label_config"])[1]
+        assert (httpx.get(renewed).status_code, httpx.get(url).status_code) == (200, 403)
+        assert not re.search(f"{key}|{label_studio.key}|Traceback", tagger.log.read_text())

@@ -1,0 +1,148 @@
+"""Tasks as Label Studio returns them, and what their annotations say."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import pairwise
+from typing import Any
+
+from tagger.domain.taxonomy import Taxonomy
+from tagger.errors import InputError
+from tagger.formats.label_studio.tasks import (
+    CONTROL,
+    OURS,
+    SEAL,
+    VERSION_PREFIX,
+    checksum,
+    digest,
+    is_subjects,
+    seal,
+)
+from tagger.formats.label_studio.tree import Json
+
+# The server applies the list to a task's annotations too.
+FIELDS = (
+    "id,data,meta,created_at,draft_exists,predictions,annotations,"
+    "result,updated_at,completed_by,updated_by,import_id,was_cancelled"
+)
+_ONE_IMPORT = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Annotation:
+    id: int
+    key: str  # ids are used again after a deletion
+    result: list[Any]
+    made_by: int | None
+    updated_by: int | None
+    updated: datetime
+    pushed: bool  # it came from Tagger
+    review_pk: int | None  # that it came from; release 0.4.0 did not say
+    same_ticks: bool  # as it was pushed with
+
+    @property
+    def as_pushed(self) -> bool:
+        """What someone entered in a control of their own is an edit too."""
+        return self.same_ticks and all(map(is_subjects, self.result))
+
+
+@dataclass(frozen=True)
+class Task:
+    id: int
+    doc_id: str
+    data: Json
+    meta: Json
+    annotations: list[Annotation]  # without cancelled ones, the oldest first
+    predictions: list[Json]  # only Tagger's
+    touched: bool  # someone has worked on it
+
+    @property
+    def record(self) -> Json:
+        """What the last push noted; nothing for a task of release 0.4.0."""
+        return dict(self.meta.get(OURS, {}))
+
+
+def read_task(raw: Json) -> Task:
+    data, meta = raw["data"], raw["meta"] if isinstance(raw["meta"], dict) else {}
+    record = meta.get(OURS, {})
+    listed = sorted(raw["annotations"], key=lambda each: each["id"])
+    annotations = [
+        _annotation(each, _old_digest(raw, each) if each is listed[0] else None)
+        for each in listed
+        if not each["was_cancelled"]
+    ]
+    predictions = [
+        each
+        for each in sorted(raw["predictions"], key=lambda each: each["id"])
+        if str(each["model_version"]).startswith(VERSION_PREFIX)
+    ]
+    touched = (
+        raw["draft_exists"]
+        or len(listed) > sum(each.as_pushed for each in annotations)
+        or record.get("sent") != {k: checksum(v) for k, v in data.items() if k != "doc_id"}
+    )
+    doc_id = str(record.get("id") or data.get("doc_id", ""))
+    return Task(raw["id"], doc_id, data, meta, annotations, predictions, touched)
+
+
+def _old_digest(task: Json, first: Json) -> str | None:
+    """Release 0.4.0 marked no annotation. Its own was the one that came with the task."""
+    task_time, time = (datetime.fromisoformat(each["created_at"]) for each in (task, first))
+    return task["data"].get("labels_digest") if time - task_time < _ONE_IMPORT else None
+
+
+def _annotation(raw: Json, old_digest: str | None) -> Annotation:
+    result = raw["result"] if isinstance(raw["result"], list) else [raw["result"]]
+    review_pk, sealed = divmod(raw["import_id"] or 0, SEAL)
+    return Annotation(
+        id=raw["id"],
+        key=f"{raw['id']} {datetime.fromisoformat(raw['created_at']).timestamp()}",
+        result=result,
+        made_by=raw["completed_by"],
+        updated_by=raw["updated_by"],
+        updated=datetime.fromisoformat(raw["updated_at"]),
+        pushed=bool(review_pk or old_digest),
+        review_pk=review_pk or None,
+        same_ticks=seal(result) == sealed if review_pk else digest(result) == old_digest,
+    )
+
+
+@dataclass(frozen=True)
+class PathChecker:
+    """Label Studio checks no path itself."""
+
+    taxonomy: Taxonomy
+    moved: Collection[str]  # concepts that once had other parents
+    controls: Collection[str]  # of the labelling config
+
+    def labels(self, result: list[Any]) -> list[str]:
+        """The most specific concepts in today's tree. One bad path spoils the annotation."""
+        ticked = [self._end_of(path) for path in self._paths(result)]
+        return self.taxonomy.most_specific(self.taxonomy.after_merges(ticked))
+
+    def _paths(self, result: list[Any]) -> Iterator[Any]:
+        for item in result:
+            if is_subjects(item):
+                value = item.get("value")
+                paths = value.get("taxonomy") if isinstance(value, dict) else None
+                if item.get("type") != "taxonomy" or not isinstance(paths, list):
+                    raise InputError(f"Its answer to {CONTROL!r} is not a taxonomy's.")
+                yield from paths
+            elif not isinstance(item, dict):
+                raise InputError("Its result is not a list of answers.")
+            elif item.get("type") != "relation" and str(item.get("from_name")) not in self.controls:
+                name = str(item.get("from_name"))
+                raise InputError(f"It answers {name!r:.80}, which the labelling config lacks.")
+
+    def _end_of(self, path: Any) -> str:
+        if not (isinstance(path, list) and path and all(isinstance(id_, str) for id_ in path)):
+            raise InputError(f"{path!r:.80} is not a path: a list of concept ids from a root down.")
+        if unknown := [id_ for id_ in path if id_ not in self.taxonomy]:
+            raise InputError(f"The taxonomy has no concept with the id {unknown[0]!r:.80}.")
+        retired = self.taxonomy.retired
+        for parent, id_ in pairwise([None, *path]):
+            excused = id_ in self.moved or id_ in retired or parent in retired
+            if not (excused or parent in (self.taxonomy.concepts[id_].parents or [None])):
+                place = f"lie under {parent!r}" if parent else "start a path"
+                raise InputError(f"The concept {id_!r} does not {place}.")
+        return str(path[-1])

@@ -1,0 +1,147 @@
+"""Talks to Label Studio through its SDK, and turns every failure into a plain message."""
+
+import json
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from typing import Any
+
+import httpx
+
+from tagger.errors import TaggerError
+from tagger.formats.label_studio.reading import FIELDS, Task, read_task
+
+TIMEOUT_SECONDS = 300
+CONNECT_SECONDS = 10
+TASKS_A_PAGE = 500
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    key: str = field(repr=False)
+
+
+class Studio(httpx.Auth):
+    """`sdk` is the SDK's client. It repeats no request itself, since each import makes tasks."""
+
+    def __init__(self, server: Server, http: httpx.Client) -> None:
+        from label_studio_sdk import LabelStudio  # slow to import, and only this needs it
+
+        self.url = server.url
+        self.time = datetime.now(UTC)  # of the last reply, by the server's clock
+        http.auth = self
+        self.sdk: Any = LabelStudio(
+            base_url=server.url, api_key=server.key, httpx_client=http, max_retries=0
+        )
+        owner = self.sdk.users.whoami()
+        self.user: int | None = owner.id if owner.email else None  # None from a stranger
+
+    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
+        response = yield request
+        # A personal token's five minutes can end on the way, or by the server's clock alone.
+        if response.status_code == 401 and "Bearer " in request.headers.get("authorization", ""):
+            request.headers.update(self.sdk.get_auth_headers(refresh=True))
+            response = yield request
+        if response.has_redirect_location:
+            target = request.url.join(response.headers["location"])
+            if (target.scheme, target.netloc) != (request.url.scheme, request.url.netloc):
+                raise TaggerError(
+                    f"{self.url} redirects to {target.scheme}://{target.netloc.decode()}, where "
+                    "the token was not sent. If that is Label Studio, give that address."
+                )
+        if "date" in response.headers:
+            self.time = parsedate_to_datetime(response.headers["date"]).replace(tzinfo=UTC)
+
+    def pages(self, project: int) -> Iterator[list[Task]]:
+        """By id, so that a task deleted meanwhile hides no other."""
+        last = 0
+        while page := self._tasks(project, "greater", last):
+            yield page
+            last = page[-1].id
+
+    def task(self, project: int, id_: int) -> Task | None:
+        return next(iter(self._tasks(project, "equal", id_)), None)
+
+    def _tasks(self, project: int, operator: str, id_: int) -> list[Task]:
+        by_id = {"filter": "filter:tasks:id", "operator": operator, "type": "Number", "value": id_}
+        listed = self.sdk.tasks.list(
+            project=project,
+            page_size=TASKS_A_PAGE,
+            fields="all",
+            include=FIELDS,
+            resolve_uri=False,
+            query=json.dumps({"filters": {"conjunction": "and", "items": [by_id]}}),
+        )
+        dumps = (each.model_dump(mode="json", warnings=False) for each in listed.items or ())
+        return list(map(read_task, dumps))
+
+    def counts(self, project: int) -> tuple[int, int]:
+        """Of its tasks, and of their predictions."""
+        listed = self.sdk.tasks.list(project=project, page_size=1, include="id").response
+        return listed.total, listed.total_predictions
+
+    def emails(self) -> dict[int | None, str]:
+        return {each.id: each.email for each in self.sdk.users.list()}
+
+    def accounts_by_name(self) -> dict[str, int]:
+        """By e-mail address, user name and full name in lower case, unless two share one."""
+        owners: dict[str, set[int]] = {}
+        for each in self.sdk.users.list():
+            for name in (each.email, each.username, f"{each.first_name} {each.last_name}"):
+                owners.setdefault((name or "").strip().casefold(), set()).add(each.id)
+        return {name: min(ids) for name, ids in owners.items() if name and len(ids) == 1}
+
+
+def refusal_status(error: BaseException) -> int | None:
+    """If Label Studio itself turned the request down, and not a proxy on the way."""
+    from label_studio_sdk.core.api_error import ApiError
+
+    if isinstance(error, ApiError) and isinstance(error.body, dict):
+        return error.status_code if error.status_code not in (502, 503, 504) else None
+    return None
+
+
+@contextmanager
+def connected(server: Server) -> Iterator[Studio]:
+    from label_studio_sdk.core.api_error import ApiError
+
+    http = httpx.Client(
+        timeout=httpx.Timeout(TIMEOUT_SECONDS, connect=CONNECT_SECONDS),
+        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+    )
+    stranger = f"{server.url} does not answer as Label Studio. Check the address."
+    silent = (
+        f"Label Studio did not answer at {server.url} ({{}}). "
+        "Check the address and that it is running. Trying again duplicates nothing."
+    )
+    recognised = False
+    try:
+        with http:
+            studio = Studio(server, http)
+            if recognised := studio.user is not None:
+                yield studio
+                return
+        problem = stranger
+    except ApiError as error:
+        status = refusal_status(error)
+        if status and (recognised or status in (401, 403)):
+            detail = str(error.body.get("validation_errors") or error.body.get("detail"))
+            refused = "the token" if status == 401 else f"the request ({status})"
+            problem = f"Label Studio refused {refused}: {detail.replace(server.key, '…')[:300]}"
+        elif recognised or (error.status_code or 0) > 501:
+            problem = silent.format(f"status {error.status_code}")
+        else:
+            problem = stranger
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
+        problem = silent.format("untrusted certificate" if untrusted else type(error).__name__)
+    except (ValueError, AttributeError, TypeError) as error:  # the SDK's, at a stranger's reply
+        if recognised and not isinstance(error, json.JSONDecodeError):
+            raise
+        problem = stranger
+    # Never show or chain the SDK's errors: their text holds response headers, with a login cookie.
+    raise TaggerError(problem) from None

@@ -1,0 +1,153 @@
+"""Finds or creates a taxonomy's project, and remembers requests that went unanswered."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+from filelock import FileLock
+
+from tagger.domain.progress import Progress
+from tagger.errors import NotFoundError
+from tagger.formats.label_studio.config import Config
+from tagger.services.home import Home
+from tagger.services.label_studio.client import Server, Studio, connected, refusal_status
+from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
+from tagger.storage import label_studio
+from tagger.storage.label_studio import Link
+
+# How long a server may still be at work on a request whose answer never came.
+PATIENCE_SECONDS = 60
+
+
+@dataclass
+class Project:
+    home: Home
+    entry: TaxonomyEntry
+    studio: Studio
+    link: Link
+    id: int = 0  # while it does not exist
+    config: str = ""
+    model_version: str = ""
+
+    @property
+    def url(self) -> str:
+        return f"{self.studio.url}/projects/{self.id}"
+
+    def save(self) -> None:
+        with self.home.database.write() as connection:
+            label_studio.save_link(connection, self.entry.pk, self.link)
+
+    def find(self) -> bool:
+        """Whatever address the server is reached by."""
+        with self.home.database.read() as connection:
+            links = label_studio.links(connection, self.entry.pk)
+        there = list(self.studio.sdk.projects.list(include="id,created_at,description"))
+        for link in links:
+            for each in there:
+                lost = link.id is None and link.marker in (each.description or "")
+                if lost or (link.id, link.created) == (each.id, str(each.created_at)):
+                    self.link = link
+                    self._take(self.studio.sdk.projects.get(id=each.id))
+                    return True
+        self.link = next((link for link in links if link.id is None), self.link)
+        return False
+
+    def adopt(self, id_: int) -> None:
+        """From now on, this is the taxonomy's project on its server."""
+        if id_ not in (each.id for each in self.studio.sdk.projects.list(include="id")):
+            raise NotFoundError(f"Label Studio has no project {id_} that this token can see.")
+        remote = self.studio.sdk.projects.get(id=id_)
+        taxonomy = load_taxonomy(self.home, self.entry)
+        shown = Config(remote.label_config).revision_shown(taxonomy, self.entry.revision)
+        self.link = Link(id=id_, created=str(remote.created_at), revision=shown)
+        with self.home.database.write() as connection:
+            for link in label_studio.links(connection, self.entry.pk):
+                if (link.id, link.created) == (id_, self.link.created):
+                    label_studio.remove_link(connection, link)
+                    self.link, link.pk = link, 0
+            label_studio.save_link(connection, self.entry.pk, self.link)
+        self._take(remote)
+
+    def create(self, config: Config) -> None:
+        link = self.link
+        link.marker = link.marker or f"tagger-{secrets.token_hex(6)}"
+        link.revision, link.trees = self.entry.revision, [*link.trees, config.tree_digest]
+        with self.unrepeatable():
+            remote = self.studio.sdk.projects.create(
+                title=f"Tagger: {self.entry.name}"[:50],
+                description=f"Subjects from the taxonomy {self.entry.name} ({link.marker})",
+                label_config=str(config),
+            )
+            self._take(remote)
+
+    def _take(self, remote: Any) -> None:
+        self.id, self.config = remote.id, remote.label_config
+        self.model_version = remote.model_version or ""
+        if self.link.id is None:
+            self.link.id, self.link.created = remote.id, str(remote.created_at)
+            self.link.unanswered_since = 0
+            self.save()
+
+    @contextmanager
+    def unrepeatable(self, growth: int = 0) -> Iterator[None]:
+        """Notes a request before it is sent, so that even after a kill the next push waits for it.
+
+        `growth` is the number of tasks and predictions that it adds.
+        """
+        link = self.link
+        link.size_when_done = growth and sum(self.studio.counts(self.id)) + growth
+        link.unanswered_since = time.time()
+        self.save()
+        try:
+            yield
+        except BaseException as error:
+            undone = isinstance(error, httpx.ConnectError) or refusal_status(error)
+            link.unanswered_since = 0 if undone else time.time()
+            raise
+        else:
+            link.unanswered_since = 0
+        finally:
+            self.save()
+
+    def await_unanswered(self, progress: Progress) -> bool:
+        """Says whether an earlier request might yet be carried out."""
+
+        def has_grown() -> bool:
+            return sum(self.studio.counts(self.id)) >= self.link.size_when_done
+
+        if not self.link.unanswered_since:
+            return False
+        left = self.link.unanswered_since + PATIENCE_SECONDS - time.time()
+        arrived = _wait(has_grown if self.id else self.find, min(left, PATIENCE_SECONDS), progress)
+        self.link.unanswered_since = 0
+        self.save()
+        return not arrived
+
+
+def _wait(done: Callable[[], bool], seconds: float, progress: Progress) -> bool:
+    start = time.monotonic()
+    while not done():
+        if (waited := time.monotonic() - start) >= seconds:
+            return False
+        progress("Waiting for Label Studio to finish the last push", waited, seconds)
+        time.sleep(1)
+    return True
+
+
+@contextmanager
+def opened(
+    home: Home, entry: TaxonomyEntry, server: Server, chosen: int | None, progress: Progress
+) -> Iterator[Project]:
+    """Pushes and pulls take turns."""
+    progress("Connecting to Label Studio", 0, 0)
+    with FileLock(home.folder / "push.lock"), connected(server) as studio:
+        project = Project(home, entry, studio, Link())
+        if chosen is None:
+            project.find()
+        else:
+            project.adopt(chosen)
+        yield project

@@ -1,0 +1,207 @@
+"""Sends documents to Label Studio, and brings the tasks that are there up to date."""
+
+import uuid
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tagger.domain.accounts import User
+from tagger.domain.documents import ReadState
+from tagger.domain.library import Shelf
+from tagger.domain.progress import Progress, silent
+from tagger.formats.label_studio.reading import Task
+from tagger.formats.label_studio.tasks import VERSION_PREFIX
+from tagger.formats.label_studio.tree import Json
+from tagger.services.home import Home
+from tagger.services.label_studio.changes import Changes, changes
+from tagger.services.label_studio.client import Server, refusal_status
+from tagger.services.label_studio.configuring import checked_tree_address, configure
+from tagger.services.label_studio.projects import Project, opened
+from tagger.services.label_studio.twins import Twins
+from tagger.services.label_studio_tasks import Outgoing, label_studio_tasks, outgoing
+from tagger.services.library import count_documents
+from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
+from tagger.storage import bin, browsing, taggings
+
+TASKS_A_REQUEST = 2500
+CHARACTERS_A_REQUEST = 10_000_000
+
+
+@dataclass
+class PushReport:
+    project_url: str = ""
+    created: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    edited_there: int = 0
+    warnings: list[str] = field(default_factory=list)
+
+    def summary(self) -> str:
+        kept = f" {self.edited_there:,} edited in Label Studio kept those edits."
+        counts = (
+            f"{self.created:,} created, {self.updated:,} updated, {self.unchanged:,} unchanged."
+        )
+        return f"Tasks: {counts}{kept if self.edited_there else ''}"
+
+
+def push(
+    home: Home,
+    actor: User,
+    entry: TaxonomyEntry,
+    server: Server,
+    progress: Progress = silent,
+    *,
+    reviewed_only: bool = False,
+    tree_address: str | None = None,
+    project_id: int | None = None,
+) -> PushReport:
+    """Pushing again duplicates nothing, and overwrites no edit made in Label Studio.
+
+    `tree_address` is Tagger's, from which the editor then loads the tree; "" puts the tree in the
+    config. It and `project_id` are remembered.
+    """
+    actor.require_admin()
+    address = tree_address and checked_tree_address(tree_address, server)
+    shelves = [Shelf.REVIEWED, *([] if reviewed_only else [Shelf.TO_REVIEW, Shelf.AUTOMATIC])]
+    with opened(home, entry, server, project_id, progress) as project:
+        may_yet_arrive = project.await_unanswered(progress)
+        warnings = configure(project, address)
+        with home.database.read() as connection:
+            keys = browsing.tagged(connection, entry.pk, shelves)
+            # A file that is still unread has no text, so it waits for the next push.
+            unread = {each.pk for each in bin.in_states(connection, keys, [ReadState.WAITING])}
+        run = _Push(project, progress, len(keys))
+        present = run.update_tasks()
+        run.create_tasks([key for key in keys if key not in present and key not in unread])
+        run.choose_model_version()
+        if may_yet_arrive:
+            _Push(project, progress, len(keys)).update_tasks()  # which removes any twins
+    if not reviewed_only and (pending := count_documents(home, entry).pending):
+        warnings.append(
+            f"Documents that are not yet read or scored: {pending:,}. "
+            "Let Tagger run, then push again to send their suggestions."
+        )
+    run.report.warnings = warnings
+    return run.report
+
+
+class _Push:
+    def __init__(self, project: Project, progress: Progress, total: int) -> None:
+        self._project, self._sdk = project, project.studio.sdk
+        self._home, self._entry = project.home, project.entry
+        self._taxonomy = load_taxonomy(project.home, project.entry)
+        self._accounts = project.studio.accounts_by_name()
+        self._progress, self._done, self._total = progress, 0, total
+        self._versions: Counter[str] = Counter()
+        self.report = PushReport(project.url)
+
+    def _advance(self, tasks: int) -> None:
+        self._done += tasks
+        self._progress("Pushing to Label Studio", self._done, self._total)
+
+    def update_tasks(self) -> set[int]:
+        """Returns the keys of the documents that have a task."""
+        present, twins = set(), Twins(self._project)
+        for page in self._project.studio.pages(self._project.id):
+            predictions = []
+            for here, there, made in self._plan(twins.weed(page)):
+                present.add(here.tagging.document.pk)
+                self._count_version(here.task)
+                if made.data or made.replaces:
+                    there, made = self._afresh(there)
+                self._apply(here, there, made)
+                predictions += [made.prediction | {"task": there.id}] if made.prediction else []
+                self.report.updated += bool(made)
+                self.report.edited_there += made.edited_there
+                self.report.unchanged += not (made or made.edited_there)
+                self._advance(1)
+            if predictions:
+                with self._project.unrepeatable(len(predictions)):
+                    self._sdk.projects.import_predictions(id=self._project.id, request=predictions)
+        return present
+
+    def _plan(self, page: Sequence[Task]) -> list[tuple[Outgoing, Task, Changes]]:
+        with self._home.database.read() as connection:
+            found = (taggings.find(connection, self._entry.pk, task.doc_id) for task in page)
+            loaded = outgoing(connection, self._taxonomy, list(filter(None, found)))
+            by_id = {each.tagging.document.id: each for each in loaded}
+            pairs = ((by_id[each.doc_id], each) for each in page if each.doc_id in by_id)
+            return [(here, there, changes(connection, here, there)) for here, there in pairs]
+
+    def _afresh(self, there: Task) -> tuple[Task, Changes]:
+        """Before overwriting anything, since someone may have edited it after it was listed."""
+        fresh = self._project.studio.task(self._project.id, there.id)
+        planned = self._plan([fresh] if fresh else [])
+        return planned[0][1:] if planned else (there, Changes())
+
+    def _apply(self, here: Outgoing, there: Task, made: Changes) -> None:
+        """In an order that the next push can finish from any point."""
+        if made.annotation:
+            self._annotate(here, there, made.annotation, made.replaces)
+        if made.meta:
+            data = {"data": there.data | made.data} if made.data else {}
+            self._sdk.tasks.update(id=there.id, meta=made.meta, **data)
+        for id_ in made.stale_predictions:
+            self._sdk.predictions.delete(id=id_)
+
+    def _annotate(self, here: Outgoing, there: Task, wanted: Json, replaces: int | None) -> None:
+        values = {"result": wanted["result"], "import_id": wanted["id"]} | self._author(here.task)
+        if replaces:
+            self._sdk.annotations.update(id=replaces, **values)
+            return
+        # The server refuses a second annotation of this id, should an earlier request arrive late.
+        name = f"{self._project.link.created} {there.id} {wanted['id']}"
+        try:
+            unique_id = str(uuid.uuid5(uuid.NAMESPACE_URL, name))
+            self._sdk.annotations.create(id=there.id, unique_id=unique_id, **values)
+        except Exception as error:
+            if refusal_status(error) != 409:
+                raise
+
+    def _author(self, task: Json) -> Json:
+        """The token's owner stands in for a reviewer who has no account there."""
+        account = self._accounts.get(task["data"]["reviewed_by"].casefold())
+        return {"completed_by": account or self._project.studio.user}
+
+    def create_tasks(self, keys: Sequence[int]) -> None:
+        batch: list[Json] = []
+        characters = 0
+        for task in label_studio_tasks(self._home, self._entry, keys):
+            for annotation in task.get("annotations", ()):
+                annotation |= self._author(task)
+            self._count_version(task)
+            batch.append(task)
+            characters += len(task["data"]["text"])
+            if len(batch) == TASKS_A_REQUEST or characters > CHARACTERS_A_REQUEST:
+                self._import(batch)
+                batch, characters = [], 0
+        if batch:
+            self._import(batch)
+
+    def _import(self, batch: list[Json]) -> None:
+        self._advance(0)
+        with self._project.unrepeatable(sum(1 + ("predictions" in task) for task in batch)):
+            self._sdk.projects.import_tasks(id=self._project.id, request=batch)
+        self.report.created += len(batch)
+        self._advance(len(batch))
+
+    def _count_version(self, task: Json) -> None:
+        """Only what is still to be labelled has a say."""
+        for prediction in task.get("predictions", ()):
+            self._versions[prediction["model_version"]] += "annotations" not in task
+
+    def choose_model_version(self) -> None:
+        """The editor preselects that version alone. The server takes only one that it holds."""
+        project, link = self._project, self._project.link
+        live = f"{VERSION_PREFIX}{self._entry.live_version}"
+        wanted = (
+            live
+            if self._versions[live]
+            else max(self._versions, key=self._versions.__getitem__, default="")
+        )
+        if not wanted or wanted == link.model_version:
+            return
+        if project.model_version.startswith(VERSION_PREFIX) or not project.model_version:
+            self._sdk.projects.update(id=project.id, model_version=wanted)
+        link.model_version = wanted
+        project.save()

@@ -1,0 +1,55 @@
+"""Which Label Studio server to use."""
+
+import json
+import re
+from dataclasses import asdict
+from urllib.parse import urlsplit
+
+from tagger.domain.accounts import User
+from tagger.errors import InputError
+from tagger.files import write_whole
+from tagger.services.home import Home
+from tagger.services.label_studio.client import Server, connected
+
+_SAVED = "label-studio.json"
+
+
+def checked_address(typed: str, owner: str, example: str) -> str:
+    """Without what follows the path, which could be a secret."""
+    try:
+        parts = urlsplit(typed.strip())
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or "@" in parts.netloc or re.search(r"\s", typed.strip()):
+        raise InputError(f"{owner}'s address must look like {example}.")
+    return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}"
+
+
+def _checked(url: str, key: str) -> Server:
+    url = checked_address(url, "Label Studio", "http://localhost:8080")
+    # People copy the address from their browser, with the page that they are on.
+    url, key = re.sub(r"(?<!/)/(projects(/\d.*)?|user/(account|login).*)$", "", url), key.strip()
+    if not (key and key.isascii() and key.isprintable()):
+        raise InputError("Give the token from Label Studio's Account & Settings page.")
+    return Server(url, key)
+
+
+def known_server(home: Home, actor: User) -> Server | None:
+    """From the environment, or else as saved. A token is only ever used with its own address."""
+    actor.require_admin()
+    if home.settings.label_studio_url:
+        if not home.settings.label_studio_key:
+            raise InputError("LABEL_STUDIO_URL is set, so set LABEL_STUDIO_API_KEY too.")
+        return _checked(home.settings.label_studio_url, home.settings.label_studio_key)
+    saved = home.folder / _SAVED
+    return Server(**json.loads(saved.read_bytes())) if saved.exists() else None
+
+
+def save_server(home: Home, actor: User, url: str, key: str) -> Server:
+    """Saves the address and token, in an owner-only file, once the server has accepted them."""
+    actor.require_admin()
+    server = _checked(url, key)
+    with connected(server):
+        write_whole(home.folder / _SAVED, json.dumps(asdict(server)).encode())
+    return server

@@ -1,0 +1,32 @@
+"""Removes the second task of a document, which an import leaves if it ends very late."""
+
+from collections.abc import Sequence
+
+from tagger.formats.label_studio.reading import Task
+from tagger.services.label_studio.projects import Project
+
+
+class Twins:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._first: dict[str, int] = {}
+
+    def weed(self, page: Sequence[Task]) -> list[Task]:
+        """Deletes only a task that nobody has worked on. Returns the page without it."""
+        gone = set()
+        for task in page:
+            first = self._first.setdefault(task.doc_id, task.id)
+            if first == task.id or not task.record:
+                continue
+            if self._delete_untouched(task.id):
+                gone.add(task.id)
+            elif self._delete_untouched(first):
+                gone.add(first)
+                self._first[task.doc_id] = task.id
+        return [task for task in page if task.id not in gone]
+
+    def _delete_untouched(self, id_: int) -> bool:
+        task = self._project.studio.task(self._project.id, id_)
+        if task and not task.touched:
+            self._project.studio.sdk.tasks.delete(id=id_)
+        return not (task and task.touched)
