@@ -22,10 +22,10 @@ from tagger.services.corrections import correct_text
 from tagger.services.home import Home
 from tagger.services.label_studio import (
     Server,
+    batches,
     client,
     known_server,
     projects,
-    pushing,
     save_server,
 )
 from tagger.services.label_studio import pull as pull_from
@@ -380,16 +380,16 @@ def test_a_real_timeout_half_way(add_records, label_studio, push, monkeypatch):
             time.sleep(4)
         return forward()
 
-    add_records(records(5))
+    add_records(records(6))
     imports = []
-    monkeypatch.setattr(pushing, "TASKS_A_REQUEST", 2)
+    monkeypatch.setattr(batches, "FIRST_TASKS", 1)
     with proxy(label_studio.url, stall) as url:
         with monkeypatch.context() as patch, pytest.raises(TaggerError, match="ReadTimeout"):
             patch.setattr(client, "TIMEOUT_SECONDS", 3)
             push(Server(url, label_studio.key))
         report = push(Server(url, label_studio.key))
-    assert counts(report) == (1, 0, 4, 0)
-    assert len(Remote(label_studio, report.project_url).listed()) == 5
+    assert counts(report) == (1, 0, 5, 0)
+    assert len(Remote(label_studio, report.project_url).listed()) == 6
 
 
 def test_a_personal_token_that_runs_out_is_renewed(add_records, label_studio, push):

@@ -29,22 +29,28 @@ class Studio(httpx.Auth):
     """`sdk` is the SDK's client. It repeats no request itself, since each import makes tasks."""
 
     def __init__(self, server: Server, http: httpx.Client) -> None:
-        from label_studio_sdk import LabelStudio  # slow to import, and only this needs it
+        # The SDK is slow to import, and its `LabelStudio` twice so, as that loads pandas.
+        from label_studio_sdk.base_client import LabelStudioBase
 
-        self.url = server.url
+        self.url, self._key = server.url, server.key
+        self._renewed: dict[str, str] = {}
         self.time = datetime.now(UTC)  # of the last reply, by the server's clock
         http.auth = self
-        self.sdk: Any = LabelStudio(
+        self.sdk: Any = LabelStudioBase(
             base_url=server.url, api_key=server.key, httpx_client=http, max_retries=0
         )
         owner = self.sdk.users.whoami()
         self.user: int | None = owner.id if owner.email else None  # None from a stranger
 
     def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
+        sent = request.headers.get("authorization", "")
+        if sent in self._renewed:
+            request.headers["authorization"] = self._renewed[sent]
         response = yield request
         # A personal token's five minutes can end on the way, or by the server's clock alone.
-        if response.status_code == 401 and "Bearer " in request.headers.get("authorization", ""):
-            request.headers.update(self.sdk.get_auth_headers(refresh=True))
+        if response.status_code == 401 and sent.startswith("Bearer ") and not _is_renewal(request):
+            access = self.sdk.tokens.refresh(refresh=self._key).access
+            request.headers["authorization"] = self._renewed[sent] = f"Bearer {access}"
             response = yield request
         if response.has_redirect_location:
             target = request.url.join(response.headers["location"])
@@ -55,6 +61,13 @@ class Studio(httpx.Auth):
                 )
         if "date" in response.headers:
             self.time = parsedate_to_datetime(response.headers["date"]).replace(tzinfo=UTC)
+
+    def projects(self) -> Iterator[Any]:
+        """With only their ids, times of creation and descriptions."""
+        for page in self.sdk.projects.list(include="id,created_at,description").iter_pages():
+            yield from page.items or ()
+            if not page.response.next:  # the SDK would ask for one more, and fail
+                return
 
     def pages(self, project: int) -> Iterator[list[Task]]:
         """By id, so that a task deleted meanwhile hides no other."""
@@ -94,6 +107,10 @@ class Studio(httpx.Auth):
             for name in (each.email, each.username, f"{each.first_name} {each.last_name}"):
                 owners.setdefault((name or "").strip().casefold(), set()).add(each.id)
         return {name: min(ids) for name, ids in owners.items() if name and len(ids) == 1}
+
+
+def _is_renewal(request: httpx.Request) -> bool:
+    return request.url.path.endswith("/token/refresh/")
 
 
 def refusal_status(error: BaseException) -> int | None:

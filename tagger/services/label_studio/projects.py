@@ -45,7 +45,7 @@ class Project:
         """Whatever address the server is reached by."""
         with self.home.database.read() as connection:
             links = label_studio.links(connection, self.entry.pk)
-        there = list(self.studio.sdk.projects.list(include="id,created_at,description"))
+        there = list(self.studio.projects()) if links else []
         for link in links:
             for each in there:
                 lost = link.id is None and link.marker in (each.description or "")
@@ -58,7 +58,7 @@ class Project:
 
     def adopt(self, id_: int) -> None:
         """From now on, this is the taxonomy's project on its server."""
-        if id_ not in (each.id for each in self.studio.sdk.projects.list(include="id")):
+        if id_ not in (each.id for each in self.studio.projects()):
             raise NotFoundError(f"Label Studio has no project {id_} that this token can see.")
         remote = self.studio.sdk.projects.get(id=id_)
         taxonomy = load_taxonomy(self.home, self.entry)
@@ -93,14 +93,10 @@ class Project:
             self.save()
 
     @contextmanager
-    def unrepeatable(self, growth: int = 0) -> Iterator[None]:
-        """Notes a request before it is sent, so that even after a kill the next push waits for it.
-
-        `growth` is the number of tasks and predictions that it adds.
-        """
+    def unrepeatable(self, size_when_done: int = 0) -> Iterator[None]:
+        """Notes a request before it is sent, so that even after a kill the next push awaits it."""
         link = self.link
-        link.size_when_done = growth and sum(self.studio.counts(self.id)) + growth
-        link.unanswered_since = time.time()
+        link.unanswered_since, link.size_when_done = time.time(), size_when_done
         self.save()
         try:
             yield

@@ -13,6 +13,7 @@ from tagger.formats.label_studio.reading import Task
 from tagger.formats.label_studio.tasks import VERSION_PREFIX
 from tagger.formats.label_studio.tree import Json
 from tagger.services.home import Home
+from tagger.services.label_studio.batches import prepared_ahead
 from tagger.services.label_studio.changes import Changes, changes
 from tagger.services.label_studio.client import Server, refusal_status
 from tagger.services.label_studio.configuring import checked_tree_address, configure
@@ -22,9 +23,6 @@ from tagger.services.label_studio_tasks import Outgoing, label_studio_tasks, out
 from tagger.services.library import count_documents
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import bin, browsing, taggings
-
-TASKS_A_REQUEST = 2500
-CHARACTERS_A_REQUEST = 10_000_000
 
 
 @dataclass
@@ -116,7 +114,8 @@ class _Push:
                 self.report.unchanged += not (made or made.edited_there)
                 self._advance(1)
             if predictions:
-                with self._project.unrepeatable(len(predictions)):
+                size = sum(self._project.studio.counts(self._project.id)) + len(predictions)
+                with self._project.unrepeatable(size):
                     self._sdk.projects.import_predictions(id=self._project.id, request=predictions)
         return present
 
@@ -164,26 +163,18 @@ class _Push:
         return {"completed_by": account or self._project.studio.user}
 
     def create_tasks(self, keys: Sequence[int]) -> None:
-        batch: list[Json] = []
-        characters = 0
-        for task in label_studio_tasks(self._home, self._entry, keys):
-            for annotation in task.get("annotations", ()):
-                annotation |= self._author(task)
-            self._count_version(task)
-            batch.append(task)
-            characters += len(task["data"]["text"])
-            if len(batch) == TASKS_A_REQUEST or characters > CHARACTERS_A_REQUEST:
-                self._import(batch)
-                batch, characters = [], 0
-        if batch:
-            self._import(batch)
-
-    def _import(self, batch: list[Json]) -> None:
-        self._advance(0)
-        with self._project.unrepeatable(sum(1 + ("predictions" in task) for task in batch)):
-            self._sdk.projects.import_tasks(id=self._project.id, request=batch)
-        self.report.created += len(batch)
-        self._advance(len(batch))
+        size = sum(self._project.studio.counts(self._project.id)) if keys else 0
+        for batch in prepared_ahead(label_studio_tasks(self._home, self._entry, keys)):
+            for task in batch:
+                self._count_version(task)
+                for annotation in task.get("annotations", ()):
+                    annotation |= self._author(task)
+            self._advance(0)
+            size += sum(1 + ("predictions" in task) for task in batch)
+            with self._project.unrepeatable(size):
+                self._sdk.projects.import_tasks(id=self._project.id, request=batch)
+            self.report.created += len(batch)
+            self._advance(len(batch))
 
     def _count_version(self, task: Json) -> None:
         """Only what is still to be labelled has a say."""
