@@ -20,12 +20,14 @@ from tagger.formats.label_studio import labelling_config
 from tagger.services import accounts, library
 from tagger.services.exported import tagged_keys
 from tagger.services.home import Home
+from tagger.services.label_studio.trees import new_tree_url
 from tagger.services.label_studio_tasks import label_studio_tasks
 from tagger.services.taxonomies import find_taxonomy, load_taxonomy
 from tagger.settings import DEFAULT_ENCODER, Settings
 from tests import servers
 from tests.browser.steps import chromium_page, submit_account
 from tests.samples import PASSWORD
+from tests.studio import sign_in
 
 REPEATS, DOCUMENTS = 5, 20
 READING_MS = 300  # between two documents or searches
@@ -48,7 +50,7 @@ window.until = async (condition) => {
 };
 """
 DESK_IS_OPEN = "find('.tag') && find('[role=treeitem]')"
-EDITOR_IS_OPEN = "document.querySelector('.lsf-main-view .htx-taxonomy, .lsf-taxonomy')"
+EDITOR_IS_OPEN = "document.querySelector('.taxonomy .ant-select-selection-item')"
 
 
 def report(work: str, milliseconds: Iterable[float]) -> None:
@@ -130,24 +132,22 @@ def time_library(page: Page, home: Home) -> None:
     report("Library search, the commonest word", (search(commonest) for _ in range(REPEATS)))
 
 
-def time_label_studio(page: Page, home: Home) -> None:
+def time_label_studio(page: Page, home: Home, url: str) -> None:
     entry = find_taxonomy(home)
+    task = next(label_studio_tasks(home, entry, tagged_keys(home, entry)))
+    trees = {"in the config": "", "served by Tagger": new_tree_url(home, entry, url)}
     with tempfile.TemporaryDirectory() as folder, servers.label_studio(Path(folder)) as server:
         client = LabelStudio(base_url=server.url, api_key=servers.LABEL_STUDIO_KEY, timeout=300)
-        config = labelling_config(load_taxonomy(home, entry))
-        project = client.projects.create(title="Timing", label_config=config).id
-        assert project
-        task = next(label_studio_tasks(home, entry, tagged_keys(home, entry)))
-        client.projects.import_tasks(id=project, request=[task])  # type: ignore[list-item]
-        page.goto(f"{server.url}/user/login")
-        page.locator("#email").fill(servers.LABEL_STUDIO_USER)
-        page.locator("#password").fill(PASSWORD)
-        with page.expect_navigation():
-            page.keyboard.press("Enter")
+        sign_in(page, server.url)
         page.goto("about:blank")
-        address = f"{server.url}/projects/{project}/data?task=1"
-        times = (cold(page, address, EDITOR_IS_OPEN) for _ in range(3))
-        report("Label Studio's editor, cold, same taxonomy, one task", times)
+        for number, (place, tree_url) in enumerate(trees.items(), 1):
+            config = labelling_config(load_taxonomy(home, entry), tree_url)
+            project = client.projects.create(title="Timing", label_config=config).id
+            assert project
+            client.projects.import_tasks(id=project, request=[task])  # type: ignore[list-item]
+            address = f"{server.url}/projects/{project}/data?task={number}"
+            times = (cold(page, address, EDITOR_IS_OPEN) for _ in range(3))
+            report(f"Label Studio's editor, cold, with the tree {place}", times)
 
 
 @click.command(help=__doc__)
@@ -168,8 +168,8 @@ def main(folder: Path, busy: bool, label_studio: bool) -> None:
             time_opening(page, server.url)
             time_desk(page)
             time_library(page, home)
-        if label_studio:
-            time_label_studio(page, home)
+            if label_studio:
+                time_label_studio(page, home, server.url)
 
 
 if __name__ == "__main__":

@@ -41,7 +41,6 @@ def _form(visit: Visit) -> None:
     own = urljoin(st.context.url or "", "/").rstrip("/")
     tree_address = offered_tree_address(visit.home, visit.user, visit.entry, own)
     with st.form("label-studio", border=False, enter_to_submit=False):
-        # Without a key, saving the address would make it a new field, and lose the outcome.
         url = st.text_input(
             "Address",
             server.url if server else "",
@@ -116,5 +115,5 @@ def _pull(visit: Visit, server: Server) -> None:
     st.success(plain(report.summary()))
     if report.invalid:
         st.warning("These were not stored. Correct them in Label Studio, and pull again.")
-        st.code("\n".join(report.invalid), None, wrap_lines=True, height=160)
+        st.code("\n".join(report.invalid), None, wrap_lines=True, height=120)
     st.link_button("Open the project", report.project_url)

@@ -462,6 +462,7 @@ def test_annotating_in_the_editor_with_a_served_tree(home, entry, add_records, l
         editor.goto(f"{link}/data?labeling=1")
         chips = editor.locator(".taxonomy .ant-select-selection-item")
         expect(chips).to_have_text(["Science › Astronomy"], timeout=40_000)
+        expect(editor.get_by_text("Suggested: Astronomy 90%.").last).to_be_visible()
         editor.locator(".taxonomy .ant-select-selector").click()
         editor.get_by_test_id("taxonomy-search").fill("Number 2999")
         editor.get_by_title("Number 2999").click()

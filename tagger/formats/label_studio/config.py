@@ -13,7 +13,8 @@ from tagger.markup import Element, undeclared
 # The editor splits a path at its separator, and an id can hold the default one, " / ".
 _LAYOUT = f"""<View>
  <Header value="$title"/>
- <Taxonomy name="{CONTROL}" toName="{SHOWN}" showFullPath="true" pathSeparator=" \u203a "/>
+ <Taxonomy name="{CONTROL}" toName="{SHOWN}" showFullPath="true" pathSeparator=" \u203a "
+  minWidth="100%"/>
  <Header value="$suggestions" size="5" style="font-weight: normal; font-size: 14px"/>
  <Text name="{SHOWN}" value="$text"/>
 </View>"""

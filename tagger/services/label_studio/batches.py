@@ -1,5 +1,6 @@
 """Groups tasks into requests, and loads each group while the server imports the one before."""
 
+import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,21 +11,22 @@ FIRST_TASKS, GROWTH, MOST_TASKS = 500, 4, 2500
 MOST_CHARACTERS = 10_000_000
 
 
-def prepared_ahead(tasks: Iterator[Json]) -> Iterator[list[Json]]:
+def prepared_ahead(tasks: Iterator[Json]) -> Iterator[tuple[list[Json], bytes]]:
+    """Each group with its JSON."""
     size = FIRST_TASKS
     with ThreadPoolExecutor(1) as loader:
         coming = loader.submit(_take, tasks, size)
-        while batch := coming.result():
+        while (taken := coming.result())[0]:
             size = min(size * GROWTH, MOST_TASKS)
             coming = loader.submit(_take, tasks, size)
-            yield batch
+            yield taken
 
 
-def _take(tasks: Iterator[Json], size: int) -> list[Json]:
+def _take(tasks: Iterator[Json], size: int) -> tuple[list[Json], bytes]:
     batch, characters = [], 0
     for task in tasks:
         batch.append(task)
         characters += len(task["data"]["text"])
         if len(batch) == size or characters > MOST_CHARACTERS:
             break
-    return batch
+    return batch, json.dumps(batch).encode()

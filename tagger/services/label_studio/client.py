@@ -32,7 +32,8 @@ class Studio(httpx.Auth):
         # The SDK is slow to import, and its `LabelStudio` twice so, as that loads pandas.
         from label_studio_sdk.base_client import LabelStudioBase
 
-        self.url, self._key = server.url, server.key
+        self.url, self._key, self._http = server.url, server.key, http
+        self._authorization = ""  # as the SDK last sent it
         self._renewed: dict[str, str] = {}
         self.time = datetime.now(UTC)  # of the last reply, by the server's clock
         http.auth = self
@@ -44,6 +45,7 @@ class Studio(httpx.Auth):
 
     def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
         sent = request.headers.get("authorization", "")
+        self._authorization = sent or self._authorization
         if sent in self._renewed:
             request.headers["authorization"] = self._renewed[sent]
         response = yield request
@@ -91,6 +93,17 @@ class Studio(httpx.Auth):
         )
         dumps = (each.model_dump(mode="json", warnings=False) for each in listed.items or ())
         return list(map(read_task, dumps))
+
+    def import_tasks(self, project: int, body: bytes) -> None:
+        """The SDK's own call would first walk every task, while the server waits."""
+        from label_studio_sdk.core.api_error import ApiError
+
+        headers = {"Authorization": self._authorization, "Content-Type": "application/json"}
+        url = f"{self.url}/api/projects/{project}/import"
+        reply = self._http.post(url, content=body, headers=headers)
+        if not reply.is_success:
+            is_json = "json" in reply.headers.get("content-type", "")
+            raise ApiError(status_code=reply.status_code, body=reply.json() if is_json else None)
 
     def counts(self, project: int) -> tuple[int, int]:
         """Of its tasks, and of their predictions."""

@@ -163,18 +163,23 @@ class _Push:
         return {"completed_by": account or self._project.studio.user}
 
     def create_tasks(self, keys: Sequence[int]) -> None:
-        size = sum(self._project.studio.counts(self._project.id)) if keys else 0
-        for batch in prepared_ahead(label_studio_tasks(self._home, self._entry, keys)):
+        project = self._project
+        size = sum(project.studio.counts(project.id)) if keys else 0
+        tasks = map(self._with_author, label_studio_tasks(self._home, self._entry, keys))
+        self._advance(0)
+        for batch, body in prepared_ahead(tasks):
+            size += sum(1 + ("predictions" in task) for task in batch)
+            with project.unrepeatable(size):
+                project.studio.import_tasks(project.id, body)
             for task in batch:
                 self._count_version(task)
-                for annotation in task.get("annotations", ()):
-                    annotation |= self._author(task)
-            self._advance(0)
-            size += sum(1 + ("predictions" in task) for task in batch)
-            with self._project.unrepeatable(size):
-                self._sdk.projects.import_tasks(id=self._project.id, request=batch)
             self.report.created += len(batch)
             self._advance(len(batch))
+
+    def _with_author(self, task: Json) -> Json:
+        for annotation in task.get("annotations", ()):
+            annotation |= self._author(task)
+        return task
 
     def _count_version(self, task: Json) -> None:
         """Only what is still to be labelled has a say."""
