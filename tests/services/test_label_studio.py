@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import subprocess
 import threading
 import time
@@ -10,6 +11,8 @@ from datetime import datetime
 
 import httpx
 import pytest
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role, User
@@ -17,9 +20,9 @@ from tagger.domain.edits import Merge
 from tagger.errors import TaggerError
 from tagger.formats.label_studio import labelling_config
 from tagger.formats.label_studio.tasks import digest
+from tagger.resources import MIGRATIONS
 from tagger.services import bulk, reviews
 from tagger.services.corrections import correct_text
-from tagger.services.home import Home
 from tagger.services.label_studio import (
     Server,
     batches,
@@ -45,7 +48,6 @@ UNDO_0011 = (
     "DROP TABLE studio_projects",
     "ALTER TABLE reviews DROP annotation",
     "ALTER TABLE reviews DROP annotation_digest",
-    "UPDATE alembic_version SET version_num = '0010'",
 )
 
 
@@ -302,7 +304,8 @@ def test_a_project_of_release_0_4_goes_on(home, entry, add_records, label_studio
         options.put(connection, f"label_studio_project {entry.pk} {label_studio.url}", saved)
         for statement in UNDO_0011:
             connection.exec_driver_sql(statement)
-    Home(home.settings)
+        with Operations.context(MigrationContext.configure(connection)):
+            runpy.run_path(str(MIGRATIONS / "versions/0011_label_studio.py"))["upgrade"]()
 
     there.edit(there.first_annotation("r0-1"), ticks("local"))
     there.call("DELETE", f"/annotations/{there.first_annotation('r0-3')}/")

@@ -31,7 +31,7 @@ class Changes:
 def changes(connection: Connection, here: Outgoing, there: Task) -> Changes:
     pulled = reviews.pulled(connection, here.tagging)
     made, record = Changes(), there.record
-    new_record = {"id": there.doc_id, "sent": {}, "review": None} | record
+    new_record: Json = {"id": there.doc_id, "sent": {}, "review": None} | record
     _change_predictions(made, here, there)
     if here.review and _change_annotation(made, here, here.review, there, pulled):
         new_record["review"] = here.review.pk
