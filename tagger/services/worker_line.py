@@ -5,8 +5,10 @@ the home's owner can read, before anything is unpickled.
 """
 
 import json
+import os
 import secrets
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,6 +26,7 @@ START_SECONDS = 30  # a worker that starts, or restarts, is waited for
 ANSWER_SECONDS = 120
 REDIAL_SECONDS = 0.1
 BACKLOG = 128
+LONGEST_FOLDER = 80  # in bytes, since a socket's path has at most 103
 NO_WORKER = "No worker answers, so nothing can be suggested. The Admin page shows its state."
 TOO_SLOW = "The worker did not answer in time. It may still be loading the model. Try again."
 
@@ -39,26 +42,40 @@ Answer = list[list[Suggestion]] | TaggerError
 
 
 def _card(home: Home) -> Path:
-    return home.folder / "line" / "card.json"
+    return home.folder / "worker.line"
+
+
+def _read_card(home: Home) -> tuple[str, bytes]:
+    """The worker's address and its key."""
+    folder, address, key = json.loads(_card(home).read_bytes())
+    if folder != str(home.folder):
+        raise FileNotFoundError("The card came with a copy of another home.")
+    return address, key.encode()
 
 
 def listen(home: Home) -> tuple[Listener, bytes]:
     """For the one worker that holds the home's lock. Its callers must still be challenged."""
-    card, key = _card(home), secrets.token_hex()
-    card.parent.mkdir(exist_ok=True)
-    card.parent.chmod(0o700)
-    listener = _listener(card.with_name("socket"))
-    card.write_text(json.dumps([listener.address, key]), encoding="ascii")
+    with suppress(OSError, ValueError):  # a killed worker leaves its socket behind
+        if (old := Path(_read_card(home)[0])).is_socket():
+            old.unlink()
+            old.parent.rmdir()
+    listener, key, card = (
+        Listener(_new_address(), backlog=BACKLOG),
+        secrets.token_hex(),
+        _card(home),
+    )
+    card.unlink(missing_ok=True)
+    card.touch(mode=0o600)
+    card.write_text(json.dumps([str(home.folder), listener.address, key]), encoding="ascii")
     return listener, key.encode()
 
 
-def _listener(path: Path) -> Listener:
-    if sys.platform != "win32":
-        # The path may be too long for a socket, or on a file system that has none.
-        with suppress(OSError):
-            path.unlink(missing_ok=True)
-            return Listener(str(path), backlog=BACKLOG)
-    return Listener(backlog=BACKLOG)
+def _new_address() -> str | None:
+    """In a private folder outside the home, which many programs could not copy with a socket."""
+    if sys.platform == "win32":
+        return None
+    is_short = len(os.fsencode(tempfile.gettempdir())) <= LONGEST_FOLDER
+    return f"{tempfile.mkdtemp(prefix='tagger-', dir=None if is_short else '/tmp')}/line"
 
 
 def ask(home: Home, question: Question, patience: float = START_SECONDS) -> list[list[Suggestion]]:
@@ -77,12 +94,12 @@ def ask(home: Home, question: Question, patience: float = START_SECONDS) -> list
 
 
 def _exchange(home: Home, question: Question) -> Answer:
-    address, key = json.loads(_card(home).read_bytes())
+    address, key = _read_card(home)
     with Client(address) as worker:
         # Client's own handshake would wait for ever on a worker that hangs.
         _await(worker, START_SECONDS, NO_WORKER)
-        answer_challenge(worker, key.encode())
-        deliver_challenge(worker, key.encode())
+        answer_challenge(worker, key)
+        deliver_challenge(worker, key)
         worker.send(question)
         _await(worker, ANSWER_SECONDS, TOO_SLOW)
         answer: Answer = worker.recv()

@@ -1,9 +1,13 @@
 import asyncio
 import json
+import shutil
+import socket
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client
+from pathlib import Path
 
 import pytest
 
@@ -52,19 +56,26 @@ def test_waiting_calls_share_a_batch_and_a_bad_one_fails_alone(home):
     assert sorted(batches) == [1, 1, 2, 2, 3]
 
 
-def test_only_the_key_opens_the_line_however_long_the_path(tmp_path):
-    home = Home(Settings(tmp_path / ("long" * 30)))
+def test_only_the_key_opens_the_line_and_a_killed_workers_socket_goes(home):
+    card, old = home.folder / "worker.line", Path(tempfile.mkdtemp(), "line")
+    with socket.socket(socket.AF_UNIX) as left:
+        left.bind(str(old))
+    card.write_text(json.dumps([str(home.folder), str(old), "key"]))
     Switchboard(echo).open(home)
-    address, _ = json.loads((home.folder / "line" / "card.json").read_bytes())
+    address = Path(json.loads(card.read_bytes())[1])
     with pytest.raises(AuthenticationError):
-        Client(address, authkey=b"wrong")
-    assert (home.folder / "line").stat().st_mode & 0o077 == 0
-    assert ask(home, question("a")) == [["a"]]
+        Client(str(address), authkey=b"wrong")
+    assert [each.stat().st_mode & 0o077 for each in (card, address.parent)] == [0, 0]
+    assert (ask(home, question("a")), old.parent.exists()) == ([["a"]], False)
 
 
-def test_no_worker_is_named_as_the_cause(home):
+def test_a_copy_of_a_home_has_no_worker_and_leaves_the_originals_alone(home, tmp_path):
+    Switchboard(echo).open(home)
+    copy = Home(Settings(shutil.copytree(home.folder, tmp_path / "copy")))
     with pytest.raises(TaggerError, match="No worker answers"):
-        ask(home, question("a"), patience=0)
+        ask(copy, question("a"), patience=0)
+    Switchboard(echo).open(copy)
+    assert ask(home, question("a"), patience=0) == [["a"]]
 
 
 def test_a_full_room_refuses_at_once_and_opens_again():
