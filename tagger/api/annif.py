@@ -28,12 +28,13 @@ _FORM_BODY = {
 }
 
 
-def _read_form(body: bytes) -> messages.SuggestForm:
+def _read_form(body: bytes, content_type: str) -> messages.SuggestForm:
     """FastAPI's own forms take an empty text for a missing one, and stop at 1 MB."""
+    # Java's clients send Latin-1 unless told otherwise, and say so.
+    charset = "latin-1" if "charset=iso-8859-1" in content_type else "utf-8"
     try:
-        pairs = parse_qsl(body.decode(), True, errors="strict", max_num_fields=MOST_FIELDS)
-    except UnicodeDecodeError:
-        raise InputError("The form is not in UTF-8.") from None
+        form = body.decode(charset, "replace")
+        pairs = parse_qsl(form, True, encoding=charset, max_num_fields=MOST_FIELDS)
     except ValueError:
         raise InputError(f"The form has over {MOST_FIELDS:,} fields. Encode the text.") from None
     given = dict(pairs)
@@ -108,12 +109,13 @@ def annif_routes(home: Home, room: WaitingRoom) -> APIRouter:
     @router.post("/projects/{project_id}/suggest", openapi_extra={"requestBody": _FORM_BODY})
     async def suggest(request: Request, project_id: ProjectId) -> messages.Results:
         """The best first. A concept yields its score to those below it that fit the text."""
-        if request.headers.get("content-type", FORM).partition(";")[0].strip().lower() != FORM:
+        content_type = request.headers.get("content-type", FORM).lower()
+        if content_type.partition(";")[0].strip() != FORM:
             raise HTTPException(415, f"Send the fields as {FORM}.")
         body = await request.body()
 
         def answer() -> messages.Results:
-            form = _read_form(body)
+            form = _read_form(body, content_type)
             text = typed_text(form.metadata_title, form.text)
             return messages.Results(results=hits(project_id, [text], form)[0])
 

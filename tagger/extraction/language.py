@@ -21,6 +21,7 @@ _ALIASES = {
 }
 # The identifier often takes the standard language for these varieties of it.
 _VARIETIES = {"ary": "ar", "arz": "ar", "wuu": "zh", "yue": "zh", "pcm": "en", "hbo": "he"}
+_VARIETIES["nb"] = "no"  # its name for Bokmål
 
 
 @lru_cache(maxsize=1024)
@@ -51,8 +52,9 @@ def likelihoods(text: Text, candidates: Sequence[str]) -> dict[str, float]:
     """Of each candidate. Their sum falls short of 1 if the text is clearly in none of them."""
     sample = _sample(text)
     shares, codes = _shares(sample), {each: normal_code(each) for each in candidates}
-    if unknown := [each for each, code in codes.items() if code not in shares]:
-        raise InputError(f"The language {unknown[0]!r} cannot be detected.")
+    if unknown := [each for each, code in codes.items() if not code]:
+        raise InputError(f"{unknown[0]!r} is not the code of a language.")
+    codes = {each: _VARIETIES.get(code, code) for each, code in codes.items()}
     if not any(map(str.isalpha, sample)):
         return dict.fromkeys(candidates, 0.0)
     total = sum(shares[code] for code in codes.values())
@@ -68,7 +70,7 @@ def _sample(text: Text) -> str:
 
 
 def _shares(sample: str) -> dict[str, float]:
-    """The likeliest language comes first."""
+    """The likeliest language comes first. One that the identifier does not know has 0."""
     shares: dict[str, float] = defaultdict(float)
     for code, share in _identifier().rank(sample):
         shares[_VARIETIES.get(code, code)] += float(share)

@@ -45,6 +45,12 @@ def test_the_first_call_waits_for_the_worker_and_gets_the_specific_concept(api):
     assert suggest(api, "") == suggest(api, STARS, limit=0) == []
 
 
+def test_a_form_in_latin_1_reads_like_one_in_utf_8(api):
+    latin = {"Content-Type": "application/x-www-form-urlencoded; charset=ISO-8859-1"}
+    reply = api.post(SUGGEST, content=b"text=%E9toiles+et+plan%E8tes", headers=latin)
+    assert reply.json()["results"] == suggest(api, "étoiles et planètes")
+
+
 def test_projects_and_the_language_of_labels(api):
     projects = api.get("/v1/projects").json()["projects"]
     assert [each["project_id"] for each in projects] == ["subjects", "two"]
@@ -87,7 +93,6 @@ def test_errors_are_problems(api):
         (api.post(SUGGEST, data={"limit": 1}), 400, "text"),
         (api.post(SUGGEST, data={"text": "a", "threshold": 2}), 400, "threshold"),
         (api.post(SUGGEST, data={"text": "a", "language": "fi"}), 400, 'language "fi"'),
-        (api.post(SUGGEST, content=b"text=caf%E9"), 400, "UTF-8"),
         (api.post(SUGGEST, json={"text": "a"}), 415, "x-www-form-urlencoded"),
         (api.post(f"{SUGGEST}-batch", json={"documents": [{"text": "a"}] * 33}), 400, "32"),
         (api.post(SUGGEST, content=b"a" * 21 * 2**20), 413, "20 MB"),
@@ -100,7 +105,7 @@ def test_errors_are_problems(api):
 
 
 def test_detect_language(api):
-    for languages, best in [(["fi", "en"], "en"), (["fi", "sv"], None)]:
+    for languages, best in [(["fi", "en"], "en"), (["nb", "smn"], None)]:
         reply = api.post("/v1/detect-language", json={"text": STARS, "languages": languages})
         assert reply.json()["results"][0] == {"language": best, "score": pytest.approx(1, abs=0.05)}
 
