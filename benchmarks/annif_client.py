@@ -6,6 +6,7 @@ records, and Annif loads the SKOS that Tagger exports. It prints Markdown table 
 
 import gzip
 import json
+import re
 import tempfile
 import time
 from collections.abc import Iterator
@@ -26,7 +27,7 @@ from tests.servers import free_port, running, serving
 
 NAME = "corpus"
 METRICS = ("Precision@1", "F1@5", "NDCG@10")
-TIMED_TEXTS, CLIENTS = 200, 8
+TIMED_TEXTS, CLIENTS = 100, 8
 
 
 def write_corpus(lines: list[bytes], path: Path) -> list[str]:
@@ -38,9 +39,19 @@ def write_corpus(lines: list[bytes], path: Path) -> list[str]:
     return texts
 
 
+def load_vocabularies(folder: Path, home: Path, language: str) -> None:
+    """Bonsai gets a table, since Annif's server refuses labels that name no language."""
+    skos = tagger(home, "taxonomy", "export", "--format", "skos")
+    (folder / f"{NAME}.ttl").write_text(skos, "utf-8")
+    uris = re.findall(r"^(<\S+>) a skos:Concept ;", skos, re.MULTILINE)
+    (folder / "flat.tsv").write_text("".join(f"{uri}\t{uri}\n" for uri in uris), "utf-8")
+    for file in map(Path, (f"{NAME}.ttl", "flat.tsv")):
+        call(folder, PROGRAMS / "annif", "load-vocab", "--language", language, file.stem, file)
+
+
 def configure(folder: Path, language: str, endpoints: dict[str, str]) -> None:
     projects = ConfigParser({"language": language, "analyzer": "simple", "vocab": NAME})
-    projects.read_dict({NAME: PROJECTS["bonsai"]})
+    projects.read_dict({NAME: PROJECTS["bonsai"] | {"vocab": "flat"}})
     projects.read_dict({n: {"backend": "http", "endpoint": e} for n, e in endpoints.items()})
     with (folder / "projects.cfg").open("w", encoding="utf-8") as file:
         projects.write(file)
@@ -91,8 +102,6 @@ def main(corpus: Path, reviews: int, method: str) -> None:
             home, "user", "add", "annif", "--role", "reviewer", "--password-stdin", stdin=PASSWORD
         )
         token = tagger(home, "token", "add", "annif").strip()
-        vocabulary = tagger(home, "taxonomy", "export", "--format", "skos")
-        (folder / "vocabulary.ttl").write_text(vocabulary, "utf-8")
         write_corpus(taught.read_bytes().splitlines(), folder / "train.tsv")
         tests = gzip.decompress((corpus / "test.jsonl.gz").read_bytes()).splitlines()
         texts, route = write_corpus(tests, folder / "test.tsv"), f"/v1/projects/{NAME}"
@@ -100,9 +109,8 @@ def main(corpus: Path, reviews: int, method: str) -> None:
             ours = server.url.replace("://", f"://:{token}@") + route
             language = httpx.get(ours, timeout=60).json()["language"]
             configure(folder, language, {})
-            annif = PROGRAMS / "annif"
-            call(folder, annif, "load-vocab", "--language", language, NAME, "vocabulary.ttl")
-            call(folder, annif, "train", NAME, "train.tsv", "--jobs", 1)
+            load_vocabularies(folder, home, language)
+            call(folder, PROGRAMS / "annif", "train", NAME, "train.tsv", "--jobs", 1)
             with annif_server(folder) as address:
                 endpoints = {"Tagger": f"{ours}/suggest", "Bonsai": f"{address}{route}/suggest"}
                 configure(folder, language, endpoints)
