@@ -108,11 +108,12 @@ def main(corpus: Path, reviews: int, method: str) -> None:
         with serving(home, TAGGER_ENCODER=DEFAULT_ENCODER) as server:
             ours = server.url.replace("://", f"://:{token}@") + route
             language = httpx.get(ours, timeout=60).json()["language"]
-            configure(folder, language, {})
+            endpoints = {"Tagger": f"{ours}/suggest"}
+            configure(folder, language, endpoints)
             load_vocabularies(folder, home, language)
             call(folder, PROGRAMS / "annif", "train", NAME, "train.tsv", "--jobs", 1)
             with annif_server(folder) as address:
-                endpoints = {"Tagger": f"{ours}/suggest", "Bonsai": f"{address}{route}/suggest"}
+                endpoints["Bonsai"] = f"{address}{route}/suggest"
                 configure(folder, language, endpoints)
                 click.echo(f"{len(texts):,} test records")
                 rates = f"Calls/s, 1 client | {CLIENTS} clients"

@@ -62,7 +62,7 @@ function callForm(method, path, operation) {
   const example = mediaType === "application/json" && JSON.stringify(exampleOf(schema), null, 2);
   const json = example && element("textarea", { ariaLabel: "JSON body", spellcheck: false, value: example, rows: example.split("\n").length });
   const formFields = schema && !json ? fieldsOf(schema).map((each) => ({ ...each, in: "form" })) : [];
-  const parameters = [...(operation.parameters ?? []), ...formFields];
+  const parameters = [...(operation.parameters ?? []), ...formFields].sort((a, b) => !a.required - !b.required);
   const result = element("div", { role: "status" });
   const body = json ? [element("h3", {}, "JSON body"), fieldTable(fieldsOf(schema)), json] : [];
   const form = element("form", {}, ...parameters.map(inputRow), ...body, element("button", {}, "Send"), result);

@@ -29,7 +29,7 @@ const operations = Object.entries(spec.paths).flatMap(([path, methods]) =>
 const main = document.querySelector("main");
 main.append(
   element("p", {}, ...prose(spec.info.description)),
-  element("p", {}, "Send makes a real call, as you. The description is ", element("a", { href: "/openapi.json" }, "openapi.json"), "."),
+  element("p", {}, "Open a route to try it: the call is real, and made as you. Programs can read ", element("a", { href: "/openapi.json" }, "openapi.json"), "."),
 );
 for (const { name, description } of spec.tags) {
   const own = operations.filter(({ operation }) => operation.tags.includes(name));
