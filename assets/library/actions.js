@@ -7,8 +7,9 @@ const paragraph = (text) => element("p", {}, text);
 
 class BulkActions {
   // `done({message, failure, undo, handled})` is called whenever documents may have changed.
-  constructor(root, { taxonomy, isAdmin, formats }, done) {
-    Object.assign(this, { root, taxonomy, isAdmin, formats, done });
+  // `exported(report)` is called as a download starts and ends.
+  constructor(root, { taxonomy, isAdmin, formats }, done, exported) {
+    Object.assign(this, { root, taxonomy, isAdmin, formats, done, exported });
   }
 
   buttons(status, selected) {
@@ -70,14 +71,16 @@ class BulkActions {
 
   export(keys) {
     const format = menu("Format", Object.entries(this.formats), localStorage.getItem("export-format"), (name) => localStorage.setItem("export-format", name));
+    const automatic = element("input", { type: "checkbox" });
     const content = [
       field("Format", format),
-      element("p", { className: "faint" }, "Only reviewed tags are exported as labels or annotations. Automatic tags are marked as machine-made."),
+      element("label", { className: "bar" }, automatic, "Add automatic tags, marked as machine-made"),
+      element("p", { className: "faint" }, "Otherwise only reviewed tags are exported. The settings for MARC and DSpace are on the Export page."),
     ];
     const submit = () => {
       const value = keysAsRuns(keys);
       if (value.length > LONGEST_SELECTION) throw new Error("This selection is too scattered for one export. Export it in parts.");
-      const action = `/api/export/${format.value}?${new URLSearchParams({ taxonomy: this.taxonomy.name })}`;
+      const action = followedExport(format.value, this.taxonomy, automatic.checked, this.exported);
       const form = element("form", { method: "post", action, target: "_blank", hidden: true }, element("input", { name: "documents", value }));
       document.body.append(form);
       form.submit();

@@ -35,7 +35,7 @@ class Library {
     this.returnTo = saved.opened;
     this.load = oneAtATime((isLatest) => this.loadPage(isLatest));
     this.count = oneAtATime(() => this.loadCounts());
-    this.actions = new BulkActions(root, data, (outcome) => this.afterAction(outcome));
+    this.actions = new BulkActions(root, data, (outcome) => this.afterAction(outcome), (report) => showExport(report, this.message, this.problem));
     this.rows = new Rows(this.taxonomy, {
       open: (id) => {
         this.opened = id;

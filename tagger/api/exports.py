@@ -1,40 +1,108 @@
-"""Labels as downloads."""
+"""Labels as downloads, and how each download ended."""
 
-from collections.abc import Sequence
-from typing import Annotated
+import secrets
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import chain
+from typing import Annotated, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Form
+from fastapi import APIRouter, Depends, Form, Query, Request
 from fastapi.responses import Response, StreamingResponse
 
+from tagger.domain.exporting import Choice
 from tagger.domain.library import selected_keys
-from tagger.errors import NotFoundError
-from tagger.services.exports import FORMATS, tagged_keys
+from tagger.errors import NotFoundError, TaggerError
+from tagger.services.exports import find_format, start_export
 from tagger.services.home import Home
-from tagger.services.taxonomies import TaxonomyEntry, find_taxonomy
+from tagger.services.taxonomies import find_taxonomy
+
+KEPT_REPORTS = 200
+
+
+@dataclass
+class ExportReport:
+    state: Literal["running", "done", "failed"] = "running"
+    summary: str = ""
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Asked:
+    request: Request
+    name: str
+    automatic: bool = False
+    taxonomy: str | None = None
+    report: Annotated[str | None, Query(pattern=r"^[A-Za-z0-9-]{1,64}$")] = None
+
+
+def _choice(
+    ids: Annotated[list[str] | None, Query(alias="id")] = None,
+    batch: str = "",
+    branch: str = "",
+    search: str = "",
+    since: Annotated[datetime | None, Query()] = None,
+) -> Choice:
+    return Choice(tuple(ids or ()), batch, branch, search, since)
 
 
 def export_routes(home: Home) -> APIRouter:
     router = APIRouter(prefix="/api")
+    reports: dict[tuple[str, str], ExportReport] = {}  # by user and token, the oldest first
+    lock = threading.Lock()
 
-    def download(name: str, entry: TaxonomyEntry, keys: Sequence[int]) -> Response:
-        if name not in FORMATS:
-            raise NotFoundError(f"The export formats are: {', '.join(FORMATS)}.")
-        chosen = FORMATS[name]
-        file_name = quote(f"{entry.name}-{chosen.file_name}")
-        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{file_name}"}
-        return StreamingResponse(chosen.write(home, entry, keys), 200, headers, chosen.media_type)
+    def download(asked: _Asked, documents: Choice | Sequence[int]) -> Response:
+        token, report = asked.report or secrets.token_hex(8), ExportReport()
+        headers = {"Tagger-Report": f"/api/export-reports/{token}", "Cache-Control": "no-store"}
+        with lock:
+            reports[asked.request.state.user.name, token] = report
+            if len(reports) > KEPT_REPORTS:
+                del reports[next(iter(reports))]
+
+        def chunks() -> Iterator[bytes]:
+            failure = "It was broken off."
+            try:
+                entry = find_taxonomy(home, asked.taxonomy)
+                export = start_export(home, entry, asked.name, documents, automatic=asked.automatic)
+                file_name = quote(f"{entry.name}-{export.format.file_name}")
+                headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{file_name}"
+                yield from export.chunks
+                report.summary, report.notes = export.summary(), export.notes.lines()
+                report.state = "done"
+            except TaggerError as error:
+                failure = str(error)
+                raise
+            finally:
+                if report.state == "running":
+                    report.summary, report.state = f"The export failed. {failure}", "failed"
+
+        # A failure up to the first chunk has its own status. A later one cuts the connection.
+        first = next(rest := chunks())
+        media_type = find_format(asked.name).media_type
+        return StreamingResponse(chain([first], rest), 200, headers, media_type)
 
     @router.get("/export/{name}")
-    def export(name: str, automatic: bool = False, taxonomy: str | None = None) -> Response:
-        entry = find_taxonomy(home, taxonomy)
-        return download(name, entry, tagged_keys(home, entry, automatic=automatic))
+    def export(
+        asked: Annotated[_Asked, Depends()], choice: Annotated[Choice, Depends(_choice)]
+    ) -> Response:
+        """Streams the reviewed documents. The header Tagger-Report names the export's report."""
+        return download(asked, choice)
 
     # A form, so that the browser streams the reply to disk.
     @router.post("/export/{name}")
     def export_selection(
-        name: str, documents: Annotated[str, Form()], taxonomy: str | None = None
+        asked: Annotated[_Asked, Depends()], documents: Annotated[str, Form()]
     ) -> Response:
-        return download(name, find_taxonomy(home, taxonomy), selected_keys(documents))
+        """Streams the documents with these keys, such as "3 7-12", whatever their status."""
+        return download(asked, selected_keys(documents))
+
+    @router.get("/export-reports/{token}")
+    def export_report(request: Request, token: str) -> ExportReport:
+        """Whether one of your recent exports ended well, and what it left out."""
+        if report := reports.get((request.state.user.name, token)):
+            return report
+        raise NotFoundError("There is no such export, or it is too long ago.")
 
     return router

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tagger.domain.class_numbers import Scheme
 from tagger.domain.documents import Record
-from tagger.domain.subjects import Subject, SubjectKind
+from tagger.domain.subjects import Subject, SubjectKind, is_address, minted_parts
 from tagger.domain.taxonomy import Concept, Taxonomy
 
 MOST_SEPARATORS_IN_A_NAME = 5
@@ -62,8 +62,8 @@ def _number(text: str) -> str:
 
 
 class Matcher:
-    def __init__(self, taxonomy: Taxonomy) -> None:
-        self._taxonomy, self._scheme = taxonomy, Scheme(taxonomy)
+    def __init__(self, taxonomy: Taxonomy, name: str = "") -> None:
+        self._taxonomy, self._name, self._scheme = taxonomy, name, Scheme(taxonomy)
         self._indexes: dict[str, Index] = {}
         self._answers: dict[Subject, list[str | Miss]] = {}
 
@@ -85,6 +85,10 @@ class Matcher:
                     tally.matched[subject.column] += 1
                     labels.append(answer)
         return replace(record, labels=tuple(dict.fromkeys(labels)) or None, subjects=())
+
+    def concept(self, subject: Subject) -> str | None:
+        answer = self._answer(subject)
+        return None if isinstance(answer, Miss) else answer
 
     def _split(self, subject: Subject) -> Iterator[str | Miss]:
         """A cell can list several subjects, and a name can hold the cell's separator."""
@@ -123,6 +127,8 @@ class Matcher:
                 return live.pop()
             if live:
                 return Miss(subject.text, Cause.AMBIGUOUS)
+            if len(found) == 1 and subject.kind is SubjectKind.OWN:
+                return self._taxonomy.after_merges(found)[0]
             if found:
                 cause = Cause.RETIRED
         return Miss(subject.text, cause)
@@ -130,13 +136,22 @@ class Matcher:
     def _candidates(self, subject: Subject) -> Iterator[set[str]]:
         """The surest reading first."""
         text, kind = subject.text, subject.kind
+        if kind is SubjectKind.OWN and not subject.ids and text in self._taxonomy:
+            yield {text}
+        if minted := minted_parts(text):
+            yield {minted[1]} & self._taxonomy.everything.keys()
         for id_ in subject.ids:
-            if "://" in id_:
+            if minted := minted_parts(id_):
+                yield self._by_minted(*minted, text)
+            elif is_address(id_):
                 yield self._by_id(id_)
             # Another authority's number can equal one of ours by chance, so the name must agree.
             numbered = self._find(_local_part, id_, "local", lambda concept: [concept.id])
             yield numbered & self._named(text)
-        if kind is SubjectKind.HEADING:
+        if kind is SubjectKind.OWN:
+            # With a URI that is not ours, it is from another taxonomy, whatever its name.
+            yield from () if subject.ids else self._by_anything(text, from_cell=True)
+        elif kind is SubjectKind.HEADING:
             steps = text.split("--")[:MOST_SUBDIVISIONS]
             # "Optics--History" is about Optics, if the taxonomy goes no further.
             for length in range(len(steps), 0, -1):
@@ -161,6 +176,13 @@ class Matcher:
             yield coded & self._named(both[2] or both[3])
         if from_cell:  # a spreadsheet turns 0101 into 101, and 17.10 into 17.1
             yield self._find(_number, text, "number", lambda c: [c.id, c.notation])
+
+    def _by_minted(self, taxonomy_name: str, id_: str, text: str) -> set[str]:
+        """Two taxonomies can share ids, so under another name the wording must agree too."""
+        concept = self._taxonomy.everything.get(id_)
+        wordings = [*concept.names, concept.notation or id_] if concept else []
+        is_ours = taxonomy_name == self._name or _key(text) in map(_key, wordings)
+        return {id_} if concept and is_ours else set()
 
     def _by_id(self, text: str) -> set[str]:
         found = self._find(_address, text.strip("<>"), "id", lambda concept: [concept.id])

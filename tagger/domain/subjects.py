@@ -1,14 +1,19 @@
 """What a catalogue says of a record, besides its text."""
 
 import json
+import re
 import zlib
 from enum import Enum, StrEnum, auto
 from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+_MINTED = re.compile(r"<?urn:tagger:concept:([^:]*):([^>]*)>?")
 
 
 class SubjectKind(Enum):
     ANY = auto()  # an id, a URI, a notation, a name or a path
     CELL = auto()  # the same, from a table, where a spreadsheet may have rewritten a number
+    OWN = auto()  # the same, as Tagger exported it: an id is exact, and may be a retired one
     HEADING = auto()  # a name, with any subdivisions after "--"
     CLASS = auto()  # a notation
     DEWEY = auto()
@@ -27,7 +32,17 @@ class Subject(NamedTuple):
     @classmethod
     def of_annif(cls, uri: str, label: str) -> "Subject":
         bare = uri.strip("<>")
-        return cls(label, (bare,)) if label and "://" in bare else cls(bare or label)
+        return cls(label, (bare,)) if label and is_address(bare) else cls(bare or label)
+
+
+def is_address(text: str) -> bool:
+    return "://" in text or text.startswith("urn:")
+
+
+def minted_parts(uri: str) -> tuple[str, str] | None:
+    """The taxonomy's name and the concept's id, if Tagger made this URI for an id that is none."""
+    found = _MINTED.fullmatch(uri)
+    return (unquote(found[1]), unquote(found[2])) if found else None
 
 
 class SourceKind(StrEnum):

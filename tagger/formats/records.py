@@ -1,7 +1,7 @@
 """Writes records as JSON Lines."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tagger.domain.documents import Record
 
@@ -16,5 +16,11 @@ def record_line(record: Record, automatic: Sequence[str] | None = None) -> str:
         "labels": record.labels,
         "automatic_labels": automatic,
     }
-    given = {key: value for key, value in fields.items() if value is not None}
-    return json.dumps(given, ensure_ascii=False) + "\n"
+    return json_line({key: value for key, value in fields.items() if value is not None})
+
+
+def json_line(fields: Mapping[str, object]) -> str:
+    line = json.dumps(fields, ensure_ascii=False)
+    for sign in "\x85\u2028\u2029":  # some readers end a line at these
+        line = line.replace(sign, f"\\u{ord(sign):04x}")
+    return line + "\n"

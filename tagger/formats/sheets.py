@@ -14,6 +14,7 @@ Known = Callable[[list[str]], int]
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _FORMULA = re.compile(r"'*[=+\-@\uff1d\uff0b\uff0d\uff20\t\r\n\0]")
+_AFTER_SEMICOLON = r"""(?='*["=+\-@\uff1d\uff0b\uff0d\uff20])"""
 _MONTH = "(Jan|Feb|M[aä]r|Mrz|Apr|Ma[yi]|Jun|Jul|Aug|Sep|O[ck]t|Nov|De[cz])"
 # What a spreadsheet saves as text after it has taken a code for something else.
 _DAMAGE = {
@@ -98,6 +99,15 @@ def guarded(cell: str) -> str:
 
 def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def guarded_within(cell: str) -> str:
+    """Where Excel separates cells by semicolons, what follows one starts a cell of its own."""
+    return re.sub(f";{_AFTER_SEMICOLON}", ";'", cell)
+
+
+def unguarded_within(cell: str) -> str:
+    return re.sub(f";'{_AFTER_SEMICOLON}", ";", cell)
 
 
 def _size(grid: Grid) -> int:

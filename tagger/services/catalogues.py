@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from tagger.domain.abridging import is_abridged
 from tagger.domain.accounts import User
 from tagger.domain.documents import Batch, Extraction, ReadState, Record, Text
 from tagger.domain.intake import Report, Stored
@@ -102,6 +103,9 @@ def _store_record(
 def _is_same(connection: Connection, known: documents.Document, record: Record) -> bool:
     editions = documents.editions(connection, known)
     if any(_spaced_alike(each) == _spaced_alike(record.text) for each in editions):
+        return True
+    of_file = known.original is not None
+    if any(is_abridged(record.text, each, known.name, of_file=of_file) for each in editions):
         return True
     # A catalogue goes on adding to its records, and an export must start from the newest.
     title = Text(record.text.title, "").letters()

@@ -1,16 +1,26 @@
 """Streams documents and their tags in the export formats."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from tagger.domain.exporting import Choice, Notes
+from tagger.domain.subjects import SourceKind
+from tagger.errors import NotFoundError
 from tagger.formats import label_studio
-from tagger.formats.records import record_line
-from tagger.services.exported import exported_batches
+from tagger.formats.exports import corpora, dspace, marc, tables
+from tagger.formats.exports.job import Job
+from tagger.services.export_choices import chosen_keys, preferences_of
+from tagger.services.export_items import export_items
 from tagger.services.exported import tagged_keys as tagged_keys
 from tagger.services.home import Home
-from tagger.services.label_studio_tasks import label_studio_tasks
+from tagger.services.label_studio_tasks import label_studio_tasks as label_studio_tasks
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
+
+CHUNK_BYTES, CHUNK_PIECES = 2**16, 1000
+# No format's reader accepts this, whereas rows or records that simply stop would look complete.
+BROKEN_OFF = b'\n"The export failed here, so this file is incomplete.\n'
 
 
 @dataclass(frozen=True)
@@ -18,33 +28,94 @@ class Format:
     title: str
     file_name: str
     media_type: str
-    writer: Callable[[Home, TaxonomyEntry, Sequence[int]], Iterator[str]]
-
-    def write(
-        self, home: Home, entry: TaxonomyEntry, keys: Sequence[int] | None = None
-    ) -> Iterator[str]:
-        """The documents with these keys, by default the reviewed ones. Never those in the bin."""
-        return self.writer(home, entry, tagged_keys(home, entry) if keys is None else keys)
+    writer: Callable[[Job], Iterator[bytes]] | None  # Label Studio's tasks are loaded otherwise
+    source: SourceKind | None = None
+    has_documents: bool = True
 
 
-def _tasks(home: Home, entry: TaxonomyEntry, keys: Sequence[int]) -> Iterator[str]:
-    yield "["
-    for number, task in enumerate(label_studio_tasks(home, entry, keys)):
-        yield (",\n" if number else "\n") + json.dumps(task, ensure_ascii=False)
-    yield "\n]\n"
+def _config(job: Job) -> Iterator[bytes]:
+    yield label_studio.labelling_config(job.taxonomy).encode()
 
 
-def _config(home: Home, entry: TaxonomyEntry, keys: Sequence[int]) -> Iterator[str]:
-    yield label_studio.labelling_config(load_taxonomy(home, entry))
-
-
-def _records(home: Home, entry: TaxonomyEntry, keys: Sequence[int]) -> Iterator[str]:
-    for batch in exported_batches(home, entry, keys):
-        yield "".join(record_line(each.record, each.automatic) for each in batch)
-
-
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_JSONL, _TSV, _XML = "application/x-ndjson", "text/tab-separated-values", "application/xml"
+_MARC, _DSPACE = SourceKind.MARC, SourceKind.DSPACE
 FORMATS = {
-    "label-studio": Format("Label Studio tasks", "tasks.json", "application/json", _tasks),
-    "label-studio-config": Format("Labelling config", "config.xml", "application/xml", _config),
-    "jsonl": Format("JSON Lines records", "records.jsonl", "application/x-ndjson", _records),
+    "xlsx": Format("Excel workbook", "tags.xlsx", _XLSX, tables.write_xlsx),
+    "csv": Format("CSV table", "tags.csv", "text/csv", tables.write_csv),
+    "marc": Format("MARC 21", "records.mrc", "application/marc", marc.write_binary, _MARC),
+    "marcxml": Format("MARCXML", "records.xml", "application/marcxml+xml", marc.write_xml, _MARC),
+    "dspace": Format("DSpace CSV", "dspace.csv", "text/csv", dspace.write_csv, _DSPACE),
+    "dspace-zip": Format(
+        "DSpace, in parts", "dspace.zip", "application/zip", dspace.write_parts, _DSPACE
+    ),
+    "jsonl": Format("JSON Lines records", "records.jsonl", _JSONL, corpora.write_records),
+    "annif": Format("Annif corpus", "corpus.tsv", _TSV, corpora.write_annif_tsv),
+    "annif-jsonl": Format("Annif JSON Lines", "corpus.jsonl", _JSONL, corpora.write_annif_json),
+    "annif-vocabulary": Format(
+        "Annif vocabulary", "vocabulary.tsv", _TSV, corpora.write_annif_vocabulary, None, False
+    ),
+    "label-studio": Format("Label Studio tasks", "tasks.json", "application/json", None),
+    "label-studio-config": Format("Labelling config", "config.xml", _XML, _config, None, False),
 }
+
+
+@dataclass(frozen=True)
+class Export:
+    format: Format
+    chunks: Iterator[bytes]
+    notes: Notes  # whole once the chunks have been read
+
+    def summary(self) -> str:
+        count = self.notes.written
+        held = f"{count:,} document{'s' * (count != 1)}"
+        return f"Exported {held if self.format.has_documents else 'the taxonomy'}."
+
+
+def find_format(name: str) -> Format:
+    if name not in FORMATS:
+        raise NotFoundError(f"There is no format {name}. Choose from: {', '.join(FORMATS)}.")
+    return FORMATS[name]
+
+
+def start_export(
+    home: Home,
+    entry: TaxonomyEntry,
+    name: str,
+    documents: Choice | Sequence[int] | None = None,
+    *,
+    automatic: bool = False,
+) -> Export:
+    """A choice takes tagged documents, by default all. Keys take any, but never from the bin."""
+    chosen, notes, taxonomy = find_format(name), Notes(), load_taxonomy(home, entry)
+    if not isinstance(documents, Sequence):
+        documents = chosen_keys(home, entry, documents or Choice(), automatic, notes)
+    items = partial(export_items, home, entry, taxonomy, documents, chosen.source, automatic)
+    preferences = preferences_of(home, entry)
+    job = Job(items, len(documents), taxonomy, entry.name, preferences, automatic, notes)
+    pieces = chosen.writer(job) if chosen.writer else _tasks(home, entry, documents, notes)
+    return Export(chosen, _chunked(pieces), notes)
+
+
+def _tasks(home: Home, entry: TaxonomyEntry, keys: Sequence[int], notes: Notes) -> Iterator[bytes]:
+    yield b"["
+    for task in label_studio_tasks(home, entry, keys):
+        yield (b",\n" if notes.written else b"\n") + json.dumps(task, ensure_ascii=False).encode()
+        notes.written += 1
+    yield b"\n]\n"
+
+
+def _chunked(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Also empty chunks, which let a server notice that its client has gone."""
+    held, begun = bytearray(), False
+    try:
+        for number, piece in enumerate(pieces, 1):
+            held += piece
+            if len(held) >= CHUNK_BYTES or number % CHUNK_PIECES == 0:
+                yield bytes(held)
+                held, begun = bytearray(), True
+    except Exception:
+        if begun:
+            yield BROKEN_OFF
+        raise
+    yield bytes(held)

@@ -70,7 +70,8 @@ class Intake:
 
     @cached_property
     def _matcher(self) -> Matcher | None:
-        return Matcher(load_taxonomy(self._home, self._entry)) if self._entry else None
+        entry = self._entry
+        return Matcher(load_taxonomy(self._home, entry), entry.name) if entry else None
 
     def add(self, given: Input, roles: Roles | None = None) -> None:
         """A document is read later."""

@@ -11,7 +11,7 @@ from tagger.errors import InputError, TooLargeError
 from tagger.services import bin, browsing, bulk, ingest, library, reviews
 from tagger.services.automatic import accept_unread
 from tagger.services.editing import edit_concept
-from tagger.services.exports import FORMATS, tagged_keys
+from tagger.services.exports import start_export, tagged_keys
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.storage import search, taggings
 from tests.proposals import propose, ticked
@@ -169,14 +169,14 @@ def test_withdrawing_spares_reviews_and_blind_checks(home, entry, stocked, found
     assert found(status=Shelf.REVIEWED) == ["reviewed"]
 
 
-def exported(home, name, selection=None):
-    written = "".join(FORMATS[name].write(home, find_taxonomy(home), selection))
+def exported(home, name, selection=None, **options):
+    written = b"".join(start_export(home, find_taxonomy(home), name, selection, **options).chunks)
     return list(map(json.loads, written.splitlines())) if name == "jsonl" else json.loads(written)
 
 
 def test_automatic_tags_are_exported_as_machine_made(home, entry, stocked, add_records):
     assert [line["id"] for line in exported(home, "jsonl")] == ["reviewed"]
-    lines = exported(home, "jsonl", tagged_keys(home, entry, automatic=True))
+    lines = exported(home, "jsonl", tagged_keys(home, entry, automatic=True), automatic=True)
     assert [(line.get("labels"), line.get("automatic_labels")) for line in lines] == [
         (["acoustics", "botany"], None),
         (None, ["astronomy"]),

@@ -5,7 +5,7 @@ import pytest
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.errors import ConflictError, InputError
 from tagger.services import ingest, library, reading, reviews
-from tagger.services.exports import FORMATS
+from tagger.services.exports import start_export
 from tagger.services.suggesting import LiveModels
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.storage.schema.reviews import decisions
@@ -55,9 +55,10 @@ def test_the_review_of_an_unreadable_file_is_kept_and_exported(home, entry, pars
     id_ = ingest.add_file(home, DESK, "locked.pdf", locked_pdf()).id
     reviews.save_review(home, DESK, entry, id_, ["music"])
     for _ in ("unread", "failed"):
-        (task,) = json.loads("".join(FORMATS["label-studio"].write(home, entry)))
+        (task,) = json.loads(b"".join(start_export(home, entry, "label-studio").chunks))
         assert task["annotations"][0]["result"][0]["value"]["taxonomy"] == [["arts", "music"]]
-        assert json.loads("".join(FORMATS["jsonl"].write(home, entry)))["labels"] == ["music"]
+        line = b"".join(start_export(home, entry, "jsonl").chunks)
+        assert json.loads(line)["labels"] == ["music"]
         reading.read_document(home, parser, id_)
     assert library.discard_unreviewed(home, OPERATOR, [id_]) == 0
 

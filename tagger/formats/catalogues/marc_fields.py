@@ -11,9 +11,10 @@ import pymarc
 
 from tagger.domain.catalogues import Catalogue, Column, Role, Roles
 from tagger.domain.documents import Record, Text, storable
-from tagger.domain.subjects import Source, SourceKind, Subject, SubjectKind
+from tagger.domain.subjects import Source, SourceKind, Subject, SubjectKind, is_address
 from tagger.errors import InputError
 from tagger.formats.catalogues.gathering import EXAMPLE_CHARACTERS, derived_id
+from tagger.formats.catalogues.marc_provenance import Provenance, is_machine_made, is_ours
 
 HEADING, CLASS = SubjectKind.HEADING, SubjectKind.CLASS
 DEWEY, LC = SubjectKind.DEWEY, SubjectKind.LC
@@ -71,8 +72,8 @@ def _control(record: pymarc.Record, tag: str) -> str:
     return next((field.data or "" for field in record.get_fields(tag)), "")
 
 
-def _links(field: pymarc.Field) -> set[str]:
-    return {re.split(r"[.\\]", link)[0] for link in field.get_subfields("8") if link.endswith("p")}
+def dialect_of(record: pymarc.Record) -> Dialect:
+    return UNIMARC if "200" in record and "245" not in record else MARC_21
 
 
 class Fields:
@@ -89,7 +90,7 @@ class Fields:
             raise InputError("it is an authority or holdings record, and describes no document.")
         if record.leader[5] == "d":
             raise InputError("the catalogue marks it as deleted.")
-        dialect = UNIMARC if "200" in record and "245" not in record else MARC_21
+        dialect = dialect_of(record)
         title = " ".join(_texts(record, dialect.title))
         title = re.sub(r" ?[/:;=,]$|(?<=\w{3})\.$", "", title)
         body = [*_texts(record, dialect.title, other_script=True)]
@@ -102,8 +103,11 @@ class Fields:
         self._count(record, dialect.title, Role.TITLE)
         for selector in dialect.body[:-1]:
             self._count(record, selector, Role.TEXT)
+        id_ = _plain(_control(record, "001")) or _derived_id(record, dialect)
+        for field in record.fields:  # pymarc would drop a control field such as Aleph's FMT
+            field.control_field = field.control_field or field.data is not None
         return Record(
-            _plain(_control(record, "001")) or _derived_id(record, dialect),
+            id_,
             Text(title, "\n\n".join(body)),
             language,
             subjects=tuple(dict.fromkeys(self._subjects(record, dialect))),
@@ -116,10 +120,9 @@ class Fields:
             self._filled[selector[:3]] += 1
 
     def _subjects(self, record: pymarc.Record, dialect: Dialect) -> Iterator[Subject]:
-        unread = {n for f in record.get_fields("883") if f.indicator1 == "0" for n in _links(f)}
-        columns = set()
+        provenance, columns = Provenance(record), set()
         for field in record.get_fields(*dialect.subjects):
-            if unread & _links(field):
+            if is_machine_made(notes := provenance.of(field)):
                 self._machine_made += 1
                 continue
             kind = dialect.subjects[field.tag]
@@ -130,7 +133,8 @@ class Fields:
                 wanted = field.tag not in dialect.on_request
             else:
                 wanted = column in self._chosen or field.tag in self._chosen
-            for subject in _subjects_of(field, kind, column):
+            own = bool(notes) and all(map(is_ours, notes))
+            for subject in subjects_of(field, dialect, column, own=own):
                 columns.add(column)
                 self._columns.setdefault(column, (Role.SUBJECTS if wanted else None, subject.text))
                 if wanted:
@@ -149,8 +153,16 @@ class Fields:
         return found
 
 
-def _subjects_of(field: pymarc.Field, kind: SubjectKind, column: str) -> Iterator[Subject]:
-    ids = tuple(map(_plain, field.get_subfields("0", "1")))
+def subjects_of(
+    field: pymarc.Field, dialect: Dialect, column: str = "", *, own: bool
+) -> Iterator[Subject]:
+    """`own` says that Tagger wrote the field."""
+    kind, numbers = dialect.subjects[field.tag], "3" if dialect is UNIMARC else "01"
+    ids = tuple(_plain(each).removeprefix("(uri)") for each in field.get_subfields(*numbers))
+    if own:
+        uris = tuple(filter(is_address, ids))
+        yield Subject(_plain(field.get("a") or ""), uris, SubjectKind.OWN, column)
+        return
     if kind is not HEADING or field.tag == "653":
         for text in filter(None, map(_plain, field.get_subfields("a"))):
             # Slashes and primes show where a Dewey number may be cut.
@@ -169,5 +181,6 @@ def _subjects_of(field: pymarc.Field, kind: SubjectKind, column: str) -> Iterato
 def _derived_id(record: pymarc.Record, dialect: Dialect) -> str:
     """It stays the same when the record gets other subjects."""
     changing = {"005", "883", *dialect.subjects}
-    fields = [_plain(str(field)) for field in record.fields if field.tag not in changing]
+    kept = (field for field in record.fields if field.tag not in changing)
+    fields = [_plain(str(field)) for field in kept if not (field.tag == "830" and is_ours(field))]
     return derived_id(json.dumps(fields))

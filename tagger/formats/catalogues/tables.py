@@ -14,7 +14,9 @@ from tagger.errors import InputError
 from tagger.formats.catalogues.annif import with_header
 from tagger.formats.catalogues.gathering import EXAMPLE_CHARACTERS, gather
 from tagger.formats.catalogues.headings import known_roles, plain_heading, usual_columns
-from tagger.formats.sheets import read_table, unguarded
+from tagger.formats.catalogues.own_tables import IDS, NAMES, REVIEWED, STATUS, is_own
+from tagger.formats.sheets import guarded, read_table, unguarded, unguarded_within
+from tagger.formats.vocabularies import cells as exact
 
 _ID_SHARE = 0.9  # an id's column has about as many different values as there are titles
 _DSPACE_FIELD = re.compile(r"\w+\.\w+(\.\w+)?(\[\S*\])?")
@@ -31,7 +33,7 @@ def read_rows(name: str, content: bytes, roles: Roles, progress: Progress) -> Ca
         count = len(known_roles(cells)) + len(asked.intersection(map(str.casefold, cells)))
         # "Abstract" alone can be a cell of any row, or a title above the table.
         # In a corpus, which has no header, a text can list such words too.
-        return count if count > 1 and not any("<http" in cell for cell in cells) else 0
+        return count if count > 1 and not any("<http" in c or "<urn:" in c for c in cells) else 0
 
     table = read_table(content, known)
     if not table.recognised:
@@ -43,12 +45,13 @@ def read_rows(name: str, content: bytes, roles: Roles, progress: Progress) -> Ca
     if found.obstacle:
         return found
     found.notes += [f"The sheet {sheet!r} was not read." for sheet in table.other_sheets]
-    sound = []
+    sound, is_guarded = [], is_own(table.header) and not table.grid.sheet
     for row in table.rows:
         if problem := table.problem(row, columns.codes):
             found.problems.append(problem)
         else:
-            sound.append((row[0], list(map(unguarded, row[1]))))
+            cells = map(unguarded_within, row[1]) if is_guarded else row[1]
+            sound.append((row[0], list(map(unguarded, cells))))
     gather(found, "Row" if table.grid.sheet else "Line", sound, columns.record, progress)
     found.records = _joined(found.records)
     return found
@@ -86,7 +89,8 @@ class _Columns:
         self._of = {role: usual_columns(role, free) for role in Role} | chosen
         if Role.ID not in chosen:
             self._of[Role.ID] = self._usual_id(free)
-        self._is_dspace = "id" in self._positions and any(map(_is_dspace_field, self._positions))
+        self._is_dspace = self._of[Role.ID] == ["id"] and any(map(_is_dspace_field, header))
+        self._is_own = is_own(header) and self._of[Role.SUBJECTS] in ([], [IDS])
         self._separators = {name: self._separator(name) for name in self._of[Role.SUBJECTS]}
         self.codes = [at for name in self._of[Role.ID] for at in self._positions[name]]
         self.obstacle = self._obstacle(roles)
@@ -143,42 +147,59 @@ class _Columns:
         if self._is_dspace and id_ == "+":  # an item that is yet to be made
             id_ = ""
         elif self._is_dspace:
-            names = {*filter(_is_dspace_subject, self._positions), *self._of[Role.SUBJECTS]}
+            names = {*filter(is_dspace_subject, self._positions), *self._of[Role.SUBJECTS]}
             cells = {name: row[self._positions[name][0]] for name in sorted(names)}
             source = Source.of(SourceKind.DSPACE, cells)
+        subjects = tuple(s for n in self._of[Role.SUBJECTS] for s in self._subjects(row, n))
+        labels: tuple[str, ...] | None = None
+        if self._is_own:
+            cell = {name: row[positions[0]] for name, positions in self._positions.items()}
+            named = exact.values(guarded(cell[IDS] or cell.get(NAMES, "")))
+            subjects = tuple(Subject(each, (), SubjectKind.OWN, IDS) for each in named)
+            labels = () if cell[STATUS] == REVIEWED and not named else None
         return Record(
             id_,
             Text(" ".join(" : ".join(values(Role.TITLE)).split()), "\n\n".join(values(Role.TEXT))),
             next(iter(values(Role.LANGUAGE)), ""),
-            subjects=tuple(s for n in self._of[Role.SUBJECTS] for s in self._subjects(row, n)),
-            source=source,
+            labels,
+            subjects,
+            source,
         )
 
     def _values(self, row: list[str], name: str) -> Iterator[tuple[str, tuple[str, ...]]]:
         """Each with its authority's id, if DSpace gives one."""
         for cell in (storable(row[at]) for at in self._positions[name] if row[at]):
-            if not _is_dspace_field(name):
-                yield cell, ()
-                continue
-            for value in filter(None, map(str.strip, cell.split("||"))):
-                controlled = "::" in value and _AUTHORITY.fullmatch(value[:5000])
-                yield (controlled[1], (controlled[2],)) if controlled else (value, ())
+            yield from _dspace_values(cell) if _is_dspace_field(name) else [(cell, ())]
 
     def _subjects(self, row: list[str], name: str) -> Iterator[Subject]:
-        scheme = _SCHEMES.get(plain_heading(name).rpartition(" ")[2])
         for value, ids in self._values(row, name):
             listed = _python_list(value)
             for text in re.split(r"\|\||\n", value) if listed is None else listed:
                 if text := text.strip():
-                    kind = scheme if scheme and _CLASS.fullmatch(text) else SubjectKind.CELL
-                    yield Subject(text, ids, kind, name, "" if listed else self._separators[name])
+                    separator = "" if listed else self._separators[name]
+                    yield Subject(text, ids, _kind(name, text), name, separator)
+
+
+def dspace_subjects(name: str, cell: str) -> list[Subject]:
+    return [Subject(text, ids, _kind(name, text), name) for text, ids in _dspace_values(cell)]
+
+
+def _dspace_values(cell: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for value in filter(None, map(str.strip, cell.split("||"))):
+        controlled = "::" in value and _AUTHORITY.fullmatch(value[:5000])
+        yield (controlled[1], (controlled[2],)) if controlled else (value, ())
+
+
+def _kind(name: str, text: str) -> SubjectKind:
+    scheme = _CLASS.fullmatch(text) and _SCHEMES.get(plain_heading(name).rpartition(" ")[2])
+    return scheme or SubjectKind.CELL
 
 
 def _is_dspace_field(name: str) -> bool:
     return bool(_DSPACE_FIELD.fullmatch(name))
 
 
-def _is_dspace_subject(name: str) -> bool:
+def is_dspace_subject(name: str) -> bool:
     return _is_dspace_field(name) and ".subject" in name.lower()
 
 

@@ -1,0 +1,1 @@
+"""Writes documents and their tags for catalogues, repositories, people and Annif."""

@@ -1,0 +1,77 @@
+"""What every writer is given."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from tagger.domain.documents import Record
+from tagger.domain.exporting import Notes, Preferences
+from tagger.domain.matching import Matcher
+from tagger.domain.reviews import Decision
+from tagger.domain.taxonomy import Taxonomy
+from tagger.formats.vocabularies.writing import concept_uri
+
+NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """A review, or automatic tags."""
+
+    decisions: list[Decision]  # one for each tag
+    author: str
+    time: datetime
+    automatic: bool
+    model_version: int | None
+
+
+@dataclass(frozen=True)
+class Item:
+    record: Record  # with its source, if the format gives that back
+    file_name: str  # empty if it came as a record
+    assignment: Assignment | None
+
+    @property
+    def tags(self) -> list[str]:
+        return [each.concept for each in self.assignment.decisions] if self.assignment else []
+
+    @property
+    def is_automatic(self) -> bool:
+        return bool(self.assignment and self.assignment.automatic)
+
+
+@dataclass(frozen=True)
+class Job:
+    items: Callable[[], Iterator[Item]]
+    count: int
+    taxonomy: Taxonomy
+    taxonomy_name: str
+    preferences: Preferences
+    automatic: bool  # whether automatic tags were asked for
+    notes: Notes
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return Matcher(self.taxonomy, self.taxonomy_name)
+
+    def uri(self, id_: str) -> str:
+        return concept_uri(self.taxonomy_name, id_)
+
+    def code(self, id_: str) -> str:
+        return self.taxonomy.everything[id_].notation or id_
+
+    def label(self, id_: str, language: str = "") -> str:
+        concept, code = self.taxonomy.everything[id_], self.preferences.label_language or language
+        return (code and concept.labels.get(code)) or concept.label
+
+    def path(self, id_: str, language: str = "") -> str:
+        steps = self.taxonomy.path(id_) if id_ in self.taxonomy.concepts else [id_]
+        return " > ".join(self.label(step, language) for step in steps)
+
+    def live_tags(self, item: Item) -> list[str]:
+        live = [tag for tag in item.tags if tag in self.taxonomy.concepts]
+        if len(live) < len(item.tags):
+            self.notes.add("Retired concepts were left out.", item.record.id)
+        return live

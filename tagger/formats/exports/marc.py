@@ -1,0 +1,94 @@
+"""Writes MARC records, binary and as XML."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from xml.etree import ElementTree
+
+import pymarc
+
+from tagger.formats.exports.job import NOT_IN_XML, Job
+from tagger.formats.exports.marc_stubs import LEADER, stub
+from tagger.formats.exports.marc_subjects import Subjects
+
+MAX_FIELD_BYTES, MAX_RECORD_BYTES = 9_999, 99_999
+_NOT_IN_BINARY = re.compile("[\x1d-\x1f\ud800-\udfff]")
+_SOUND_LEADER = re.compile("[ -~]{6}[a-z][ -~]{17}")
+
+
+def write_binary(job: Job) -> Iterator[bytes]:
+    for id_, record in _records(job, _NOT_IN_BINARY):
+        written = record.as_marc()  # type: ignore[no-untyped-call,unused-ignore]
+        if not all(map(_fits_directory, record.fields)):
+            problem = "Left out, as binary MARC cannot hold their tags or subfield codes."
+        elif len(written) > MAX_FIELD_BYTES and not _is_within_limits(record, written):
+            problem = "Left out, as binary MARC holds 9,999 bytes a field and 99,999 a record."
+        else:
+            job.notes.written += 1
+            yield written
+            continue
+        job.notes.add(f"{problem} Export these as MARCXML.", id_)
+
+
+def write_xml(job: Job) -> Iterator[bytes]:
+    yield b'<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield f'<collection xmlns="{pymarc.MARC_XML_NS}">\n'.encode()
+    for _, record in _records(job, NOT_IN_XML):
+        node = pymarc.record_to_xml_node(record)  # type: ignore[no-untyped-call]
+        # A parser would read a bare carriage return as a line feed.
+        text = ElementTree.tostring(node, encoding="unicode").replace("\r", "&#13;")
+        job.notes.written += 1
+        yield NOT_IN_XML.sub(" ", text).encode() + b"\n"
+    yield b"</collection>\n"
+
+
+def _records(job: Job, forbidden: re.Pattern[str]) -> Iterator[tuple[str, pymarc.Record]]:
+    subjects = Subjects(job)
+    for item in job.items():
+        source = item.record.source
+        record = _restored(source.content) if source else stub(job, item)
+        subjects.update(record, item)
+        if sum(_replace(forbidden, field) for field in record.fields):
+            message = "Control characters that this format forbids were replaced by spaces."
+            job.notes.add(message, item.record.id)
+        yield item.record.id, record
+
+
+def _restored(stored: Any) -> pymarc.Record:
+    leader = stored["leader"] if _SOUND_LEADER.fullmatch(stored["leader"]) else LEADER
+    record = pymarc.Record()
+    # All but these positions, which describe the file's own structure, stay.
+    record.leader = pymarc.Leader(f"{leader[:9]}a22{leader[12:20]}450{leader[23]}")
+    for entry in stored["fields"]:
+        ((tag, content),) = entry.items()
+        field = pymarc.Field(tag)
+        field.control_field = not isinstance(content, dict)  # also Aleph's FMT and the like
+        if field.control_field:
+            field.data = content or ""
+        else:
+            field.indicators = pymarc.Indicators(content["ind1"] or " ", content["ind2"] or " ")
+            pairs = (pair for each in content["subfields"] for pair in each.items())
+            field.subfields = [pymarc.Subfield(*pair) for pair in pairs]
+        record.fields.append(field)
+    return record
+
+
+def _replace(forbidden: re.Pattern[str], field: pymarc.Field) -> bool:
+    if not forbidden.search(field.data or "".join(each.value for each in field.subfields)):
+        return False
+    field.data = field.data and forbidden.sub(" ", field.data)
+    field.subfields = [
+        each._replace(value=forbidden.sub(" ", each.value)) for each in field.subfields
+    ]
+    return True
+
+
+def _fits_directory(field: pymarc.Field) -> bool:
+    signs = [*(field.indicators or ()), *(each.code for each in field.subfields)]
+    joined = field.tag + "".join(signs)
+    return len(field.tag) == 3 and len(joined) == 3 + len(signs) and joined.isascii()
+
+
+def _is_within_limits(record: pymarc.Record, written: bytes) -> bool:
+    longest = max(len(field.as_marc("utf-8")) for field in record.fields)
+    return len(written) <= MAX_RECORD_BYTES and longest <= MAX_FIELD_BYTES

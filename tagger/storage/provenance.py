@@ -1,0 +1,45 @@
+"""How and when documents got their tags, for many at once."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from tagger.domain.reviews import Decision, Source
+from tagger.storage.key_lists import among, fetch_keys
+from tagger.storage.schema.documents import batches, documents, texts
+from tagger.storage.schema.reviews import decisions, proposals, reviews
+from tagger.storage.schema.taggings import taggings
+
+
+def kept_decisions(connection: sa.Connection, pks: Collection[int]) -> dict[int, list[Decision]]:
+    """By review, as they were made."""
+    kept = among(decisions.c.review_pk, pks) & (decisions.c.source != Source.REJECTED)
+    found: dict[int, list[Decision]] = {}
+    for row in connection.execute(decisions.select().where(kept)):
+        decision = Decision(row.concept, Source(row.source), row.confidence)
+        found.setdefault(row.review_pk, []).append(decision)
+    return found
+
+
+def model_versions(connection: sa.Connection, pks: Collection[int]) -> dict[int, int]:
+    """By review, of the proposal that it answered."""
+    query = sa.select(reviews.c.pk, proposals.c.model_version).where(among(reviews.c.pk, pks))
+    return dict(connection.execute(query.where(proposals.c.pk == reviews.c.proposal_pk)).all())
+
+
+def tagged_since(connection: sa.Connection, taxonomy_pk: int, time: datetime) -> list[int]:
+    standing = reviews.c.pk == sa.func.coalesce(taggings.c.review_pk, taggings.c.automatic_pk)
+    query = sa.select(taggings.c.document_pk).where(taggings.c.taxonomy_pk == taxonomy_pk)
+    return fetch_keys(connection, query.where(standing, reviews.c.created >= time))
+
+
+def in_batch(connection: sa.Connection, name_or_number: str) -> list[int]:
+    named = (batches.c.name == name_or_number) | (sa.cast(batches.c.pk, sa.Text) == name_or_number)
+    return fetch_keys(connection, sa.select(documents.c.pk).join(batches).where(named))
+
+
+def bodies(connection: sa.Connection, keys: Collection[int], characters: int) -> dict[int, str]:
+    """Of those texts that are no longer than this, so that a batch of them stays small."""
+    short = among(texts.c.document_pk, keys) & (sa.func.length(texts.c.body) <= characters)
+    return dict(connection.execute(sa.select(texts.c.document_pk, texts.c.body).where(short)).all())
