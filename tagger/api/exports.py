@@ -98,7 +98,7 @@ def export_routes(home: Home) -> APIRouter:
         """Streams the documents with these keys, such as "3 7-12", whatever their status."""
         return download(asked, selected_keys(documents))
 
-    @router.get("/export-reports/{token}")
+    @router.get("/export-reports/{token}", responses={200: {"content": {"application/json": {}}}})
     def export_report(request: Request, token: str) -> ExportReport:
         """Whether one of your recent exports ended well, and what it left out."""
         if report := reports.get((request.state.user.name, token)):

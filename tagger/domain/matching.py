@@ -179,10 +179,10 @@ class Matcher:
 
     def _by_minted(self, taxonomy_name: str, id_: str, text: str) -> set[str]:
         """Two taxonomies can share ids, so under another name the wording must agree too."""
-        concept = self._taxonomy.everything.get(id_)
-        wordings = [*concept.names, concept.notation or id_] if concept else []
-        is_ours = taxonomy_name == self._name or _key(text) in map(_key, wordings)
-        return {id_} if concept and is_ours else set()
+        if (concept := self._taxonomy.everything.get(id_)) is None:
+            return set()
+        is_ours = taxonomy_name == self._name or text == (concept.notation or id_)
+        return {id_} if is_ours or _key(text) in map(_key, concept.names) else set()
 
     def _by_id(self, text: str) -> set[str]:
         found = self._find(_address, text.strip("<>"), "id", lambda concept: [concept.id])

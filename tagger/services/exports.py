@@ -16,7 +16,7 @@ from tagger.services.export_items import export_items
 from tagger.services.exported import tagged_keys as tagged_keys
 from tagger.services.home import Home
 from tagger.services.label_studio_tasks import label_studio_tasks as label_studio_tasks
-from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
+from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies, load_taxonomy
 
 CHUNK_BYTES, CHUNK_PIECES = 2**16, 1000
 # No format's reader accepts this, whereas rows or records that simply stop would look complete.
@@ -92,7 +92,8 @@ def start_export(
         documents = chosen_keys(home, entry, documents or Choice(), automatic, notes)
     items = partial(export_items, home, entry, taxonomy, documents, chosen.source, automatic)
     preferences = preferences_of(home, entry)
-    job = Job(items, len(documents), taxonomy, entry.name, preferences, automatic, notes)
+    others = {each.name for each in list_taxonomies(home) if each.pk != entry.pk}
+    job = Job(items, len(documents), taxonomy, entry.name, others, preferences, automatic, notes)
     pieces = chosen.writer(job) if chosen.writer else _tasks(home, entry, documents, notes)
     return Export(chosen, _chunked(pieces), notes)
 

@@ -63,11 +63,13 @@ def test_finding_selecting_and_erasing_documents(page, home, entry, add_records)
         shows("58 selected")
         button(page, "Export").click()
         dialog.get_by_role("combobox").select_option("jsonl")
+        dialog.get_by_label("Add automatic tags").check()
         with page.expect_download() as download:
             button(page, "Download").click()
         lines = list(map(json.loads, download.value.path().read_text().splitlines()))
         assert [line["id"] for line in lines[:2]] == ["r0-0", "r0-4"]
         assert (len(lines), lines[-1]["automatic_labels"]) == (58, ["astronomy"])
+        shows("Exported 58 documents.")
 
         button(page, "Withdraw").click()
         button(page, "Withdraw tags").click()

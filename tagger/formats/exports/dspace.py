@@ -82,9 +82,10 @@ def _column(job: Job) -> str:
         ours = matched[column] >= OWN_SCHEME_SHARE * values[column] > 0
         return bool(_PLAIN.fullmatch(column)) or (ours and is_dspace_subject(column))
 
-    def rank(column: str) -> tuple[int, bool, int, int]:
+    def rank(column: str) -> tuple[int, bool, int, int, bool]:
         in_language = _language(column) == (job.preferences.label_language or None)
-        return known[column], in_language, matched[column], values[column]
+        as_shown = _language(column) in ("", "en")
+        return known[column], in_language, matched[column], values[column], as_shown
 
     return max(filter(suits, known), key=rank, default="dc.subject")
 

@@ -48,6 +48,7 @@ class Job:
     count: int
     taxonomy: Taxonomy
     taxonomy_name: str
+    other_taxonomies: set[str]  # their names
     preferences: Preferences
     automatic: bool  # whether automatic tags were asked for
     notes: Notes

@@ -7,6 +7,7 @@ import pymarc
 
 from tagger.domain.exporting import is_classification
 from tagger.domain.reviews import Decision, Source
+from tagger.domain.subjects import Subject, minted_parts
 from tagger.formats.catalogues.marc_fields import UNIMARC, dialect_of, subjects_of
 from tagger.formats.catalogues.marc_provenance import (
     AUTOMATIC,
@@ -60,7 +61,8 @@ class Subjects:
                 dropped.add(id(field))
                 # A catalogue may have added subdivisions, or a link to its authority file.
                 edited[concepts[0]] = [s for s in field.subfields if s[0] not in _OWN_SUBFIELDS]
-                imported |= {concepts[0]: note for note in ours if not is_unread(note)}
+                if not is_unread(ours[0]):
+                    imported[concepts[0]] = ours[0]
             elif any(is_unread(note) for note in notes if not is_ours(note)):
                 unconfirmed |= dict.fromkeys(concepts, min(link_numbers(field)))
             else:
@@ -95,9 +97,14 @@ class Subjects:
                 continue
             notes = provenance.of(field)
             own = bool(notes) and all(map(is_ours, notes))
-            subjects = subjects_of(field, dialect, own=own)
+            subjects = filter(self._may_be_ours, subjects_of(field, dialect, own=own))
             if concepts := list(filter(None, map(self._job.matcher.concept, subjects))):
                 yield field, concepts, notes, own
+
+    def _may_be_ours(self, subject: Subject) -> bool:
+        """Two of a home's classifications can share a code."""
+        minted = filter(None, map(minted_parts, subject.ids))
+        return not any(name in self._job.other_taxonomies for name, _ in minted)
 
     def _subject(self, id_: str, link: str, added: list[tuple[str, str]]) -> pymarc.Field:
         """Without a link, it is for UNIMARC."""
