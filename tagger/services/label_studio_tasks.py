@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tagger.domain.documents import KEPT, Text
+from tagger.domain.suggestions import offered
 from tagger.domain.taxonomy import Taxonomy
 from tagger.formats.label_studio import tasks
 from tagger.formats.label_studio.tree import Json
 from tagger.services.home import Home
 from tagger.services.library import LOADED_AT_ONCE
-from tagger.services.standing import Origin, standings
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import browsing, documents, proposals, reviews
+from tagger.storage import browsing, label_studio, reviews
 from tagger.storage.database import Connection
 from tagger.storage.taggings import Tagging
 
@@ -28,27 +28,33 @@ def outgoing(
 ) -> list[Outgoing]:
     """Only a review is an annotation. Documents in the bin are passed over."""
     found = [each for each in found if each.document.state in KEPT]
-    current = reviews.by_pk(connection, [each.review_pk for each in found])
+    settled = reviews.by_pk(connection, [each.review_pk or each.automatic_pk for each in found])
+    tags = [None if t.is_blind else settled.get(t.review_pk or t.automatic_pk) for t in found]
+    # Tags go with the proposal that they answered. A blind review must see none.
+    shown = [
+        given.proposal_pk if given else None if tagging.is_blind else tagging.proposal_pk
+        for tagging, given in zip(found, tags, strict=True)
+    ]
+    proposals = label_studio.bare_proposals(connection, shown)
+    bodies = label_studio.bodies(connection, [each.document.pk for each in found])
     made = []
-    for tagging, standing in zip(found, standings(connection, taxonomy, found), strict=True):
-        document, review = tagging.document, current.get(tagging.review_pk)
-        proposal = standing.proposal_pk and proposals.find(connection, standing.proposal_pk)
-        text = documents.text(connection, document)
-        title = text.title or document.name
+    for tagging, given, proposal_pk in zip(found, tags, shown, strict=True):
+        document, review = tagging.document, given if tagging.review_pk else None
+        labels = taxonomy.most_specific(given.labels) if given else None
+        version, stored = proposals.get(proposal_pk, (None, []))
+        suggestions, title = offered(taxonomy, stored), document.title or document.name
         task = tasks.task(
             document.id,
-            Text(title, text.body or title),
-            tasks.confidences(taxonomy, proposal.suggestions) if proposal else "",
+            Text(title, bodies.get(document.pk) or title),
+            tasks.confidences(taxonomy, suggestions),
             review.author if review else "",
             tagging.review_pk,
         )
         if review:
-            task["annotations"] = [tasks.annotation(taxonomy, standing.tags, review.pk)]
-        if proposal:
-            automatic = standing.tags if standing.origin is Origin.AUTOMATIC else None
-            task["predictions"] = [
-                tasks.prediction(taxonomy, proposal.suggestions, proposal.model_version, automatic)
-            ]
+            task["annotations"] = [tasks.annotation(taxonomy, labels or (), review.pk)]
+        if version is not None:
+            automatic = None if review else labels
+            task["predictions"] = [tasks.prediction(taxonomy, suggestions, version, automatic)]
         made.append(Outgoing(tagging, review, task))
     return made
 

@@ -1,11 +1,15 @@
-"""The projects that a taxonomy has in Label Studio, and the hashes of the keys to its tree."""
+"""A taxonomy's projects in Label Studio, the keys to its tree, and what tasks are made from."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
 import sqlalchemy as sa
 
+from tagger.domain.suggestions import Suggestion
+from tagger.storage.schema.documents import texts
 from tagger.storage.schema.label_studio import studio_projects, tree_keys
+from tagger.storage.schema.reviews import proposals
 from tagger.storage.schema.taxonomies import concept_edits
 
 
@@ -62,6 +66,25 @@ def remove_keys(connection: sa.Connection, taxonomy_pk: int, hash_: str | None =
     """By default, all that the taxonomy has."""
     delete = tree_keys.delete().filter_by(taxonomy_pk=taxonomy_pk)
     return connection.execute(delete.filter_by(hash=hash_) if hash_ else delete).rowcount
+
+
+def bodies(connection: sa.Connection, document_pks: Collection[int]) -> dict[int, str]:
+    query = sa.select(texts.c.document_pk, texts.c.body)
+    return dict(connection.execute(query.where(texts.c.document_pk.in_(document_pks))).all())
+
+
+def bare_proposals(
+    connection: sa.Connection, pks: Collection[int | None]
+) -> dict[int | None, tuple[int, list[Suggestion]]]:
+    """Each one's model version and suggestions, without the evidence."""
+    query = sa.select(proposals.c.pk, proposals.c.model_version, proposals.c.suggestions)
+    return {
+        pk: (
+            version,
+            [Suggestion(s["id"], s["label"], s["confidence"], s["selected"]) for s in all_],
+        )
+        for pk, version, all_ in connection.execute(query.where(proposals.c.pk.in_(pks)))
+    }
 
 
 def revision_times(connection: sa.Connection, taxonomy_pk: int) -> dict[int, datetime]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tagger.domain.documents import PAGE_BREAK, Text
-from tagger.domain.suggestions import Suggestion, offered
+from tagger.domain.suggestions import Suggestion
 from tagger.domain.taxonomy import Taxonomy
 from tagger.formats.label_studio.tree import Json
 
@@ -52,8 +52,8 @@ def prediction(
     model_version: int,
     automatic: Sequence[str] | None = None,
 ) -> Json:
-    """The automatic tags, or else the ticks."""
-    ticked = {each.id: each.confidence for each in offered(taxonomy, suggestions) if each.selected}
+    """The automatic tags, or else the ticks. The suggestions are in today's taxonomy."""
+    ticked = {each.id: each.confidence for each in suggestions if each.selected}
     proposed = taxonomy.most_specific(ticked) if automatic is None else automatic
     suffix = "" if automatic is None else "-automatic"
     return {
@@ -65,7 +65,7 @@ def prediction(
 
 def confidences(taxonomy: Taxonomy, suggestions: Sequence[Suggestion]) -> str:
     """For display, since a prediction has only one score."""
-    found = sorted(offered(taxonomy, suggestions), key=lambda each: -each.confidence)
+    found = sorted(suggestions, key=lambda each: -each.confidence)
     implied = taxonomy.ancestors(each.id for each in found if each.selected)
     ticked = [each for each in found if each.selected and each.id not in implied]
     others = [each for each in found if not each.selected and each.confidence >= WORTH_SHOWING]

@@ -7,11 +7,9 @@ from tagger.formats.label_studio.reading import Annotation, Task
 from tagger.formats.label_studio.tasks import OURS, checksum, digest, shown_text
 from tagger.formats.label_studio.tree import Json
 from tagger.services.label_studio_tasks import Outgoing
-from tagger.storage import history, reviews
+from tagger.storage import documents, reviews
 from tagger.storage.database import Connection
 from tagger.storage.reviews import Review
-
-_WHOLE = 2**30  # characters
 
 
 @dataclass
@@ -66,9 +64,9 @@ def has_news(annotation: Annotation, pulled: dict[str | None, Review]) -> bool:
 def _earlier(connection: Connection, here: Outgoing, name: str) -> Collection[str]:
     """What release 0.4.0 may have sent in a field, since it kept no record."""
     document = here.tagging.document
-    events = history.events(connection, here.tagging.taxonomy_pk, document.pk, _WHOLE)
-    values = (each.earlier_text if name == "text" else each.earlier_title for each in events)
-    return {"", document.name, *(shown_text(each) for each in values if each)}
+    editions = documents.editions(connection, document)
+    bodies = (shown_text(each.body) for each in editions if name == "text")
+    return {"", document.name, *(each.title for each in editions), *bodies}
 
 
 def _change_predictions(made: Changes, here: Outgoing, there: Task) -> None:
