@@ -1,5 +1,6 @@
 """export."""
 
+import sys
 from datetime import datetime
 from pathlib import Path
 
@@ -61,7 +62,7 @@ def export(
     from tagger.services.taxonomies import find_taxonomy
 
     is_packed = find_format(format_name).file_name.endswith((".xlsx", ".zip"))
-    if is_packed and output is None and click.get_binary_stream("stdout").isatty():
+    if is_packed and output is None and sys.stdout.isatty():
         raise InputError(f"A terminal cannot show {format_name}. Give --output FILE.")
     if format_name == "annif" and output and output.suffix.lower() == ".jsonl":
         format_name = "annif-jsonl"  # Annif goes by a file's name

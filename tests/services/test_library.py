@@ -187,8 +187,8 @@ def test_automatic_tags_are_exported_as_machine_made(home, entry, stocked, add_r
     }
     selection = keys(home, "automatic", "proposed", "blind", "binned")
     automatic, proposed, blind = exported(home, "label-studio", selection)
-    assert automatic.keys() == proposed.keys() == {"data", "predictions"}
-    assert blind.keys() == {"data"}
+    assert automatic.keys() == proposed.keys() == {"data", "meta", "predictions"}
+    assert blind.keys() == {"data", "meta"}
     (prediction,) = automatic["predictions"]
     assert prediction["model_version"] == "tagger-0-automatic"
     assert prediction["result"][0]["value"]["taxonomy"] == [["science", "astronomy"]]
