@@ -6,6 +6,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 import pymarc
+from pymarc.marcxml import MARC_XML_NS
 
 from tagger.formats.exports.job import NOT_IN_XML, Job
 from tagger.formats.exports.marc_stubs import LEADER, stub
@@ -18,7 +19,7 @@ _SOUND_LEADER = re.compile("[ -~]{6}[a-z][ -~]{17}")
 
 def write_binary(job: Job) -> Iterator[bytes]:
     for id_, record in _records(job, _NOT_IN_BINARY):
-        written = record.as_marc()  # type: ignore[no-untyped-call,unused-ignore]
+        written = record.as_marc()
         if not all(map(_fits_directory, record.fields)):
             problem = "Left out, as binary MARC cannot hold their tags or subfield codes."
         elif len(written) > MAX_FIELD_BYTES and not _is_within_limits(record, written):
@@ -32,7 +33,7 @@ def write_binary(job: Job) -> Iterator[bytes]:
 
 def write_xml(job: Job) -> Iterator[bytes]:
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n'
-    yield f'<collection xmlns="{pymarc.MARC_XML_NS}">\n'.encode()
+    yield f'<collection xmlns="{MARC_XML_NS}">\n'.encode()
     for _, record in _records(job, NOT_IN_XML):
         node = pymarc.record_to_xml_node(record)  # type: ignore[no-untyped-call]
         # A parser would read a bare carriage return as a line feed.

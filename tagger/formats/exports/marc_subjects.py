@@ -48,7 +48,7 @@ class Subjects:
     def update(self, record: pymarc.Record, item: Item) -> None:
         assignment, unimarc = item.assignment, dialect_of(record) is UNIMARC
         decisions = {each.concept: each for each in assignment.decisions} if assignment else {}
-        provenance, settled, dropped = Provenance(record), set(), set()
+        provenance, settled, dropped = Provenance(record), set[str](), set[int]()
         imported: dict[str, pymarc.Field] = {}  # Tagger's notes that say more than "imported"
         edited: dict[str, list[tuple[str, str]]] = {}
         unconfirmed: dict[str, str] = {}  # another machine's subjects, with their link numbers

@@ -25,8 +25,8 @@ _REST = {STATUS: 13, TAGGED_BY: 16, "tagged at (UTC)": 19, "language": 11, "file
 
 
 def csv_line(cells: list[str], *, quote_all: bool = False) -> bytes:
-    quoting = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
-    csv.writer(text := io.StringIO(), quoting=quoting).writerow(cells)  # type: ignore[arg-type,unused-ignore]
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerow(cells)
     return text.getvalue().encode()
 
 
