@@ -13,6 +13,8 @@ from tagger.services.label_studio.configuring import offered_tree_address, reach
 from tagger.services.label_studio.trees import count_tree_keys, revoke_tree_keys
 from tagger.ui.visit import Visit, errors_shown, plain, rerun_with
 
+_TOKEN, _PRESSED = "studio-token", "studio-pressed"
+
 
 def draw(visit: Visit) -> None:
     st.subheader("Label Studio", anchor=False)
@@ -40,6 +42,9 @@ def _form(visit: Visit) -> None:
     fixed = bool(visit.home.settings.label_studio_url)
     own = urljoin(st.context.url or "", "/").rstrip("/")
     tree_address = offered_tree_address(visit.home, visit.user, visit.entry, own)
+    pushed, pulled = st.session_state.pop(_PRESSED, (False, False))
+    if pushed or pulled:
+        st.session_state[_TOKEN] = ""
     with st.form("label-studio", border=False, enter_to_submit=False):
         url = st.text_input(
             "Address",
@@ -50,6 +55,7 @@ def _form(visit: Visit) -> None:
         )
         key = st.text_input(
             "Access token",
+            key=_TOKEN,
             type="password",
             autocomplete="off",
             placeholder="Saved" if server else "From Account & Settings in Label Studio",
@@ -65,12 +71,14 @@ def _form(visit: Visit) -> None:
             )
         reviewed_only = st.checkbox("Push only reviewed documents")
         with st.container(horizontal=True):
-            pushed = st.form_submit_button("Push", type="primary")
-            pulled = st.form_submit_button("Pull")
+            pushed |= st.form_submit_button("Push", type="primary")
+            pulled |= st.form_submit_button("Pull")
     if not (pushed or pulled):
         return
-    if server is None or key or url.strip().rstrip("/") != server.url:
-        server = label_studio.save_server(visit.home, visit.user, url, key)
+    server = label_studio.save_server(visit.home, visit.user, url, key)
+    if key:  # once saved, it leaves the page, which takes another run
+        st.session_state[_PRESSED] = pushed, pulled
+        st.rerun()
     if tree_address == own and not reaches_annotators(own, server.url):
         tree_address = None  # it was only a guess
     if pushed:

@@ -158,7 +158,7 @@ def connected(server: Server) -> Iterator[Studio]:
         problem = stranger
     except ApiError as error:
         status = refusal_status(error)
-        if status and (recognised or status in (401, 403)):
+        if status and (recognised or (status in (401, 403) and "detail" in error.body)):
             detail = str(error.body.get("validation_errors") or error.body.get("detail"))
             refused = "the token" if status == 401 else f"the request ({status})"
             problem = f"Label Studio refused {refused}: {detail.replace(server.key, '…')[:300]}"

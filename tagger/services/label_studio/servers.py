@@ -26,10 +26,14 @@ def checked_address(typed: str, owner: str, example: str) -> str:
     return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}"
 
 
+def _base_address(typed: str) -> str:
+    """People copy the address from their browser, with the page that they are on."""
+    url = checked_address(typed, "Label Studio", "http://localhost:8080")
+    return re.sub(r"(?<!/)/(projects(/\d.*)?|organization|user/(account|login).*)$", "", url)
+
+
 def _checked(url: str, key: str) -> Server:
-    url = checked_address(url, "Label Studio", "http://localhost:8080")
-    # People copy the address from their browser, with the page that they are on.
-    url, key = re.sub(r"(?<!/)/(projects(/\d.*)?|user/(account|login).*)$", "", url), key.strip()
+    url, key = _base_address(url), key.strip()
     if not (key and key.isascii() and key.isprintable()):
         raise InputError("Give the token from Label Studio's Account & Settings page.")
     return Server(url, key)
@@ -47,8 +51,13 @@ def known_server(home: Home, actor: User) -> Server | None:
 
 
 def save_server(home: Home, actor: User, url: str, key: str) -> Server:
-    """Saves the address and token, in an owner-only file, once the server has accepted them."""
-    actor.require_admin()
+    """Saves the address and token, in an owner-only file, once the server has accepted them.
+
+    Without a token, the known one stays if the address is the same.
+    """
+    known = known_server(home, actor)
+    if known and not key and _base_address(url) == known.url:
+        return known
     server = _checked(url, key)
     with connected(server):
         write_whole(home.folder / _SAVED, json.dumps(asdict(server)).encode())
