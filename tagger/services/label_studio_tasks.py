@@ -45,6 +45,7 @@ def outgoing(
         suggestions, title = offered(taxonomy, stored), document.title or document.name
         task = tasks.task(
             document.id,
+            document.pk,
             Text(title, bodies.get(document.pk) or title),
             tasks.confidences(taxonomy, suggestions),
             review.author if review else "",

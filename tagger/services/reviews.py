@@ -9,7 +9,7 @@ from tagger.domain.reviews import Decision, Source, decide
 from tagger.domain.suggestions import offered
 from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import ConflictError, InputError, NotFoundError, TooLargeError
-from tagger.services.disputes import dissent, open_disputes
+from tagger.services.disputes import dissent, open_disputes, weigh
 from tagger.services.home import Home
 from tagger.services.rescoring import rescore_after_reviews
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
@@ -151,5 +151,8 @@ def import_review(
     if current and (current.annotation or not current.imported):
         taggings.update(connection, tagging, dispute_pk=pk)
         return ImportOutcome.DISPUTED
-    taggings.update(connection, tagging, review_pk=pk, stale=0)
+    if current or tagging.dispute_pk:  # Label Studio's annotators may differ from it, or now agree
+        weigh(connection, taxonomy, tagging, pk)
+    else:
+        taggings.update(connection, tagging, review_pk=pk, stale=0)
     return ImportOutcome.STORED

@@ -28,12 +28,21 @@ class Link:
     unanswered_since: float = 0  # of a request that the server may still be working on
     size_when_done: int = 0  # the project's tasks and predictions, once that has finished
 
+    def is_same(self, other: "Link") -> bool:
+        return (self.id, self.created) == (other.id, other.created)
+
 
 def links(connection: sa.Connection, taxonomy_pk: int) -> list[Link]:
     """The newest first."""
     query = studio_projects.select().filter_by(taxonomy_pk=taxonomy_pk)
     rows = connection.execute(query.order_by(studio_projects.c.pk.desc()))
     return [Link(**row.state | {"pk": row.pk}) for row in rows]
+
+
+def linked_elsewhere(connection: sa.Connection, taxonomy_pk: int, link: Link) -> bool:
+    """Whether that is another taxonomy's project."""
+    query = sa.select(studio_projects.c.state).where(studio_projects.c.taxonomy_pk != taxonomy_pk)
+    return any(link.is_same(Link(**state)) for state in connection.scalars(query))
 
 
 def save_link(connection: sa.Connection, taxonomy_pk: int, link: Link) -> None:
@@ -98,5 +107,6 @@ def edited_concepts(
 ) -> set[str]:
     query = sa.select(concept_edits.c.concept).filter_by(taxonomy_pk=taxonomy_pk)
     if moved_only:  # the log holds only sentences
-        query = query.where(concept_edits.c.summary.like("%Now %; it was %"))
+        summary = concept_edits.c.summary
+        query = query.where(summary.like("%Now %; it was %") | summary.like("%Reinstated %"))
     return set(connection.scalars(query))

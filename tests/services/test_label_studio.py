@@ -21,12 +21,11 @@ from tagger.errors import TaggerError
 from tagger.formats.label_studio import labelling_config
 from tagger.formats.label_studio.tasks import digest
 from tagger.resources import MIGRATIONS
-from tagger.services import bulk, reviews
+from tagger.services import bin, bulk, reviews
 from tagger.services.corrections import correct_text
 from tagger.services.label_studio import (
     Server,
     batches,
-    client,
     known_server,
     projects,
     save_server,
@@ -67,6 +66,13 @@ def pull(home, entry, label_studio):
 @pytest.fixture
 def pushed(push, label_studio):
     return lambda **options: Remote(label_studio, push(**options).project_url)
+
+
+@pytest.fixture
+def arriving(monkeypatch):
+    """Makes a progress callback that lets a held request through once the push awaits it."""
+    monkeypatch.setattr(projects, "PAUSE_SECONDS", 0.01)
+    return lambda held: lambda stage, *_: stage.startswith("Waiting") and held and held.pop()()
 
 
 def counts(report):
@@ -114,7 +120,12 @@ def test_pushing_again_duplicates_and_overwrites_nothing(home, add_records, push
     review(home, "open")
     correct_text(home, OPERATOR, "r0-4", 0, "Ours", SHIPS)
 
-    assert counts(push()) == (1, 2, 1, 3)
+    # Changing an annotation would delete the draft of someone who is editing it.
+    review(home, "r0-2", "arts")
+    drafts = f"/tasks/{there.task_id('r0-2')}/annotations/{there.first_annotation('r0-2')}/drafts"
+    draft = there.call("POST", drafts, {"result": ticks("local")})["id"]
+
+    assert counts(push()) == (1, 2, 0, 4)
     assert there.answers() == {
         "r0-0": [["science/botany", "arts/dance"]],
         "r0-1": [["arts"]],
@@ -129,7 +140,8 @@ def test_pushing_again_duplicates_and_overwrites_nothing(home, add_records, push
     assert (data["title"], data["text"], data["x"]) == ("Theirs", SHIPS, 1)
     config = there.project()["label_config"]
     assert "Dance &amp; &lt;mime&gt;" in config and theirs in config
-    assert counts(push()) == (0, 0, 3, 3)
+    there.call("DELETE", f"/drafts/{draft}/")
+    assert counts(push()) == (0, 1, 2, 3)
 
     there.project(label_config=(config := config.replace('"Botany"', '"Plants"')))
     release(home, TAXONOMY + b"dance\tarts\tDance\n")
@@ -174,7 +186,7 @@ def test_annotations_become_reviews_unless_people_disagree(home, add_records, pu
     for author, path in (ANA, "arts"), (BEN, "science"), (CHO, "local"):
         there.annotate("split", ticks(path), author)
     there.annotate("skipped", ticks("arts"), ANA, was_cancelled=True)
-    there.call("POST", f"/tasks/{there.task('skipped')['id']}/drafts", {"result": ticks("arts")})
+    there.call("POST", f"/tasks/{there.task_id('skipped')}/drafts", {"result": ticks("arts")})
     there.annotate("late", ticks("arts"), BEN)
     review(home, "late", "botany")
     for id_ in ("r0-0", "mine"):
@@ -213,6 +225,32 @@ def test_annotations_become_reviews_unless_people_disagree(home, add_records, pu
     assert (pull().stored, counts(push())) == (0, (0, 0, 9, 0))
     assert count_documents(home, find_taxonomy(home)).to_review == 1
 
+    # The catalogue changes its mind, away from the annotator and back.
+    for label, against in ("music", [("botany",)]), ("botany", []):
+        add_records([records(2)[1] | {"labels": [label]}])
+        assert standing(home, "r0-1") == ((label,), against)
+
+
+def test_a_task_stands_for_one_text_in_one_taxonomy(
+    home, add_records, label_studio, push, pull, pushed
+):
+    add_records(unreviewed("reused", "back", "gone"))
+    there = pushed()
+    for id_ in ("reused", "back", "gone"):
+        there.annotate(id_, ticks("science"))
+    bin.erase(home, OPERATOR, bin.move_to_bin(home, [1, 2, 3]))
+    add_records([{"id": "reused", "text": SHIPS}, *unreviewed("back")])
+
+    assert [push().created for _ in range(2)] == [1, 0]
+    texts = [task["data"]["text"] for task in there.listed() if task["data"]["doc_id"] == "reused"]
+    assert texts == [f"{STARS} (reused)", SHIPS]
+    assert pull().strangers == 2
+    assert (view(home, "reused").review, editing.labels(home, "back")) == (None, ("science",))
+
+    import_taxonomy(home, OPERATOR, "forms.tsv", b"id\tlabel\nmap\tMap\n", "forms")
+    with pytest.raises(TaggerError, match="belongs to another taxonomy"):
+        push_to(home, OPERATOR, find_taxonomy(home, "forms"), label_studio, project_id=there.id)
+
 
 def test_invalid_annotations_are_reported_and_not_stored(run, home, add_records, pushed, variables):
     flat = ticks()
@@ -240,10 +278,12 @@ def test_annotations_outlive_changes_to_the_tree(home, add_records, push, pull, 
     add_records([*records(2), *unreviewed("old", "new", "extended")])
     there = pushed()
     there.annotate("old", ticks("science/botany", "local/shelf-a"))
-    there.annotate("extended", ticks("arts"))
-    release(home, TAXONOMY.replace(b"botany\tscience", b"botany\tarts") + b"dance\tarts\tDance\n")
+    there.annotate("extended", ticks("arts", "arts/painting"))
+    later = TAXONOMY.replace(b"botany\tscience", b"botany\tarts") + b"dance\tarts\tDance\n"
+    release(home, later.replace(b"painting\tarts\tPainting\n", b""))
+    release(home, later.replace(b"painting\tarts", b"painting\tlocal"))
     editing.edit(home, Merge("shelf-a", "shelf-b"))
-    review(home, "extended", "dance")
+    review(home, "extended", "dance", "painting")
     push()
     time.sleep(1)  # the server tells the time in whole seconds
     there.annotate("new", ticks("arts/dance"))
@@ -251,7 +291,7 @@ def test_annotations_outlive_changes_to_the_tree(home, add_records, push, pull, 
     report = pull()
     assert (report.stored, report.invalid, report.disputed) == (3, [], set())
     old, new = view(home, "old").review, view(home, "new").review
-    assert (old.labels, old.revision, new.revision) == (("botany", "shelf-b"), 1, 3)
+    assert (old.labels, old.revision, new.revision) == (("botany", "shelf-b"), 1, 4)
     assert there.answers()["r0-1"] == [["arts/botany"]]
 
 
@@ -322,14 +362,11 @@ def test_a_project_of_release_0_4_goes_on(home, entry, add_records, label_studio
 
 @pytest.mark.parametrize("path", ["/api/projects/", "/import", "/import/predictions"])
 def test_a_request_that_outlasts_the_timeout_is_not_repeated(
-    home, entry, add_records, label_studio, push, path
+    home, entry, add_records, label_studio, push, arriving, path
 ):
     def slowly(request, forward):
         if request.method == "POST" and request.url.path.endswith(path):
-            # It reaches the server only once the next push is under way.
-            late = threading.Thread(target=lambda: again.wait(30) and (time.sleep(0.7), forward()))
-            late.start()
-            arriving.append(late)
+            held.append(forward)
             return httpx.Response(504, text="<h1>Gateway Timeout</h1>")
         return forward()
 
@@ -337,14 +374,13 @@ def test_a_request_that_outlasts_the_timeout_is_not_repeated(
     if "predictions" in path:
         push()
     propose(home, entry, "open", [ticked("music")])
-    again, arriving, there = threading.Event(), [], Remote(label_studio)
+    held, there = [], Remote(label_studio)
     before = there.call("GET", "/projects/")["count"] - ("predictions" in path)
     with proxy(label_studio.url, slowly) as url:
         with pytest.raises(TaggerError, match="Trying again duplicates nothing"):
             push(Server(url, label_studio.key))
-        again.set()
-        there = Remote(label_studio, push().project_url)
-        arriving[0].join()
+        there = Remote(label_studio, push(progress=arriving(held)).project_url)
+    assert not held
     assert there.call("GET", "/projects/")["count"] == before + 1
     sizes = [(len(task["annotations"]), len(task["predictions"])) for task in there.listed()]
     assert sorted(sizes) == [(0, 1), (1, 0), (1, 0)]
@@ -376,21 +412,27 @@ def test_an_import_that_ends_long_after_a_kill_leaves_no_twins(
     assert there.answers()["r0-2"] == [["arts/music"], ["local"]]
 
 
-def test_a_real_timeout_half_way(add_records, label_studio, push, monkeypatch):
+def test_a_real_timeout_half_way(add_records, label_studio, push, arriving, monkeypatch):
+    def impatient(http, url, **parts):
+        imports.append(url)
+        return post(http, url, **parts, timeout=0.2 if len(imports) == 2 else 60)
+
     def stall(request, forward):
-        imports.append(request.url.path.endswith("/import"))
-        if imports[-1] and sum(imports) == 2:
-            time.sleep(4)
+        if len(imports) == 2 and request.url.path.endswith("/import"):
+            held.append(forward)
+            failed.wait(30)
+            return None
         return forward()
 
     add_records(records(6))
-    imports = []
+    imports, held, failed, post = [], [], threading.Event(), httpx.Client.post
     monkeypatch.setattr(batches, "FIRST_TASKS", 1)
+    monkeypatch.setattr(httpx.Client, "post", impatient)
     with proxy(label_studio.url, stall) as url:
-        with monkeypatch.context() as patch, pytest.raises(TaggerError, match="ReadTimeout"):
-            patch.setattr(client, "TIMEOUT_SECONDS", 3)
+        with pytest.raises(TaggerError, match="ReadTimeout"):
             push(Server(url, label_studio.key))
-        report = push(Server(url, label_studio.key))
+        failed.set()
+        report = push(progress=arriving(held))
     assert counts(report) == (1, 0, 5, 0)
     assert len(Remote(label_studio, report.project_url).listed()) == 6
 
@@ -421,6 +463,7 @@ def test_only_working_settings_are_saved_and_no_secret_is_shown(home, label_stud
         proxy(label_studio.url, lambda request, _: reached.append(request)) as elsewhere,
         reply(307, headers={"location": f"{elsewhere}/api/token/refresh/"}) as redirecting,
         reply(200, json={"hello": 1}) as other_api,
+        reply(401, json={"error": 1}) as locked_api,
         reply(200, text="<html>") as other_site,
     ):
         attempts = [
@@ -431,7 +474,7 @@ def test_only_working_settings_are_saved_and_no_secret_is_shown(home, label_stud
             (redirecting, token, f"redirects to {elsewhere}, where the token was not sent"),
             *(
                 (url, key, "does not answer as Label Studio")
-                for url in (f"{label_studio.url}/nowhere", other_api, other_site)
+                for url in (f"{label_studio.url}/nowhere", other_api, locked_api, other_site)
                 for key in (label_studio.key, token)
             ),
         ]
@@ -443,6 +486,8 @@ def test_only_working_settings_are_saved_and_no_secret_is_shown(home, label_stud
     assert (reached, known_server(home, OPERATOR)) == ([], None)
     save_server(home, OPERATOR, f" {label_studio.url}/projects/3/data?tab=1", label_studio.key)
     assert known_server(home, OPERATOR) == label_studio
+    with pytest.raises(TaggerError, match="Give the token"):
+        save_server(home, OPERATOR, elsewhere, "")
 
 
 def test_annotating_in_the_editor_with_a_served_tree(home, entry, add_records, label_studio, push):
@@ -452,13 +497,13 @@ def test_annotating_in_the_editor_with_a_served_tree(home, entry, add_records, l
     propose(home, entry, "open", [ticked("astronomy")])
     assert "slow to open" in " ".join(push().warnings)
     with chromium_page() as page, at_the_desk(page, home, "/export", Role.ADMIN) as tagger:
-        page.get_by_role("textbox", name="Address", exact=True).fill(label_studio.url)
+        page.get_by_role("textbox", name="Address", exact=True).fill(f"{label_studio.url}/projects")
         page.get_by_role("textbox", name="Access token").fill(label_studio.key)
         button(page, "Push").click()
         link = page.get_by_role("link", name="Open the project").get_attribute("href")
         there = Remote(label_studio, link)
         config = there.project()["label_config"]
-        assert "Choice" not in config
+        assert "Choice" not in config and label_studio.key not in page.content()
 
         editor = page.context.new_page()
         sign_in(editor, label_studio.url)

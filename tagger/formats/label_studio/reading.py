@@ -54,6 +54,7 @@ class Task:
     meta: Json
     annotations: list[Annotation]  # without cancelled ones, the oldest first
     predictions: list[Json]  # only Tagger's
+    drafted: bool  # someone has work on it that is not submitted
     touched: bool  # someone has worked on it
 
     @property
@@ -76,13 +77,14 @@ def read_task(raw: Json) -> Task:
         for each in sorted(raw["predictions"], key=lambda each: each["id"])
         if str(each["model_version"]).startswith(VERSION_PREFIX)
     ]
+    drafted = bool(raw["draft_exists"])
     touched = (
-        raw["draft_exists"]
+        drafted
         or len(listed) > sum(each.as_pushed for each in annotations)
         or record.get("sent") != {k: checksum(v) for k, v in data.items() if k != "doc_id"}
     )
     doc_id = str(record.get("id") or data.get("doc_id", ""))
-    return Task(raw["id"], doc_id, data, meta, annotations, predictions, touched)
+    return Task(raw["id"], doc_id, data, meta, annotations, predictions, drafted, touched)
 
 
 def _old_digest(task: Json, first: Json) -> str | None:

@@ -25,7 +25,9 @@ def shown_text(body: str) -> str:
     return body.replace(PAGE_BREAK, "\n\n")
 
 
-def task(id_: str, text: Text, suggestions: str, author: str, review_pk: int | None) -> Json:
+def task(
+    id_: str, pk: int, text: Text, suggestions: str, author: str, review_pk: int | None
+) -> Json:
     """`meta` records what was sent, so that a later push can tell whether anyone edited it."""
     fields = {
         "title": text.title,
@@ -36,7 +38,7 @@ def task(id_: str, text: Text, suggestions: str, author: str, review_pk: int | N
     sent = {name: checksum(value) for name, value in fields.items()}
     return {
         "data": {"doc_id": id_} | fields,
-        "meta": {OURS: {"id": id_, "sent": sent, "review": review_pk}},
+        "meta": {OURS: {"id": id_, "pk": pk, "sent": sent, "review": review_pk}},
     }
 
 

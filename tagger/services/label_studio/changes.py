@@ -98,6 +98,9 @@ def _change_annotation(
     # Once it has been edited, it is its annotator's for good.
     if ours := next((each for each in pushed if each.as_pushed and each.key not in pulled), None):
         if digest(ours.result) != said or ours.review_pk not in (None, review.pk):
+            if there.drafted:  # the server deletes an annotation's drafts when it changes
+                made.edited_there = True
+                return False
             made.annotation, made.replaces = wanted, ours.id
         return True
     if review.annotation or any(digest(each.result) == said for each in there.annotations):

@@ -11,7 +11,7 @@ import httpx
 from filelock import FileLock
 
 from tagger.domain.progress import Progress
-from tagger.errors import NotFoundError
+from tagger.errors import InputError, NotFoundError
 from tagger.formats.label_studio.config import Config
 from tagger.services.home import Home
 from tagger.services.label_studio.client import Server, Studio, connected, refusal_status
@@ -21,6 +21,7 @@ from tagger.storage.label_studio import Link
 
 # How long a server may still be at work on a request whose answer never came.
 PATIENCE_SECONDS = 60
+PAUSE_SECONDS = 1
 
 
 @dataclass
@@ -65,8 +66,12 @@ class Project:
         shown = Config(remote.label_config).revision_shown(taxonomy, self.entry.revision)
         self.link = Link(id=id_, created=str(remote.created_at), revision=shown)
         with self.home.database.write() as connection:
+            if label_studio.linked_elsewhere(connection, self.entry.pk, self.link):
+                raise InputError(
+                    f"Project {id_} belongs to another taxonomy than {self.entry.name}."
+                )
             for link in label_studio.links(connection, self.entry.pk):
-                if (link.id, link.created) == (id_, self.link.created):
+                if link.is_same(self.link):
                     label_studio.remove_link(connection, link)
                     self.link, link.pk = link, 0
             label_studio.save_link(connection, self.entry.pk, self.link)
@@ -130,7 +135,7 @@ def _wait(done: Callable[[], bool], seconds: float, progress: Progress) -> bool:
         if (waited := time.monotonic() - start) >= seconds:
             return False
         progress("Waiting for Label Studio to finish the last push", waited, seconds)
-        time.sleep(1)
+        time.sleep(PAUSE_SECONDS)
     return True
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from tagger.domain.accounts import User
-from tagger.domain.documents import KEPT
 from tagger.domain.progress import Progress, silent
 from tagger.domain.reviews import Decision, Source
 from tagger.errors import InputError, NotFoundError
@@ -15,10 +14,11 @@ from tagger.services.disputes import weigh
 from tagger.services.home import Home
 from tagger.services.label_studio.changes import has_news
 from tagger.services.label_studio.client import Server
+from tagger.services.label_studio.matching import tagging_of
 from tagger.services.label_studio.projects import Project, opened
 from tagger.services.rescoring import rescore_after_reviews
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import label_studio, reviews, taggings
+from tagger.storage import label_studio, reviews
 from tagger.storage.database import Connection
 from tagger.storage.reviews import Review
 from tagger.storage.taggings import Tagging
@@ -89,8 +89,7 @@ class _Pull:
 
     def take(self, connection: Connection, task: Task) -> int | None:
         """Returns the document's key if it has a new review."""
-        tagging = taggings.find(connection, self._entry.pk, task.doc_id)
-        if tagging is None or tagging.document.state not in KEPT:
+        if (tagging := tagging_of(connection, self._entry.pk, task)) is None:
             self.report.strangers += 1
             return None
         pulled = reviews.pulled(connection, tagging)

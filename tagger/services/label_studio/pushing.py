@@ -4,6 +4,7 @@ import uuid
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 from tagger.domain.accounts import User
 from tagger.domain.documents import ReadState
@@ -17,12 +18,13 @@ from tagger.services.label_studio.batches import prepared_ahead
 from tagger.services.label_studio.changes import Changes, changes
 from tagger.services.label_studio.client import Server, refusal_status
 from tagger.services.label_studio.configuring import checked_tree_address, configure
+from tagger.services.label_studio.matching import tagging_of
 from tagger.services.label_studio.projects import Project, opened
 from tagger.services.label_studio.twins import Twins
 from tagger.services.label_studio_tasks import Outgoing, label_studio_tasks, outgoing
 from tagger.services.library import count_documents
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import bin, browsing, taggings
+from tagger.storage import bin, browsing
 
 
 @dataclass
@@ -121,10 +123,9 @@ class _Push:
 
     def _plan(self, page: Sequence[Task]) -> list[tuple[Outgoing, Task, Changes]]:
         with self._home.database.read() as connection:
-            found = (taggings.find(connection, self._entry.pk, task.doc_id) for task in page)
+            found = [tagging_of(connection, self._entry.pk, task) for task in page]
             loaded = outgoing(connection, self._taxonomy, list(filter(None, found)))
-            by_id = {each.tagging.document.id: each for each in loaded}
-            pairs = ((by_id[each.doc_id], each) for each in page if each.doc_id in by_id)
+            pairs = zip(loaded, compress(page, found), strict=True)
             return [(here, there, changes(connection, here, there)) for here, there in pairs]
 
     def _afresh(self, there: Task) -> tuple[Task, Changes]:

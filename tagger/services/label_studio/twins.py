@@ -9,20 +9,21 @@ from tagger.services.label_studio.projects import Project
 class Twins:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._first: dict[str, int] = {}
+        self._first: dict[tuple[str, int | None], int] = {}
 
     def weed(self, page: Sequence[Task]) -> list[Task]:
         """Deletes only a task that nobody has worked on. Returns the page without it."""
         gone = set()
         for task in page:
-            first = self._first.setdefault(task.doc_id, task.id)
+            document = task.doc_id, task.record.get("pk")
+            first = self._first.setdefault(document, task.id)
             if first == task.id or not task.record:
                 continue
             if self._delete_untouched(task.id):
                 gone.add(task.id)
             elif self._delete_untouched(first):
                 gone.add(first)
-                self._first[task.doc_id] = task.id
+                self._first[document] = task.id
         return [task for task in page if task.id not in gone]
 
     def _delete_untouched(self, id_: int) -> bool:

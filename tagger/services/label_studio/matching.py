@@ -1,0 +1,21 @@
+"""Which document a task stands for."""
+
+from tagger.domain.documents import KEPT
+from tagger.formats.label_studio.reading import Task
+from tagger.formats.label_studio.tasks import checksum, shown_text
+from tagger.storage import documents, taggings
+from tagger.storage.database import Connection
+from tagger.storage.taggings import Tagging
+
+
+def tagging_of(connection: Connection, taxonomy_pk: int, task: Task) -> Tagging | None:
+    """None if it is in the bin, or not here."""
+    tagging = taggings.find(connection, taxonomy_pk, task.doc_id)
+    if tagging is None or (document := tagging.document).state not in KEPT:
+        return None
+    if document.original or task.record.get("pk") in (None, document.pk):
+        return tagging
+    # An erased record's id can be given to another text. A file's id is its content's hash.
+    editions = documents.editions(connection, document)
+    texts = (checksum(shown_text(each.body or each.title)) for each in editions)
+    return tagging if task.record["sent"]["text"] in texts else None
