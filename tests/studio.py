@@ -10,6 +10,9 @@ import httpx
 from tests.samples import PASSWORD
 from tests.servers import LABEL_STUDIO_USER
 
+# On a reused connection, each reply comes 40 ms late.
+_client = partial(httpx.Client, timeout=60, limits=httpx.Limits(max_keepalive_connections=0))
+
 
 def ticks(*paths, control="subjects"):
     value = {"taxonomy": [path.split("/") if isinstance(path, str) else path for path in paths]}
@@ -25,7 +28,7 @@ class Remote:
 
     def __init__(self, server, project_url=None):
         headers = {"Authorization": f"Token {server.key}"}
-        self._http = httpx.Client(base_url=f"{server.url}/api", headers=headers, timeout=60)
+        self._http = _client(base_url=f"{server.url}/api", headers=headers)
         self.id = project_url and int(project_url.rpartition("/")[2])
         self._users, self._ids = {}, {}
 
@@ -76,7 +79,7 @@ class Remote:
 
 
 def personal_token(url):
-    with httpx.Client(base_url=url) as browser:
+    with _client(base_url=url) as browser:
         browser.get("/user/login/")
         form = {"email": LABEL_STUDIO_USER, "password": PASSWORD}
         browser.post(
@@ -118,7 +121,7 @@ def proxy(url, meddle):
         do_GET = do_POST = do_PATCH = do_DELETE = handle_request
 
     with (
-        httpx.Client(timeout=60) as onward,
+        _client() as onward,
         ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server,
     ):
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()

@@ -139,7 +139,10 @@ def refusal_status(error: BaseException) -> int | None:
 def connected(server: Server) -> Iterator[Studio]:
     from label_studio_sdk.core.api_error import ApiError
 
+    # Label Studio's own server, which has no https, delays each reply on a reused connection.
+    reused = int(server.url.startswith("https:"))
     http = httpx.Client(
+        limits=httpx.Limits(max_keepalive_connections=reused),
         timeout=httpx.Timeout(TIMEOUT_SECONDS, connect=CONNECT_SECONDS),
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
     )
