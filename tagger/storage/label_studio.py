@@ -63,7 +63,8 @@ def add_key(connection: sa.Connection, taxonomy_pk: int, hash_: str) -> None:
 
 
 def taxonomy_of_key(connection: sa.Connection, hash_: str) -> int | None:
-    return connection.scalar(sa.select(tree_keys.c.taxonomy_pk).filter_by(hash=hash_))
+    pk: int | None = connection.scalar(sa.select(tree_keys.c.taxonomy_pk).filter_by(hash=hash_))
+    return pk
 
 
 def count_keys(connection: sa.Connection, taxonomy_pk: int) -> int:

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import pairwise
 from typing import Any
 
 from tagger.domain.taxonomy import Taxonomy
@@ -142,7 +141,7 @@ class PathChecker:
         if unknown := [id_ for id_ in path if id_ not in self.taxonomy]:
             raise InputError(f"The taxonomy has no concept with the id {unknown[0]!r:.80}.")
         retired = self.taxonomy.retired
-        for parent, id_ in pairwise([None, *path]):
+        for parent, id_ in zip([None, *path], path, strict=False):
             excused = id_ in self.moved or id_ in retired or parent in retired
             if not (excused or parent in (self.taxonomy.concepts[id_].parents or [None])):
                 place = f"lie under {parent!r}" if parent else "start a path"
