@@ -74,6 +74,35 @@ def test_a_record_goes_round_the_catalogue_untouched(home, entry, name, tmp_path
     assert "rejected stay in the catalogue's own fields. Documents: b1." in export(home, name)[1]
 
 
+def test_confirming_one_subject_of_a_shared_note_confirms_no_other(home, entry, tmp_path):
+    guesses = (f"650  7$81\\p$a{name}$2local" for name in ("Music", "Botany"))
+    book = marc("001 b", "245 00$aTunes", *guesses, "883 0 $81\\p$aAnother machine")
+    add_files(home, {"b.mrc": book.as_marc()})
+    save_review(home, ANNA, entry, "b", ["music"])
+    add_export(fresh := new_home(tmp_path / "fresh"), "marc", export(home, "marc")[0])
+    assert labels(fresh) == {"b": ["music"]}
+
+
+def test_a_namesake_in_another_scheme_does_not_stand_in_for_a_reviewed_subject(home, entry):
+    book = marc("001 b", "245 00$aTunes", "650  0$aMusic.", "650  7$aBotany$2stw")
+    add_files(home, {"b.mrc": book.as_marc()})
+    save_preferences(home, OPERATOR, entry, {"source_code": "stw"})
+    assert lines(marc_records(home)[0]) == lines(book)
+    save_review(home, ANNA, entry, "b", ["music", "botany"])
+    assert lines(marc_records(home)[0], "650")[2:] == [f"650  \\7$81\\p$aMusic$0{URN}music$2stw"]
+    save_preferences(home, OPERATOR, entry, {"marc_field": "084"})
+    assert {field["a"] for field in marc_records(home)[0].get_fields("084")} == {"music", "botany"}
+
+
+def test_a_catalogues_authority_links_stay_in_an_exported_field(home, add_records):
+    add_records([{"id": "a", "title": "Tunes", "text": STARS, "labels": ["music"]}])
+    (record,) = marc_records(home)
+    for link in "(DE-1)77", "https://example.org/authorities/77":
+        record["650"].add_subfield("0", link, pos=2)
+    add_export(home, "marc", record.as_marc())
+    assert lines(marc_records(home)[0]) == lines(record)
+
+
 def test_unimarc_gets_its_own_fields(home, entry, tmp_path):
     books = [marc(f"200 1 $aLes comètes {n}") for n in "12"]
     for book in books:

@@ -1,13 +1,15 @@
 """Brings a MARC record's subjects up to date, and touches only the fields that Tagger wrote."""
 
+from collections import Counter
 from collections.abc import Iterator
-from itertools import count
+from dataclasses import dataclass
+from dataclasses import field as member
+from itertools import count, filterfalse
 
 import pymarc
 
-from tagger.domain.exporting import is_classification
 from tagger.domain.reviews import Decision, Source
-from tagger.domain.subjects import Subject, minted_parts
+from tagger.domain.subjects import Subject, SubjectKind, is_address, minted_parts
 from tagger.formats.catalogues.marc_fields import UNIMARC, dialect_of, subjects_of
 from tagger.formats.catalogues.marc_provenance import (
     AUTOMATIC,
@@ -18,74 +20,82 @@ from tagger.formats.catalogues.marc_provenance import (
     link_numbers,
 )
 from tagger.formats.exports.job import Assignment, Item, Job
+from tagger.formats.exports.marc_schemes import MarcScheme
 from tagger.formats.exports.marc_stubs import data_field
 
-_THESAURI = {"lcsh": "0", "lcshac": "1", "mesh": "2", "nal": "3", "cash": "5", "rvm": "6"}
-_BY_ADDRESS = {
-    "id.loc.gov/authorities/subjects/": "lcsh",
-    "id.nlm.nih.gov/mesh/": "mesh",
-    "id.worldcat.org/fast/": "fast",
-    "d-nb.info/gnd/": "gnd",
-    "zbw.eu/stw/": "stw",
-    "www.yso.fi/onto/yso/": "yso",
-    "eurovoc.europa.eu/": "eurovoc",
-    "vocabularies.unesco.org/thesaurus/": "unescot",
-    "aims.fao.org/aos/agrovoc/": "agrovoc",
-}
-# These have fields of their own, in MARC 21 and in UNIMARC, and may not stand in 084.
-_SCHEMES = {"ddc": ("082", "04", "676"), "udc": ("080", "  ", "675"), "lcc": ("050", " 4", "680")}
 _MADE_BY_MACHINE = {Source.AUTOMATIC: "0", Source.ACCEPTED: "1", Source.ADDED: "2"}
-_OWN_SUBFIELDS = set("8a023")
+
+
+@dataclass
+class _Present:
+    """What a record has already, by concept."""
+
+    settled: set[str] = member(default_factory=set)  # in the catalogue's own fields
+    namesakes: set[str] = member(default_factory=set)  # there too, but of another scheme
+    # Another machine's subjects, each with its link number, unless other subjects share that.
+    unconfirmed: dict[str, str] = member(default_factory=dict)
+    edited: dict[str, list[tuple[str, str]]] = member(default_factory=dict)  # Tagger's own fields
+    imported: dict[str, pymarc.Field] = member(default_factory=dict)  # their notes, if reviewed
+
+    def covers(self, decision: Decision) -> bool:
+        concept = decision.concept
+        if decision.source is Source.IMPORTED and concept not in self.edited:
+            return concept in self.settled or concept in self.namesakes
+        unread = decision.source is Source.AUTOMATIC
+        return concept in self.settled or (unread and concept in self.unconfirmed)
 
 
 class Subjects:
     def __init__(self, job: Job) -> None:
-        self._job, wanted = job, job.preferences
-        self._source = wanted.source_code
-        classes = self._source.partition("/")[0] in _SCHEMES or is_classification(job.taxonomy)
-        self._as_classes = wanted.marc_field == "084" if wanted.marc_field else classes
+        self._job, self._scheme = job, MarcScheme(job)
 
     def update(self, record: pymarc.Record, item: Item) -> None:
-        assignment, unimarc = item.assignment, dialect_of(record) is UNIMARC
-        decisions = {each.concept: each for each in assignment.decisions} if assignment else {}
-        provenance, settled, dropped = Provenance(record), set[str](), set[int]()
-        imported: dict[str, pymarc.Field] = {}  # Tagger's notes that say more than "imported"
-        edited: dict[str, list[tuple[str, str]]] = {}
-        unconfirmed: dict[str, str] = {}  # another machine's subjects, with their link numbers
-        for field, concepts, notes, own in self._known(record, provenance):
+        present = self._cleared(record, item)
+        if (assignment := item.assignment) is None:
+            return
+        used = {number for field in record.fields for number in link_numbers(field, kind="")}
+        free = (number for number in map(str, count(1)) if number not in used)
+        unimarc = dialect_of(record) is UNIMARC
+        for decision in filterfalse(present.covers, assignment.decisions):
+            concept = decision.concept
+            theirs = present.unconfirmed.get(concept)
+            link = "" if unimarc else f"{theirs or next(free)}\\p"
+            if not theirs:
+                _insert(record, self._scheme.field(concept, link, present.edited.get(concept, [])))
+            earlier = present.imported.get(concept) if decision.source is Source.IMPORTED else None
+            _insert(record, self._note(assignment, decision, link, earlier))
+
+    def _cleared(self, record: pymarc.Record, item: Item) -> _Present:
+        """Removes what Tagger wrote earlier for this taxonomy."""
+        present, dropped, dialect = _Present(), set[int](), dialect_of(record)
+        linked = Counter(n for f in record.fields if f.tag != "883" for n in link_numbers(f))
+        for field, concepts, notes, own in self._known(record, Provenance(record)):
             ours = list(filter(is_ours, notes))
-            if assignment is None and not (own and all(map(is_unread, ours))):
+            if item.assignment is None and not (own and all(map(is_unread, ours))):
                 continue  # only a review here may overrule an earlier one
             dropped.update(map(id, ours))
+            held = [each for each in concepts if self._scheme.holds(field, dialect, each)]
             if own:
                 dropped.add(id(field))
-                # A catalogue may have added subdivisions, or a link to its authority file.
-                edited[concepts[0]] = [s for s in field.subfields if s[0] not in _OWN_SUBFIELDS]
+                present.edited[concepts[0]] = self._added_to(field)
                 if not is_unread(ours[0]):
-                    imported[concepts[0]] = ours[0]
+                    present.imported[concepts[0]] = ours[0]
             elif any(is_unread(note) for note in notes if not is_ours(note)):
-                unconfirmed |= dict.fromkeys(concepts, min(link_numbers(field)))
+                # A note on a shared link would confirm the other subjects too.
+                single = len(field.get_subfields("a")) < 2
+                alone = (number for number in link_numbers(field) if single and linked[number] == 1)
+                present.unconfirmed |= dict.fromkeys(held, min(alone, default=""))
             else:
-                settled.update(concepts)
-                if not (
-                    item.is_automatic or self._job.taxonomy.with_ancestors(decisions) >= {*concepts}
-                ):
+                present.settled.update(held)
+                present.namesakes.update(concepts)
+                kept = self._job.taxonomy.with_ancestors(item.tags)
+                if not (item.is_automatic or kept >= {*concepts}):
                     self._job.notes.add(
                         "Subjects that a review rejected stay in the catalogue's own fields.",
                         item.record.id,
                     )
         record.fields = [field for field in record.fields if id(field) not in dropped]
-        used = {number for field in record.fields for number in link_numbers(field, kind="")}
-        free = (number for number in map(str, count(1)) if number not in used)
-        for concept, decision in decisions.items():
-            assert assignment
-            if concept in settled or (concept in unconfirmed and assignment.automatic):
-                continue
-            link = "" if unimarc else f"{unconfirmed.get(concept) or next(free)}\\p"
-            if concept not in unconfirmed:
-                _insert(record, self._subject(concept, link, edited.get(concept, [])))
-            earlier = imported.get(concept) if decision.source is Source.IMPORTED else None
-            _insert(record, self._note(assignment, decision, link, earlier))
+        return present
 
     def _known(
         self, record: pymarc.Record, provenance: Provenance
@@ -106,27 +116,17 @@ class Subjects:
         minted = filter(None, map(minted_parts, subject.ids))
         return not any(name in self._job.other_taxonomies for name, _ in minted)
 
-    def _subject(self, id_: str, link: str, added: list[tuple[str, str]]) -> pymarc.Field:
-        """Without a link, it is for UNIMARC."""
-        uri = self._job.uri(id_)
-        if self._as_classes:
-            scheme, _, edition = self._source.partition("/")
-            tag, indicators, unimarc_tag = _SCHEMES.get(scheme, ("084", "  ", "686"))
-            source = (
-                (self._source or "z") if tag == "084" else edition * bool(link and tag != "050")
-            )
-            text = self._job.code(id_)
-        else:
-            address = uri.partition("://")[2]
-            known = (code for start, code in _BY_ADDRESS.items() if address.startswith(start))
-            source, text = self._source or next(known, "local"), self._job.label(id_)
-            tag, indicators, unimarc_tag = "650", " " + _THESAURI.get(source, "7"), "606"
-            source = "" if link and source in _THESAURI else source
-        if not link:
-            return data_field(unimarc_tag, "  ", ("3", uri), ("a", text), *added, ("2", source))
-        number = uri if uri.startswith("http") else f"(uri){uri}"
-        subfields = [("8", link), ("a", text), *added, ("0", number), ("2", source)]
-        return data_field(tag, indicators, *subfields)
+    def _added_to(self, field: pymarc.Field) -> list[tuple[str, str]]:
+        """A catalogue may have added subdivisions, or a link to its authority file."""
+
+        def is_added(code: str, value: str) -> bool:
+            if code in "03":
+                uri = value.removeprefix("(uri)")
+                named = Subject(field.get("a") or "", (uri,), SubjectKind.OWN)
+                return not (is_address(uri) and self._job.matcher.concept(named))
+            return not value.strip().endswith("p") if code == "8" else code not in "a2"
+
+        return [(code, value) for code, value in field.subfields if is_added(code, value)]
 
     def _note(
         self, assignment: Assignment, decision: Decision, link: str, earlier: pymarc.Field | None
