@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
-from datetime import UTC
+from datetime import UTC, datetime
 
 from tagger.domain.accounts import User
 from tagger.domain.exporting import Choice, Notes, Preferences
 from tagger.domain.library import Order, View
 from tagger.domain.matching import Matcher
 from tagger.domain.subjects import Subject
-from tagger.errors import NotFoundError
+from tagger.errors import InputError, NotFoundError
 from tagger.services.browsing import matching_keys
 from tagger.services.exported import tagged_keys
 from tagger.services.home import Home
@@ -53,11 +53,17 @@ def chosen_keys(
         limits.append(_in_batch(home, choice.batch))
     if since := choice.since:
         with home.database.read() as connection:
-            utc = (since - (since.utcoffset() or UTC.utcoffset(None))).replace(tzinfo=None)
-            limits.append(provenance.tagged_since(connection, entry.pk, utc))
+            limits.append(provenance.tagged_since(connection, entry.pk, _in_utc(since)))
     for allowed in map(set, limits):
         keys = [key for key in keys if key in allowed]
     return keys
+
+
+def _in_utc(time: datetime) -> datetime:
+    try:
+        return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+    except OverflowError:
+        raise InputError(f"In UTC, {time} lies outside the years 1 to 9999.") from None
 
 
 def _branch(home: Home, entry: TaxonomyEntry, typed: str) -> str | None:

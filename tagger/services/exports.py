@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from tagger.domain.exporting import Choice, Notes
 from tagger.domain.subjects import SourceKind
@@ -13,9 +14,8 @@ from tagger.formats.exports import corpora, dspace, marc, tables
 from tagger.formats.exports.job import Job
 from tagger.services.export_choices import chosen_keys, preferences_of
 from tagger.services.export_items import export_items
-from tagger.services.exported import tagged_keys as tagged_keys
 from tagger.services.home import Home
-from tagger.services.label_studio_tasks import label_studio_tasks as label_studio_tasks
+from tagger.services.label_studio_tasks import label_studio_tasks
 from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies, load_taxonomy
 
 CHUNK_BYTES, CHUNK_PIECES = 2**16, 1000
@@ -94,13 +94,17 @@ def start_export(
     preferences = preferences_of(home, entry)
     others = {each.name for each in list_taxonomies(home) if each.pk != entry.pk}
     job = Job(items, len(documents), taxonomy, entry.name, others, preferences, automatic, notes)
-    pieces = chosen.writer(job) if chosen.writer else _tasks(home, entry, documents, notes)
-    return Export(chosen, _chunked(pieces), notes)
+    writer = chosen.writer or partial(_tasks, label_studio_tasks(home, entry, documents))
+    return Export(chosen, _chunked(writer(job)), notes)
 
 
-def _tasks(home: Home, entry: TaxonomyEntry, keys: Sequence[int], notes: Notes) -> Iterator[bytes]:
+def _tasks(tasks: Iterable[dict[str, Any]], job: Job) -> Iterator[bytes]:
+    notes = job.notes
     yield b"["
-    for task in label_studio_tasks(home, entry, keys):
+    for task in tasks:
+        versions = (each["model_version"] for each in task.get("predictions", ()))
+        if not job.automatic and any(each.endswith("-automatic") for each in versions):
+            del task["predictions"]
         yield (b",\n" if notes.written else b"\n") + json.dumps(task, ensure_ascii=False).encode()
         notes.written += 1
     yield b"\n]\n"

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Batch
 from tagger.domain.exporting import Choice
-from tagger.errors import NotFoundError
+from tagger.errors import InputError, NotFoundError
 from tagger.services.exports import start_export
 from tagger.services.reviews import save_review
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy
@@ -144,6 +144,8 @@ def test_choosing_documents(home, entry, add_records, run):
     assert ids(branch="Arts") == ["r0-2", "r0-3"]
     assert ids(since=datetime.now(UTC) + timedelta(minutes=1)) == []
     assert len(ids(since=datetime.now(UTC) - timedelta(minutes=1))) == 6
+    with pytest.raises(InputError, match="outside the years"):
+        ids(since=datetime.fromisoformat("0001-01-01T00:00+05:00"))
     with pytest.raises(NotFoundError, match="second"):
         ids(batch="third")
     assert b"music" not in export(home, "jsonl", [7])[0]

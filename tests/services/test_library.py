@@ -11,7 +11,7 @@ from tagger.errors import InputError, TooLargeError
 from tagger.services import bin, browsing, bulk, ingest, library, reviews
 from tagger.services.automatic import accept_unread
 from tagger.services.editing import edit_concept
-from tagger.services.exports import start_export, tagged_keys
+from tagger.services.exports import start_export
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.storage import search, taggings
 from tests.proposals import propose, ticked
@@ -176,7 +176,7 @@ def exported(home, name, selection=None, **options):
 
 def test_automatic_tags_are_exported_as_machine_made(home, entry, stocked, add_records):
     assert [line["id"] for line in exported(home, "jsonl")] == ["reviewed"]
-    lines = exported(home, "jsonl", tagged_keys(home, entry, automatic=True), automatic=True)
+    lines = exported(home, "jsonl", automatic=True)
     assert [(line.get("labels"), line.get("automatic_labels")) for line in lines] == [
         (["acoustics", "botany"], None),
         (None, ["astronomy"]),
@@ -186,7 +186,9 @@ def test_automatic_tags_are_exported_as_machine_made(home, entry, stocked, add_r
         "already stored": 1,
     }
     selection = keys(home, "automatic", "proposed", "blind", "binned")
-    automatic, proposed, blind = exported(home, "label-studio", selection)
+    unasked = exported(home, "label-studio", selection)
+    assert ["predictions" in task for task in unasked] == [False, True, False]
+    automatic, proposed, blind = exported(home, "label-studio", selection, automatic=True)
     assert automatic.keys() == proposed.keys() == {"data", "meta", "predictions"}
     assert blind.keys() == {"data", "meta"}
     (prediction,) = automatic["predictions"]
