@@ -66,7 +66,9 @@ def document_routes(home: Home) -> APIRouter:
         status: Shelf = Shelf.ALL,
         branch: Annotated[str | None, Query(description="A concept's id.")] = None,
         proposed: Annotated[bool, Query(description="Whether proposals count in `branch`.")] = True,
-        batch: Annotated[int | None, Query(ge=0, le=LARGEST)] = None,
+        batch: Annotated[
+            int | None, Query(ge=0, le=LARGEST, description="Its `pk` in `/api/facets`.")
+        ] = None,
         language: str | None = None,
         order: Literal["oldest", "newest"] = "oldest",
         cursor: Cursor = 0,

@@ -9,17 +9,20 @@ from itertools import chain
 from typing import Annotated, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, Form, Query, Request
+from fastapi import APIRouter, Depends, Form, Path, Query, Request
 from fastapi.responses import Response, StreamingResponse
 
+from tagger.api import fields
+from tagger.api.fields import TaxonomyName
 from tagger.domain.exporting import Choice
 from tagger.domain.library import selected_keys
 from tagger.errors import NotFoundError, TaggerError
-from tagger.services.exports import find_format, start_export
+from tagger.services.exports import FORMATS, find_format, start_export
 from tagger.services.home import Home
 from tagger.services.taxonomies import find_taxonomy
 
 KEPT_REPORTS = 200
+_TOKEN = "^[A-Za-z0-9-]{1,64}$"
 
 
 @dataclass
@@ -32,24 +35,25 @@ class ExportReport:
 @dataclass(frozen=True)
 class _Asked:
     request: Request
-    name: str
-    automatic: bool = False
-    taxonomy: str | None = None
-    report: Annotated[str | None, Query(pattern=r"^[A-Za-z0-9-]{1,64}$")] = None
+    name: Annotated[str, Path(description="The format.", json_schema_extra={"enum": [*FORMATS]})]
+    automatic: Annotated[bool, Query(description="Whether to add automatic tags.")] = False
+    taxonomy: TaxonomyName = None
+    # A page cannot read a download's headers, so it names the report itself.
+    report: Annotated[str | None, Query(pattern=_TOKEN, include_in_schema=False)] = None
 
 
 def _choice(
-    ids: Annotated[list[str] | None, Query(alias="id")] = None,
-    batch: str = "",
-    branch: str = "",
-    search: str = "",
-    since: Annotated[datetime | None, Query()] = None,
+    ids: Annotated[list[str] | None, Query(alias="id", description="Only these.")] = None,
+    batch: Annotated[str, Query(description="Only this batch, by name or number.")] = "",
+    branch: Annotated[str, Query(description="Only this branch, by id, name or path.")] = "",
+    search: Annotated[str, Query(description="Only what the Library's search finds.")] = "",
+    since: Annotated[datetime | None, Query(description="Only those tagged since.")] = None,
 ) -> Choice:
     return Choice(tuple(ids or ()), batch, branch, search, since)
 
 
 def export_routes(home: Home) -> APIRouter:
-    router = APIRouter(prefix="/api")
+    router = APIRouter(prefix="/api", tags=["Exports"])
     reports: dict[tuple[str, str], ExportReport] = {}  # by user and token, the oldest first
     lock = threading.Lock()
 
@@ -83,22 +87,22 @@ def export_routes(home: Home) -> APIRouter:
         media_type = find_format(asked.name).media_type
         return StreamingResponse(chain([first], rest), 200, headers, media_type)
 
-    @router.get("/export/{name}")
+    @router.get("/export/{name}", response_class=Response, responses=fields.download("*/*"))
     def export(
         asked: Annotated[_Asked, Depends()], choice: Annotated[Choice, Depends(_choice)]
     ) -> Response:
         """Streams the reviewed documents. The header Tagger-Report names the export's report."""
         return download(asked, choice)
 
-    # A form, so that the browser streams the reply to disk.
-    @router.post("/export/{name}")
+    # The Library's own. A form, so that the browser streams the reply to disk.
+    @router.post("/export/{name}", include_in_schema=False)
     def export_selection(
         asked: Annotated[_Asked, Depends()], documents: Annotated[str, Form()]
     ) -> Response:
         """Streams the documents with these keys, such as "3 7-12", whatever their status."""
         return download(asked, selected_keys(documents))
 
-    @router.get("/export-reports/{token}", responses={200: {"content": {"application/json": {}}}})
+    @router.get("/export-reports/{token}")
     def export_report(request: Request, token: str) -> ExportReport:
         """Whether one of your recent exports ended well, and what it left out."""
         if report := reports.get((request.state.user.name, token)):

@@ -10,14 +10,13 @@ from pydantic import BaseModel
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from tagger.api.annif import annif_routes
+from tagger.api.annif import FORM, annif_routes
 from tagger.api.concepts import concept_routes
 from tagger.api.desk import desk_routes
 from tagger.api.documents import document_routes
 from tagger.api.editing import editing_routes
 from tagger.api.exports import export_routes
 from tagger.api.failures import handle_failures
-from tagger.api.fields import download
 from tagger.api.jobs import job_routes
 from tagger.api.label_studio import tree_routes
 from tagger.api.library import library_routes
@@ -35,6 +34,7 @@ from tagger.services.home import Home
 
 PATHS = ("/health", "/login", "/logout", "/setup", "/openapi.json", "/docs", "/v1")
 FOLDERS = ("/api", "/docs", "/v1", "/label-studio")
+_FORMS = (FORM, "multipart/form-data")
 
 
 class Health(BaseModel):
@@ -43,7 +43,7 @@ class Health(BaseModel):
 
 async def _refuse_half_characters(request: Request) -> None:
     """JSON can spell half of a character, which no UTF-8 text can hold."""
-    if "form" not in request.headers.get("content-type", "").lower():
+    if not request.headers.get("content-type", "").lower().startswith(_FORMS):
         try:
             with suppress(json.JSONDecodeError, UnicodeDecodeError):
                 json.dumps(await request.json(), ensure_ascii=False).encode()
@@ -75,11 +75,11 @@ def http_api(home: Home) -> FastAPI:
         review_routes(home),
         concept_routes(home),
         taxonomy_routes(home),
+        export_routes(home),
         job_routes(home),
         annif_routes(home, room),
     ):
         api.include_router(public)
-    api.include_router(export_routes(home), tags=["Exports"], responses=download("*/*"))
     for private in (
         spec_routes(api),
         sign_in_routes(home),

@@ -140,5 +140,6 @@ def test_the_first_admin_needs_the_link(stranger):
 @pytest.mark.parametrize("route", ["concept-requests", "queue/next", "desk/corrections"])
 def test_half_a_character_is_refused(api, route):
     body = b'{"label": "N", "desk": "\\ud83d", "id": "\\ud83d", "edition": 0, "note": "\\ud83d"}'
-    reply = api.post(f"/api/{route}", content=body, headers={"Content-Type": "application/json"})
-    assert (reply.status_code, "half of a character" in reply.text) == (422, True)
+    for kind in "application/json", "application/json; profile=form":
+        reply = api.post(f"/api/{route}", content=body, headers={"Content-Type": kind})
+        assert (reply.status_code, "half of a character" in reply.text) == (422, True)
