@@ -1,8 +1,11 @@
 """The Python interface: a loaded model that tags texts and files."""
 
+import os
+import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -17,6 +20,8 @@ from tagger.services.suggesting import LiveModels
 from tagger.services.taxonomies import find_taxonomy
 from tagger.settings import load_settings
 
+FilePath = str | PathLike[str]
+
 
 @dataclass(frozen=True)
 class Tagged:
@@ -30,9 +35,7 @@ class Tagged:
 class Model:
     """Get one from `tagger.load`. It stays as it was loaded, whatever the home does later."""
 
-    def __init__(
-        self, home: str | PathLike[str] | None, taxonomy: str | None, version: int | None
-    ) -> None:
+    def __init__(self, home: FilePath | None, taxonomy: str | None, version: int | None) -> None:
         settings = load_settings(None if home is None else Path(home))
         if not (settings.home / "tagger.db").is_file():
             raise NotFoundError(f"{settings.home} is not a Tagger home: it has no tagger.db.")
@@ -56,19 +59,17 @@ class Model:
             raise InputError("Give a list of texts, or use tag() for one.")
         return self._tagged([_record(number, text) for number, text in enumerate(texts)])
 
-    def tag_files(self, *paths: str | PathLike[str]) -> list[Tagged]:
+    def tag_files(self, *paths: FilePath | Iterable[FilePath]) -> list[Tagged]:
         """Takes what `tagger suggest` takes. What cannot be read comes last, with its `problem`."""
+        lists = ([each] if isinstance(each, str | PathLike) else each for each in paths)
+        given = [Path(each).expanduser() for each in chain.from_iterable(lists)]
         report, languages = Report(), ocr.chosen_languages(self._home)
-        records = named_records([Path(each).expanduser() for each in paths], report, {}, languages)
+        records = named_records(given, report, {}, languages)
         if report.failures and not records:
             raise InputError("\n".join(report.failures))
         for line in [*report.notes, *report.failures]:
             warnings.warn(line, stacklevel=2)
-        refused = (failure.partition(": ") for failure in report.failures)
-        return [
-            *self._tagged(records),
-            *(Tagged(name, "", [], [], why) for name, _, why in refused),
-        ]
+        return [*self._tagged(records), *map(_refused, report.failures)]
 
     def _tagged(self, records: list[Record]) -> list[Tagged]:
         taxonomy = self._suggester.hierarchy.taxonomy
@@ -77,6 +78,13 @@ class Model:
             Tagged(record.id, record.text.title, chosen_tags(taxonomy, found), found)
             for record, found in zip(records, suggested, strict=True)
         ]
+
+
+def _refused(failure: str) -> Tagged:
+    """It reads "name: cause", and either can hold a colon."""
+    cuts = [found.start() for found in re.finditer(": ", failure)]
+    cut = next((at for at in reversed(cuts) if os.path.lexists(failure[:at])), cuts[0])
+    return Tagged(failure[:cut], "", [], [], failure[cut + 2 :])
 
 
 def _record(number: int, text: object, title: object = "") -> Record:

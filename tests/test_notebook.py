@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from dataclasses import asdict
 from pathlib import Path
 
@@ -22,9 +23,10 @@ def test_texts_and_files_get_the_commands_tags(home, entry, run, tmp_path):
     stars, empty = model.tag_texts(iter([STARS, " "]))
     assert ([tag.path for tag in stars.tags], empty.tags) == (["Science > Astronomy"], [])
     (tmp_path / "stars.pdf").write_bytes(pdf(STARS, SHIPS))
-    (locked := tmp_path / "locked.pdf").write_bytes(locked_pdf())
+    name = "locked.pdf" if sys.platform == "win32" else "Locks: a history.pdf"
+    (locked := tmp_path / name).write_bytes(locked_pdf())
     with pytest.warns(UserWarning, match="password"):
-        read, refused = model.tag_files(locked, tmp_path / "stars.pdf")
+        read, refused = model.tag_files(locked, tmp_path.glob("stars.*"))
     assert (refused.id, refused.tags, "password" in refused.problem) == (str(locked), [], True)
     printed = json.loads(run("suggest", "stars.pdf", "--json").stdout)
     assert {"id": read.id, "tags": list(map(asdict, read.suggestions))} == printed
