@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tagger.errors import InputError
+from tagger.services.annif import label_languages
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 
@@ -19,7 +20,8 @@ def export_taxonomy(home: Home, entry: TaxonomyEntry, format_name: str) -> Downl
 
     taxonomy = load_taxonomy(home, entry)
     if format_name == "skos":
-        suffix, media_type, parts = "ttl", "text/turtle", write_skos(taxonomy, entry.name)
+        parts = write_skos(taxonomy, entry.name, label_languages(taxonomy)[0])
+        suffix, media_type = "ttl", "text/turtle"
     elif format_name == "csv":
         suffix, media_type, parts = "csv", "text/csv", write_csv(taxonomy)
     else:

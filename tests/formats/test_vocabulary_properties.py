@@ -220,7 +220,7 @@ def edited_taxonomies(draw):
     return Taxonomy(concepts)
 
 
-@pytest.mark.parametrize("write", [write_csv, lambda taxonomy: write_skos(taxonomy, "ours")])
+@pytest.mark.parametrize("write", [write_csv, lambda tree: write_skos(tree, "ours", "en")])
 @given(edited_taxonomies())
 def test_an_export_reads_back_equal(write, taxonomy):
     again = read("".join(write(taxonomy)).encode())

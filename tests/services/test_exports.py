@@ -114,7 +114,9 @@ def test_annif_gets_the_uris_of_the_skos(home, entry, add_records):
     add_records([{"id": "a", "title": "Comet", "text": "Ice\tand\ndust", "labels": ["astronomy"]}])
     uri = b"<urn:tagger:concept:subjects:astronomy>"
     assert export(home, "annif")[0] == b"Comet Ice and dust\t" + uri + b"\n"
-    assert uri + b" a skos:Concept" in export_taxonomy(home, entry, "skos").content
+    skos = export_taxonomy(home, entry, "skos").content
+    assert uri + b" a skos:Concept" in skos
+    assert b'rdfs:label "Astronomy"@en' in skos
     assert uri + b"\tAstronomy\n" in export(home, "annif-vocabulary")[0]
 
 

@@ -16,13 +16,16 @@ from tagger.formats.vocabularies.cells import cell_of, cell_of_list, exact_cell
 from tagger.formats.vocabularies.draft import shown_language
 from tagger.formats.vocabularies.headings import Heading, meanings
 from tagger.formats.vocabularies.marks import is_blank
-from tagger.formats.vocabularies.terms import DCT, OWL, SKOS, TAGGER, id_of, minted_uri
+from tagger.formats.vocabularies.terms import DCT, OWL, RDFS, SKOS, TAGGER, id_of, minted_uri
 
-_PREFIXES = {"skos": SKOS, "owl": OWL, "dct": DCT, "tagger": TAGGER}
+_PREFIXES = {"skos": SKOS, "rdfs": RDFS, "owl": OWL, "dct": DCT, "tagger": TAGGER}
 
 
-def write_skos(taxonomy: Taxonomy, name: str) -> Iterator[str]:
-    """As Turtle, and by hand: a serialiser would refuse language codes that editors can type."""
+def write_skos(taxonomy: Taxonomy, name: str, language: str) -> Iterator[str]:
+    """As Turtle, and by hand: a serialiser would refuse language codes that editors can type.
+
+    `language` is that of the labels which name none.
+    """
 
     @cache
     def uri(id_: str) -> str:
@@ -34,7 +37,7 @@ def write_skos(taxonomy: Taxonomy, name: str) -> Iterator[str]:
     about = ["a skos:ConceptScheme", f"dct:title {_literal(name)}", "tagger:ordered true"]
     yield _block(scheme, [*about, *(f"skos:hasTopConcept {uri(id_)}" for id_ in roots)])
     for concept in taxonomy.everything.values():
-        facts = ["a skos:Concept", f"skos:inScheme {scheme}", *_wording(concept)]
+        facts = ["a skos:Concept", f"skos:inScheme {scheme}", *_wording(concept, language)]
         if not (concept.parents or concept.retired):
             facts.append(f"skos:topConceptOf {scheme}")
         facts += _links(concept, taxonomy, uri)
@@ -87,7 +90,7 @@ def _block(subject: str, facts: list[str]) -> str:
     return f"\n{subject} " + " ;\n    ".join(facts) + " .\n"
 
 
-def _wording(concept: Concept) -> Iterator[str]:
+def _wording(concept: Concept, language: str) -> Iterator[str]:
     preferred = dict(concept.labels)
     if "" in preferred:
         yield f"tagger:shownLabel {_literal(concept.label)}"
@@ -95,6 +98,9 @@ def _wording(concept: Concept) -> Iterator[str]:
         preferred[""] = concept.label
     for code, label in preferred.items():
         yield f"skos:prefLabel {_literal(label, code)}"
+    if "" in preferred and language not in preferred:
+        # Annif needs a language. A guessed one stays out of prefLabel, which is read back.
+        yield f"rdfs:label {_literal(preferred[''], language)}"
     for code, names in concept.synonyms.items():
         for name in names:
             # SKOS forbids an alternative label that is also the preferred one.
