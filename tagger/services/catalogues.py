@@ -1,5 +1,6 @@
 """Imports a catalogue's records, with their subjects as reviews."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ from tagger.storage import documents, sources
 from tagger.storage.database import Connection
 
 RECORDS_A_TRANSACTION = 200
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")  # no two catalogues share one
 
 
 def store_records(
@@ -109,9 +111,10 @@ def _is_same(connection: Connection, known: documents.Document, record: Record) 
         return True
     # A catalogue goes on adding to its records, and an export must start from the newest.
     title = Text(record.text.title, "").letters()
+    same_title = title in {Text(each.title, "").letters() for each in editions} - {""}
     return bool(
         record.source
-        and title in {Text(each.title, "").letters() for each in editions} - {""}
+        and (same_title or _UUID.fullmatch(record.id))
         and sources.of_documents(connection, [known.pk], record.source.kind)
     )
 

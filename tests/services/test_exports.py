@@ -102,6 +102,14 @@ def test_dspace_items_keep_their_subjects(tmp_path):
     assert "DSpace metadata export. Documents: plain." in notes
 
 
+def test_an_item_that_was_retitled_in_dspace_keeps_its_new_subjects(home, entry):
+    id_ = "0a1b2c3d-1111-2222-3333-444455556666"
+    for row in "Tnues,Old", "Tunes,Old||New":
+        add_files(home, {"items.csv": f"id,dc.title,dc.subject\n{id_},{row}\n".encode()})
+    save_review(home, OPERATOR, entry, id_, ["music"])
+    assert csv_rows(export(home, "dspace")[0])[1] == [id_, "Old||New||Music"]
+
+
 def test_dspace_in_parts(home, entry):
     rows = "".join(f"u{n},Title {n},en,Music\n" for n in range(1001))
     add_files(home, {"items.csv": f"id,dc.title,dc.language.iso,dc.subject\n{rows}".encode()})
