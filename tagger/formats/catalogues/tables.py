@@ -51,7 +51,8 @@ def read_rows(name: str, content: bytes, roles: Roles, progress: Progress) -> Ca
             found.problems.append(problem)
         else:
             cells = map(unguarded_within, row[1]) if is_guarded else row[1]
-            sound.append((row[0], list(map(unguarded, cells))))
+            # In DSpace's files an apostrophe guards nothing, and must go back as it came.
+            sound.append((row[0], list(cells if columns.is_dspace else map(unguarded, cells))))
     gather(found, "Row" if table.grid.sheet else "Line", sound, columns.record, progress)
     found.records = _joined(found.records)
     return found
@@ -89,7 +90,7 @@ class _Columns:
         self._of = {role: usual_columns(role, free) for role in Role} | chosen
         if Role.ID not in chosen:
             self._of[Role.ID] = self._usual_id(free)
-        self._is_dspace = self._of[Role.ID] == ["id"] and any(map(_is_dspace_field, header))
+        self.is_dspace = self._of[Role.ID] == ["id"] and any(map(_is_dspace_field, header))
         self._is_own = is_own(header) and self._of[Role.SUBJECTS] in ([], [IDS])
         self._separators = {name: self._separator(name) for name in self._of[Role.SUBJECTS]}
         self.codes = [at for name in self._of[Role.ID] for at in self._positions[name]]
@@ -144,9 +145,9 @@ class _Columns:
 
         id_ = next(iter(values(Role.ID)), "")
         source = None
-        if self._is_dspace and id_ == "+":  # an item that is yet to be made
+        if self.is_dspace and id_ == "+":  # an item that is yet to be made
             id_ = ""
-        elif self._is_dspace:
+        elif self.is_dspace:
             names = {*filter(is_dspace_subject, self._positions), *self._of[Role.SUBJECTS]}
             cells = {name: row[self._positions[name][0]] for name in sorted(names)}
             source = Source.of(SourceKind.DSPACE, cells)

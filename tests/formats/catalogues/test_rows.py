@@ -49,7 +49,7 @@ def test_dspace():
     content = (
         "id,collection,dc.title[en],dc.title[],dc.description.abstract[en],"
         "dc.description.provenance[en],dc.subject[en],dc.subject.other,dc.language.iso\n"
-        "u1,1/2,Lenses,,Glass,Submitted,Science::Optics::t5::600||Poets; English,,en_US\n"
+        "u1,1/2,Lenses,,Glass,Submitted,Science::Optics::t5::600||Poets; English,'-ism,en_US\n"
         "+,1/2,,Ships,,,,,\n"
     )
     first, new = read(content.encode()).records
@@ -57,9 +57,10 @@ def test_dspace():
     assert [(each.text, each.ids, each.separator) for each in first.subjects] == [
         ("Science::Optics", ("t5",), ""),
         ("Poets; English", (), ""),
+        ("'-ism", (), ""),
     ]
     assert first.source.content == {
-        "dc.subject.other": "",
+        "dc.subject.other": "'-ism",
         "dc.subject[en]": "Science::Optics::t5::600||Poets; English",
     }
     assert (new.id[:2], new.text.title, new.subjects, new.source) == ("r-", "Ships", (), None)
