@@ -1,7 +1,6 @@
 import json
 import re
 
-from label_studio_sdk import LabelStudio
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR
@@ -13,7 +12,7 @@ from tests.samples import SHIPS, STARS, TAXONOMY
 from tests.servers import serving
 
 
-def test_the_whole_loop(page, home, label_studio):
+def test_the_whole_loop(page, home):
     schedule.save_schedule(home, OPERATOR, schedule.Schedule(enabled=False))
     with serving(home.folder) as server:
         # 1. The one-time link, and the two starts.
@@ -65,7 +64,7 @@ def test_the_whole_loop(page, home, label_studio):
         button(page, "Restore").click()
         expect(page.get_by_text("Live model: version 0")).to_be_visible()
 
-        # 6. Label Studio, by download and by push.
+        # 6. Label Studio, by download. Pushing is tested beside the rest that needs its server.
         open_page(page, "Export")
         downloads = {}
         for name in ("Label Studio tasks", "Labelling config"):
@@ -77,15 +76,7 @@ def test_the_whole_loop(page, home, label_studio):
         assert task["predictions"][0]["result"][0]["value"]["taxonomy"] == [
             ["science", "astronomy"]
         ]
-        page.get_by_role("textbox", name="Address").fill(label_studio.url)
-        page.get_by_role("textbox", name="Access token").fill(label_studio.key)
-        button(page, "Push").click()
-        expect(page.get_by_text("92 created")).to_be_visible()
-        link = page.get_by_role("link", name="Open the project").get_attribute("href")
-        client = LabelStudio(base_url=label_studio.url, api_key=label_studio.key)
-        project = client.projects.get(id=int(link.rpartition("/")[2]))
-        assert project.total_annotations_number == 92
-        assert project.label_config.strip() == downloads["Labelling config"].strip()
+        assert 'alias="astronomy"' in downloads["Labelling config"]
         assert "Traceback" not in server.log.read_text()
 
 

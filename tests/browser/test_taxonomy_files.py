@@ -17,5 +17,6 @@ def test_a_reviewer_downloads_the_taxonomy(page, home, entry):
             again = read_taxonomy(name, download.value.path().read_bytes())
             assert again.everything == tree(home).everything
         assert (
-            "skos or csv" in page.request.get(f"{server.url}/api/taxonomy/export?format=x").text()
+            "'skos' or 'csv'"
+            in page.request.get(f"{server.url}/api/taxonomy/export?format=x").text()
         )
