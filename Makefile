@@ -4,17 +4,16 @@ INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 
 OCR_DATA := .venv/share/tessdata-for-tests
 
-.PHONY: run test test-tools lint browser
+.PHONY: run test lint browser
 
 run: .venv/.installed
 	$(BIN)/tagger serve
 
-# Three processes, as many tests wait for a server. One thread each, or torch crawls.
-test: test-tools
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile
-
-test-tools: .venv/.installed-dev .venv-label-studio/.installed browser \
+# One thread for each of the two processes: more threads than cores makes torch crawl.
+# The tests start hundreds of processes, each of which would compile Tagger anew without bytecode.
+test: .venv/.installed-dev .venv-label-studio/.installed browser \
       $(OCR_DATA)/rus.traineddata $(OCR_DATA)/deu.traineddata $(OCR_DATA)/heb.traineddata
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -58,7 +58,8 @@ def test_the_whole_loop(page, home):
         )
         button(page, "Train now").click()
         expect(page.get_by_role("progressbar").last).to_be_visible()
-        expect(page.get_by_text("New model (version 1)")).to_be_visible()
+        # Training gives way to every other process, also to those of other tests.
+        expect(page.get_by_text("New model (version 1)")).to_be_visible(timeout=180_000)
         expect(page.get_by_text("; macro-F1")).to_have_count(2)
         expect(page.get_by_text("Live model: version 1 (HPTD)")).to_be_visible()
         button(page, "Restore").click()
