@@ -65,3 +65,11 @@ def test_an_interrupted_call_leaves_no_reply_behind():
     with pytest.raises(KeyboardInterrupt):
         pool.call("tests.test_isolation:slow_pages", 1, progress=interrupt)
     assert pool.call("operator:add", 2, 3) == 5
+
+
+def test_a_process_serves_one_file_after_another():
+    pool = Pool()
+    first = pool.call("os:getpid")
+    with pytest.raises(InputError):
+        pool.call("json:loads", "{")
+    assert pool.call("os:getpid") == first

@@ -67,7 +67,7 @@ class _Watch(threading.Thread):
         self.join()
         # After a failure or an interruption, its reply would be taken for the next file's.
         if failure or self._held() > IDLE_MEMORY:
-            self._stop()
+            self._kill()
 
     def run(self) -> None:
         while not self._ended.wait(WATCH_SECONDS):
@@ -78,7 +78,7 @@ class _Watch(threading.Thread):
             else:
                 continue
             self.error = TooLargeError(f"Reading it took more than {excess}.")
-            self._stop()
+            self._kill()
             break
 
     def _held(self) -> int:
@@ -91,7 +91,7 @@ class _Watch(threading.Thread):
             return sum(each.memory_info().rss for each in family)
         return 0
 
-    def _stop(self) -> None:
+    def _kill(self) -> None:
         self._child.kill()
         self._child.wait()
 
