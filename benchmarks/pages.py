@@ -18,7 +18,7 @@ from benchmarks.large_home import build
 from tagger.domain.accounts import OPERATOR, Role
 from tagger.formats.label_studio import labelling_config
 from tagger.services import accounts, library
-from tagger.services.exported import tagged_keys
+from tagger.services.export_choices import tagged_keys
 from tagger.services.home import Home
 from tagger.services.label_studio.trees import new_tree_url
 from tagger.services.label_studio_tasks import label_studio_tasks

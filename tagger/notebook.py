@@ -9,11 +9,12 @@ from itertools import chain
 from os import PathLike
 from pathlib import Path
 
-from tagger.domain.documents import Record, Text, storable
+from tagger.domain.documents import Record
 from tagger.domain.intake import Report
 from tagger.domain.suggestions import Suggestion, Tag, chosen_tags
 from tagger.errors import InputError, NotFoundError
 from tagger.services import models, ocr
+from tagger.services.asking import typed_text
 from tagger.services.home import Home
 from tagger.services.loose_records import named_records
 from tagger.services.suggesting import LiveModels
@@ -54,7 +55,7 @@ class Model:
         return self._tagged([_record(0, text, title)])[0]
 
     def tag_texts(self, texts: Iterable[str]) -> list[Tagged]:
-        """Several times faster than `tag` on each."""
+        """Scores them in batches."""
         if isinstance(texts, str):
             raise InputError("Give a list of texts, or use tag() for one.")
         return self._tagged([_record(number, text) for number, text in enumerate(texts)])
@@ -91,4 +92,4 @@ def _record(number: int, text: object, title: object = "") -> Record:
     if not (isinstance(text, str) and isinstance(title, str)):
         kind = type(title if isinstance(text, str) else text).__name__
         raise InputError(f"Text {number} is a {kind}, not a string. Files go to tag_files().")
-    return Record(str(number), Text(storable(title).strip(), storable(text).strip()))
+    return Record(str(number), typed_text(title, text))

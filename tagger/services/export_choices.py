@@ -6,16 +6,15 @@ from datetime import UTC, datetime
 
 from tagger.domain.accounts import User
 from tagger.domain.exporting import Choice, Notes, Preferences
-from tagger.domain.library import Order, View
+from tagger.domain.library import Order, Shelf, View
 from tagger.domain.matching import Matcher
 from tagger.domain.subjects import Subject
 from tagger.errors import InputError, NotFoundError
 from tagger.services.browsing import matching_keys
-from tagger.services.exported import tagged_keys
 from tagger.services.home import Home
 from tagger.services.library import find_document, list_facets
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import options, provenance
+from tagger.storage import browsing, options, provenance
 
 LISTED_BATCHES = 10
 
@@ -34,6 +33,13 @@ def save_preferences(
     changed = replace(preferences_of(home, entry), **tidy)
     with home.database.write() as connection:
         options.put(connection, f"export:{entry.pk}", asdict(changed))
+
+
+def tagged_keys(home: Home, entry: TaxonomyEntry, *, automatic: bool = False) -> list[int]:
+    """Of the reviewed documents and, if asked, of those with automatic tags."""
+    shelves = [Shelf.REVIEWED, Shelf.AUTOMATIC] if automatic else [Shelf.REVIEWED]
+    with home.database.read() as connection:
+        return browsing.tagged(connection, entry.pk, shelves)
 
 
 def chosen_keys(

@@ -10,7 +10,7 @@ from tagger.formats.exports.job import Assignment, Item
 from tagger.services.home import Home
 from tagger.services.library import LOADED_AT_ONCE, document_text
 from tagger.services.taxonomies import TaxonomyEntry
-from tagger.storage import browsing, provenance, reviews, sources
+from tagger.storage import browsing, documents, provenance, reviews, sources
 from tagger.storage.database import Connection
 from tagger.storage.taggings import Tagging
 
@@ -33,7 +33,7 @@ def export_items(
             pks = [tagging.document.pk for tagging in found]
             assignments = _assignments(connection, taxonomy, found, automatic)
             given = sources.of_documents(connection, pks, kind) if kind else {}
-            bodies = provenance.bodies(connection, pks, SHORT_TEXT_CHARACTERS)
+            bodies = documents.bodies(connection, pks, SHORT_TEXT_CHARACTERS)
         for document in (tagging.document for tagging in found):
             body, made = bodies.get(document.pk), assignments.get(document.pk)
             text = document_text(home, document) if body is None else Text(document.title, body)

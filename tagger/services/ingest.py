@@ -23,8 +23,8 @@ def add_file(
     home: Home, actor: User, name: str, content: bytes, batch: Batch | None = None
 ) -> Stored:
     """For a caller that wants exactly one document."""
-    if is_container(content) or catalogue_format(name, content):
-        held = "several files" if is_container(content) else "records"
+    if (is_archive := is_container(content)) or catalogue_format(name, content):
+        held = "several files" if is_archive else "records"
         raise InputError(f"It holds {held}, not a document. Send it to /api/uploads.")
     return add_document(home, actor, name, content, batch)
 

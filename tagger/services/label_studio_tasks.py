@@ -11,7 +11,7 @@ from tagger.formats.label_studio.tree import Json
 from tagger.services.home import Home
 from tagger.services.library import LOADED_AT_ONCE
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import browsing, label_studio, reviews
+from tagger.storage import browsing, documents, label_studio, reviews
 from tagger.storage.database import Connection
 from tagger.storage.taggings import Tagging
 
@@ -36,7 +36,7 @@ def outgoing(
         for tagging, given in zip(found, tags, strict=True)
     ]
     proposals = label_studio.bare_proposals(connection, shown)
-    bodies = label_studio.bodies(connection, [each.document.pk for each in found])
+    bodies = documents.bodies(connection, [each.document.pk for each in found])
     made = []
     for tagging, given, proposal_pk in zip(found, tags, shown, strict=True):
         document, review = tagging.document, given if tagging.review_pk else None

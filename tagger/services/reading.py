@@ -34,10 +34,11 @@ def read_document(
         document = documents.find(connection, id_)
     if document is None or document.original is None or document.state is not ReadState.WAITING:
         return document
-    path, used = home.originals.path(document.original), ocr.languages_in_use(home)
+    path, chosen = home.originals.path(document.original), ocr.chosen_languages(home)
+    used = ocr_languages.in_use(chosen)
     result: Extraction | InputError
     try:
-        result = parser.extract(path, ocr.chosen_languages(home), progress)
+        result = parser.extract(path, chosen, progress)
     except UnreadScanError as error:
         if ocr.languages_in_use(home) != used:  # too early to be released by this change
             return read_document(home, parser, id_, progress)

@@ -1,6 +1,6 @@
 """Documents and their text."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from tagger.domain.copies import Sketch, sketch
 from tagger.domain.documents import Batch, Extraction, ReadState, Text
 from tagger.domain.reviews import side_of
 from tagger.storage import batches, copies
+from tagger.storage.key_lists import among
 from tagger.storage.schema.documents import corrections, documents, texts
 from tagger.storage.schema.reviews import reviews
 from tagger.storage.schema.taggings import taggings
@@ -120,6 +121,16 @@ def restore(connection: sa.Connection, pks: Sequence[int]) -> None:
 def text(connection: sa.Connection, document: Document) -> Text:
     body = connection.scalar(sa.select(texts.c.body).where(texts.c.document_pk == document.pk))
     return Text(document.title, body or "")
+
+
+def bodies(
+    connection: sa.Connection, pks: Collection[int], longest: int | None = None
+) -> dict[int, str]:
+    """With `longest`, only texts of up to so many characters, so that a batch stays small."""
+    query = sa.select(texts.c.document_pk, texts.c.body).where(among(texts.c.document_pk, pks))
+    if longest is not None:
+        query = query.where(sa.func.length(texts.c.body) <= longest)
+    return dict(connection.execute(query).all())
 
 
 def editions(connection: sa.Connection, document: Document) -> list[Text]:

@@ -7,7 +7,6 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from tagger.domain.suggestions import Suggestion
-from tagger.storage.schema.documents import texts
 from tagger.storage.schema.label_studio import studio_projects, tree_keys
 from tagger.storage.schema.reviews import proposals
 from tagger.storage.schema.taxonomies import concept_edits
@@ -76,11 +75,6 @@ def remove_keys(connection: sa.Connection, taxonomy_pk: int, hash_: str | None =
     """By default, all that the taxonomy has."""
     delete = tree_keys.delete().filter_by(taxonomy_pk=taxonomy_pk)
     return connection.execute(delete.filter_by(hash=hash_) if hash_ else delete).rowcount
-
-
-def bodies(connection: sa.Connection, document_pks: Collection[int]) -> dict[int, str]:
-    query = sa.select(texts.c.document_pk, texts.c.body)
-    return dict(connection.execute(query.where(texts.c.document_pk.in_(document_pks))).all())
 
 
 def bare_proposals(

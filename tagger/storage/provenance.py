@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from tagger.domain.reviews import Decision, Source
 from tagger.storage.key_lists import among, fetch_keys
-from tagger.storage.schema.documents import batches, documents, texts
+from tagger.storage.schema.documents import batches, documents
 from tagger.storage.schema.reviews import decisions, proposals, reviews
 from tagger.storage.schema.taggings import taggings
 
@@ -37,9 +37,3 @@ def tagged_since(connection: sa.Connection, taxonomy_pk: int, time: datetime) ->
 def in_batch(connection: sa.Connection, name_or_number: str) -> list[int]:
     named = (batches.c.name == name_or_number) | (sa.cast(batches.c.pk, sa.Text) == name_or_number)
     return fetch_keys(connection, sa.select(documents.c.pk).join(batches).where(named))
-
-
-def bodies(connection: sa.Connection, keys: Collection[int], characters: int) -> dict[int, str]:
-    """Of those texts that are no longer than this, so that a batch of them stays small."""
-    short = among(texts.c.document_pk, keys) & (sa.func.length(texts.c.body) <= characters)
-    return dict(connection.execute(sa.select(texts.c.document_pk, texts.c.body).where(short)).all())
