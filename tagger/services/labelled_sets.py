@@ -22,7 +22,7 @@ class LabelledSet:
 def read_labelled_set(
     name: str, files: Sequence[Path], entry: TaxonomyEntry, taxonomy: Taxonomy
 ) -> LabelledSet:
-    examples, matcher, tally = [], Matcher(taxonomy), Tally()
+    examples, matcher, tally = [], Matcher(taxonomy, entry.name), Tally()
     for record in all_records(files):
         if record.labels is None and not record.subjects:
             raise InputError(
