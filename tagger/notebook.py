@@ -1,7 +1,5 @@
 """The Python interface: a loaded model that tags texts and files."""
 
-import os
-import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -67,10 +65,11 @@ class Model:
         report, languages = Report(), ocr.chosen_languages(self._home)
         records = named_records(given, report, {}, languages)
         if report.failures and not records:
-            raise InputError("\n".join(report.failures))
-        for line in [*report.notes, *report.failures]:
+            raise InputError("\n".join(map(str, report.failures)))
+        for line in [*report.notes, *map(str, report.failures)]:
             warnings.warn(line, stacklevel=2)
-        return [*self._tagged(records), *map(_refused, report.failures)]
+        refused = [Tagged(name, "", [], [], cause) for name, cause in report.failures]
+        return self._tagged(records) + refused
 
     def _tagged(self, records: list[Record]) -> list[Tagged]:
         taxonomy = self._suggester.hierarchy.taxonomy
@@ -79,13 +78,6 @@ class Model:
             Tagged(record.id, record.text.title, chosen_tags(taxonomy, found), found)
             for record, found in zip(records, suggested, strict=True)
         ]
-
-
-def _refused(failure: str) -> Tagged:
-    """It reads "name: cause", and either can hold a colon."""
-    cuts = [found.start() for found in re.finditer(": ", failure)]
-    cut = next((at for at in reversed(cuts) if os.path.lexists(failure[:at])), cuts[0])
-    return Tagged(failure[:cut], "", [], [], failure[cut + 2 :])
 
 
 def _record(number: int, text: object, title: object = "") -> Record:

@@ -67,7 +67,7 @@ def upload_routes(home: Home) -> APIRouter:
                     intake.add(given, columns)
         return Uploaded(
             counts=report.counts(),
-            problems=report.failures[:LISTED],
+            problems=list(map(str, report.failures[:LISTED])),
             notes=list(filter(None, [*report.notes[:LISTED], report.warning()])),
             previews=previews,
         )

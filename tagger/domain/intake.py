@@ -1,6 +1,7 @@
 """What became of the files and records that were added."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tagger.domain.matching import Cause, Tally
 
@@ -10,6 +11,14 @@ class Stored:
     id: str
     is_new: bool
     restored: bool = False  # from the bin
+
+
+class Failure(NamedTuple):
+    name: str  # of what was refused, or of the file that holds it
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.cause}"
 
 
 @dataclass
@@ -22,9 +31,12 @@ class Report:
     restored: int = 0
     reviews: int = 0
     disputed: int = 0
-    failures: list[str] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
+
+    def refuse(self, name: str, *causes: str) -> None:
+        self.failures += (Failure(name, cause) for cause in causes)
 
     def count(self, stored: Stored) -> None:
         self.added += stored.is_new

@@ -61,9 +61,7 @@ def distinct(records: Sequence[Record], name: str, report: Report) -> Iterator[R
         elif (first.text, first.labels) == (record.text, record.labels):
             report.repeated += 1
         else:
-            report.failures.append(
-                f"{name}: Two records have the id {record.id}; the first counts."
-            )
+            report.refuse(name, f"Two records have the id {record.id}; the first counts.")
 
 
 def _with_language(record: Record) -> Record:
@@ -83,7 +81,7 @@ def _store_record(
     if record.text.is_empty:
         # An export has no text for a file that could not be read, but its labels still apply.
         if known is None or known.original is None:
-            report.failures.append(f"{name}: The record {id_} has no title or text.")
+            report.refuse(name, f"The record {id_} has no title or text.")
             return None
     elif known is None:
         pk = documents.add(connection, id_, id_, actor.name, batch, language=record.language)
@@ -94,7 +92,7 @@ def _store_record(
         return pk
     elif not _is_same(connection, known, record):
         where = "text in the bin" if known.state is ReadState.BINNED else "stored text"
-        report.failures.append(f"{name}: The id {id_} belongs to another {where}.")
+        report.refuse(name, f"The id {id_} belongs to another {where}.")
         return None
     if record.source:
         sources.refresh(connection, known.pk, record.source)

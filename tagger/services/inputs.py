@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tagger.archives import is_zip, open_zip, package_format, read_member, without_gzip
 from tagger.domain.catalogues import CatalogueFormat
+from tagger.domain.intake import Failure
 from tagger.domain.progress import Progress, silent
 from tagger.domain.subjects import Subject
 from tagger.errors import InputError, TooLargeError
@@ -57,16 +58,16 @@ def files_in(paths: Sequence[Path]) -> list[File]:
 
 
 @contextmanager
-def noting(failures: list[str], name: str) -> Iterator[None]:
+def noting(failures: list[Failure], name: str) -> Iterator[None]:
     """A bad file is listed, and the others go on."""
     try:
         yield
     except InputError as error:
-        failures.append(f"{name}: {error}")
+        failures.append(Failure(name, str(error)))
 
 
 def unpacked(
-    files: Sequence[File], failures: list[str], progress: Progress = silent
+    files: Sequence[File], failures: list[Failure], progress: Progress = silent
 ) -> Iterator[Input]:
     """Holds one file in memory at a time, with the ZIP files around it."""
     return _inputs(files, failures, progress, None, 0)
@@ -98,7 +99,7 @@ class _Allowance:
 
 def _inputs(
     files: Sequence[File],
-    failures: list[str],
+    failures: list[Failure],
     progress: Progress,
     outer: _Allowance | None,
     depth: int,

@@ -122,7 +122,7 @@ class Intake:
             tally.given,
             tally.matched,
             tally.misses.most_common(),
-            found.problems + [each.removeprefix(f"{given.name}: ") for each in report.failures],
+            found.problems + [each.cause for each in report.failures],
             found.notes + notes,
             list(map(self._sample, (reviewed or records)[:SAMPLES])),
         )
@@ -150,7 +150,7 @@ class Intake:
             found.notes.append(NO_TAXONOMY)
 
     def _store(self, name: str, found: Catalogue) -> None:
-        self.report.failures += [f"{name}: {problem}" for problem in found.problems]
+        self.report.refuse(name, *found.problems)
         self.report.notes += [f"{name}: {note}" for note in found.notes]
         records = [record for record in found.records if self._agrees(name, record)]
         self._labels |= {r.id: frozenset(r.labels) for r in records[::-1] if r.labels is not None}
@@ -170,7 +170,7 @@ class Intake:
         earlier = self._labels.get(record.id)
         if earlier is None or record.labels is None or earlier == set(record.labels):
             return True
-        self.report.failures.append(
-            f"{name}: An earlier file gave the record {record.id} other subjects, which count."
+        self.report.refuse(
+            name, f"An earlier file gave the record {record.id} other subjects, which count."
         )
         return False

@@ -41,7 +41,7 @@ def records_in(
                 continue
             if found.obstacle:
                 raise InputError(found.obstacle)
-            report.failures += [f"{given.name}: {problem}" for problem in found.problems]
+            report.refuse(given.name, *found.problems)
             yield from ((place, record) for record in found.records)
 
 
@@ -67,5 +67,5 @@ def all_records(paths: Sequence[Path]) -> list[Record]:
     report = Report()
     records = [record for _, record in records_in(paths, report)]
     if report.failures:
-        raise InputError(report.failures[0])
+        raise InputError(str(report.failures[0]))
     return records

@@ -70,7 +70,7 @@ def read_all(
 
     for (name, stored), result in overlapped(read, named):
         if (document := result()) and document.state is ReadState.FAILED:
-            report.failures.append(f"{name}: {document.problem}")
+            report.refuse(name, document.problem)
             continue
         if document and document.problem:
             report.notes.append(f"{name}: {document.problem}")

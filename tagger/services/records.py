@@ -13,8 +13,6 @@ from tagger.services.catalogues import store_records
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 
-_SOURCE = "The request"
-
 
 def with_id(record: Record) -> Record:
     """One without an id gets the same that it would get in a file."""
@@ -48,7 +46,7 @@ def store_all(
 ) -> Report:
     """A record whose id belongs to another text is a conflict, once the others are stored."""
     report = Report()
-    store_records(home, actor, entry, _SOURCE, records, report, batch=batch)
+    store_records(home, actor, entry, "The request", records, report, batch=batch)
     if report.failures:
-        raise ConflictError(report.failures[0].removeprefix(f"{_SOURCE}: "))
+        raise ConflictError(report.failures[0].cause)
     return report

@@ -93,7 +93,7 @@ class Watcher:
                     intake.add(given)
                     any_added = True
         unmatched = [f"{drop.names[0]}: {told.warning()}"] * bool(told.tally.misses)
-        if problems := [*told.failures, *told.notes, *unmatched][:LISTED]:
+        if problems := [*map(str, told.failures), *told.notes, *unmatched][:LISTED]:
             self._problems[drop.signature] = problems
         # What is remembered never comes back from the bin. The rest is tried at the next start.
         if any_added:

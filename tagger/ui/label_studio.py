@@ -123,5 +123,5 @@ def _pull(visit: Visit, server: Server) -> None:
     st.success(plain(report.summary()))
     if report.invalid:
         st.warning("These were not stored. Correct them in Label Studio, and pull again.")
-        st.code("\n".join(report.invalid), None, wrap_lines=True, height=120)
+        st.code("\n".join(map(str, report.invalid)), None, wrap_lines=True, height=120)
     st.link_button("Open the project", report.project_url)

@@ -70,7 +70,7 @@ def test_a_taken_id_never_replaces_a_text(home, entry, add_records):
     add_records([{"id": "1", "title": "First", "text": "", "labels": ["music"]}])
     for other in ({"title": "Second", "text": ""}, {"title": "First", "text": "More"}):
         (failure,) = add_records([{"id": "1", "labels": ["botany"], **other}]).failures
-        assert "belongs to another" in failure
+        assert "belongs to another" in failure.cause
     assert reviews.view_document(home, entry, "1").review.labels == ("music",)
 
 
@@ -108,7 +108,7 @@ def test_adding_a_binned_document_restores_it(home, entry, add_records):
     with home.database.write() as connection:
         for id_ in file, "r":
             documents.set_state(connection, documents.find(connection, id_).pk, ReadState.BINNED)
-    assert "text in the bin" in add_records([record | {"text": STARS}]).failures[0]
+    assert "text in the bin" in add_records([record | {"text": STARS}]).failures[0].cause
     report = add_records([record])
     report.count(ingest.add_file(home, OPERATOR, "a.txt", STARS.encode()))
     assert report.summary() == "0 added, 2 restored from the bin."

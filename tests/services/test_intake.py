@@ -8,10 +8,12 @@ from tagger.domain.accounts import OPERATOR
 from tagger.domain.subjects import SourceKind
 from tagger.errors import InputError
 from tagger.services import ingest, inputs, library, reviews
+from tagger.services.labelled_sets import read_labelled_set
+from tagger.services.taxonomies import load_taxonomy
 from tagger.storage import sources
 from tests.catalogue_files import marc, zipped
 from tests.records import add_files
-from tests.samples import SHIPS, STARS
+from tests.samples import SHIPS, STARS, json_lines
 
 TABLE = b"id,title,subjects\na,Stars,Astronomy; Comets\nb,Tails,Comets\nc,Ships,\n"
 
@@ -33,7 +35,7 @@ def test_only_records_with_a_matching_subject_are_reviews(home, entry):
 
 def test_of_two_files_that_disagree_the_first_counts(home, entry):
     files = {"a.csv": TABLE, "b.csv": TABLE.replace(b"Astronomy", b"Botany")}
-    assert "earlier file gave the record a" in add_files(home, files).failures[0]
+    assert "earlier file gave the record a" in add_files(home, files).failures[0].cause
     assert (add_files(home, files).reviews, labels(home, entry, "a")) == (0, ("astronomy",))
 
 
@@ -55,7 +57,7 @@ def test_a_marc_record_follows_its_catalogue(home, entry):
         (source,) = sources.of_documents(connection, [1], SourceKind.MARC).values()
     assert source.content["fields"] == new.as_dict()["fields"]
     (failure,) = add_files(home, {"other": marc("001 m", "245 00$aShips").as_marc()}).failures
-    assert "belongs to another" in failure
+    assert "belongs to another" in failure.cause
 
 
 def test_a_zip_file_stands_for_its_files(home, entry):
@@ -64,7 +66,7 @@ def test_a_zip_file_stands_for_its_files(home, entry):
     files = {"../../Schiffe ü.txt": SHIPS, "in.zip": zipped(inner), "t.gz": gzip.compress(TABLE)}
     report = add_files(home, {"box.dat": zipped(files | clutter)})
     assert report.summary() == "5 added, 2 imported as reviewed, 1 refused."
-    assert report.failures == ["box.dat/in.zip/empty: It is empty."]
+    assert report.failures == [("box.dat/in.zip/empty", "It is empty.")]
     assert labels(home, entry, ingest.file_id(STARS.encode())) == ("astronomy",)
     ships = library.find_document(home, ingest.file_id(SHIPS.encode()))
     assert (ships.name, library.original_path(home, ships).read_text()) == ("Schiffe ü.txt", SHIPS)
@@ -102,7 +104,7 @@ def locked():
 )
 def test_refusals_name_the_cause(home, entry, content, cause):
     (failure,) = add_files(home, {"file": content}).failures
-    assert cause in failure
+    assert cause in failure.cause
     assert library.count_documents(home, entry).documents == 0
 
 
@@ -111,3 +113,12 @@ def test_the_route_for_one_document_takes_no_more(home):
         with pytest.raises(InputError, match="not a document"):
             ingest.add_file(home, OPERATOR, "a", content)
     assert not inputs.is_container(zipped({"mimetype": "application/epub+zip"}))
+
+
+def test_a_labelled_set_knows_the_taxonomys_own_uris_whatever_their_labels(home, entry, tmp_path):
+    subject = {"uri": "urn:tagger:concept:subjects:astronomy", "label": "An earlier name"}
+    (path := tmp_path / "set.jsonl").write_bytes(
+        json_lines([{"id": "a", "text": STARS, "subjects": [subject]}])
+    )
+    found = read_labelled_set("set", [path], entry, load_taxonomy(home, entry))
+    assert [each.labels for each in found.examples] == [("astronomy",)]

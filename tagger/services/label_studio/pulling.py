@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from tagger.domain.accounts import User
+from tagger.domain.intake import Failure
 from tagger.domain.progress import Progress, silent
 from tagger.domain.reviews import Decision, Source
 from tagger.errors import InputError, NotFoundError
@@ -33,7 +34,7 @@ class PullReport:
     unchanged: int = 0
     strangers: int = 0  # annotated tasks whose document is not here, or in the bin
     disputed: set[str] = field(default_factory=set)
-    invalid: list[str] = field(default_factory=list)
+    invalid: list[Failure] = field(default_factory=list)
 
     def summary(self) -> str:
         parts = [f"Annotations: {self.stored:,} pulled, {self.unchanged:,} unchanged"]
@@ -100,9 +101,8 @@ class _Pull:
             try:
                 labels = [] if each.as_pushed and not earlier else self._checker.labels(each.result)
             except InputError as error:
-                self.report.invalid.append(
-                    f"Annotation {each.id} of task {task.id} ({task.doc_id}): {error}"
-                )
+                name = f"Annotation {each.id} of task {task.id} ({task.doc_id})"
+                self.report.invalid.append(Failure(name, str(error)))
                 continue
             if not has_news(each, pulled):
                 self.report.unchanged += 1
