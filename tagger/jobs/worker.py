@@ -1,16 +1,17 @@
-"""The worker process. Tagger's database says what is to be done, and DBOS gets it done.
+"""The worker process. Tagger's database says what is to be done, and the worker looks for it.
 
-Nobody else enqueues: the worker looks for waiting work and queues it. So a file, or a request
-for training, is safe as soon as its own transaction commits. Every workflow is safe to repeat.
+So a file, or a request for training, is safe as soon as its own transaction commits. All work is
+safe to repeat. DBOS runs training and the schedule. Reading and scoring are too brief for it:
+its queues would take longer than a small file does.
 """
 
 import os
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from filelock import FileLock
 from tagger.extraction.parser import Parser
 from tagger.isolation.pool import PROCESSES
 from tagger.jobs.answering import Switchboard
+from tagger.jobs.dispatch import Work, dispatch
 from tagger.jobs.scorer import Scorer
 from tagger.jobs.watcher import start_watching
 from tagger.processes import exit_with_parent, give_way, start_module
@@ -27,18 +29,44 @@ from tagger.services import accepting, jobs, ocr, reading, rescoring, schedule, 
 from tagger.services.home import Home
 from tagger.settings import load_settings
 
-CONCURRENCY = {"reading": PROCESSES, "scanning": PROCESSES, "scoring": 1, "training": 1}
-FILES_QUEUED = 4 * PROCESSES
-IDLE_SECONDS, BUSY_SECONDS, AFTER_ERROR_SECONDS = 0.15, 0.04, 5
+FILES_QUEUED = 8 * PROCESSES
 EVERY_15_SECONDS, HOURLY = "*/15 * * * * *", "0 0 * * * *"
-ACTIVE = ("ENQUEUED", "PENDING")
-
-Work = tuple[str, Callable[..., None], tuple[Any, ...]]  # the queue, the workflow, its arguments
+TRAINING, ENDED = "training", ["SUCCESS", "ERROR"]
 
 
 def work(home: Home) -> None:
-    parser, scorer, one_accepts = Parser(), Scorer(home), threading.Lock()
+    scorer, parser = Scorer(home), Parser()
     scan_parser = Parser()  # with processes of its own, so that no quick file waits for a book
+    readers, scanners, scoring, training = map(ThreadPoolExecutor, (PROCESSES, PROCESSES, 1, 1))
+
+    def read_file(id_: str) -> None:
+        reading.read_in_turn(home, parser, id_, long=False)
+
+    def read_long_scan(id_: str) -> None:
+        reading.read_in_turn(home, scan_parser, id_, long=True)
+
+    def score() -> None:
+        while scorer.due():
+            scorer.score()
+
+    def waiting() -> Iterator[Work]:
+        yield from ((readers, read_file, (id_,)) for id_ in reading.unread_ids(home, FILES_QUEUED))
+        yield from ((scanners, read_long_scan, (s.id,)) for s in ocr.long_scans(home, PROCESSES))
+        yield from ((training, train, (job.pk,)) for job in jobs.worker_jobs(home))
+        if scorer.due():
+            yield scoring, score, ()
+
+    Switchboard(scorer.answer).open(home)
+    train = _launch_workflows(home)
+    threading.Thread(target=scorer.warm_up, daemon=True).start()
+    readers.submit(reading.warm_up, parser)
+    start_watching(home)
+    dispatch(home, waiting)
+
+
+def _launch_workflows(home: Home) -> Callable[[int], None]:
+    """Starts the schedule, and returns a function that sees a training job through."""
+    one_accepts = threading.Lock()
     DBOS(
         config={
             "name": "tagger",
@@ -50,18 +78,6 @@ def work(home: Home) -> None:
             "scheduler_polling_interval_sec": 5,
         }
     )
-
-    @DBOS.workflow(name="read_file")
-    def read_file(id_: str) -> None:
-        reading.read_in_turn(home, parser, id_, long=False)
-
-    @DBOS.workflow(name="read_long_scan")
-    def read_long_scan(id_: str) -> None:
-        reading.read_in_turn(home, scan_parser, id_, long=True)
-
-    @DBOS.workflow(name="score")
-    def score() -> None:
-        scorer.score()
 
     @DBOS.workflow(name="run_job")
     def run_job(pk: int) -> None:
@@ -86,52 +102,27 @@ def work(home: Home) -> None:
     @DBOS.workflow(name="tidy")
     def tidy(when: datetime, context: Any) -> None:
         suggesting.drop_replaced_proposals(home)
-        while ended := DBOS.list_workflows(status=["SUCCESS", "ERROR"], limit=500):
+        before = (when - timedelta(hours=1)).isoformat()  # `train` may still wait for a later one
+        while ended := DBOS.list_workflows(status=ENDED, completed_before=before, limit=500):
             DBOS.delete_workflows([each.workflow_id for each in ended])
 
-    def waiting() -> Iterator[Work]:
-        yield from (("reading", read_file, (i,)) for i in reading.unread_ids(home, FILES_QUEUED))
-        for scan in ocr.long_scans(home, PROCESSES):
-            yield "scanning", read_long_scan, (scan.id,)
-        yield from (("training", run_job, (job.pk,)) for job in jobs.worker_jobs(home))
-        if scorer.due():
-            yield "scoring", score, ()
+    def train(pk: int) -> None:
+        # After a restart, this joins the workflow that DBOS has recovered.
+        with SetEnqueueOptions(deduplication_id=repr((pk,)), duplication_policy="return-existing"):
+            workflow = DBOS.enqueue_workflow(TRAINING, run_job, pk)
+        DBOS.wake_queue(TRAINING)
+        workflow.get_result(polling_interval_sec=0.25)
 
-    Switchboard(scorer.answer).open(home)
+    DBOS.listen_queues([TRAINING])  # earlier releases have left others in the database
     DBOS.launch()
-    for name, concurrency in CONCURRENCY.items():
-        DBOS.register_queue(name, worker_concurrency=concurrency, on_conflict="always_update")
+    DBOS.register_queue(TRAINING, worker_concurrency=1, on_conflict="always_update")
     DBOS.apply_schedules(
         [
             {"schedule_name": "learn", "workflow_fn": keep_schedule, "schedule": EVERY_15_SECONDS},
             {"schedule_name": "tidy", "workflow_fn": tidy, "schedule": HOURLY},
         ]
     )
-    threading.Thread(target=scorer.warm_up, daemon=True).start()
-    start_watching(home)
-    _dispatch(waiting)
-
-
-def _dispatch(waiting: Callable[[], Iterator[Work]]) -> None:
-    queued: dict[Work, str] = {}
-    while True:
-        if queued:
-            found = DBOS.list_workflows(workflow_ids=list(queued.values()), load_input=False)
-            status = {each.workflow_id: each.status for each in found}
-            queued = {each: id_ for each, id_ in queued.items() if status.get(id_) in ACTIVE}
-            if "ERROR" in status.values():
-                time.sleep(AFTER_ERROR_SECONDS)
-        for each in waiting():
-            queue, workflow, arguments = each
-            if each not in queued:
-                # After a restart, this joins the workflow that DBOS has recovered.
-                key = repr(arguments)
-                with SetEnqueueOptions(deduplication_id=key, duplication_policy="return-existing"):
-                    queued[each] = DBOS.enqueue_workflow(queue, workflow, *arguments).workflow_id
-        urgent = {queue for queue, _, _ in queued} - {"training", "scanning"}
-        for queue in urgent:
-            DBOS.wake_queue(queue)
-        time.sleep(BUSY_SECONDS if urgent else IDLE_SECONDS)
+    return train
 
 
 if __name__ == "__main__":

@@ -1,0 +1,45 @@
+"""Starts the work that waits in the database, as soon as any process has stored it."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor, Future
+from typing import Any, NoReturn
+
+from tagger.services.home import Home
+from tagger.storage.changes import ChangeWatch
+
+GLANCE_SECONDS = 0.02  # asking whether anything was written costs next to nothing
+LOOK_SECONDS = 1  # for work that only time makes due
+AFTER_ERROR_SECONDS = 5
+logger = logging.getLogger(__name__)
+
+Work = tuple[Executor, Callable[..., object], tuple[Any, ...]]  # who calls what, with which values
+
+
+def dispatch(home: Home, waiting: Callable[[], Iterable[Work]]) -> NoReturn:
+    """The same work never runs twice at once. If it is still waiting afterwards, it runs again."""
+    changes, seen = ChangeWatch(home.database), None
+    started: dict[Work, Future[float]] = {}
+    while True:
+        now = time.monotonic()
+        ended = [work for work, run in started.items() if run.done() and run.result() <= now]
+        for work in ended:
+            del started[work]
+        state = changes.version(), now // LOOK_SECONDS
+        if ended or state != seen:
+            seen = state
+            for work in waiting():
+                if work not in started:
+                    started[work] = work[0].submit(_attempt, *work[1:])
+        time.sleep(GLANCE_SECONDS)
+
+
+def _attempt(function: Callable[..., object], arguments: tuple[Any, ...]) -> float:
+    """Returns the time from which it may be repeated."""
+    try:
+        function(*arguments)
+    except Exception:
+        logger.exception("The worker failed, and will try again.")
+        return time.monotonic() + AFTER_ERROR_SECONDS
+    return 0
