@@ -1,12 +1,14 @@
 import os
 import threading
 import time
-from itertools import islice
+from itertools import count, islice
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tagger.errors import InputError
-from tagger.isolation.overlap import overlapped
+from tagger.isolation.overlap import AHEAD_BYTES, GROUP_BYTES, overlapped
 from tagger.isolation.pool import Pool
 
 
@@ -47,14 +49,36 @@ def test_a_reader_that_reports_progress_has_time():
 def test_overlapped_work_keeps_its_order_and_its_errors():
     both_running = threading.Barrier(2, timeout=60)
 
-    def work(number):
+    def work(numbers):
         both_running.wait()
-        return 12 // number
+        return [12 // number for number in numbers]
 
-    found = overlapped(work, [1, 2, 3, 4, 6, 0])
-    assert [result() for _, result in islice(found, 5)] == [12, 6, 4, 3, 2]
+    found = overlapped(work, [1, 2, 3, 4, 6, 0], lambda _: GROUP_BYTES)
+    assert [result for _, result in islice(found, 5)] == [12, 6, 4, 3, 2]
     with pytest.raises(ZeroDivisionError):
-        next(found)[1]()
+        next(found)
+
+
+@settings(max_examples=20)
+@given(st.lists(st.sampled_from([0, 5000, GROUP_BYTES, AHEAD_BYTES]), max_size=200))
+def test_small_files_are_grouped_and_large_ones_are_not(sizes):
+    found = list(overlapped(lambda group: [group] * len(group), sizes, int))
+    assert [size for size, _ in found] == sizes
+    assert all(len(group) == 1 or sum(group) <= GROUP_BYTES for _, group in found)
+
+
+def test_reading_starts_before_the_first_result_is_asked_for_and_is_bounded():
+    numbers, begun = count(), threading.Event()
+    found = overlapped(lambda group: begun.set() or group, numbers, lambda _: AHEAD_BYTES)
+    assert begun.wait(60)
+    assert (next(found), next(numbers)) == ((0, 0), 6)
+
+
+def test_a_crash_among_calls_that_go_together_costs_only_its_own():
+    calls = [("1 + 1",), ("1 / 0",), ("__import__('os').abort()",), ("2 + 2",)]
+    two, failed, crashed, four = Pool().call_each("builtins:eval", calls)
+    assert (two, four) == (2, 4)
+    assert "ZeroDivisionError" in str(failed) and "crashed" in str(crashed)
 
 
 def test_an_interrupted_call_leaves_no_reply_behind():

@@ -11,6 +11,7 @@ class Stored:
     id: str
     is_new: bool
     restored: bool = False  # from the bin
+    size: int = field(default=0, compare=False)  # of a file, in bytes
 
 
 class Failure(NamedTuple):

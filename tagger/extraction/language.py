@@ -1,6 +1,7 @@
 """Tells the language of a text, and names a language by one code."""
 
 import re
+import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -13,6 +14,7 @@ SAMPLES, SAMPLE_CHARACTERS = 8, 200
 FEWEST_LETTERS = 20
 LEAST_CONFIDENCE = 0.7
 _NO_LANGUAGE = "zxx"
+_LOADING = threading.Lock()
 _LEADER = re.compile(r"\.[. ]{4,}")  # in a table of contents
 # MARC's withdrawn codes, old Java locales, and names that ISO 639 qualifies.
 _ALIASES = {
@@ -72,19 +74,24 @@ def _sample(text: Text) -> str:
 def _shares(sample: str) -> dict[str, float]:
     """The likeliest language comes first. One that the identifier does not know has 0."""
     shares: dict[str, float] = defaultdict(float)
-    for code, share in _identifier().rank(sample):
+    for code, share in identifier().rank(sample):
         shares[_VARIETIES.get(code, code)] += float(share)
     return shares
 
 
 def is_gibberish(text: str) -> bool:
     """Whether the letters are likelier those of a cipher than of any language."""
-    code, confidence = _identifier().classify(text)
+    code, confidence = identifier().classify(text)
     return bool(code == _NO_LANGUAGE and confidence >= 0.5)
 
 
+def identifier() -> Any:
+    with _LOADING:  # or each thread that comes early would load its own
+        return _load_identifier()
+
+
 @cache
-def _identifier() -> Any:
+def _load_identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier  # half a second, with its model
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -1,11 +1,15 @@
 """What other packages ask of a document's file. The answers come from a child process."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
 from tagger.domain.documents import Extraction
 from tagger.domain.progress import Progress, silent
+from tagger.errors import InputError
 from tagger.isolation.pool import Pool
+
+_EXTRACT = "tagger.extraction.reading:extract"
 
 
 class Parser:
@@ -18,8 +22,16 @@ class Parser:
         self, source: Path | bytes, languages: tuple[str, ...] = (), progress: Progress = silent
     ) -> Extraction:
         """`languages` narrows OCR to some of the installed ones."""
-        name = "tagger.extraction.reading:extract"
-        return cast(Extraction, self._pool.call(name, source, languages, progress=progress))
+        return cast(Extraction, self._pool.call(_EXTRACT, source, languages, progress=progress))
+
+    def extract_each(
+        self, sources: Sequence[Path | bytes], languages: tuple[str, ...], progress: Progress
+    ) -> list[Extraction | InputError]:
+        return self._pool.call_each(_EXTRACT, [(each, languages) for each in sources], progress)
+
+    def warm_up(self) -> None:
+        """Starts a process with the PDF library loaded, so that the first file need not."""
+        self._pool.call("pkgutil:resolve_name", "tagger.extraction.pdf:IMAGE_PIXELS")
 
     def draw_page(self, path: Path, number: int) -> bytes:
         return bytes(self._pool.call("tagger.extraction.pdf:draw_page", path, number))

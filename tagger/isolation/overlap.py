@@ -7,22 +7,51 @@ from typing import TypeVar
 
 from tagger.isolation.pool import PROCESSES
 
-AHEAD = 2 * PROCESSES  # each holds a file in memory
+# Handing a small file over takes as long as reading it, so such files go in groups.
+GROUP_BYTES, GROUP_FILES = 2**16, 64
+# What is held in memory: this many bytes, or else enough groups to go round.
+AHEAD_BYTES, AHEAD_GROUPS = 2**22, 2 * PROCESSES
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
 def overlapped(
-    work: Callable[[Item], Result], items: Iterable[Item]
-) -> Iterator[tuple[Item, Callable[[], Result]]]:
-    """Yields each item with a function that waits for its result, or raises its error."""
-    started: deque[tuple[Item, AsyncResult[Result]]] = deque()
+    work: Callable[[list[Item]], list[Result]], items: Iterable[Item], size: Callable[[Item], int]
+) -> Iterator[tuple[Item, Result]]:
+    """Yields each item with its result. The work starts at once, and stays ahead of the caller."""
     # Its threads are daemons, unlike an executor's, so that Ctrl+C waits for no long scan.
-    with ThreadPool(PROCESSES) as threads:
-        for item in items:
-            started.append((item, threads.apply_async(work, (item,))))
-            if len(started) > AHEAD:
-                first, result = started.popleft()
-                yield first, result.get
-        for item, result in started:
-            yield item, result.get
+    threads, groups = ThreadPool(PROCESSES), _grouped(items, size)
+    started: deque[tuple[list[Item], int, AsyncResult[list[Result]]]] = deque()
+
+    def start_more() -> None:
+        while len(started) <= AHEAD_GROUPS or sum(held for _, held, _ in started) < AHEAD_BYTES:
+            if not (following := next(groups, None)):
+                return
+            started.append((*following, threads.apply_async(work, following[:1])))
+
+    def in_order() -> Iterator[tuple[Item, Result]]:
+        with threads:
+            while started:
+                group, _, results = started.popleft()
+                yield from zip(group, results.get(), strict=True)
+                start_more()
+
+    start_more()
+    return in_order()
+
+
+def _grouped(
+    items: Iterable[Item], size: Callable[[Item], int]
+) -> Iterator[tuple[list[Item], int]]:
+    """Each group with its size."""
+    group: list[Item] = []
+    total = 0
+    for item in items:
+        own = max(size(item), GROUP_BYTES // GROUP_FILES)
+        if group and total + own > GROUP_BYTES:
+            yield group, total
+            group, total = [], 0
+        group.append(item)
+        total += own
+    if group:
+        yield group, total

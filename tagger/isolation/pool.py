@@ -4,18 +4,19 @@ import pickle
 import subprocess
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from queue import LifoQueue
 from typing import Any
 
-from tagger.errors import InputError, TooLargeError
+from tagger.errors import InputError, TaggerError, TooLargeError
 from tagger.processes import start_module
 from tagger.settings import MAX_READ_MEMORY, MAX_READ_SECONDS
 
 PROCESSES = 2
 WATCH_SECONDS = 0.05
 IDLE_MEMORY = 500 * 2**20  # a process that holds more after a file is not kept
+PIPE_BYTES = 2**16
 
 Child = subprocess.Popen[bytes]
 
@@ -34,18 +35,34 @@ class Pool:
 
         If `progress` is given the function gets one too, and each report restarts the time limit.
         """
-        child = self._idle.get()
-        try:
-            if child is None or child.poll() is not None:
-                pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-                child = start_module("tagger.isolation.child", stderr=subprocess.DEVNULL, **pipes)
-            with _Watch(child, self._seconds, self._memory) as watch:
-                kind, (value,) = _exchange(child, watch, name, arguments, progress)
-        finally:
-            self._idle.put(child)
-        if kind == "error":
-            raise value
-        return value
+        (outcome,) = self.call_each(name, [arguments], progress)
+        if isinstance(outcome, TaggerError):
+            raise outcome
+        return outcome
+
+    def call_each(
+        self,
+        name: str,
+        calls: Sequence[tuple[Any, ...]],
+        progress: Callable[..., None] | None = None,
+    ) -> list[Any]:
+        """For many quick calls, in one message. One that fails gives its error as its result."""
+        outcomes: list[Any] = []
+        while len(outcomes) < len(calls):
+            child = self._idle.get()
+            try:
+                if child is None or child.poll() is not None:
+                    child = _start()
+                with _Watch(child, self._seconds, self._memory) as watch:
+                    outcomes += _exchange(child, watch, name, calls[len(outcomes) :], progress)
+            finally:
+                self._idle.put(child)
+        return outcomes
+
+
+def _start() -> Child:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    return start_module("tagger.isolation.child", bufsize=PIPE_BYTES, **pipes)
 
 
 class _Watch(threading.Thread):
@@ -67,7 +84,7 @@ class _Watch(threading.Thread):
         self.join()
         # After a failure or an interruption, its reply would be taken for the next file's.
         if failure or self._held() > IDLE_MEMORY:
-            self._kill()
+            self.kill()
 
     def run(self) -> None:
         while not self._ended.wait(WATCH_SECONDS):
@@ -78,7 +95,7 @@ class _Watch(threading.Thread):
             else:
                 continue
             self.error = TooLargeError(f"Reading it took more than {excess}.")
-            self._kill()
+            self.kill()
             break
 
     def _held(self) -> int:
@@ -91,7 +108,7 @@ class _Watch(threading.Thread):
             return sum(each.memory_info().rss for each in family)
         return 0
 
-    def _kill(self) -> None:
+    def kill(self) -> None:
         self._child.kill()
         self._child.wait()
 
@@ -100,22 +117,27 @@ def _exchange(
     child: Child,
     watch: _Watch,
     name: str,
-    arguments: tuple[Any, ...],
+    calls: Sequence[tuple[Any, ...]],
     progress: Callable[..., None] | None,
-) -> Any:
+) -> list[Any]:
+    """The outcomes up to the call, if any, that ends the process."""
     assert child.stdin and child.stdout
     with suppress(OSError):  # the missing reply tells of it
-        pickle.dump((name, arguments, progress is not None), child.stdin, pickle.HIGHEST_PROTOCOL)
+        pickle.dump((name, [*calls], progress is not None), child.stdin, pickle.HIGHEST_PROTOCOL)
         child.stdin.flush()
-    while True:
+    outcomes: list[Any] = []
+    while len(outcomes) < len(calls):
         try:
             kind, values = pickle.load(child.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
-            raise watch.error from None
-        if kind != "progress" or progress is None:
-            return kind, values
+            watch.kill()
+            return [*outcomes, watch.error]
         watch.heard = time.monotonic()
-        progress(*values)
+        if kind == "outcome":
+            outcomes += values
+        elif progress:
+            progress(*values)
+    return outcomes
 
 
 # For taxonomies and catalogues. Documents have pools of their own, so that neither waits.

@@ -43,12 +43,13 @@ def add_document(
             home.originals.put(content)
         if known is None:
             documents.add(connection, id_, shown, actor.name, batch, original=hash_)
-            return Stored(id_, True)
+            return Stored(id_, True, size=len(content))
         if known.original is None:  # its record came first, from another home's export
             documents.set_original(connection, known.pk, shown, hash_)
         elif known.state is ReadState.FAILED:
             documents.set_state(connection, known.pk, ReadState.WAITING)
-        return Stored(id_, known.state is ReadState.FAILED, restore_if_binned(connection, known))
+        restored = restore_if_binned(connection, known)
+        return Stored(id_, known.state is ReadState.FAILED, restored, len(content))
 
 
 def restore_if_binned(connection: Connection, known: documents.Document) -> bool:

@@ -1,10 +1,10 @@
 """Reads files as records and stores nothing: to print them, to tag them, or to measure on them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tagger.domain.catalogues import Catalogue, Roles
+from tagger.domain.catalogues import Catalogue, CatalogueFormat, Roles
 from tagger.domain.documents import Extraction, Record
 from tagger.domain.intake import Report
 from tagger.domain.progress import Progress, if_slow, silent
@@ -14,6 +14,8 @@ from tagger.formats.catalogues.reading import read_catalogue
 from tagger.isolation.overlap import overlapped
 from tagger.services.inputs import Input, files_in, noting, unpacked
 
+Found = Catalogue | Extraction | InputError
+
 
 def records_in(
     paths: Sequence[Path],
@@ -22,20 +24,34 @@ def records_in(
     languages: tuple[str, ...] = (),
     progress: Progress = silent,
 ) -> Iterator[tuple[Input, Record]]:
-    """A document is a record whose id is its path. `languages` are those for OCR."""
+    """A document is a record whose id is its path. `languages` are those for OCR.
+
+    Reading starts with this call, and goes on in other processes while the caller is busy.
+    """
     parser = Parser()
 
-    def read(given: Input) -> Catalogue | Extraction:
-        if given.format is None:
-            return parser.extract(given.content, languages, if_slow(progress))
-        return read_catalogue(
-            given.format, given.file_name, given.content, roles, if_slow(progress)
-        )
+    def catalogue(given: Input, format_: CatalogueFormat) -> Catalogue | InputError:
+        try:
+            return read_catalogue(format_, given.file_name, given.content, roles, if_slow(progress))
+        except InputError as error:
+            return error
 
-    for given, result in overlapped(read, unpacked(files_in(paths), report.failures, progress)):
+    def read(group: list[Input]) -> list[Found]:
+        contents = [given.content for given in group if not given.format]
+        texts = iter(parser.extract_each(contents, languages, if_slow(progress)))
+        return [catalogue(each, each.format) if each.format else next(texts) for each in group]
+
+    inputs = unpacked(files_in(paths), report.failures, progress)
+    return _records(overlapped(read, inputs, lambda given: len(given.content)), report)
+
+
+def _records(read: Iterable[tuple[Input, Found]], report: Report) -> Iterator[tuple[Input, Record]]:
+    for given, found in read:
         place = replace(given, content=b"")
         with noting(report.failures, given.name):
-            if isinstance(found := result(), Extraction):
+            if isinstance(found, InputError):
+                raise found
+            if isinstance(found, Extraction):
                 report.notes += [f"{given.name}: {found.warning}"] * bool(found.warning)
                 yield place, Record(given.name, found.text, subjects=given.subjects)
                 continue

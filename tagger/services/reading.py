@@ -1,23 +1,36 @@
 """Reads the stored files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from tagger.domain.copies import sketch
+from tagger.domain.copies import Sketch, sketch
 from tagger.domain.documents import Extraction, ReadState
 from tagger.domain.intake import Report, Stored
 from tagger.domain.progress import Progress, if_slow, silent
 from tagger.errors import CancelledError, InputError, UnreadScanError
-from tagger.extraction.language import detect_language
+from tagger.extraction.language import detect_language, identifier
 from tagger.extraction.ocr import languages as ocr_languages
 from tagger.extraction.parser import Parser
 from tagger.isolation.overlap import overlapped
 from tagger.services import ocr
 from tagger.services.home import Home
 from tagger.storage import documents, scans
+from tagger.storage.database import Connection
 
 QUICK_SCAN_PAGES = 2
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    result: Extraction | InputError
+    sketched: Sketch | None = None
+    language: str = ""
+
+
+def warm_up(parser: Parser) -> None:
+    parser.warm_up()
+    identifier()
 
 
 def unread_ids(home: Home, limit: int) -> list[str]:
@@ -29,34 +42,51 @@ def unread_ids(home: Home, limit: int) -> list[str]:
 def read_document(
     home: Home, parser: Parser, id_: str, progress: Progress = silent
 ) -> documents.Document | None:
-    """Stores the file's text, or why it has none. Safe to repeat, also from two processes."""
+    return read_documents(home, parser, [id_], progress)[0]
+
+
+def read_documents(
+    home: Home, parser: Parser, ids: Sequence[str], progress: Progress
+) -> list[documents.Document | None]:
+    """Stores each file's text, or why it has none. Safe to repeat, also from two processes."""
     with home.database.read() as connection:
-        document = documents.find(connection, id_)
-    if document is None or document.original is None or document.state is not ReadState.WAITING:
-        return document
-    path, chosen = home.originals.path(document.original), ocr.chosen_languages(home)
+        found = [documents.find(connection, id_) for id_ in ids]
+    unread = {
+        each: home.originals.path(each.original)
+        for each in found
+        if each and each.original and each.state is ReadState.WAITING
+    }
+    if not unread:
+        return found
+    chosen = ocr.chosen_languages(home)
     used = ocr_languages.in_use(chosen)
-    result: Extraction | InputError
-    try:
-        result = parser.extract(path, chosen, progress)
-    except UnreadScanError as error:
-        if ocr.languages_in_use(home) != used:  # too early to be released by this change
-            return read_document(home, parser, id_, progress)
-        result = UnreadScanError(f"{error} {scans.HELD}")
-    except InputError as error:
-        result = error
+    results = parser.extract_each(list(unread.values()), chosen, progress)
+    held = any(isinstance(result, UnreadScanError) for result in results)
+    if held and ocr.languages_in_use(home) != used:  # too early to be released by this change
+        return read_documents(home, parser, ids, progress)
     # A book takes a second to sketch, which is too long to hold the write lock.
-    sketched = sketch(result.text) if isinstance(result, Extraction) else None
-    language = detect_language(result.text) if isinstance(result, Extraction) else ""
+    outcomes = list(map(_outcome, results))
     with home.database.write() as connection:
-        now = documents.find(connection, id_)
-        if now and replace(now, problem=document.problem) == document:
-            if isinstance(result, Extraction):
-                documents.set_text(connection, document.pk, result, sketched)
-                documents.set_language(connection, document.pk, language)
-            else:
-                documents.set_state(connection, document.pk, ReadState.FAILED, str(result))
-        return documents.find(connection, id_)
+        for document, outcome in zip(unread, outcomes, strict=True):
+            now = documents.find(connection, document.id)
+            if now and replace(now, problem=document.problem) == document:
+                _store(connection, document.pk, outcome)
+        return [documents.find(connection, id_) for id_ in ids]
+
+
+def _outcome(result: Extraction | InputError) -> _Outcome:
+    if isinstance(result, Extraction):
+        return _Outcome(result, sketch(result.text), detect_language(result.text))
+    is_held = isinstance(result, UnreadScanError)
+    return _Outcome(UnreadScanError(f"{result} {scans.HELD}") if is_held else result)
+
+
+def _store(connection: Connection, pk: int, outcome: _Outcome) -> None:
+    if isinstance(outcome.result, Extraction):
+        documents.set_text(connection, pk, outcome.result, outcome.sketched)
+        documents.set_language(connection, pk, outcome.language)
+    else:
+        documents.set_state(connection, pk, ReadState.FAILED, str(outcome.result))
 
 
 def read_all(
@@ -65,11 +95,11 @@ def read_all(
     """Reads files as they are stored, and reports on each under its name."""
     parser = Parser()
 
-    def read(each: tuple[str, Stored]) -> documents.Document | None:
-        return read_document(home, parser, each[1].id, if_slow(progress))
+    def read(group: list[tuple[str, Stored]]) -> list[documents.Document | None]:
+        return read_documents(home, parser, [stored.id for _, stored in group], if_slow(progress))
 
-    for (name, stored), result in overlapped(read, named):
-        if (document := result()) and document.state is ReadState.FAILED:
+    for (name, stored), document in overlapped(read, named, lambda each: each[1].size):
+        if document and document.state is ReadState.FAILED:
             report.refuse(name, document.problem)
             continue
         if document and document.problem:
