@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from xxhash import xxh32_intdigest
 
-from tagger.domain.documents import WORD, Text
+from tagger.domain.documents import Text, spaced
 
 SKETCH_SIZE = 128
 NEAR_COPY = 0.7
@@ -13,9 +13,9 @@ Sketch = list[int]
 
 def sketch(text: Text) -> Sketch:
     """The smallest hashes of the text's word pairs, in order: a sample that copies share."""
-    words = WORD.findall(f"{text.title} {text.body}".casefold())
-    pairs = set(map(" ".join, pairwise(words))) or set(words)
-    return sorted(set(map(xxh32_intdigest, map(str.encode, pairs))))[:SKETCH_SIZE]
+    words = spaced(f"{text.title} {text.body}".casefold()).encode().split()
+    pairs = map(b" ".join, pairwise(words)) if len(words) > 1 else words
+    return sorted(set(map(xxh32_intdigest, pairs)))[:SKETCH_SIZE]
 
 
 def resemblance(one: Sketch, other: Sketch) -> float:

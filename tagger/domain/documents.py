@@ -19,6 +19,21 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+", regex.V1)
 
 
+class _Spacing(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        found = WORD.match((character := chr(code)) * 2)
+        self[code] = " " if not found else character if found.end() == 2 else f" {character} "
+        return self[code]
+
+
+_SPACING = _Spacing()
+
+
+def spaced(text: str) -> str:
+    """Only what `WORD` finds, between spaces. That is twice as quick as finding it."""
+    return text.translate(_SPACING)
+
+
 @dataclass(frozen=True)
 class Text:
     """What the model reads."""

@@ -1,24 +1,25 @@
 """Imports a catalogue's records, with their subjects as reviews."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from tagger.domain.abridging import is_abridged
 from tagger.domain.accounts import User
-from tagger.domain.documents import Batch, Extraction, ReadState, Record, Text
+from tagger.domain.copies import Sketch, sketch
+from tagger.domain.documents import Batch, ReadState, Record, Text
 from tagger.domain.intake import Report, Stored
 from tagger.domain.progress import Progress, silent
 from tagger.extraction.language import detect_language, normal_code
 from tagger.services.home import Home
+from tagger.services.imported_reviews import import_reviews
 from tagger.services.ingest import restore_if_binned
-from tagger.services.rescoring import rescore_after_reviews
-from tagger.services.reviews import ImportOutcome, import_review
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import documents, sources
 from tagger.storage.database import Connection
 
-RECORDS_A_TRANSACTION = 200
+# Either holds the write lock for about a fifth of a second.
+RECORDS_A_TRANSACTION, CHARACTERS_A_TRANSACTION = 1000, 2_000_000
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")  # no two catalogues share one
 
 
@@ -33,23 +34,29 @@ def store_records(
     batch: Batch | None = None,
 ) -> None:
     """Their labels are concept ids. Doing it again changes nothing, but takes them from the bin."""
-    records = list(distinct(records, name, report))
-    for start in range(0, len(records), RECORDS_A_TRANSACTION):
-        progress("Adding records", start, len(records))
-        some = list(map(_with_language, records[start : start + RECORDS_A_TRANSACTION]))
+    records, done = list(distinct(records, name, report)), 0
+    for some in _by_transaction(records):
+        progress("Adding records", done, len(records))
+        with home.database.read() as connection:
+            known = documents.by_id(connection, (record.id for record in some))
+        ready = {record.id: _prepared(record) for record in some if record.id not in known}
         taxonomy = load_taxonomy(home, entry) if entry else None
         with home.database.write() as connection:
-            reviewed_pks = []
-            for record in some:
-                pk = _store_record(connection, actor, record, name, batch, report)
-                if pk and entry and taxonomy and (labels := record.labels) is not None:
-                    outcome = import_review(connection, actor, entry, taxonomy, record.id, labels)
-                    report.reviews += outcome is ImportOutcome.STORED
-                    report.disputed += outcome is ImportOutcome.DISPUTED
-                    if outcome is ImportOutcome.STORED:
-                        reviewed_pks.append(pk)
-            if entry:
-                rescore_after_reviews(connection, entry, reviewed_pks)
+            kept = _store_documents(connection, actor, name, some, ready, batch, report)
+            if entry and taxonomy:
+                labels = {each.id: each.labels for each in kept if each.labels is not None}
+                import_reviews(connection, actor, entry, taxonomy, labels, report)
+        done += len(some)
+
+
+def _by_transaction(records: Sequence[Record]) -> Iterator[Sequence[Record]]:
+    start = characters = 0
+    for end, record in enumerate(records, 1):
+        characters += len(record.text.body)
+        is_full = end - start == RECORDS_A_TRANSACTION or characters >= CHARACTERS_A_TRANSACTION
+        if is_full or end == len(records):
+            yield records[start:end]
+            start, characters = end, 0
 
 
 def distinct(records: Sequence[Record], name: str, report: Report) -> Iterator[Record]:
@@ -64,40 +71,48 @@ def distinct(records: Sequence[Record], name: str, report: Report) -> Iterator[R
             report.refuse(name, f"Two records have the id {record.id}; the first counts.")
 
 
-def _with_language(record: Record) -> Record:
-    return replace(record, language=normal_code(record.language) or detect_language(record.text))
+def _prepared(record: Record) -> tuple[Record, Sketch]:
+    """The work on a new record that needs no lock."""
+    language = normal_code(record.language) or detect_language(record.text)
+    return replace(record, language=language), sketch(record.text)
 
 
-def _store_record(
+def _store_documents(
     connection: Connection,
     actor: User,
-    record: Record,
     name: str,
+    records: Sequence[Record],
+    ready: Mapping[str, tuple[Record, Sketch]],
     batch: Batch | None,
     report: Report,
-) -> int | None:
-    """Returns the key of its document, unless it is refused."""
-    id_, known = record.id, documents.find(connection, record.id)
-    if record.text.is_empty:
+) -> list[Record]:
+    """Returns the records that are not refused."""
+    known = documents.by_id(connection, (record.id for record in records))
+    texts = dict(zip(known, documents.texts_of(connection, list(known.values())), strict=True))
+    kept, new = [], []
+    for record in records:
+        document = known.get(id_ := record.id)
         # An export has no text for a file that could not be read, but its labels still apply.
-        if known is None or known.original is None:
+        if record.text.is_empty and not (document and document.original):
             report.refuse(name, f"The record {id_} has no title or text.")
-            return None
-    elif known is None:
-        pk = documents.add(connection, id_, id_, actor.name, batch, language=record.language)
-        documents.set_text(connection, pk, Extraction(record.text))
-        if record.source:
-            sources.add(connection, pk, record.source)
-        report.added += 1
-        return pk
-    elif not _is_same(connection, known, record):
-        where = "text in the bin" if known.state is ReadState.BINNED else "stored text"
-        report.refuse(name, f"The id {id_} belongs to another {where}.")
-        return None
-    if record.source:
-        sources.refresh(connection, known.pk, record.source)
-    report.count(Stored(id_, False, restore_if_binned(connection, known)))
-    return known.pk
+        elif document is None:
+            new.append(ready.get(id_) or _prepared(record))  # unless it was erased just now
+            kept.append(record)
+        elif (
+            record.text.is_empty
+            or record.text == texts[id_]
+            or _is_same(connection, document, record)
+        ):
+            report.count(Stored(id_, False, restore_if_binned(connection, document)))
+            kept.append(record)
+        else:
+            where = "text in the bin" if document.state is ReadState.BINNED else "stored text"
+            report.refuse(name, f"The id {id_} belongs to another {where}.")
+    pks = documents.add_records(connection, new, actor.name, batch)
+    pks |= {id_: document.pk for id_, document in known.items()}
+    sources.put(connection, {pks[each.id]: each.source for each in kept if each.source})
+    report.added += len(new)
+    return kept
 
 
 def _is_same(connection: Connection, known: documents.Document, record: Record) -> bool:

@@ -15,6 +15,7 @@ from tagger.formats.catalogues.reading import read_catalogue
 from tagger.services import ingest
 from tagger.services.catalogues import distinct, store_records
 from tagger.services.home import Home
+from tagger.services.imported_reviews import import_reviews
 from tagger.services.inputs import Input
 from tagger.services.taxonomies import TaxonomyEntry, find_taxonomy_if_any, load_taxonomy
 
@@ -90,16 +91,28 @@ class Intake:
         stored = ingest.add_document(
             self._home, self._actor, given.file_name, given.content, self._batch
         )
-        if found.records:
-            self._store(given.name, found)
-            self.report.known -= 1  # the record of its subjects is no second document
+        labels = {r.id: r.labels for r in self._agreeing(given.name, found) if r.labels}
+        if labels and (entry := self._entry):
+            taxonomy = load_taxonomy(self._home, entry)
+            with self._home.database.write() as connection:
+                import_reviews(connection, self._actor, entry, taxonomy, labels, self.report)
         return stored
 
     def add_catalogue(self, given: Input, roles: Roles | None = None) -> Catalogue:
         found = self._read(given, roles, self.report.tally)
         if found.obstacle:
             raise InputError(found.obstacle)
-        self._store(given.name, found)
+        records, progress = self._agreeing(given.name, found), if_slow(self._progress)
+        store_records(
+            self._home,
+            self._actor,
+            self._entry,
+            given.name,
+            records,
+            self.report,
+            progress,
+            self._batch,
+        )
         return found
 
     def preview(self, given: Input, roles: Roles | None = None) -> Preview:
@@ -149,21 +162,13 @@ class Intake:
         elif any(record.subjects for record in found.records):
             found.notes.append(NO_TAXONOMY)
 
-    def _store(self, name: str, found: Catalogue) -> None:
+    def _agreeing(self, name: str, found: Catalogue) -> list[Record]:
+        """Reports on the file, and returns the records that no earlier file contradicts."""
         self.report.refuse(name, *found.problems)
         self.report.notes += [f"{name}: {note}" for note in found.notes]
         records = [record for record in found.records if self._agrees(name, record)]
         self._labels |= {r.id: frozenset(r.labels) for r in records[::-1] if r.labels is not None}
-        store_records(
-            self._home,
-            self._actor,
-            self._entry,
-            name,
-            records,
-            self.report,
-            if_slow(self._progress),
-            self._batch,
-        )
+        return records
 
     def _agrees(self, name: str, record: Record) -> bool:
         """Else each run of the same command would change the review to and fro."""

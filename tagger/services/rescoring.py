@@ -30,7 +30,7 @@ def rescore_after_reviews(
     """
     if not (reviewed_pks and taggings.any_waiting(connection, entry.pk)):
         return
-    urgent = {pk for each in reviewed_pks for pk in copies.near_copies(connection, each)}
+    urgent = set[int]().union(*copies.near_copies(connection, reviewed_pks).values())
     if not claims.by_document(connection, entry.pk):
         urgent.update(Queue.of(connection, entry.pk, View()).head(HEAD_OF_QUEUE))
     taggings.mark_urgent(connection, entry.pk, urgent)

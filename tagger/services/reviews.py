@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 
 from tagger.domain.accounts import User
-from tagger.domain.reviews import Decision, Source, decide
+from tagger.domain.reviews import decide
 from tagger.domain.suggestions import offered
-from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import ConflictError, InputError, NotFoundError, TooLargeError
-from tagger.services.disputes import dissent, open_disputes, weigh
+from tagger.services.disputes import open_disputes
 from tagger.services.home import Home
 from tagger.services.rescoring import rescore_after_reviews
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
@@ -109,50 +107,3 @@ def save_review(
         stale = int(tagging.proposal_pk is None and tagging.stale > 0)
         taggings.update(connection, tagging, review_pk=pk, dispute_pk=None, stale=stale)
         rescore_after_reviews(connection, entry, [tagging.document.pk])
-
-
-class ImportOutcome(Enum):
-    STORED = auto()
-    UNCHANGED = auto()
-    DISPUTED = auto()
-
-
-def import_review(
-    connection: Connection,
-    actor: User,
-    entry: TaxonomyEntry,
-    taxonomy: Taxonomy,
-    id_: str,
-    labels: Sequence[str],
-) -> ImportOutcome:
-    """An import never replaces a review made here or in Label Studio: a difference is queued."""
-
-    def agrees(review: reviews.Review) -> bool:
-        """Moves and merges can make two sets of tags mean the same."""
-        return taxonomy.most_specific(review.labels) == taxonomy.most_specific(
-            taxonomy.after_merges(labels)
-        )
-
-    tagging, current = find_tagging(connection, entry, id_), None
-    if tagging.review_pk is not None:
-        current = reviews.by_pk(connection, [tagging.review_pk])[tagging.review_pk]
-        if agrees(current):
-            if tagging.dispute_pk is not None:
-                against = dissent(connection, taxonomy, tagging, current)
-                taggings.update(connection, tagging, dispute_pk=against[-1].pk if against else None)
-            return ImportOutcome.UNCHANGED
-        earlier = reviews.last_imported(connection, tagging)
-        if earlier and agrees(earlier):
-            return ImportOutcome.UNCHANGED
-    made = [Decision(label, Source.IMPORTED) for label in taxonomy.most_specific(labels)]
-    pk = reviews.add(
-        connection, tagging, made, author=actor.name, revision=entry.revision, imported=True
-    )
-    if current and (current.annotation or not current.imported):
-        taggings.update(connection, tagging, dispute_pk=pk)
-        return ImportOutcome.DISPUTED
-    if current or tagging.dispute_pk:  # Label Studio's annotators may differ from it, or now agree
-        weigh(connection, taxonomy, tagging, pk)
-    else:
-        taggings.update(connection, tagging, review_pk=pk, stale=0)
-    return ImportOutcome.STORED

@@ -5,7 +5,6 @@ import sqlalchemy as sa
 from tagger.domain.documents import Batch
 from tagger.storage.schema.documents import batches
 
-# Built once, because an import runs them for every record.
 _INSERT = batches.insert().returning(batches.c.pk)
 _BY_TOKEN = sa.select(batches.c.pk).where(
     batches.c.added_by == sa.bindparam("added_by"), batches.c.token == sa.bindparam("token")

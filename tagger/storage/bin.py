@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence, Set
 import sqlalchemy as sa
 
 from tagger.domain.documents import KEPT, ReadState
-from tagger.storage.documents import Document, from_row
+from tagger.storage.documents import COLUMNS, Document, from_row
 from tagger.storage.key_lists import among, fetch_keys
 from tagger.storage.schema.documents import batches, documents
 from tagger.storage.schema.reviews import proposals, reviews
@@ -20,7 +20,7 @@ _SIMILAR_ID = re.compile(r'\{"id": ("(?:[^"\\]|\\.)*"), "title": ')
 def in_states(
     connection: sa.Connection, keys: Collection[int], states: Collection[ReadState]
 ) -> list[Document]:
-    query = documents.select().where(among(documents.c.pk, keys))
+    query = sa.select(*COLUMNS).where(among(documents.c.pk, keys))
     return [from_row(row) for row in connection.execute(query) if row.state in states]
 
 

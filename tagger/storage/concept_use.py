@@ -53,5 +53,4 @@ def carry_over(connection: sa.Connection, taxonomy_pk: int, successors: Mapping[
 def sort_out(connection: sa.Connection, taxonomy_pk: int, ids: Collection[str]) -> None:
     """Files anew the documents of concepts that no longer stand for one merged into them."""
     own = sa.select(taggings.c.document_pk).where(taggings.c.taxonomy_pk == taxonomy_pk)
-    for document_pk in connection.scalars(own.where(under(taxonomy_pk, ids))).all():
-        refile(connection, taxonomy_pk, document_pk)
+    refile(connection, taxonomy_pk, connection.scalars(own.where(under(taxonomy_pk, ids))).all())

@@ -4,117 +4,126 @@ A document is filed under a few of its sketch's smallest hashes, which a near co
 share. A hash that many documents are filed under is boilerplate, and the next one is used instead.
 """
 
-import json
 import struct
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
 
 import sqlalchemy as sa
 
 from tagger.domain.copies import NEAR_COPY, Sketch, resemblance, sketch
 from tagger.domain.documents import Text
+from tagger.storage.key_lists import GIVEN_KEYS, among, listed
 from tagger.storage.schema.documents import documents, sketch_keys, sketches, texts
 
 KEYS = 8  # hashes that a document is filed under
 CROWD = 8  # documents under a hash that make it boilerplate
 MOST_READ = 32  # documents under a hash; a text that is all boilerplate has to join a crowd
 HASHES_AT_ONCE = 16
+MISSING_AT_ONCE = 100
 
-# Plain SQL, because an import runs these for every record.
-_FILED_UNDER = f"""
-    SELECT (
-        SELECT group_concat(document_pk) FROM (
-            SELECT document_pk FROM {sketch_keys.name} WHERE hash = wanted.value
-            ORDER BY document_pk LIMIT {MOST_READ}
-        )
-    ) FROM json_each(?) AS wanted ORDER BY wanted.key
-"""
-_SKETCHES = f"""
-    SELECT document_pk, hashes FROM {sketches.name}
-    WHERE document_pk IN (SELECT value FROM json_each(?))
-"""
-_INSERT_SKETCH = f"INSERT INTO {sketches.name} (document_pk, hashes) VALUES (?, ?)"
-_INSERT_KEYS = (
-    f"INSERT INTO {sketch_keys.name} (document_pk, hash) SELECT ?, value FROM json_each(?)"
-)
-
-
-@dataclass(frozen=True)
-class _Lookup:
-    keys: list[int]  # to file the sketch under
-    candidates: list[int]
+_WANTED = listed(GIVEN_KEYS)
+_UNDER = sa.select(sketch_keys.c.document_pk).where(sketch_keys.c.hash == _WANTED)
+_UNDER = _UNDER.correlate_except(sketch_keys)
+_OLDEST = _UNDER.order_by(sketch_keys.c.document_pk).limit(MOST_READ).subquery()
+_JOINED = sa.select(sa.func.aggregate_strings(sa.cast(_OLDEST.c.document_pk, sa.Text), ","))
+_FILED_UNDER = sa.select(_WANTED, _JOINED.scalar_subquery()).where(_UNDER.exists())
+_SKETCHES = sketches.select().where(among(sketches.c.document_pk, GIVEN_KEYS))
 
 
 def _pack(hashes: Sketch) -> bytes:
     return struct.pack(f"<{len(hashes)}I", *hashes)
 
 
-def _unpack(packed: bytes) -> Sketch:
-    return list(struct.unpack(f"<{len(packed) // 4}I", packed))
+def _unpack(packed: bytes) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(packed) // 4}I", packed)
 
 
-def _look_up(connection: sa.Connection, hashes: Sketch) -> _Lookup:
-    rare: list[int] = []
-    crowded: list[int] = []
-    candidates: set[str] = set()
-    crowds = Counter[str]()
-    for start in range(0, len(hashes), HASHES_AT_ONCE):
-        some = hashes[start : start + HASHES_AT_ONCE]
-        rows = connection.exec_driver_sql(_FILED_UNDER, (json.dumps(some),)).all()
-        for hash_, (listed,) in zip(some, rows, strict=True):
-            pks = listed.split(",") if listed else ()
-            if len(pks) < CROWD:
-                rare.append(hash_)
-                candidates.update(pks)
-            else:
-                crowded.append(hash_)
-                crowds.update(pks)
-        if len(rare) >= KEYS:
-            break
-    # One common pair of words says nothing, unless it is all that the text has.
-    candidates.update(pk for pk, shared in crowds.items() if shared >= min(2, len(hashes)))
-    return _Lookup([*rare, *crowded][:KEYS], list(map(int, candidates)))
+class _Index:
+    """The part of the stored keys that some sketches need, read for all of them at once."""
+
+    def __init__(self, connection: sa.Connection, expected: Iterable[Sketch]) -> None:
+        self._connection = connection
+        self._filed: dict[int, tuple[int, ...]] = {}
+        self._read(chain.from_iterable(each[:HASHES_AT_ONCE] for each in expected))
+
+    def _read(self, hashes: Iterable[int]) -> None:
+        if unread := sorted(set(hashes).difference(self._filed)):
+            self._filed.update(dict.fromkeys(unread, ()))
+            for hash_, joined in self._connection.execute(_FILED_UNDER, {"keys": unread}).all():
+                self._filed[hash_] = tuple(map(int, joined.split(",")))
+
+    def look_up(self, hashes: Sketch) -> tuple[list[int], set[int]]:
+        """The keys to file the sketch under, and the documents that may be its near copies."""
+        rare, crowded, filed = list[int](), list[int](), self._filed
+        for start in range(0, len(hashes), HASHES_AT_ONCE):
+            self._read(some := hashes[start : start + HASHES_AT_ONCE])
+            for hash_ in some:
+                (rare if len(filed[hash_]) < CROWD else crowded).append(hash_)
+            if len(rare) >= KEYS:
+                break
+        candidates = set(chain.from_iterable(map(filed.__getitem__, rare)))
+        # One common pair of words says nothing, unless it is all that the text has.
+        if len(crowded) >= (fewest := min(2, len(hashes))):
+            crowds = Counter(chain.from_iterable(map(filed.__getitem__, crowded)))
+            candidates.update(pk for pk, shared in crowds.items() if shared >= fewest)
+        return [*rare, *crowded][:KEYS], candidates
+
+    def note(self, document_pk: int, keys: Iterable[int]) -> None:
+        for key in keys:
+            if len(self._filed[key]) < MOST_READ:
+                self._filed[key] += (document_pk,)
 
 
-def _closest_first(connection: sa.Connection, hashes: Sketch, candidates: list[int]) -> list[int]:
-    """The candidates that are near copies. Of equally close ones, the oldest comes first."""
-    if not candidates:
-        return []
-    own, found = set(hashes), []
-    for pk, packed in connection.exec_driver_sql(_SKETCHES, (json.dumps(candidates),)).all():
-        other = _unpack(packed)
-        # This bounds the resemblance from above, and is several times as quick.
-        if len(own.intersection(other)) / len(own) >= NEAR_COPY:
-            found.append((-resemblance(hashes, other), pk))
-    return [pk for negated, pk in sorted(found) if -negated >= NEAR_COPY]
+def _packed(connection: sa.Connection, pks: Iterable[int]) -> dict[int, bytes]:
+    return dict(connection.execute(_SKETCHES, {"keys": sorted(pks)}).all())
 
 
-def _file(connection: sa.Connection, document_pk: int, hashes: Sketch, keys: list[int]) -> None:
-    connection.exec_driver_sql(_INSERT_SKETCH, (document_pk, _pack(hashes)))
-    connection.exec_driver_sql(_INSERT_KEYS, (document_pk, json.dumps(keys)))
+def _near(
+    connection: sa.Connection, sketched: Mapping[int, Sketch], candidates: Mapping[int, set[int]]
+) -> dict[int, list[int]]:
+    """Each one's candidates that are near copies: the closest first, and of equals the oldest."""
+    packed, near = _packed(connection, set[int]().union(*candidates.values())), {}
+    for pk, hashes in sketched.items():
+        own, found = set(hashes if candidates[pk] else ()), []
+        for candidate in candidates[pk]:
+            other = _unpack(packed[candidate])
+            # This bounds the resemblance from above, and is several times as quick.
+            if len(own.intersection(other)) / len(own) >= NEAR_COPY:
+                found.append((-resemblance(hashes, list(other)), candidate))
+        near[pk] = [each for negated, each in sorted(found) if -negated >= NEAR_COPY]
+    return near
 
 
-def add(connection: sa.Connection, document_pk: int, hashes: Sketch) -> int | None:
-    """Stores a document's sketch, and returns its closest near copy if it has one."""
-    lookup = _look_up(connection, hashes)
-    _file(connection, document_pk, hashes, lookup.keys)
-    return next(iter(_closest_first(connection, hashes, lookup.candidates)), None)
+def add(connection: sa.Connection, sketched: Mapping[int, Sketch]) -> dict[int, int]:
+    """Stores documents' sketches in order. Returns each one's closest earlier near copy, if any."""
+    index, candidates, filed = _Index(connection, sketched.values()), {}, []
+    for pk, hashes in sketched.items():
+        keys, candidates[pk] = index.look_up(hashes)
+        index.note(pk, keys)
+        filed += [{"hash": key, "document_pk": pk} for key in keys]
+    rows = [{"document_pk": pk, "hashes": _pack(hashes)} for pk, hashes in sketched.items()]
+    connection.execute(sketches.insert(), rows)
+    if filed:
+        connection.execute(sketch_keys.insert(), filed)
+    return {pk: near[0] for pk, near in _near(connection, sketched, candidates).items() if near}
 
 
-def near_copies(connection: sa.Connection, document_pk: int) -> list[int]:
-    """The other stored near copies, closest first. Of hundreds, only the older ones are found."""
-    own = connection.exec_driver_sql(_SKETCHES, (json.dumps([document_pk]),)).first()
-    hashes = _unpack(own.hashes) if own else []
-    others = [pk for pk in _look_up(connection, hashes).candidates if pk != document_pk]
-    return _closest_first(connection, hashes, others)
+def near_copies(connection: sa.Connection, pks: Collection[int]) -> dict[int, list[int]]:
+    """Each one's stored near copies, closest first. Of hundreds, only the older ones are found."""
+    stored = _packed(connection, pks)
+    sketched = {pk: list(_unpack(stored.get(pk, b""))) for pk in pks}
+    index = _Index(connection, sketched.values())
+    others = {pk: index.look_up(hashes)[1] - {pk} for pk, hashes in sketched.items()}
+    return _near(connection, sketched, others)
 
 
 def add_missing(connection: sa.Connection) -> None:
     """Sketches the texts that were stored without. Their sides stay as they are."""
-    sketched = sa.select(sketches.c.document_pk)
-    missing = sa.select(texts.c.document_pk).where(texts.c.document_pk.not_in(sketched))
-    stored = sa.select(documents.c.title, texts.c.body).join(texts)
-    stored = stored.where(documents.c.pk == sa.bindparam("document"))
-    for pk in connection.scalars(missing.order_by(texts.c.document_pk)).all():
-        hashes = sketch(Text(*connection.execute(stored, {"document": pk}).one()))
-        _file(connection, pk, hashes, _look_up(connection, hashes).keys)
+    key = texts.c.document_pk
+    missing = sa.select(key).where(key.not_in(sa.select(sketches.c.document_pk))).order_by(key)
+    stored = sa.select(key, documents.c.title, texts.c.body).join_from(texts, documents)
+    pks = connection.scalars(missing).all()
+    for start in range(0, len(pks), MISSING_AT_ONCE):
+        some = stored.where(among(key, pks[start : start + MISSING_AT_ONCE])).order_by(key)
+        add(connection, {pk: sketch(Text(*text)) for pk, *text in connection.execute(some)})

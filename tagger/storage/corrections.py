@@ -22,4 +22,4 @@ def replace_text(connection: sa.Connection, pk: int, new: Text, sketched: Sketch
     connection.execute(texts.update().where(texts.c.document_pk == pk).values(body=new.body))
     for table in (sketches, sketch_keys):
         connection.execute(table.delete().where(table.c.document_pk == pk))
-    copies.add(connection, pk, sketched)
+    copies.add(connection, {pk: sketched})

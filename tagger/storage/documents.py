@@ -1,16 +1,18 @@
 """Documents and their text."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
 from typing import Any
 
 import sqlalchemy as sa
 
 from tagger.domain.copies import Sketch, sketch
-from tagger.domain.documents import Batch, Extraction, ReadState, Text
+from tagger.domain.documents import Batch, Extraction, ReadState, Record, Text
 from tagger.domain.reviews import side_of
 from tagger.storage import batches, copies
-from tagger.storage.key_lists import among
+from tagger.storage.key_lists import GIVEN_KEYS, among, listed
+from tagger.storage.schema.base import now
 from tagger.storage.schema.documents import corrections, documents, texts
 from tagger.storage.schema.reviews import reviews
 from tagger.storage.schema.taggings import taggings
@@ -31,36 +33,65 @@ class Document:
     edition: int
 
 
-def from_row(row: sa.Row[*tuple[Any, ...]]) -> Document:
-    state = ReadState(row.state)
+# In the order of the fields, and first in a row, since reading a row by names is slow.
+COLUMNS = [documents.c[field.name] for field in fields(Document)]
+
+
+def from_row(row: Sequence[Any]) -> Document:
+    pk, id_, name, original, state, problem, title, language, pages, edition, *_ = row
     return Document(
-        row.pk,
-        row.id,
-        row.name,
-        row.original,
-        state,
-        row.problem,
-        row.title,
-        row.language,
-        row.pages,
-        row.edition,
+        pk, id_, name, original, ReadState(state), problem, title, language, pages, edition
     )
 
 
-# Built once, because an import runs them for every record.
-_BY_ID = documents.select().where(documents.c.id == sa.bindparam("id"))
-_SIDE = sa.select(documents.c.side).where(documents.c.pk == sa.bindparam("document"))
-_INSERT = documents.insert().returning(documents.c.pk)
+# Built once, because building a statement takes longer than running it.
+_BY_IDS = sa.select(*COLUMNS).where(among(documents.c.id, GIVEN_KEYS))
+_BODIES = texts.select().where(among(texts.c.document_pk, GIVEN_KEYS))
+_SIDES = sa.select(documents.c.pk, documents.c.side).where(among(documents.c.pk, GIVEN_KEYS))
+_INSERT = documents.insert().returning(documents.c.id, documents.c.pk)
 _UPDATE = documents.update().where(documents.c.pk == sa.bindparam("document"))
+_UPDATE_ALL = documents.update().where(among(documents.c.pk, GIVEN_KEYS))
 _INSERT_TAGGINGS = taggings.insert().from_select(
     ["taxonomy_pk", "document_pk", "stale"],
-    sa.select(taxonomies.c.pk, sa.bindparam("document", type_=sa.Integer), sa.literal(1)),
+    sa.select(taxonomies.c.pk, _new := listed(GIVEN_KEYS), sa.literal(1)).join_from(
+        taxonomies, _new.table, sa.true()
+    ),
 )
+# RETURNING makes it one statement for many rows. After each, the search index writes a segment.
+_INSERT_TEXTS = texts.insert().returning(texts.c.document_pk)
+
+
+def by_id(connection: sa.Connection, ids: Iterable[str]) -> dict[str, Document]:
+    found = map(from_row, connection.execute(_BY_IDS, {"keys": list(ids)}))
+    return {document.id: document for document in found}
 
 
 def find(connection: sa.Connection, id_: str) -> Document | None:
-    row = connection.execute(_BY_ID, {"id": id_}).first()
-    return from_row(row) if row else None
+    return by_id(connection, [id_]).get(id_)
+
+
+def _insert(
+    connection: sa.Connection, rows: list[dict[str, Any]], added_by: str, batch: Batch | None
+) -> dict[str, int]:
+    batch_pk = batches.find_or_add(connection, batch, added_by) if batch else None
+    insert = _INSERT.values(added_by=added_by, batch_pk=batch_pk, created=now())
+    pks = dict(connection.execute(insert, rows).all())
+    connection.execute(_INSERT_TAGGINGS, {"keys": sorted(pks.values())})
+    return pks
+
+
+def _insert_texts(connection: sa.Connection, new: Mapping[int, tuple[Text, Sketch]]) -> None:
+    """It fixes each document's side: that of its closest near copy, if it has one."""
+    closest = copies.add(connection, {pk: sketched for pk, (_, sketched) in new.items()})
+    sides = dict(connection.execute(_SIDES, {"keys": list(closest.values())}).all())
+    by_side = defaultdict(list)
+    for pk, (text, _) in new.items():
+        sides[pk] = sides[closest[pk]] if pk in closest else side_of(text)
+        by_side[sides[pk]].append(pk)
+    for side, pks in by_side.items():
+        connection.execute(_UPDATE_ALL, {"keys": pks, "side": side})
+    rows = [{"document_pk": pk, "body": text.body} for pk, (text, _) in new.items()]
+    connection.execute(_INSERT_TEXTS, rows)
 
 
 def add(
@@ -69,26 +100,40 @@ def add(
     name: str,
     added_by: str,
     batch: Batch | None = None,
-    **more: str,
+    original: str | None = None,
 ) -> int:
-    """`more` is a file's `original` or a record's `language`."""
-    row = {"id": id_, "name": name, "added_by": added_by, "state": ReadState.WAITING, **more}
-    batch_pk = batches.find_or_add(connection, batch, added_by) if batch else None
-    pk: int = connection.execute(_INSERT, row | {"batch_pk": batch_pk}).scalar_one()
-    connection.execute(_INSERT_TAGGINGS, {"document": pk})
-    return pk
+    """A file, which waits to be read."""
+    row = {"id": id_, "name": name, "original": original, "state": ReadState.WAITING}
+    return _insert(connection, [row], added_by, batch)[id_]
+
+
+def add_records(
+    connection: sa.Connection,
+    new: Sequence[tuple[Record, Sketch]],
+    added_by: str,
+    batch: Batch | None = None,
+) -> dict[str, int]:
+    """Returns their keys, by id."""
+    if not new:
+        return {}
+    rows = [
+        {"id": r.id, "name": r.id, "title": r.text.title, "language": r.language}
+        | {"state": ReadState.READ}
+        for r, _ in new
+    ]
+    pks = _insert(connection, rows, added_by, batch)
+    _insert_texts(connection, {pks[record.id]: (record.text, sketched) for record, sketched in new})
+    return pks
 
 
 def set_text(
     connection: sa.Connection, pk: int, extraction: Extraction, sketched: Sketch | None = None
 ) -> None:
-    """Happens once, and fixes the document's side: that of its closest near copy, if it has one."""
+    """Happens once, when a file has been read."""
     text = extraction.text
-    closest = copies.add(connection, pk, sketch(text) if sketched is None else sketched)
-    side = connection.scalar(_SIDE, {"document": closest}) if closest else side_of(text)
     read = {"state": ReadState.READ, "problem": extraction.warning, "pages": extraction.pages}
-    connection.execute(_UPDATE, {"document": pk, "title": text.title, "side": side, **read})
-    connection.execute(texts.insert(), {"document_pk": pk, "body": text.body})
+    connection.execute(_UPDATE, {"document": pk, "title": text.title, **read})
+    _insert_texts(connection, {pk: (text, sketch(text) if sketched is None else sketched)})
 
 
 def set_original(connection: sa.Connection, pk: int, name: str, hash_: str) -> None:
@@ -118,19 +163,21 @@ def restore(connection: sa.Connection, pks: Sequence[int]) -> None:
     connection.execute(documents.update().where(binned).values(state=state))
 
 
+def texts_of(connection: sa.Connection, found: Sequence[Document]) -> list[Text]:
+    stored = bodies(connection, [document.pk for document in found])
+    return [Text(document.title, stored.get(document.pk, "")) for document in found]
+
+
 def text(connection: sa.Connection, document: Document) -> Text:
-    body = connection.scalar(sa.select(texts.c.body).where(texts.c.document_pk == document.pk))
-    return Text(document.title, body or "")
+    return texts_of(connection, [document])[0]
 
 
 def bodies(
     connection: sa.Connection, pks: Collection[int], longest: int | None = None
 ) -> dict[int, str]:
     """With `longest`, only texts of up to so many characters, so that a batch stays small."""
-    query = sa.select(texts.c.document_pk, texts.c.body).where(among(texts.c.document_pk, pks))
-    if longest is not None:
-        query = query.where(sa.func.length(texts.c.body) <= longest)
-    return dict(connection.execute(query).all())
+    query = _BODIES if longest is None else _BODIES.where(sa.func.length(texts.c.body) <= longest)
+    return dict(connection.execute(query, {"keys": list(pks)}).all())
 
 
 def editions(connection: sa.Connection, document: Document) -> list[Text]:
@@ -147,7 +194,7 @@ def editions(connection: sa.Connection, document: Document) -> list[Text]:
 def in_state(connection: sa.Connection, state: ReadState, limit: int) -> list[Document]:
     """Waiting documents come oldest first; the others, newest first."""
     order = documents.c.pk.asc() if state is ReadState.WAITING else documents.c.pk.desc()
-    query = documents.select().where(documents.c.state == state).order_by(order).limit(limit)
+    query = sa.select(*COLUMNS).where(documents.c.state == state).order_by(order).limit(limit)
     return [from_row(row) for row in connection.execute(query)]
 
 

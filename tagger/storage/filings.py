@@ -8,31 +8,45 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
-from tagger.storage.key_lists import among
+from tagger.domain.reviews import Source
+from tagger.storage.key_lists import GIVEN_KEYS, among
+from tagger.storage.schema.reviews import decisions, proposals
 from tagger.storage.schema.taggings import filings, taggings
+from tagger.storage.schema.taxonomies import concepts
 
-# Plain SQL, because an import runs these for every record.
-_CLEAR = "DELETE FROM filings WHERE document_pk = :document AND taxonomy_pk = :taxonomy"
-_FILE = """
-    WITH own AS (
-        SELECT coalesce(review_pk, automatic_pk) AS review_pk, proposal_pk FROM taggings
-        WHERE document_pk = :document AND taxonomy_pk = :taxonomy
-    ), tags AS (
-        SELECT concept FROM own JOIN decisions USING (review_pk) WHERE source != 'rejected'
-        UNION ALL
-        SELECT json_extract(value, '$.id')
-        FROM own JOIN proposals ON pk = proposal_pk, json_each(suggestions)
-        WHERE review_pk IS NULL AND json_extract(value, '$.selected')
-    )
-    INSERT OR IGNORE INTO filings (document_pk, taxonomy_pk, concept)
-    SELECT :document, :taxonomy, coalesce(nullif(merged_into, ''), id)
-    FROM tags CROSS JOIN concepts ON taxonomy_pk = :taxonomy AND id = concept
-"""
+_TAXONOMY = sa.bindparam("taxonomy", type_=sa.Integer)
+_REVIEW = sa.func.coalesce(taggings.c.review_pk, taggings.c.automatic_pk)
+_OWN = sa.select(taggings.c.document_pk).where(
+    taggings.c.taxonomy_pk == _TAXONOMY, among(taggings.c.document_pk, GIVEN_KEYS)
+)
+_DECIDED = _OWN.add_columns(decisions.c.concept).where(
+    decisions.c.review_pk == _REVIEW, decisions.c.source != Source.REJECTED
+)
+_PROPOSED = sa.func.json_each(proposals.c.suggestions).table_valued(sa.column("value", sa.JSON))
+_TICKED = (
+    _OWN.add_columns(_PROPOSED.c.value["id"].as_string())
+    .select_from(taggings.join(proposals).join(_PROPOSED, sa.true()))
+    .where(_REVIEW.is_(None), _PROPOSED.c.value["selected"].as_boolean())
+)
+_TAGS = sa.union_all(_DECIDED, _TICKED).subquery()
+# Not a join, which SQLite would start from all the concepts.
+_STANDING = (
+    sa.select(sa.func.coalesce(sa.func.nullif(concepts.c.merged_into, ""), concepts.c.id))
+    .where(concepts.c.taxonomy_pk == _TAXONOMY, concepts.c.id == _TAGS.c.concept)
+    .scalar_subquery()
+)
+_FILE = filings.insert().from_select(
+    ["document_pk", "taxonomy_pk", "concept"],
+    sa.select(_TAGS.c.document_pk, _TAXONOMY, _STANDING).where(_STANDING.is_not(None)).distinct(),
+)
+_CLEAR = filings.delete().where(
+    filings.c.taxonomy_pk == _TAXONOMY, among(filings.c.document_pk, GIVEN_KEYS)
+)
 
 
-def refile(connection: sa.Connection, taxonomy_pk: int, document_pk: int) -> None:
+def refile(connection: sa.Connection, taxonomy_pk: int, document_pks: Collection[int]) -> None:
     for statement in (_CLEAR, _FILE):
-        connection.exec_driver_sql(statement, {"taxonomy": taxonomy_pk, "document": document_pk})
+        connection.execute(statement, {"taxonomy": taxonomy_pk, "keys": list(document_pks)})
 
 
 def under(taxonomy_pk: int, concepts: Collection[str]) -> sa.ColumnElement[bool]:

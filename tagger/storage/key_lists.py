@@ -6,10 +6,18 @@ from typing import Any
 
 import sqlalchemy as sa
 
+Keys = Iterable[int | str] | sa.BindParameter[Any]
+GIVEN_KEYS = sa.bindparam("keys", type_=sa.JSON)  # for a statement that is built once; a list
 
-def among(column: sa.ColumnElement[Any], keys: Iterable[int | str]) -> sa.ColumnElement[bool]:
-    listed = sa.func.json_each(json.dumps(list(keys))).table_valued("value")
-    return column.in_(sa.select(listed.c.value))
+
+def listed(keys: Keys) -> sa.ColumnElement[Any]:
+    """The column of a table that holds the keys."""
+    given = keys if isinstance(keys, sa.BindParameter) else json.dumps(list(keys))
+    return sa.func.json_each(given).table_valued("value").c.value
+
+
+def among(column: sa.ColumnElement[Any], keys: Keys) -> sa.ColumnElement[bool]:
+    return column.in_(sa.select(listed(keys)))
 
 
 def fetch_keys(connection: sa.Connection, query: sa.Select[Any]) -> list[int]:

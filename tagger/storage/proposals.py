@@ -1,9 +1,9 @@
 """The suggestions that a model version made for a document."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -18,10 +18,11 @@ from tagger.domain.suggestions import (
 from tagger.storage.schema.base import now
 from tagger.storage.schema.reviews import proposals, reviews
 from tagger.storage.schema.taggings import taggings
-from tagger.storage.taggings import Tagging, update
+from tagger.storage.taggings import Tagging, by_id, update, update_all
 
 # A replaced proposal may still be on a reviewer's screen. By how many times it was replaced:
 KEPT_AFTER_REPLACEMENTS = {1: timedelta(days=7), 2: timedelta(hours=2)}
+_INSERT = proposals.insert().returning(proposals.c.document_pk, proposals.c.pk)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,35 @@ class Proposal:
     evidence: list[WeightedSentence]
 
 
+class Scored(NamedTuple):
+    tagging: Tagging  # as it was when its text was read
+    suggestions: list[Suggestion]
+    evidence: Sequence[WeightedSentence] = ()
+
+
+def _stored(suggestion: Suggestion) -> dict[str, Any]:
+    """As `asdict` would give it, in a tenth of the time."""
+    if (evidence := suggestion.evidence) is None:
+        return vars(suggestion)
+    names, similar = list(map(vars, evidence.names)), list(map(vars, evidence.similar))
+    return vars(suggestion) | {"evidence": vars(evidence) | {"names": names, "similar": similar}}
+
+
+def _insert(connection: sa.Connection, version: int, made: Sequence[Scored]) -> dict[int, int]:
+    """Returns their keys, by document."""
+    rows = [
+        {
+            "document_pk": tagging.document.pk,
+            "taxonomy_pk": tagging.taxonomy_pk,
+            "model_version": version,
+            "suggestions": list(map(_stored, suggestions)),
+            "evidence": list(map(vars, evidence)),
+        }
+        for tagging, suggestions, evidence in made
+    ]
+    return dict(connection.execute(_INSERT, rows).all()) if rows else {}
+
+
 def add(
     connection: sa.Connection,
     tagging: Tagging,
@@ -43,15 +73,30 @@ def add(
 ) -> int:
     """The document takes its place in the queue from this proposal."""
     update(connection, tagging, certainty=certainty(suggestions))
-    row = {
-        "document_pk": tagging.document.pk,
-        "taxonomy_pk": tagging.taxonomy_pk,
-        "model_version": model_version,
-        "suggestions": [asdict(suggestion) for suggestion in suggestions],
-        "evidence": [vars(sentence) for sentence in evidence],
-    }
-    pk: int = connection.execute(proposals.insert().returning(proposals.c.pk), row).scalar_one()
-    return pk
+    pks = _insert(connection, model_version, [Scored(tagging, suggestions, evidence)])
+    return pks[tagging.document.pk]
+
+
+def put_all(
+    connection: sa.Connection, taxonomy_pk: int, model_version: int, made: Sequence[Scored]
+) -> None:
+    """Makes them the newest proposals of their documents.
+
+    One that was reviewed meanwhile keeps the proposal that its reviewer saw, and one that was
+    marked again meanwhile stays stale.
+    """
+    found = by_id(connection, taxonomy_pk, (each.tagging.document.id for each in made))
+    stale = {tagging.document.pk: tagging.stale for tagging in found.values()}
+    wanted = [each for each in made if stale.get(each.tagging.document.pk)]
+    pks, changes = _insert(connection, model_version, wanted), {}
+    for before, suggestions, _ in wanted:
+        key = before.document.pk
+        changes[key] = {
+            "proposal_pk": pks[key],
+            "certainty": certainty(suggestions),
+            "stale": max(0, stale[key] - before.stale),
+        }
+    update_all(connection, taxonomy_pk, changes)
 
 
 def _suggestion(stored: dict[str, Any]) -> Suggestion:

@@ -1,14 +1,18 @@
 """Reviews and their decisions."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, fields
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
 from tagger.domain.documents import ReadState, Text
 from tagger.domain.reviews import Decision, Side, Source
-from tagger.storage.documents import Document, from_row
+from tagger.storage.documents import COLUMNS, Document, from_row
+from tagger.storage.key_lists import GIVEN_KEYS, among, listed
+from tagger.storage.schema.base import now
 from tagger.storage.schema.documents import documents, texts
 from tagger.storage.schema.reviews import decisions, reviews
 from tagger.storage.schema.taggings import taggings
@@ -19,12 +23,12 @@ from tagger.storage.taggings import NOT_BINNED, Tagging
 @dataclass(frozen=True)
 class Review:
     pk: int
+    labels: tuple[str, ...]  # with merged concepts replaced
     author: str
     created: datetime
     imported: bool
     revision: int
     proposal_pk: int | None
-    labels: tuple[str, ...]  # with merged concepts replaced
     automatic: bool
     note: str
     annotation: str | None = None  # in Label Studio, that it was pulled from
@@ -39,7 +43,7 @@ class Reviewed:
     review: Review
 
 
-_INSERT = reviews.insert().returning(reviews.c.pk)
+_INSERT = reviews.insert().returning(reviews.c.document_pk, reviews.c.pk)
 _CONCEPT = (concepts.c.taxonomy_pk == reviews.c.taxonomy_pk) & (
     concepts.c.id == decisions.c.concept
 )
@@ -47,8 +51,16 @@ _MERGED = sa.func.nullif(concepts.c.merged_into, "")
 _KEPT = (
     sa.select(decisions.c.review_pk, sa.func.coalesce(_MERGED, decisions.c.concept))
     .select_from(decisions.join(reviews).outerjoin(concepts, _CONCEPT))
-    .where(decisions.c.review_pk.in_(sa.bindparam("pks", expanding=True)))
+    .where(among(decisions.c.review_pk, GIVEN_KEYS))
     .where(decisions.c.source != Source.REJECTED)
+)
+_COLUMNS = [reviews.c[field.name] for field in fields(Review) if field.name != "labels"]
+_BY_PKS = sa.select(*_COLUMNS).where(among(reviews.c.pk, GIVEN_KEYS))
+_WITH_DOCUMENTS = (
+    sa.select(*COLUMNS, documents.c.side, texts.c.body, reviews.c.pk)
+    .select_from(reviews.join(documents).outerjoin(texts))
+    .where(among(reviews.c.pk, GIVEN_KEYS))
+    .order_by(reviews.c.pk)
 )
 _LAST = sa.select(sa.func.max(reviews.c.pk)).where(
     reviews.c.document_pk == sa.bindparam("document"),
@@ -59,10 +71,10 @@ _LAST_MADE_HERE = _LAST.where(~reviews.c.imported, ~reviews.c.automatic)
 _LAST_PULLED = _LAST.where(reviews.c.annotation.is_not(None)).group_by(reviews.c.annotation)
 
 
-def add(
+def add_all(
     connection: sa.Connection,
-    tagging: Tagging,
-    made: Sequence[Decision],
+    taxonomy_pk: int,
+    made: Mapping[int, Sequence[Decision]],
     *,
     author: str,
     revision: int,
@@ -71,10 +83,13 @@ def add(
     automatic: bool = False,
     note: str = "",
     annotation: tuple[str, str] | tuple[None, None] = (None, None),
-) -> int:
-    row = {
-        "document_pk": tagging.document.pk,
-        "taxonomy_pk": tagging.taxonomy_pk,
+) -> dict[int, int]:
+    """A review for each document, with its decisions. Returns their keys, by document."""
+    if not made:
+        return {}
+    shared = {
+        "created": now(),
+        "taxonomy_pk": taxonomy_pk,
         "author": author,
         "revision": revision,
         "imported": imported,
@@ -84,33 +99,28 @@ def add(
         "annotation": annotation[0],
         "annotation_digest": annotation[1],
     }
-    pk: int = connection.execute(_INSERT, row).scalar_one()
-    if made:
-        connection.execute(decisions.insert(), [vars(each) | {"review_pk": pk} for each in made])
-    return pk
+    values = (sa.literal(value, reviews.c[name].type) for name, value in shared.items())
+    insert = _INSERT.from_select(["document_pk", *shared], sa.select(listed(made), *values))
+    pks = dict(connection.execute(insert).all())
+    if rows := [vars(each) | {"review_pk": pks[pk]} for pk, own in made.items() for each in own]:
+        connection.execute(decisions.insert(), rows)
+    return pks
+
+
+def add(connection: sa.Connection, tagging: Tagging, made: Sequence[Decision], **facts: Any) -> int:
+    pk = tagging.document.pk
+    return add_all(connection, tagging.taxonomy_pk, {pk: made}, **facts)[pk]
 
 
 def by_pk(connection: sa.Connection, pks: Collection[int | None]) -> dict[int | None, Review]:
     """Keys that are None are passed over."""
-    labels: dict[int, set[str]] = {}
-    for pk, concept in connection.execute(_KEPT, {"pks": list(pks)}):
-        labels.setdefault(pk, set()).add(concept)
-    return {
-        r.pk: Review(
-            r.pk,
-            r.author,
-            r.created,
-            r.imported,
-            r.revision,
-            r.proposal_pk,
-            tuple(sorted(labels.get(r.pk, ()))),
-            r.automatic,
-            r.note,
-            r.annotation,
-            r.annotation_digest,
-        )
-        for r in connection.execute(reviews.select().where(reviews.c.pk.in_(pks)))
-    }
+    if not (keys := list(filter(None, pks))):
+        return {}
+    labels = defaultdict(set)
+    for pk, concept in connection.execute(_KEPT, {"keys": keys}).all():
+        labels[pk].add(concept)
+    rows = connection.execute(_BY_PKS, {"keys": keys}).all()
+    return {pk: Review(pk, tuple(sorted(labels[pk])), *rest) for pk, *rest in rows}
 
 
 def decisions_of(connection: sa.Connection, pk: int) -> list[Decision]:
@@ -149,17 +159,12 @@ def current_pks(connection: sa.Connection, taxonomy_pk: int) -> list[int]:
 
 def with_documents(connection: sa.Connection, pks: Sequence[int]) -> list[Reviewed]:
     found = by_pk(connection, pks)
-    columns = sa.select(documents, texts.c.body, reviews.c.pk.label("review_pk"))
-    query = columns.select_from(reviews.join(documents).outerjoin(texts))
-    return [
-        Reviewed(
-            from_row(row),
-            Text(row.title, row.body or ""),
-            Side(row.side) if row.side else None,
-            found[row.review_pk],
-        )
-        for row in connection.execute(query.where(reviews.c.pk.in_(pks)).order_by(reviews.c.pk))
-    ]
+    made = []
+    for *columns, side, body, pk in connection.execute(_WITH_DOCUMENTS, {"keys": list(pks)}).all():
+        document = from_row(columns)
+        text = Text(document.title, body or "")
+        made.append(Reviewed(document, text, Side(side) if side else None, found[pk]))
+    return made
 
 
 def count_since(connection: sa.Connection, taxonomy_pk: int, review_pk: int) -> int:

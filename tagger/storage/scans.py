@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from tagger.domain.documents import ReadState
-from tagger.storage.documents import Document, from_row
+from tagger.storage.documents import COLUMNS, Document, from_row
 from tagger.storage.schema.documents import documents
 
 HELD = "It is held, and is read again when the OCR languages change."
@@ -15,7 +15,7 @@ _is_held = (_state == ReadState.FAILED) & (_problem.endswith(HELD) | _problem.en
 
 
 def held(connection: sa.Connection, limit: int) -> list[Document]:
-    query = documents.select().where(_is_held).order_by(documents.c.pk.desc()).limit(limit)
+    query = sa.select(*COLUMNS).where(_is_held).order_by(documents.c.pk.desc()).limit(limit)
     return [from_row(row) for row in connection.execute(query)]
 
 
@@ -27,7 +27,7 @@ def release(connection: sa.Connection) -> int:
 def waiting(connection: sa.Connection, limit: int, *, long: bool) -> list[Document]:
     """Oldest first."""
     is_long = _problem.startswith(LONG)
-    query = documents.select().where(_state == ReadState.WAITING, is_long if long else ~is_long)
+    query = sa.select(*COLUMNS).where(_state == ReadState.WAITING, is_long if long else ~is_long)
     return [
         from_row(row) for row in connection.execute(query.order_by(documents.c.pk).limit(limit))
     ]

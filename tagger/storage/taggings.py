@@ -1,7 +1,7 @@
 """Where each document stands in a taxonomy, and which need a new proposal."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, fields
 from enum import IntEnum
 from typing import Any
 
@@ -9,7 +9,8 @@ import sqlalchemy as sa
 
 from tagger.domain.documents import ReadState
 from tagger.storage import filings, sweeps
-from tagger.storage.documents import Document, from_row
+from tagger.storage.documents import COLUMNS, Document, from_row
+from tagger.storage.key_lists import GIVEN_KEYS, among
 from tagger.storage.schema.documents import documents
 from tagger.storage.schema.taggings import taggings
 
@@ -51,9 +52,12 @@ NOT_BINNED = taggings.c.document_pk.not_in(
     sa.select(documents.c.pk).where(documents.c.state == ReadState.BINNED).correlate(None)
 )
 TO_REVIEW = _READ & taggings.c.queued
-SELECT = sa.select(documents, taggings).join(taggings)
+_OWN = len(COLUMNS)  # where its own columns start in a row
+_OWN_COLUMNS = [taggings.c[field.name] for field in fields(Tagging) if field.name != "document"]
+SELECT = sa.select(*COLUMNS, *_OWN_COLUMNS).select_from(documents.join(taggings))
 IN_TAXONOMY = taggings.c.taxonomy_pk == sa.bindparam("taxonomy")
-_BY_ID = SELECT.where(IN_TAXONOMY, documents.c.id == sa.bindparam("id"))
+_WITH_IDS = sa.select(documents.c.pk).where(among(documents.c.id, GIVEN_KEYS)).correlate(None)
+_BY_IDS = SELECT.where(IN_TAXONOMY, taggings.c.document_pk.in_(_WITH_IDS))
 _IS_STALE = taggings.c.stale > sa.literal_column("0")  # spelt as in the partial index
 _STALE = SELECT.where(IN_TAXONOMY, _IS_STALE, _READ).order_by(
     taggings.c.turn, taggings.c.document_pk
@@ -65,30 +69,34 @@ _UPDATE = taggings.update().where(IN_TAXONOMY, taggings.c.document_pk == sa.bind
 
 
 def fetch(connection: sa.Connection, query: sa.Executable, **values: Any) -> list[Tagging]:
+    """The query starts from `SELECT`."""
     return [
-        Tagging(
-            r.taxonomy_pk,
-            from_row(r),
-            r.proposal_pk,
-            r.review_pk,
-            r.dispute_pk,
-            r.stale,
-            r.automatic_pk,
-            r.audit,
-        )
-        for r in connection.execute(query, values)
+        Tagging(row[_OWN], from_row(row), *row[_OWN + 1 : _OWN + len(_OWN_COLUMNS)])
+        for row in connection.execute(query, values).all()
     ]
 
 
+def by_id(connection: sa.Connection, taxonomy_pk: int, ids: Iterable[str]) -> dict[str, Tagging]:
+    found = fetch(connection, _BY_IDS, taxonomy=taxonomy_pk, keys=list(ids))
+    return {tagging.document.id: tagging for tagging in found}
+
+
 def find(connection: sa.Connection, taxonomy_pk: int, id_: str) -> Tagging | None:
-    return next(iter(fetch(connection, _BY_ID, taxonomy=taxonomy_pk, id=id_)), None)
+    return by_id(connection, taxonomy_pk, [id_]).get(id_)
+
+
+def update_all(
+    connection: sa.Connection, taxonomy_pk: int, changes: Mapping[int, Mapping[str, float | None]]
+) -> None:
+    """The new values by document, of the same columns for all."""
+    if rows := [{"taxonomy": taxonomy_pk, "document": pk, **new} for pk, new in changes.items()]:
+        connection.execute(_UPDATE, rows)
+        if rows[0].keys() & {"proposal_pk", "review_pk", "automatic_pk"}:
+            filings.refile(connection, taxonomy_pk, changes)
 
 
 def update(connection: sa.Connection, tagging: Tagging, **values: float | None) -> None:
-    key = {"taxonomy": tagging.taxonomy_pk, "document": tagging.document.pk}
-    connection.execute(_UPDATE, key | values)
-    if values.keys() & {"proposal_pk", "review_pk", "automatic_pk"}:
-        filings.refile(connection, tagging.taxonomy_pk, tagging.document.pk)
+    update_all(connection, tagging.taxonomy_pk, {tagging.document.pk: values})
 
 
 def withdraw_automatic(connection: sa.Connection, tagging: Tagging) -> None:
@@ -122,7 +130,7 @@ def count_unreviewed(connection: sa.Connection, taxonomy_pk: int) -> int:
 
 def mark_urgent(connection: sa.Connection, taxonomy_pk: int, document_pks: Collection[int]) -> None:
     """Asks for new proposals, ahead of any backlog, for those of the documents that are waiting."""
-    marked = _MARK.where(taggings.c.document_pk.in_(list(document_pks))).values(turn=_Turn.URGENT)
+    marked = _MARK.where(among(taggings.c.document_pk, document_pks)).values(turn=_Turn.URGENT)
     connection.execute(marked, {"taxonomy": taxonomy_pk})
 
 

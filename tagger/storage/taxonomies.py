@@ -1,5 +1,6 @@
 """Taxonomies and their concepts."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
@@ -59,10 +60,17 @@ def update(connection: sa.Connection, pk: int, **values: int | str) -> None:
 
 
 def load(connection: sa.Connection, pk: int) -> Taxonomy:
-    columns = (concepts.c[name] for name in _CONCEPT_FIELDS)
-    query = sa.select(*columns).where(concepts.c.taxonomy_pk == pk).order_by(concepts.c.position)
-    rows = connection.execute(query)
-    return Taxonomy(Concept(id_, label, tuple(above), *rest) for id_, label, above, *rest in rows)
+    """Parses each column of JSON in one call, which is several times as quick as row by row."""
+    is_json = {name: isinstance(concepts.c[name].type, sa.JSON) for name in _CONCEPT_FIELDS}
+    wanted = (sa.cast(concepts.c[n], sa.Text) if is_json[n] else concepts.c[n] for n in is_json)
+    query = sa.select(*wanted).where(concepts.c.taxonomy_pk == pk).order_by(concepts.c.position)
+    if not (rows := connection.execute(query).all()):
+        return Taxonomy(())
+    ids, labels, parents, *rest = (
+        json.loads(f"[{','.join(column)}]") if parsed else column
+        for column, parsed in zip(zip(*rows, strict=True), is_json.values(), strict=True)
+    )
+    return Taxonomy(map(Concept, ids, labels, map(tuple, parents), *rest))
 
 
 def remove(connection: sa.Connection, pk: int) -> None:

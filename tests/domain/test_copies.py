@@ -1,5 +1,8 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
 from tagger.domain.copies import SKETCH_SIZE, resemblance, sketch
-from tagger.domain.documents import Text
+from tagger.domain.documents import WORD, Text, spaced
 
 
 def numbered(start, stop):
@@ -16,3 +19,8 @@ def test_sketches_stay_as_they_are_stored():
 def test_resemblance_is_the_share_of_common_word_pairs():
     assert resemblance(numbered(0, 41), numbered(10, 51)) == 30 / 50
     assert resemblance([], []) == 0
+
+
+@given(st.text(st.characters(codec="utf-8") | st.sampled_from("a1 -漢ก\u0e31\u0301")))
+def test_spacing_a_text_gives_its_words(text):
+    assert spaced(text).split() == WORD.findall(text)

@@ -8,18 +8,18 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.copies import NEAR_COPY, resemblance, sketch
-from tagger.domain.documents import Extraction, Text
+from tagger.domain.documents import Extraction, Record, Text
 from tagger.domain.reviews import Side, side_of
 from tagger.services import ingest, reading
-from tagger.storage import documents
-from tagger.storage.copies import near_copies
+from tagger.storage import copies, documents
 from tagger.storage.database import Database
 from tagger.storage.schema.documents import documents as rows
+from tagger.storage.schema.documents import sketch_keys
 
 
 def words(seed, count=100):
@@ -38,6 +38,17 @@ def store(connection, body):
     pk = documents.add(connection, f"d{count}", "name", "test")
     documents.set_text(connection, pk, Extraction(Text("", body)))
     return pk
+
+
+def store_all(connection, bodies):
+    count = connection.scalar(sa.select(sa.func.max(rows.c.pk))) or 0
+    new = [Record(f"d{number}", Text("", body)) for number, body in enumerate(bodies, count)]
+    pks = documents.add_records(connection, [(each, sketch(each.text)) for each in new], "test")
+    return [pks[each.id] for each in new]
+
+
+def near_copies(connection, pk):
+    return copies.near_copies(connection, [pk])[pk]
 
 
 def sides(connection):
@@ -79,6 +90,23 @@ def test_the_index_agrees_with_comparing_all_pairs(database, excerpts):
             ]
 
 
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 40), st.integers(0, 100)), max_size=40))
+@settings(max_examples=15)
+def test_a_batch_is_stored_as_its_texts_would_be_one_by_one(database, excerpts):
+    bodies = [" ".join(words(seed).split()[start:stop]) for seed, start, stop in excerpts]
+
+    def stored(pks):
+        filed = connection.execute(sa.select(sketch_keys.c.document_pk, sketch_keys.c.hash))
+        found = {(pks.index(pk), key) for pk, key in [*filed, *sides(connection).items()]}
+        connection.execute(rows.delete())
+        return found
+
+    with database.write() as connection:
+        connection.execute(rows.delete())
+        singly = stored([store(connection, body) for body in bodies])
+        assert stored(store_all(connection, bodies)) == singly
+
+
 def test_a_text_between_two_sides_joins_the_closer_and_moves_neither(connection):
     def excerpt(start):
         return " ".join(words(0, 130).split()[start : start + 100])
@@ -110,16 +138,16 @@ def test_boilerplate_neither_hides_copies_nor_adds_work(connection):
         return len(steps)
 
     bodies = [f"{words('notice', 130)} {words(seed, 70)}" for seed in range(1500)]
-    pks = [store(connection, body) for body in bodies[:300]]
+    pks = store_all(connection, bodies[:300])
     early = sum(map(steps_of_a_lookup, pks[-20:]))
-    pks += [store(connection, body) for body in bodies[300:]]
+    pks += store_all(connection, bodies[300:])
     assert sum(map(steps_of_a_lookup, pks[-20:])) < 1.3 * early
     for pk, body in zip(pks[::100], bodies[::100], strict=True):
         assert near_copies(connection, store(connection, f"Reprinted. {body}")) == [pk]
 
 
 def test_hundreds_of_copies_share_a_side(connection):
-    pks = [store(connection, f"Issue {number}. {words(0, 200)}") for number in range(300)]
+    pks = store_all(connection, [f"Issue {number}. {words(0, 200)}" for number in range(300)])
     assert len(set(sides(connection).values())) == 1
     assert 100 < len(near_copies(connection, pks[-1])) < 200
 

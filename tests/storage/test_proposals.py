@@ -4,6 +4,8 @@ import pytest
 
 from tagger.storage import proposals, taggings
 from tagger.storage.schema.base import now
+from tagger.storage.schema.taggings import filings
+from tests.proposals import EXPLAINED
 from tests.samples import STARS
 
 
@@ -16,3 +18,22 @@ def test_replaced_proposals_do_not_pile_up(home, entry, add_records, monkeypatch
         monkeypatch.setattr(proposals, "now", lambda: now() + timedelta(hours=hours))
         proposals.remove_replaced(connection)
         assert [pk for pk in pks if proposals.find(connection, pk)] == pks[-kept:]
+
+
+def test_a_batch_of_proposals_respects_what_happened_meanwhile(home, entry, add_records):
+    ids = ["plain", "marked", "reviewed"]
+    add_records([{"id": id_, "text": STARS} for id_ in ids])
+    with home.database.read() as connection:
+        waiting = taggings.stale(connection, entry.pk, 9)
+    add_records([{"id": "reviewed", "text": STARS, "labels": ["botany"]}])
+    with home.database.write() as connection:
+        taggings.update(connection, waiting[0], stale=1)
+        taggings.update(connection, waiting[1], stale=2)
+        proposals.put_all(
+            connection, entry.pk, 0, [proposals.Scored(t, EXPLAINED) for t in waiting]
+        )
+        plain, marked, reviewed = map(taggings.by_id(connection, entry.pk, ids).get, ids)
+        assert (plain.stale, marked.stale, reviewed.proposal_pk) == (0, 1, None)
+        assert proposals.find(connection, plain.proposal_pk).suggestions == EXPLAINED
+        filed = connection.execute(filings.select().filter_by(concept="astronomy"))
+        assert [row.document_pk for row in filed] == [plain.document.pk, marked.document.pk]

@@ -3,8 +3,8 @@
 import json
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import pymarc
@@ -20,6 +20,7 @@ HEADING, CLASS = SubjectKind.HEADING, SubjectKind.CLASS
 DEWEY, LC = SubjectKind.DEWEY, SubjectKind.LC
 SUBDIVISIONS = "vxyz"
 _NOT_FOR_SORTING = re.compile("[\x88\x89\x98\x9c]|<<|>>")  # these mark a leading article
+_END_OF_TITLE = re.compile(r" ?[/:;=,]$|(?<=\w{3})\.$")
 
 
 @dataclass(frozen=True)
@@ -58,14 +59,23 @@ def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", storable(_NOT_FOR_SORTING.sub("", text))).split())
 
 
-def _texts(record: pymarc.Record, selector: str, *, other_script: bool = False) -> Iterator[str]:
+def _texts(fields: Iterable[pymarc.Field], selector: str) -> list[str]:
     tag, codes = selector[:3], selector[3:]
-    linked = (each for each in record.get_fields("880") if (each.get("6") or "").startswith(tag))
-    for field in linked if other_script else record.get_fields(tag):
-        if not (tag == "520" and field.indicator1 == "4"):  # advice on content, not a summary
-            parts = [each.value for each in field.subfields if each.code in codes]
-            if text := _plain(" ".join(parts)):
-                yield text
+    texts = (
+        _plain(" ".join([value for code, value in field.subfields if code in codes]))
+        for field in fields
+        if not (tag == "520" and field.indicator1 == "4")  # advice on content, not a summary
+    )
+    return list(filter(None, texts))
+
+
+def _by_tag(record: pymarc.Record) -> dict[str, list[pymarc.Field]]:
+    """A field in another script goes by the tag that it stands for, after "880-"."""
+    found = defaultdict(list)
+    for field in record.fields:
+        linked = f"-{(field.get('6') or '')[:3]}" if field.tag == "880" else ""
+        found[field.tag + linked].append(field)
+    return found
 
 
 def _control(record: pymarc.Record, tag: str) -> str:
@@ -90,19 +100,21 @@ class Fields:
             raise InputError("it is an authority or holdings record, and describes no document.")
         if record.leader[5] == "d":
             raise InputError("the catalogue marks it as deleted.")
-        dialect = dialect_of(record)
-        title = " ".join(_texts(record, dialect.title))
-        title = re.sub(r" ?[/:;=,]$|(?<=\w{3})\.$", "", title)
-        body = [*_texts(record, dialect.title, other_script=True)]
-        for selector in dialect.body:
-            body += [*_texts(record, selector), *_texts(record, selector, other_script=True)]
+        dialect, fields = dialect_of(record), _by_tag(record)
+        titles, *parts = (_texts(fields[s[:3]], s) for s in (dialect.title, *dialect.body))
+        title, body = _END_OF_TITLE.sub("", " ".join(titles)), []
+        for selector, own in zip((dialect.title, *dialect.body), ([], *parts), strict=True):
+            body += own
+            if other_script := fields.get(f"880-{selector[:3]}"):
+                body += _texts(other_script, selector)
         if not (title or body):
             raise InputError("it has no title (245), summary (520) or contents (505).")
         language = _control(record, "008")[35:38].strip("| ") if dialect is MARC_21 else ""
-        language = language or next(_texts(record, dialect.language), "")[:3]
-        self._count(record, dialect.title, Role.TITLE)
-        for selector in dialect.body[:-1]:
-            self._count(record, selector, Role.TEXT)
+        if not language and (named := _texts(fields[dialect.language[:3]], dialect.language)):
+            language = named[0][:3]
+        self._count(dialect.title, titles, Role.TITLE)
+        for selector, own in zip(dialect.body[:-1], parts, strict=False):
+            self._count(selector, own, Role.TEXT)
         id_ = _plain(_control(record, "001")) or _derived_id(record, dialect)
         for field in record.fields:  # pymarc would drop a control field such as Aleph's FMT
             field.control_field = field.control_field or field.data is not None
@@ -114,14 +126,14 @@ class Fields:
             source=Source.of(SourceKind.MARC, record.as_dict()),
         )
 
-    def _count(self, record: pymarc.Record, selector: str, role: Role) -> None:
-        if text := next(_texts(record, selector), ""):
-            self._columns.setdefault(selector[:3], (role, text[:EXAMPLE_CHARACTERS]))
+    def _count(self, selector: str, texts: list[str], role: Role) -> None:
+        if texts:
+            self._columns.setdefault(selector[:3], (role, texts[0][:EXAMPLE_CHARACTERS]))
             self._filled[selector[:3]] += 1
 
     def _subjects(self, record: pymarc.Record, dialect: Dialect) -> Iterator[Subject]:
         provenance, columns = Provenance(record), set()
-        for field in record.get_fields(*dialect.subjects):
+        for field in (each for each in record.fields if each.tag in dialect.subjects):
             if is_machine_made(notes := provenance.of(field)):
                 self._machine_made += 1
                 continue
