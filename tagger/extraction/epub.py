@@ -1,6 +1,8 @@
 """Reads EPUB 2 and 3."""
 
+import html
 import posixpath
+import re
 from urllib.parse import unquote
 from zipfile import ZipFile
 
@@ -16,6 +18,7 @@ from tagger.markup import Element, parse_xml
 
 CONTENTS_LINK_SHARE = 0.7
 _ENCRYPTION = "META-INF/encryption.xml"
+_COMMENT_OR_CDATA = re.compile(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[(?:(.*?)\]\]>|.*)", re.DOTALL)
 
 
 def read_epub(archive: ZipFile) -> Extraction:
@@ -42,7 +45,7 @@ def read_epub(archive: ZipFile) -> Extraction:
         if spine[name].startswith("image/"):
             pictures += 1
             continue
-        page = hypertext.parse(decode_text(read_member(archive, name)))
+        page = hypertext.parse(_as_html(decode_text(read_member(archive, name))))
         pictures += len(page.xpath("//img|//image"))
         hypertext.remove(page, page.iter("nav"))
         most_links = CONTENTS_LINK_SHARE / (3 if name in contents else 1)
@@ -52,6 +55,11 @@ def read_epub(archive: ZipFile) -> Extraction:
     warning = f"Chapters missing from the EPUB: {missing} of {len(spine)}." if missing else ""
     title = usable(package.findtext(".//{http://purl.org/dc/elements/1.1/}title") or "")
     return finish("\n\n".join(texts), title, pictures, warning)
+
+
+def _as_html(xhtml: str) -> str:
+    """HTML would take a CDATA section's text for a comment."""
+    return _COMMENT_OR_CDATA.sub(lambda m: html.escape(m[1]) if m[1] else m[0], xhtml)
 
 
 def _parse(archive: ZipFile, name: str) -> Element:

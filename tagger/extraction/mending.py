@@ -24,6 +24,12 @@ _RTF_FLATTENED = {
     b"itap": rb"\itap0",
     b"shptxt": rb"\shptxt\line",
 }
+# A word with ruby is the last argument of a field: EQ \o\ad(\s\up 9(ruby),word).
+_RTF_RUBY = re.compile(
+    rb"\\field[^{}]{,80}(\{)\s*\\\*\s*\\fldinst"
+    rb"((?:(?!\\field)[^(])*+\([^()]*+\([^()]*+\)[^(),;]*+[,;])([^()]*+)\)"
+)
+_RTF_STATE = re.compile(rb"(\\(?!u-?\d)[a-z]+-?\d*|[{}])|\\.", re.DOTALL)
 _RTF_BINARY = re.compile(rb"(?<!\\)\\bin(\d{1,10}) ?")
 _RTF_DEFAULT_FONT = re.compile(rb"\\deff(\d+)")
 _RTF_CODE_PAGE = re.compile(rb"\\(mac|pca?|ansicpg\d+)(?![a-z\d])")
@@ -106,8 +112,17 @@ def _without_binary(content: bytes) -> bytes:
     return b"\\bin1 \0".join([*pieces, content[at:]])
 
 
+def _without_ruby(field: re.Match[bytes]) -> bytes:
+    opening, instruction, word = field.groups()
+    if rb"\\up" not in instruction or b"fldrslt" in field[0]:
+        return field[0]
+    # The word's font and code page may be set before it.
+    return opening + b"".join(_RTF_STATE.findall(instruction)) + b"{}" + word
+
+
 def mend_rtf(content: bytes) -> bytes:
     content = _RTF_UNSEEN.sub(b"", _without_binary(content))
+    content = _RTF_RUBY.sub(_without_ruby, content)
     content = _RTF_LAYOUT.sub(lambda found: _RTF_FLATTENED[b"".join(found.groups(b""))], content)
     content = _RTF_DEFAULT_FONT.sub(rb"\g<0>\\f\1", content, count=1)
     declared = _RTF_CODE_PAGE.findall(content, 0, 200)

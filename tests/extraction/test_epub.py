@@ -17,6 +17,11 @@ def test_chapters_follow_the_spine_without_contents_or_page_numbers():
     assert (read(content).text.title, read(content).pages) == ("Tides", 0)
 
 
+def test_cdata_is_text():
+    chapter = "<style><![CDATA[p {}]]></style><p>Ebb <![CDATA[is <b> &amp; flow]]> here</p>"
+    assert lines(epub({"a": chapter})) == ["Tides", "Ebb is <b> &amp; flow here"]
+
+
 def test_the_gutenberg_licence_is_left_out():
     mark = "*** {} OF THE PROJECT GUTENBERG EBOOK TIDES ***".format
     paragraphs = ["For anyone.", "Title: Tides", mark("START"), SHIPS, mark("END"), "Donations."]

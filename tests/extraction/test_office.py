@@ -151,6 +151,21 @@ def test_rtf(source, expected):
     assert lines(rf"{{\rtf1{source}}}") == expected
 
 
+@pytest.mark.parametrize(
+    "instruction",
+    [
+        r" EQ \\* jc0 \\* hps12 \\o\\al(\\s\\up 11(\u12363\'3f),{\u28450\'3f\u23383\'3f})",
+        r"{\f1 EQ \\* jc2 \\o\\ad(\\s\\up 9(}{\f1\'82\'a9}{)};\f1\'8a\'bf\'8e\'9a{\f0 )}",
+    ],
+)
+def test_a_word_with_ruby_is_read_without_it(instruction):
+    fonts = r"{\fonttbl{\f0\fcharset0 Times;}{\f1\fcharset128 Mincho;}}"
+    link = r'{\field{\*\fldinst HYPERLINK "a"}{\fldrslt Links}} (also (these), too)'
+    ruby = r"{\field{\*\fldinst" + instruction + r"}{\fldrslt}}"
+    source = rf"{{\rtf1\ansi{fonts}{link} and {ruby} caf\'e9}}"
+    assert lines(source) == ["Links (also (these), too) and 漢字 café"]
+
+
 def test_rtf_that_is_cut_short_is_read_with_a_warning():
     assert "cut short" in read(r"{\rtf1\ansi Old trees gr").warning
 
