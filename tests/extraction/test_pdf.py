@@ -138,6 +138,17 @@ def test_which_pages_go_to_ocr():
     assert (layer.pictured, layer.garbled, layer.pages[1]) == ([0, 2], [5], SHIPS)
 
 
+def test_a_plots_mesh_is_not_taken_for_letters():
+    document = opened(pdf("A surface"))
+    mesh = document[0].new_shape()
+    for n in range(400):
+        corner = pymupdf.Point(100 + n % 20 * 9, 300 + n // 20 * 9)
+        mesh.draw_polyline([corner + step for step in ((0, 0), (9, 1), (10, 9), (1, 8))])
+        mesh.finish(fill=(n / 400, 0, 1))
+    mesh.commit()
+    assert read_layer(document, silent).pictured == []
+
+
 def test_unread_pages_hold_the_document_if_they_are_most(monkeypatch):
     unread = ocr.PageText(problem="Install Russian.")
     monkeypatch.setattr(ocr, "read_pages", lambda pages, *_: [unread] * len(pages))

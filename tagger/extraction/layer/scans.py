@@ -12,6 +12,7 @@ HEADING_SIZE = 15  # points
 SCAN_SHARE, CAPTIONED_SCAN_SHARE = 0.2, 0.7  # of the page's area
 FEWEST_OUTLINES = 100  # and five more for each character of a caption
 LETTER_HEIGHT = 30  # points, at most
+FACET_SEGMENTS = 5  # at most, in a plot's meshes and markers; nearly all letters have more
 
 Picture = tuple[int, int, int]  # width, height and bytes
 
@@ -34,12 +35,26 @@ def pictured_pages(document: pymupdf.Document, sheets: dict[int, Sheet]) -> list
         if count and any(kind == "ignore-text" for kind, _ in marks):
             continue  # it has been through OCR
         paths = [box for kind, box in marks if kind == "fill-path" and box[3] - box[1] > 2]
-        outlines = sum(bottom - top < LETTER_HEIGHT for _, top, _, bottom in paths)
         bare = not any(kind.endswith("text") for kind, _ in marks)
         covered = sum(shares) > (CAPTIONED_SCAN_SHARE if count else SCAN_SHARE)
-        if covered or outlines > FEWEST_OUTLINES + 5 * count or (bare and (shares or paths)):
+        fewest = FEWEST_OUTLINES + 5 * count
+        if (
+            covered
+            or (bare and (shares or paths))
+            or (len(paths) > fewest and _outlines(page) > fewest)
+        ):
             found.append(number)
     return found
+
+
+def _outlines(page: pymupdf.Page) -> int:
+    """Counts the filled shapes that may be letters."""
+    return sum(
+        "f" in shape["type"]
+        and 2 < shape["rect"][3] - shape["rect"][1] < LETTER_HEIGHT
+        and len(shape["items"]) > FACET_SEGMENTS
+        for shape in page.get_cdrawings()
+    )
 
 
 def erase_text(page: pymupdf.Page) -> None:
