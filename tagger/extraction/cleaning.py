@@ -27,6 +27,8 @@ _RADICAL = re.compile("[\u2e80-\u2ef3]")
 _REPEATED_VOWEL_MARK = re.compile(r"([\u05b0-\u05c2\u064b-\u0652])\1+")
 _PILE_OF_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")  # NFC takes time by its square
 _SPLIT_THAI_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)[\u0e32\u0e33]")
+# Signs and European letters need none of these repairs, and a search for each takes time.
+_BEYOND_EUROPEAN = re.compile("[^\0-\u02ff\u0370-\u0482\u1e00-\u20cf\u2100-\u2bff]")
 
 _LINE_END_HYPHEN = re.compile("[-\u2010]\n")
 _WORD_END = regex.compile(r"(?r)(?<chained>\w-)?(?<word>\w+)")
@@ -40,14 +42,14 @@ SHORTEST_PART = 4  # letters; shorter words are also syllables
 
 def clean(text: str) -> str:
     text = _INVISIBLE.sub("", _SOFT_HYPHEN.sub("", "\n".join(text.splitlines())))
-    if not text.isascii():
+    if _BEYOND_EUROPEAN.search(text):
         text = _PILE_OF_MARKS.sub(r"\1", text)
         text = _VARIANT_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         text = _RADICAL.sub(lambda found: found[0].translate(_RADICALS), text)
         text = _SPLIT_THAI_AM.sub("\\1\u0e33", _STRETCHED.sub("", text))
         text = _REPEATED_VOWEL_MARK.sub(r"\1", unicodedata.normalize("NFC", text))
-    lines = (line.rstrip() for line in text.split("\n"))
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+    lines = map(str.rstrip, unicodedata.normalize("NFC", text).split("\n"))
+    return re.sub("\n\n\n+", "\n\n", "\n".join(lines)).strip()
 
 
 def letters(text: str) -> str:

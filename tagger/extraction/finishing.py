@@ -29,7 +29,7 @@ def finish(body: str, title: str = "", pictures: int = 0, warning: str = "") -> 
     # A book of scans still has a title page.
     rest = body.replace(title, "") if title and pictures > 1 else body
     found = (word[0] for word in WORD.finditer(rest) if not word[0].isnumeric())
-    words = list(islice(found, max(pictures, FEWEST_WORDS) * WORDS_A_PICTURE))
+    words = list(islice(found, max(pictures, FEWEST_WORDS) * WORDS_A_PICTURE if pictures else 1))
     if len(set(words)) < min(pictures, FEWEST_WORDS):
         raise InputError(f"It holds pictures and next to no text. {_USE_OCR}")
     if not words:

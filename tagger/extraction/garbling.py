@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from tagger.extraction.language import is_gibberish
 
@@ -15,12 +15,12 @@ _BOXED_IN = re.compile(r"\w[\u2504-\u254f\u2552-\u259f]\w")
 _FIGURE = re.compile(r"\d{3}|\d[.,]\d|\d\d%")
 _WORD = re.compile(r"\S{4,}")
 # Each alphabet's commonest letters make up two thirds of a text, and two fifths of a cipher.
-_RARER = re.compile("[bfghjkmpqvwxyzBFGHJKMPQVWXYZ\u0431\u0433\u0436\u0437\u0439\u0444-\u044f]")
-_STREWN = re.compile(r"[!#$%&*+;<=>?@\[\\\]^_`{|}~\"]")
+_RARER = "bfghjkmpqvwxyzBFGHJKMPQVWXYZ\u0431\u0433\u0436\u0437\u0439\u0444-\u044f"
+_RARER_OR_STREWN = re.compile(rf"[{_RARER}!#$%&*+;<=>?@\[\\\]^_`{{|}}~\"]")
 _HAN = re.compile("[\u3400-\u9fff]")
 # Without spaces, one Greek letter or private character would spoil a whole line.
 _UNSPACED = "[\u3001\u3002\u3041-\u30ff\u4e00-\u9fff\uff0c]"
-_WITHIN_UNSPACED = re.compile(f"(?<={_UNSPACED})(?={_UNSPACED})")
+_UNSPACED_RUN = re.compile(f"{_UNSPACED}{_UNSPACED}+")
 _MIXING = {"CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH"}
 _COMMON_HAN = (("gb2312", 0xD7), ("big5", 0xC6), ("euc_jp", 0xCF))  # where the first level ends
 FEWEST_CHARACTERS = 40  # to judge by their frequencies
@@ -31,7 +31,7 @@ def is_garbled(lines: list[str]) -> bool:
     whole = " ".join(lines)
     least = GARBLED_SHARE * (len(whole) - whole.count(" "))
     if not whole.isascii() or not whole.isprintable():
-        if sum(len(word) for word in _words(whole) if _is_spoilt(word)) > least:
+        if sum(len(word) for word in _unusual_words(whole) if _is_spoilt(word)) > least:
             return True
         han = _HAN.findall(whole)
         if len(han) > max(least, FEWEST_CHARACTERS) and _mostly_rare(han):
@@ -47,23 +47,21 @@ def is_noise(line: str) -> bool:
     """For a heading or a label in a broken font, on a page that is otherwise sound."""
     if line.isascii() and line.isprintable():
         return False
-    return sum(len(word) for word in _words(line) if _is_impossible(word)) > 0.6 * len(line)
+    return sum(map(len, filter(_is_impossible, _unusual_words(line)))) > 0.6 * len(line)
 
 
-def _words(text: str) -> list[str]:
-    return _WITHIN_UNSPACED.sub(" ", text).split()
+def _unusual_words(text: str) -> list[str]:
+    words = _UNSPACED_RUN.sub(lambda run: " ".join(run[0]), text).split()
+    return [word for word in words if not (word.isascii() and word.isprintable())]
 
 
 def _is_spoilt(word: str) -> bool:
     """One letter that is lost within a word spoils it too."""
-    if word.isascii() and word.isprintable():
-        return False
     return _is_impossible(word) or bool(len(word) > 3 and _UNMAPPED.search(word, 1))
 
 
+@lru_cache(maxsize=2**13)
 def _is_impossible(word: str) -> bool:
-    if word.isascii() and word.isprintable():
-        return False
     varied = len(set(word)) > 2  # not a rule or a row of dots
     if 3 * len(_UNMAPPED.findall(word)) >= len(word) or _BOXED_IN.search(word):
         return True
@@ -98,7 +96,7 @@ def _is_common(han: str) -> bool:
 
 def _suspect_words(line: str) -> str:
     """A line's longer words, if their letters are oddly distributed. Formulas have few."""
-    if len(_RARER.findall(line)) + len(_STREWN.findall(line)) < 0.28 * len(line):
+    if len(_RARER_OR_STREWN.findall(line)) < 0.28 * len(line):
         return ""
     return " ".join(
         word for word in _WORD.findall(line) if len(set(word)) > 2 and not _FIGURE.search(word)

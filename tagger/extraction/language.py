@@ -29,9 +29,10 @@ _VARIETIES["nb"] = "no"  # its name for Bokmål
 @lru_cache(maxsize=1024)
 def normal_code(code: str) -> str:
     """'eng', 'en_GB' and 'English' are all 'en'. "" for what names no single language."""
+    if not (whole := code.strip().lower()):
+        return ""
     from iso639 import Language, LanguageNotFoundError  # it loads its tables
 
-    whole = code.strip().lower()
     for name in (whole, re.split(r"[-_.,;|(\s]", whole)[0]):
         try:
             language = Language.match(_ALIASES.get(name, name), strict_case=False)

@@ -26,6 +26,8 @@ _SURE_SIGN = re.compile(
 _WEAK_SIGN = re.compile(
     r"(?<=\n\n)#{1,6} \w[^\n]*\n(?!# )|(?<![\w*])\*\*\w[^*\n]*+\*\*(?!\*)|\]\[\w*\]|\[\^\w+\]"
 )
+# Every sign has one of these, which are far quicker to look for.
+_MARKS = ("#", "](", "]:", "][", "[^", "```", "---", "+++", "**")
 # Common extensions that the parser lacks: footnote marks, attributes, fenced divs and templates.
 _EXTENSIONS = re.compile(
     r"\[\^[\w-]+\]:?|\{:? ?[#.][\w-][^{}\n]*\}|^:::.*|\{%[^{}\n]*%\}|\{\{[<%][^{}\n]*\}\}",
@@ -34,6 +36,8 @@ _EXTENSIONS = re.compile(
 
 
 def is_markdown(start: str) -> bool:
+    if not any(mark in start for mark in _MARKS):
+        return False
     sure = _FRONT_MATTER.match(start) or _SURE_SIGN.search(start)
     return bool(sure) or len(_WEAK_SIGN.findall(start)) > 1
 

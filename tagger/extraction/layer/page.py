@@ -40,8 +40,8 @@ def read_sheet(page: pymupdf.Page) -> Sheet:
         raw = glyph_lines[:] = list(unmirrored(glyph_lines))
     pieces: dict[Direction, list[Line]] = defaultdict(list)
     for drawn, line in enumerate(raw):
-        if piece := _piece(line, drawn):
-            pieces[_direction(line)].append(piece)
+        if piece := _piece(line, drawn, direction := _direction(line)):
+            pieces[direction].append(piece)
     if hidden := is_hidden(raw):
         even_out_sizes(pieces[ACROSS])
     pieces[ACROSS], vertical = stacked(without_line_numbers(pieces[ACROSS]))
@@ -50,8 +50,8 @@ def read_sheet(page: pymupdf.Page) -> Sheet:
     def lines(direction: Direction) -> tuple[list[Line], bool]:
         repaired = []
         for group in touching(pieces[direction], 1.2 if hidden else 0.5):
-            drawn_so = _direction(raw[group[0].drawn]) == direction != SLANTED
-            if drawn_so and (overprinted(group) or misleads(" ".join(p.text for p in group))):
+            doubtful = overprinted(group) or misleads(" ".join([piece.text for piece in group]))
+            if doubtful and _direction(raw[group[0].drawn]) == direction != SLANTED:
                 repaired += _set_anew(group, detailed(), direction)
             else:
                 repaired += group
@@ -112,13 +112,12 @@ def _draws_brackets(font: str) -> bool:
     return bool(_BRACKET_FONT.search(font))
 
 
-def _piece(line: RawLine, drawn: int) -> Line | None:
+def _piece(line: RawLine, drawn: int, direction: Direction) -> Line | None:
     spans = [span for span in line["spans"] if not _draws_brackets(span["font"])]
     text = "".join([span["text"] for span in spans])
     if not text.strip():
         return None
     main = max(spans, key=lambda span: len(span["text"].strip()))
-    direction = _direction(line)
     left, _, right, _ = _turned(line["bbox"], direction)
     baseline = _turned(main["origin"] * 2, direction)[1]
     size, pitch = main["size"], (right - left) / len(text)
