@@ -1,6 +1,8 @@
-// Sends each file in its own request, so that it is on disk, or listed with a cause, before the next.
+// Sends one request after another, so that its files are on disk, or listed with a cause, before the next.
 
 const LISTED_LINES = 100;
+// A request costs more than storing a small document does, so several share one.
+const SHARED = { files: 20, bytes: 2 ** 20, names: /\.(txt|md|html?|pdf|docx|odt|rtf)$/i };
 
 // `found` are pairs of a name and a way to open the file. Annif's a.key or a.tsv goes with its a.txt.
 function grouped(found, { subjectFile }) {
@@ -31,6 +33,19 @@ async function* groupsIn(folder, settings) {
 function newBatch(names) {
   const more = names.length > 1 ? ` and ${(names.length - 1).toLocaleString("en")} more` : "";
   return { batch: `${names[0]}${more}`, upload: crypto.getRandomValues(new Uint32Array(3)).join("-") };
+}
+
+// How many of the first uploads can go in one request.
+async function countSharing(uploads) {
+  const names = new Set();
+  let bytes = 0;
+  for (const { batch, files, alone } of uploads) {
+    const [[name, open], companion] = files;
+    if (alone || companion || batch !== uploads[0].batch || !SHARED.names.test(name) || names.has(name)) break;
+    bytes += await Promise.resolve(open()).then((file) => file.size, () => Infinity);
+    if (bytes > SHARED.bytes || names.add(name).size === SHARED.files) break;
+  }
+  return Math.max(1, names.size);
 }
 
 async function sendFiles({ batch, files, taxonomy, maxBytes }, preview, fields = {}) {
@@ -108,15 +123,22 @@ class Uploader {
   }
 
   async sendAll() {
-    for (let done = 0; this.waiting.length; done++) {
-      const [next] = this.waiting;
+    for (let done = 0; this.waiting.length; ) {
       const all = done + this.waiting.length;
       Object.assign(this.bar, { hidden: false, value: done, max: all });
       this.status.textContent = `Storing ${done + 1} of ${all}. You can open other pages, but keep this tab open.`;
+      const some = this.waiting.slice(0, await countSharing(this.waiting));
+      const next = { ...some[0], files: some.flatMap((each) => each.files) };
       const report = await sendFiles(next, true);
-      this.waiting.shift();
+      if (report.failed && some.length > 1) {
+        // So that each is stored, or listed with its own cause.
+        for (const each of some) each.alone = true;
+        continue;
+      }
+      this.waiting.splice(0, some.length);
       for (const shown of report.previews) this.showPreview(next, shown);
       this.note(report, done === 0);
+      done += some.length;
     }
     this.bar.hidden = true;
   }

@@ -1,11 +1,15 @@
 """The Upload page."""
 
+import math
+import time
+
 import streamlit as st
 
 from tagger.files import CLUTTER
 from tagger.services import library, watching
 from tagger.services.bin import move_to_bin
 from tagger.services.inputs import SUBJECT_FILE
+from tagger.services.taxonomies import TaxonomyEntry
 from tagger.settings import MAX_FILE_BYTES
 from tagger.ui.activity import show_backlog, show_worker
 from tagger.ui.components import component
@@ -13,6 +17,8 @@ from tagger.ui.links import link_to
 from tagger.ui.visit import Visit, counted, plain, rerun_with, signed_in_user
 
 LISTED_FAILURES = 100
+POLL_SECONDS, GLANCE_SECONDS = 0.5, 0.04
+FEW_PENDING, STALLED_SECONDS = 16, 3
 
 
 def draw(visit: Visit) -> None:
@@ -24,14 +30,28 @@ def draw(visit: Visit) -> None:
     }
     files = "upload/uploader.css", "upload/preview.js", "upload/uploader.js"
     component(*files)(key="uploader", data=data)
+    st.session_state.pop("last_counts", None)
     _progress(visit)
 
 
-@st.fragment(run_every=0.5)
+def _counts(visit: Visit, entry: TaxonomyEntry | None) -> library.Counts:
+    """Waits for the last few documents, so that they show at once and not at the next poll."""
+    counts, start = library.count_documents(visit.home, entry), time.monotonic()
+    last, changed_at = st.session_state.get("last_counts", (counts, -math.inf))
+    changed_at = changed_at if counts == last else start
+    st.session_state["last_counts"] = counts, changed_at
+    if entry and start - changed_at < STALLED_SECONDS:
+        while 0 < counts.pending <= FEW_PENDING and time.monotonic() - start < POLL_SECONDS:
+            time.sleep(GLANCE_SECONDS)
+            counts = library.count_documents(visit.home, entry)
+    return counts
+
+
+@st.fragment(run_every=POLL_SECONDS)
 def _progress(visit: Visit) -> None:
     signed_in_user(visit.home)
     entry = visit.entry if visit.taxonomy_name else None
-    counts = library.count_documents(visit.home, entry)
+    counts = _counts(visit, entry)
     show_worker(visit)
     if watched := watching.status(visit.home):
         st.caption(plain(f"Files that are put into {watched.folder} are added too."))
