@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from tagger.services.home import Home
 from tagger.storage.changes import ChangeWatch
 
-GLANCE_SECONDS = 0.02  # asking whether anything was written costs next to nothing
+BUSY_SECONDS, IDLE_SECONDS = 0.02, 0.06  # between asking whether anything was written
 LOOK_SECONDS = 1  # for work that only time makes due
 AFTER_ERROR_SECONDS = 5
 logger = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ def dispatch(home: Home, waiting: Callable[[], Iterable[Work]]) -> NoReturn:
             for work in waiting():
                 if work not in started:
                     started[work] = work[0].submit(_attempt, *work[1:])
-        time.sleep(GLANCE_SECONDS)
+        time.sleep(BUSY_SECONDS if started else IDLE_SECONDS)
 
 
 def _attempt(function: Callable[..., object], arguments: tuple[Any, ...]) -> float:

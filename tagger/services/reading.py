@@ -42,19 +42,19 @@ def unread_ids(home: Home, limit: int) -> list[str]:
 def read_document(
     home: Home, parser: Parser, id_: str, progress: Progress = silent
 ) -> documents.Document | None:
-    return read_documents(home, parser, [id_], progress)[0]
+    return read_documents(home, parser, [id_], progress).get(id_)
 
 
 def read_documents(
     home: Home, parser: Parser, ids: Sequence[str], progress: Progress
-) -> list[documents.Document | None]:
+) -> dict[str, documents.Document]:
     """Stores each file's text, or why it has none. Safe to repeat, also from two processes."""
     with home.database.read() as connection:
-        found = [documents.find(connection, id_) for id_ in ids]
+        found = documents.by_id(connection, ids)
     unread = {
         each: home.originals.path(each.original)
-        for each in found
-        if each and each.original and each.state is ReadState.WAITING
+        for each in filter(None, map(found.get, ids))
+        if each.original and each.state is ReadState.WAITING
     }
     if not unread:
         return found
@@ -67,11 +67,12 @@ def read_documents(
     # A book takes a second to sketch, which is too long to hold the write lock.
     outcomes = list(map(_outcome, results))
     with home.database.write() as connection:
+        current = documents.by_id(connection, ids)
         for document, outcome in zip(unread, outcomes, strict=True):
-            now = documents.find(connection, document.id)
+            now = current.get(document.id)
             if now and replace(now, problem=document.problem) == document:
                 _store(connection, document.pk, outcome)
-        return [documents.find(connection, id_) for id_ in ids]
+        return documents.by_id(connection, ids)
 
 
 def _outcome(result: Extraction | InputError) -> _Outcome:
@@ -96,7 +97,8 @@ def read_all(
     parser = Parser()
 
     def read(group: list[tuple[str, Stored]]) -> list[documents.Document | None]:
-        return read_documents(home, parser, [stored.id for _, stored in group], if_slow(progress))
+        ids = [stored.id for _, stored in group]
+        return list(map(read_documents(home, parser, ids, if_slow(progress)).get, ids))
 
     for (name, stored), document in overlapped(read, named, lambda each: each[1].size):
         if document and document.state is ReadState.FAILED:
