@@ -28,6 +28,8 @@ def test_a_dropped_folder_is_stored_or_accounted_for(page, home, entry, tmp_path
     accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
     with serving_without_worker(home.folder) as server:
         submit_account(page, f"{server.url}/upload", "desk")
+        # The files that share a request are sent again one by one if it fails.
+        page.route("**/api/uploads?*", lambda route: route.abort(), times=1)
         drop(page, page.get_by_text("Drop files or folders"), [folder.parent, huge])
         open_page(page, "Library")
         eventually(lambda: library.count_documents(home, entry).documents == 120)
