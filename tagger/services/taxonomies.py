@@ -1,4 +1,4 @@
-"""Finds, imports, renames and deletes taxonomies."""
+"""Finds, imports and renames taxonomies."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ from tagger.isolation.pool import READERS
 from tagger.services import revisions
 from tagger.services.home import Home
 from tagger.services.revisions import load_taxonomy as load_taxonomy
-from tagger.storage import concept_edits, concept_use, jobs, taxonomies
+from tagger.storage import concept_edits, concept_use, taxonomies
 from tagger.storage.database import Connection
 from tagger.storage.taxonomies import TaxonomyEntry as TaxonomyEntry
 
@@ -113,17 +113,6 @@ def rename_taxonomy(home: Home, actor: User, entry: TaxonomyEntry, name: str) ->
         if revisions.current(connection, entry).name.casefold() != _checked(name).casefold():
             _named(connection, name, 0)
         taxonomies.update(connection, entry.pk, name=name)
-
-
-def delete_taxonomy(home: Home, actor: User, entry: TaxonomyEntry, typed_name: str) -> None:
-    """With its reviews, proposals and history of models. The documents stay."""
-    actor.require_admin()
-    if typed_name != entry.name:
-        raise InputError(f"Type the name {entry.name} to confirm.")
-    with home.database.write() as connection:
-        if jobs.under_way(connection, entry.pk):
-            raise ConflictError("A model is being trained for it. Wait for that, or cancel it.")
-        taxonomies.remove(connection, entry.pk)
 
 
 def _name_after(file_name: str) -> str:

@@ -10,9 +10,10 @@ from sqlalchemy.dialects.sqlite import insert as upsert
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.storage.schema.documents import documents
 from tagger.storage.schema.taggings import taggings
-from tagger.storage.schema.taxonomies import concepts, taxonomies
+from tagger.storage.schema.taxonomies import DELETED, concepts, taxonomies
 
 _CONCEPT_FIELDS = [field.name for field in fields(Concept)]
+_ENTRIES = taxonomies.select().where(taxonomies.c.revision != DELETED).order_by(taxonomies.c.pk)
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class TaxonomyEntry:
 
 
 def entries(connection: sa.Connection) -> list[TaxonomyEntry]:
-    rows = connection.execute(taxonomies.select().order_by(taxonomies.c.pk))
+    rows = connection.execute(_ENTRIES)
     return [TaxonomyEntry(row.pk, row.name, row.revision, row.live_version) for row in rows]
 
 
@@ -71,7 +72,3 @@ def load(connection: sa.Connection, pk: int) -> Taxonomy:
         for column, parsed in zip(zip(*rows, strict=True), is_json.values(), strict=True)
     )
     return Taxonomy(map(Concept, ids, labels, map(tuple, parents), *rest))
-
-
-def remove(connection: sa.Connection, pk: int) -> None:
-    connection.execute(taxonomies.delete().where(taxonomies.c.pk == pk))

@@ -5,6 +5,7 @@ import streamlit as st
 from tagger.services import demo, taxonomies
 from tagger.services.concepts import LISTED_AT_ONCE
 from tagger.services.library import count_documents
+from tagger.services.taxonomy_removal import delete_taxonomy
 from tagger.ui.components import TREE, component, reference
 from tagger.ui.taxonomy_import import import_dialog
 from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
@@ -47,7 +48,7 @@ def _manage(visit: Visit) -> None:
         typed = st.text_input(f"Type **{plain(entry.name)}** to confirm")
         if st.form_submit_button("Delete the taxonomy and its reviews"):
             with errors_shown(), st.spinner("Deleting"):
-                taxonomies.delete_taxonomy(visit.home, visit.user, entry, typed.strip())
+                delete_taxonomy(visit.home, visit.user, entry, typed.strip())
                 rerun_with(f"{entry.name} was deleted.")
 
 

@@ -8,7 +8,8 @@ from tagger.domain.edits import Add, Describe, Merge, Move, Reinstate, Retire
 from tagger.domain.taxonomy import Muted
 from tagger.errors import InputError
 from tagger.services import reviews
-from tagger.services.taxonomies import delete_taxonomy, import_taxonomy
+from tagger.services.taxonomies import import_taxonomy
+from tagger.services.taxonomy_removal import delete_taxonomy
 from tagger.storage import taxonomies as stored
 from tests.editing import edit, filed, labels, subjects, tree
 from tests.strategies import labels as names

@@ -17,6 +17,7 @@ from tagger.services import (
 )
 from tagger.services.bin import erase, move_to_bin
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
+from tagger.services.taxonomy_removal import delete_taxonomy
 from tagger.storage import taggings
 from tagger.storage.concept_use import Use
 from tests.editing import edit, filed, labels, subjects, tree
@@ -176,10 +177,10 @@ def test_two_taxonomies_with_the_same_ids_keep_apart(home, entry):
         (OPERATOR, "second", "trained"),
     ]:
         with pytest.raises(TaggerError, match=cause):
-            taxonomies.delete_taxonomy(home, actor, second, typed)
-    for forbidden in (taxonomies.delete_taxonomy, taxonomies.rename_taxonomy):
+            delete_taxonomy(home, actor, second, typed)
+    for forbidden in (delete_taxonomy, taxonomies.rename_taxonomy):
         with pytest.raises(ForbiddenError):
             forbidden(home, DESK, second, "second")
     jobs.cancel_job(home, OPERATOR, job.pk)
-    taxonomies.delete_taxonomy(home, OPERATOR, second, "second")
+    delete_taxonomy(home, OPERATOR, second, "second")
     assert library.count_documents(home, find_taxonomy(home)).reviewed == 3

@@ -4,6 +4,8 @@ import sqlalchemy as sa
 
 from tagger.storage.schema.base import column, metadata, numbered, owner
 
+DELETED = 0  # the revision of a taxonomy whose rows are being removed
+
 taxonomies = numbered(
     "taxonomies",
     column("name", sa.Text, unique=True),
