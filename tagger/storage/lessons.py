@@ -1,12 +1,13 @@
 """What a running model should know of each reviewed document."""
 
 import json
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
 from tagger.domain.documents import ReadState
-from tagger.storage.schema.documents import documents
+from tagger.storage.schema.documents import corrections, documents
 from tagger.storage.schema.taggings import taggings
 
 
@@ -16,6 +17,23 @@ class Lessons:
 
     reviews: dict[str, int] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)  # a mark that changes with the text
+
+
+def stamp(connection: sa.Connection, taxonomy_pk: int) -> Hashable:
+    """It changes whenever `current` does. It costs far less, and new proposals leave it alone."""
+    reviewed = (taggings.c.taxonomy_pk == taxonomy_pk) & taggings.c.review_pk.is_not(None)
+    others = [state for state in ReadState if state is not ReadState.READ]
+    idle = sa.select(documents.c.pk).where(
+        documents.c.state.in_(others),
+        sa.exists().where(reviewed, taggings.c.document_pk == documents.c.pk),
+    )
+    return (
+        connection.execute(
+            sa.select(sa.func.count(), sa.func.max(taggings.c.review_pk)).where(reviewed)
+        ).one(),
+        connection.scalar(sa.select(sa.func.max(corrections.c.pk))),
+        frozenset(connection.scalars(idle)),
+    )
 
 
 def current(connection: sa.Connection, taxonomy_pk: int) -> Lessons:
