@@ -11,7 +11,7 @@ from itertools import chain
 
 import sqlalchemy as sa
 
-from tagger.domain.copies import NEAR_COPY, Sketch, resemblance, sketch
+from tagger.domain.copies import NEAR_COPY, SKETCH_SIZE, Sketch, resemblance, sketch
 from tagger.domain.documents import Text
 from tagger.storage.key_lists import GIVEN_KEYS, among, listed
 from tagger.storage.schema.documents import documents, sketch_keys, sketches, texts
@@ -21,6 +21,7 @@ CROWD = 8  # documents under a hash that make it boilerplate
 MOST_READ = 32  # documents under a hash; a text that is all boilerplate has to join a crowd
 HASHES_AT_ONCE = 16
 MISSING_AT_ONCE = 100
+GLANCED = 48  # of a candidate's hashes; more than near copies can differ by
 
 _WANTED = listed(GIVEN_KEYS)
 _UNDER = sa.select(sketch_keys.c.document_pk).where(sketch_keys.c.hash == _WANTED)
@@ -86,11 +87,14 @@ def _near(
     packed, near = _packed(connection, set[int]().union(*candidates.values())), {}
     for pk, hashes in sketched.items():
         own, found = set(hashes if candidates[pk] else ()), []
+        # Of the sample that `resemblance` takes, with one to spare for rounding.
+        allowed = (1 - NEAR_COPY) * min(SKETCH_SIZE, len(own) / NEAR_COPY) + 1
         for candidate in candidates[pk]:
-            other = _unpack(packed[candidate])
-            # This bounds the resemblance from above, and is several times as quick.
-            if len(own.intersection(other)) / len(own) >= NEAR_COPY:
-                found.append((-resemblance(hashes, list(other)), candidate))
+            # Nearly all fail this, which every near copy passes and which is far quicker.
+            start = _unpack(packed[candidate][: 4 * GLANCED])
+            unshared = len(start) - len(own.intersection(start))
+            if unshared <= allowed:
+                found.append((-resemblance(hashes, list(_unpack(packed[candidate]))), candidate))
         near[pk] = [each for negated, each in sorted(found) if -negated >= NEAR_COPY]
     return near
 

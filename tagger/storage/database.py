@@ -12,6 +12,7 @@ from tagger.resources import MIGRATIONS
 from tagger.storage import copies
 
 Connection = sa.Connection
+CACHE_KILOBYTES = 24_000  # for each connection
 
 
 class Database:
@@ -77,5 +78,7 @@ class Database:
 def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")
+    # Enough for the index of sketches, which an import reads and writes all over.
+    connection.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
     # SQLite's own lower() knows only ASCII.
     connection.create_function("lower", 1, str.lower, deterministic=True)
