@@ -134,7 +134,7 @@ class Taxonomy:
 
     def most_specific(self, ids: Iterable[str]) -> list[str]:
         given = set(ids)
-        return sorted(given - self.ancestors(given))
+        return sorted(given - self.ancestors(given) if len(given) > 1 else given)
 
     def path(self, id_: str) -> list[str]:
         """The ids from a root down to the concept, by way of first parents."""

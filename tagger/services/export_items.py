@@ -1,9 +1,9 @@
 """Loads what the writers need of each document: its text, its tags, and who gave them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from tagger.domain.documents import KEPT, Record, Text
+from tagger.domain.reviews import Decision
 from tagger.domain.subjects import SourceKind
 from tagger.domain.taxonomy import Taxonomy
 from tagger.formats.exports.job import Assignment, Item
@@ -59,7 +59,10 @@ def _assignments(
     versions, made = provenance.model_versions(connection, keys), {}
     for review in reviews.by_pk(connection, list(keys)).values():
         by_tag = {taxonomy.after_merges([d.concept])[0]: d for d in decisions.get(review.pk, ())}
-        kept = [replace(by_tag[tag], concept=tag) for tag in taxonomy.most_specific(by_tag)]
+        kept = [
+            Decision(tag, by_tag[tag].source, by_tag[tag].confidence)
+            for tag in taxonomy.most_specific(by_tag)
+        ]
         made[keys[review.pk]] = Assignment(
             kept, review.author, review.created, review.automatic, versions.get(review.pk)
         )

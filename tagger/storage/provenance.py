@@ -16,9 +16,9 @@ def kept_decisions(connection: sa.Connection, pks: Collection[int]) -> dict[int,
     """By review, as they were made."""
     kept = among(decisions.c.review_pk, pks) & (decisions.c.source != Source.REJECTED)
     found: dict[int, list[Decision]] = {}
-    for row in connection.execute(decisions.select().where(kept)):
-        decision = Decision(row.concept, Source(row.source), row.confidence)
-        found.setdefault(row.review_pk, []).append(decision)
+    query = sa.select(*decisions.c["review_pk", "concept", "source", "confidence"]).where(kept)
+    for pk, concept, source, confidence in connection.execute(query).all():
+        found.setdefault(pk, []).append(Decision(concept, Source(source), confidence))
     return found
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from tagger.domain.documents import Record
 from tagger.domain.exporting import Notes, Preferences
@@ -57,8 +57,9 @@ class Job:
     def matcher(self) -> Matcher:
         return Matcher(self.taxonomy, self.taxonomy_name)
 
-    def uri(self, id_: str) -> str:
-        return concept_uri(self.taxonomy_name, id_)
+    @cached_property
+    def uri(self) -> Callable[[str], str]:
+        return cache(partial(concept_uri, self.taxonomy_name))
 
     def code(self, id_: str) -> str:
         return self.taxonomy.everything[id_].notation or id_
@@ -67,7 +68,11 @@ class Job:
         concept, code = self.taxonomy.everything[id_], self.preferences.label_language or language
         return (code and concept.labels.get(code)) or concept.label
 
-    def path(self, id_: str, language: str = "") -> str:
+    @cached_property
+    def path(self) -> Callable[..., str]:
+        return cache(self._path)
+
+    def _path(self, id_: str, language: str = "") -> str:
         steps = self.taxonomy.path(id_) if id_ in self.taxonomy.concepts else [id_]
         return " > ".join(self.label(step, language) for step in steps)
 

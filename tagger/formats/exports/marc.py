@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
-from xml.etree import ElementTree
+from xml.sax.saxutils import escape, quoteattr
 
 import pymarc
 from pymarc.marcxml import MARC_XML_NS
@@ -15,6 +16,7 @@ from tagger.formats.exports.marc_subjects import Subjects
 MAX_FIELD_BYTES, MAX_RECORD_BYTES = 9_999, 99_999
 _NOT_IN_BINARY = re.compile("[\x1d-\x1f\ud800-\udfff]")
 _SOUND_LEADER = re.compile("[ -~]{6}[a-z][ -~]{17}")
+_quoted = lru_cache(maxsize=4096)(quoteattr)
 
 
 def write_binary(job: Job) -> Iterator[bytes]:
@@ -35,12 +37,25 @@ def write_xml(job: Job) -> Iterator[bytes]:
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n'
     yield f'<collection xmlns="{MARC_XML_NS}">\n'.encode()
     for _, record in _records(job, NOT_IN_XML):
-        node = pymarc.record_to_xml_node(record)  # type: ignore[no-untyped-call]
-        # A parser would read a bare carriage return as a line feed.
-        text = ElementTree.tostring(node, encoding="unicode").replace("\r", "&#13;")
+        fields = "".join(map(_as_xml, record.fields))
+        text = f"<record><leader>{escape(str(record.leader))}</leader>{fields}</record>"
         job.notes.written += 1
-        yield NOT_IN_XML.sub(" ", text).encode() + b"\n"
+        # A parser would read a bare carriage return as a line feed.
+        yield NOT_IN_XML.sub(" ", text.replace("\r", "&#13;")).encode() + b"\n"
     yield b"</collection>\n"
+
+
+def _as_xml(field: pymarc.Field) -> str:
+    """Several times as quick as building a tree and serialising that."""
+    tag = _quoted(field.tag)
+    if field.control_field:
+        return f"<controlfield tag={tag}>{escape(field.data or '')}</controlfield>"
+    indicators = f"ind1={_quoted(field.indicator1)} ind2={_quoted(field.indicator2)}"
+    subfields = "".join(
+        f"<subfield code={_quoted(code)}>{escape(text)}</subfield>"
+        for code, text in field.subfields
+    )
+    return f"<datafield {indicators} tag={tag}>{subfields}</datafield>"
 
 
 def _records(job: Job, forbidden: re.Pattern[str]) -> Iterator[tuple[str, pymarc.Record]]:

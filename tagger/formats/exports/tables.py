@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from tagger.domain.abridging import shortened
 from tagger.errors import TooLargeError
@@ -18,6 +19,8 @@ from tagger.formats.vocabularies.cells import cell_of_list
 MAX_ROWS = 1_048_576  # Excel's limit
 CELL_CHARACTERS = 32_000  # of Excel's 32,767, which leaves room for guards
 FILE_OPENING_CHARACTERS = 1000
+PACKING_LEVEL = 3  # twice as quick as the usual 6, for a tenth more bytes
+_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Excel reads _x0041_ as a letter
 _TAGS = {NAMES: 40, "paths": 60, "notations": 14, IDS: 24}  # the columns, with their widths
 # No import knows these headings, so automatic tags never come back as reviews.
 _AUTOMATIC = {f"automatic {heading}": width for heading, width in _TAGS.items()}
@@ -43,6 +46,7 @@ def write_xlsx(job: Job) -> Iterator[bytes]:
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
+    from openpyxl.writer.excel import ExcelWriter
 
     if job.count >= MAX_ROWS:
         raise TooLargeError(f"A sheet has {MAX_ROWS:,} rows. Export a selection, or CSV.")
@@ -54,8 +58,7 @@ def write_xlsx(job: Job) -> Iterator[bytes]:
     codes = [heading.endswith(("id", "ids", "notations")) for heading in columns]
 
     def cell(text: str, is_code: bool) -> Any:
-        # Excel reads _x0041_ as an escaped letter.
-        text = re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", text)
+        text = _LIKE_AN_ESCAPE.sub("_x005F_", text)
         if not (is_code or guarded(text) != text or text.startswith("#")):
             return text or None
         made = WriteOnlyCell(sheet, guarded(text) if text.startswith("'") else text)
@@ -73,7 +76,8 @@ def write_xlsx(job: Job) -> Iterator[bytes]:
                 yield b""
             sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{job.notes.written + 1}"
         finally:
-            book.save(file)  # which alone removes the waiting rows
+            archive = ZipFile(file, "w", ZIP_DEFLATED, compresslevel=PACKING_LEVEL)
+            ExcelWriter(book, archive).save()  # which alone removes the waiting rows
         file.seek(0)
         yield from iter(partial(file.read, 2**16), b"")
 
@@ -91,9 +95,11 @@ def _rows(job: Job, columns: dict[str, int]) -> Iterator[list[str]]:
         if len(ids) > CELL_CHARACTERS:
             job.notes.add("Left out, as their tags do not fit a cell. Export them as jsonl.", id_)
             continue
-        row = {name: _fitted(text, CELL_CHARACTERS) for name, text in cells.items()}
-        if any(len(text) > len(row[name]) > CELL_CHARACTERS // 3 for name, text in cells.items()):
-            job.notes.add(f"Cells were shortened to {CELL_CHARACTERS:,} characters.", id_)
+        row = {name: " ".join(text.split()) for name, text in cells.items()}
+        for name in [name for name, text in row.items() if len(text) > CELL_CHARACTERS // 2]:
+            whole, row[name] = row[name], _fitted(row[name], CELL_CHARACTERS)
+            if row[name] != whole:
+                job.notes.add(f"Cells were shortened to {CELL_CHARACTERS:,} characters.", id_)
         row |= {"id": id_, f"automatic {IDS}" if item.is_automatic else IDS: ids}
         job.notes.written += 1
         yield [NOT_IN_XML.sub(" ", row.get(name, "")) for name in columns]
@@ -110,7 +116,7 @@ def _cells(job: Job, item: Item) -> dict[str, str]:
         _fitted(record.text.body, FILE_OPENING_CHARACTERS) if item.file_name else record.text.body
     )
     cells = {"title": record.text.title, "language": record.language, "file": item.file_name}
-    cells |= {"text": " ".join(body.split()), STATUS: "not reviewed"}
+    cells |= {"text": body, STATUS: "not reviewed"}
     if assignment:
         prefix = "automatic " * assignment.automatic
         for heading, shown in (NAMES, job.label), ("paths", job.path), ("notations", job.code):
