@@ -66,11 +66,12 @@ def annif_server(folder: Path) -> Iterator[str]:
         yield server.url
 
 
-def calls_a_second(endpoint: str, texts: list[str], clients: int) -> float:
+def calls_a_second(endpoint: str, texts: list[str], clients: int, as_json: bool = False) -> float:
     with httpx.Client(timeout=300) as client, ThreadPoolExecutor(clients) as pool:
 
         def ask(text: str) -> None:
-            client.post(endpoint, data={"text": text}).raise_for_status()
+            form, body = (None, {"text": text}) if as_json else ({"text": text}, None)
+            client.post(endpoint, data=form, json=body).raise_for_status()
 
         ask("This call waits for the model to load.")
         started = time.perf_counter()
@@ -115,9 +116,10 @@ def main(corpus: Path, reviews: int, method: str) -> None:
             with annif_server(folder) as address:
                 endpoints["Bonsai"] = f"{address}{route}/suggest"
                 configure(folder, language, endpoints)
-                click.echo(f"{len(texts):,} test records")
+                click.echo(f"{len(texts):,} test records\n")
                 rates = f"Calls/s, 1 client | {CLIENTS} clients"
                 click.echo(f"| Server | {' | '.join(METRICS)} | `annif eval`, s | {rates} |")
+                click.echo("|---" * (len(METRICS) + 4) + "|")
                 for project, endpoint in endpoints.items():
                     click.echo(measure(folder, project, endpoint, texts))
 

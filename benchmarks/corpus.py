@@ -13,12 +13,14 @@ corpus_argument = click.argument(
 )
 
 
-def tagger(home: Path, *arguments: object, stdin: str | None = None) -> str:
+def tagger(
+    home: Path, *arguments: object, stdin: str | None = None, env: dict[str, str] | None = None
+) -> str:
     """Returns the command's standard output."""
     command = [sys.executable, "-m", "tagger", "--home", str(home), *map(str, arguments)]
-    done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8")
+    done = subprocess.run(command, input=stdin, env=env, capture_output=True, encoding="utf-8")
     if done.returncode:
-        raise click.ClickException(done.stderr)
+        raise click.ClickException(done.stderr or f"Tagger ended with {done.returncode}.")
     return done.stdout
 
 

@@ -103,7 +103,7 @@ def main(corpus: Path, documents: int, runs: int) -> None:
         rounds = [one_round(home, server.url, documents) for _ in range(runs)]
     medians = {work: statistics.median(each[work] for each in rounds) for work in rounds[0]}
     own = next(iter(medians.values()))
-    click.echo("| Work | Median, s | Times the own import |")
+    click.echo("| Work | Median, s | Times the own import |\n|---|---|---|")
     for work, median in medians.items():
         click.echo(f"| {work} | {median:.1f} | {median / own:.2f} |")
 

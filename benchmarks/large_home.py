@@ -1,15 +1,14 @@
 """Builds a home of generated concepts, records and proposals, to time the pages on.
 
-No model runs. Words and concepts follow Zipf's law, and a fifth of the records are reviewed.
+No model runs. A fifth of the records are reviewed.
 """
 
-import json
 import random
-from itertools import accumulate
 from pathlib import Path
 
 import click
 
+from benchmarks.generated import Collection
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.catalogues import CatalogueFormat
 from tagger.domain.documents import Batch
@@ -21,35 +20,10 @@ from tagger.services.intake import Intake
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.settings import Settings
 from tagger.storage import proposals, taggings
+from tests.samples import json_lines
 
 CONCEPTS, DOCUMENTS = 30_000, 100_000
-VOCABULARY, WORDS_A_TEXT, RECORDS_A_FILE = 60_000, 150, 10_000
-ROOTS, CHILDREN = 20, 7
-
-
-class Zipf:
-    def __init__(self, items: list[str], chance: random.Random) -> None:
-        self.items, self._chance = chance.sample(items, len(items)), chance
-        self._weights = list(accumulate(1 / rank for rank in range(1, len(items) + 1)))
-
-    def draw(self, count: int) -> list[str]:
-        return self._chance.choices(self.items, cum_weights=self._weights, k=count)
-
-
-def _vocabulary(chance: random.Random) -> list[str]:
-    syllables = [start + end for start in "bdfgklmnprstv" for end in "aeiouéö"]
-    made = ("".join(chance.choices(syllables, k=chance.randint(2, 5))) for _ in range(VOCABULARY))
-    return list(dict.fromkeys(made))
-
-
-def _taxonomy(words: list[str], count: int, chance: random.Random) -> bytes:
-    rows = ["id\tparent\tlabel\tlabel_fr\tsynonyms\tnotation\tnote"]
-    for number in range(count):
-        parent = f"c{(number - ROOTS) // CHILDREN}" if number >= ROOTS else ""
-        names = (" ".join(chance.sample(words, 2)).capitalize() for _ in range(3))
-        note = " ".join(chance.sample(words, 12)) if number % 4 == 0 else ""
-        rows.append("\t".join([f"c{number}", parent, *names, f"{number / 100:06.2f}", note]))
-    return "\n".join(rows).encode()
+RECORDS_A_FILE = 10_000
 
 
 def _suggestions(
@@ -68,34 +42,24 @@ def _suggestions(
 
 
 def build(folder: Path, concepts: int = CONCEPTS, documents: int = DOCUMENTS) -> Home:
-    home, chance = Home(Settings(folder)), random.Random(0)
-    words = Zipf(_vocabulary(chance), chance)
-    import_taxonomy(home, OPERATOR, "generated.tsv", _taxonomy(words.items, concepts, chance))
+    home, collection = Home(Settings(folder)), Collection(concepts)
+    import_taxonomy(home, OPERATOR, "generated.tsv", collection.taxonomy())
     entry = find_taxonomy(home)
     taxonomy = load_taxonomy(home, entry)
-    subjects = Zipf(list(taxonomy.concepts), chance)
     texts: dict[str, str] = {}  # all of them, since new reviews make earlier proposals stale
     for start in range(0, documents, RECORDS_A_FILE):
-        numbers = range(start, min(documents, start + RECORDS_A_FILE))
-        new = {f"d{number}": " ".join(words.draw(WORDS_A_TEXT)) for number in numbers}
-        texts |= new
-        lines = (
-            json.dumps(
-                {"id": id_, "title": " ".join(words.draw(7)).capitalize(), "text": text}
-                | {"lang": chance.choice(["en", "en", "de", "fr"])}
-                | ({"labels": subjects.draw(2)} if chance.random() < 0.2 else {})
-            )
-            for id_, text in new.items()
-        )
-        content = "\n".join(lines).encode()
+        records = collection.records(range(start, min(documents, start + RECORDS_A_FILE)))
+        texts |= {record["id"]: record["text"] for record in records}
         batch = Batch.new(name := f"{start}.jsonl")
         Intake(home, OPERATOR, batch=batch).add_catalogue(
-            Input(name, content, CatalogueFormat.JSON)
+            Input(name, json_lines(records), CatalogueFormat.JSON)
         )
         with home.database.write() as connection:
             for tagging in taggings.stale(connection, entry.pk, documents):
                 passage = " ".join(texts[tagging.document.id].split()[20:45])
-                tags = _suggestions(taxonomy, subjects.draw(4), passage, chance)
+                tags = _suggestions(
+                    taxonomy, collection.subjects.draw(4), passage, collection.chance
+                )
                 pk = proposals.add(connection, tagging, 0, tags)
                 taggings.update(connection, tagging, proposal_pk=pk, stale=0)
     return home

@@ -159,7 +159,7 @@ def main(folder: Path, busy: bool, label_studio: bool) -> None:
     if not accounts.list_accounts(home, OPERATOR):
         accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
     with_worker = partial(servers.serving, TAGGER_ENCODER=DEFAULT_ENCODER)
-    click.echo("| Work | Runs | Median, ms | Slowest, ms |")
+    click.echo("| Work | Runs | Median, ms | Slowest, ms |\n|---|---|---|---|")
     with chromium_page() as page:
         page.add_init_script(STOPWATCH)
         with (with_worker if busy else servers.serving_without_worker)(folder) as server:

@@ -64,8 +64,8 @@ def install() -> None:
 class Annif:
     """The projects of one corpus. The ensemble reuses a Bonsai that has had the same reviews."""
 
-    def __init__(self, corpus: Corpus, folder: Path) -> None:
-        self._corpus, self._folder = corpus, folder
+    def __init__(self, corpus: Corpus, folder: Path, jobs: int = 1) -> None:
+        self._corpus, self._folder, self._jobs = corpus, folder, jobs
         self._bonsai_reviews: int | None = None
 
     def bonsai(self, reviews: int) -> Tagged:
@@ -73,26 +73,35 @@ class Annif:
         return self._tag("bonsai")
 
     def ensemble(self, reviews: int) -> Tagged:
+        return self._tag(self.train_ensemble(reviews))
+
+    def train_ensemble(self, reviews: int, mllm_records: int = MLLM_RECORDS) -> str:
+        """Returns the project that tags."""
         self._train_bonsai(reviews)
-        records = self._corpus.train[: min(reviews, MLLM_RECORDS)]
+        records = self._corpus.train[: min(reviews, mllm_records)]
+        documents = self._documents(document_line(r, r.labels or ()) for r in records)
         try:
-            self._train("mllm", (document_line(record, record.labels or ()) for record in records))
+            self.train("mllm", documents)
         except click.ClickException as error:
             if not any(cause in error.message for cause in MLLM_HAS_NO_EXAMPLES):
                 raise
             click.echo("MLLM found too few names to learn from, so Bonsai runs alone.", err=True)
-            return self._tag("bonsai")
-        return self._tag("ensemble")
+            return "bonsai"
+        return "ensemble"
 
     def _train_bonsai(self, reviews: int) -> None:
         if self._bonsai_reviews is None:
-            self._set_up()
+            self.set_up()
         if self._bonsai_reviews != reviews:
-            records = self._corpus.train[:reviews]
-            self._train("bonsai", (document_line(r, self._corpus.gold(r)) for r in records))
+            self.train("bonsai", self.with_ancestors(reviews))
             self._bonsai_reviews = reviews
 
-    def _set_up(self) -> None:
+    def with_ancestors(self, reviews: int) -> Path:
+        """The file that Bonsai learns from."""
+        records = self._corpus.train[:reviews]
+        return self._documents(document_line(r, self._corpus.gold(r)) for r in records)
+
+    def set_up(self) -> None:
         install()
         language = self._corpus.main_language
         shared = {
@@ -108,8 +117,12 @@ class Annif:
         (self._folder / "taxonomy.ttl").write_bytes(vocabulary(self._corpus))
         self._annif("load-vocab", "taxonomy", "taxonomy.ttl")
 
-    def _train(self, project: str, lines: Iterable[str]) -> None:
-        self._annif("train", project, self._documents(lines), "--jobs", 1)
+    def train(self, project: str, documents: Path) -> None:
+        self._annif("train", project, documents, "--jobs", self._jobs)
+
+    def index(self, project: str, folder: Path) -> None:
+        """Tags the folder's text files. `indexed` reads the results."""
+        self._annif("index", project, folder, "--limit", PEER_TAGS, "--force")
 
     def _tag(self, project: str) -> Tagged:
         tests, answers = self._corpus.tests, self._folder / "answers.jsonl"
@@ -131,6 +144,12 @@ class Annif:
 def _tags(line: str) -> list[Suggestion]:
     hits = json.loads(line)["results"]
     return [Suggestion(id_of(hit["uri"]), "", hit["score"], selected=False) for hit in hits]
+
+
+def indexed(text_file: Path) -> list[Suggestion]:
+    lines = text_file.with_suffix(".annif").read_text(encoding="utf-8").splitlines()
+    hits = (line.split("\t") for line in lines)
+    return [Suggestion(id_of(h[0].strip("<>")), "", float(h[-1]), selected=False) for h in hits]
 
 
 def without_own_projects() -> dict[str, str]:

@@ -26,8 +26,10 @@ def run(corpus: Corpus, cache: Path, train_options: Sequence[object], reviews: i
 
 
 def _suggest(home: Path, records: Path) -> list[list[Suggestion]]:
-    lines = map(json.loads, tagger(home, "suggest", records, "--json").splitlines())
-    return [
-        [Suggestion(t["id"], t["label"], t["confidence"], t["selected"]) for t in line["tags"]]
-        for line in lines
-    ]
+    return list(map(tags_in, tagger(home, "suggest", records, "--json").splitlines()))
+
+
+def tags_in(line: str) -> list[Suggestion]:
+    """Reads a line of `suggest --json`."""
+    tags = json.loads(line)["tags"]
+    return [Suggestion(t["id"], t["label"], t["confidence"], t["selected"]) for t in tags]

@@ -1,0 +1,1 @@
+"""Times Tagger beside its peers. Each part is a module with a function `run`."""
