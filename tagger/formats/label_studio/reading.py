@@ -21,7 +21,7 @@ from tagger.formats.label_studio.tree import Json
 
 # The server applies the list to a task's annotations too.
 FIELDS = (
-    "id,data,meta,created_at,draft_exists,predictions,annotations,"
+    "id,data,meta,created_at,draft_exists,annotations,"
     "result,updated_at,completed_by,updated_by,import_id,was_cancelled"
 )
 _ONE_IMPORT = timedelta(minutes=1)
@@ -52,7 +52,7 @@ class Task:
     data: Json
     meta: Json
     annotations: list[Annotation]  # without cancelled ones, the oldest first
-    predictions: list[Json]  # only Tagger's
+    predictions: list[Json]  # only Tagger's, and only if they were asked for
     drafted: bool  # someone has work on it that is not submitted
     touched: bool  # someone has worked on it
 
@@ -73,7 +73,7 @@ def read_task(raw: Json) -> Task:
     ]
     predictions = [
         each
-        for each in sorted(raw["predictions"], key=lambda each: each["id"])
+        for each in sorted(raw.get("predictions", ()), key=lambda each: each["id"])
         if str(each["model_version"]).startswith(VERSION_PREFIX)
     ]
     drafted = bool(raw["draft_exists"])

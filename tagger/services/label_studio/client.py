@@ -1,7 +1,7 @@
 """Talks to Label Studio through its SDK, and turns every failure into a plain message."""
 
 import json
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -13,10 +13,25 @@ import httpx
 
 from tagger.errors import TaggerError
 from tagger.formats.label_studio.reading import FIELDS, Task, read_task
+from tagger.formats.label_studio.tree import Json
 
 TIMEOUT_SECONDS = 300
 CONNECT_SECONDS = 10
 TASKS_A_PAGE = 500
+
+
+def _where(name: str, operator: str, value: int) -> Json:
+    return {
+        "filter": f"filter:tasks:{name}",
+        "operator": operator,
+        "type": "Number",
+        "value": value,
+    }
+
+
+# Not by `total_annotations`, a stored count that can lag behind.
+_ANNOTATED = _where("annotations_ids", "greater", 0)
+_WITH_PREDICTIONS = f"{FIELDS},predictions"
 
 
 @dataclass(frozen=True)
@@ -71,44 +86,48 @@ class Studio(httpx.Auth):
             if not page.response.next:  # the SDK would ask for one more, and fail
                 return
 
-    def pages(self, project: int) -> Iterator[list[Task]]:
-        """By id, so that a task deleted meanwhile hides no other."""
+    def pages(self, project: int, *, annotated: bool = False) -> Iterator[list[Task]]:
+        """By id, so that a task deleted meanwhile hides no other.
+
+        With `annotated`, only those that have annotations, and without their predictions.
+        """
+        filters, fields = ([_ANNOTATED], FIELDS) if annotated else ([], _WITH_PREDICTIONS)
         last = 0
-        while page := self._tasks(project, "greater", last):
+        while page := self._tasks(project, fields, _where("id", "greater", last), *filters):
             yield page
             last = page[-1].id
 
     def task(self, project: int, id_: int) -> Task | None:
-        return next(iter(self._tasks(project, "equal", id_)), None)
+        return next(iter(self._tasks(project, _WITH_PREDICTIONS, _where("id", "equal", id_))), None)
 
-    def _tasks(self, project: int, operator: str, id_: int) -> list[Task]:
-        by_id = {"filter": "filter:tasks:id", "operator": operator, "type": "Number", "value": id_}
-        listed = self.sdk.tasks.list(
-            project=project,
-            page_size=TASKS_A_PAGE,
-            fields="all",
-            include=FIELDS,
-            resolve_uri=False,
-            query=json.dumps({"filters": {"conjunction": "and", "items": [by_id]}}),
-        )
-        dumps = (each.model_dump(mode="json", warnings=False) for each in listed.items or ())
-        return list(map(read_task, dumps))
+    def _tasks(self, project: int, fields: str, *filters: Json) -> list[Task]:
+        listed = self._list(project, filters, page_size=TASKS_A_PAGE, fields="all", include=fields)
+        # A filter on annotations can list a task once for each.
+        return list(map(read_task, {raw["id"]: raw for raw in listed["tasks"]}.values()))
+
+    def _list(self, project: int, filters: Sequence[Json], **options: str | int) -> Any:
+        query = json.dumps({"filters": {"conjunction": "and", "items": filters}})
+        given = {"project": project, "resolve_uri": "false", "query": query, **options}
+        return self._request(self._http.get, "tasks/", params=given).json()
 
     def import_tasks(self, project: int, body: bytes) -> None:
-        """The SDK's own call would first walk every task, while the server waits."""
+        self._request(self._http.post, f"projects/{project}/import", content=body)
+
+    def _request(self, send: Callable[..., httpx.Response], path: str, **options: Any) -> Any:
+        """For tasks in bulk. The SDK's own calls would walk every task, while the server waits."""
         from label_studio_sdk.core.api_error import ApiError
 
         headers = {"Authorization": self._authorization, "Content-Type": "application/json"}
-        url = f"{self.url}/api/projects/{project}/import"
-        reply = self._http.post(url, content=body, headers=headers)
+        reply = send(f"{self.url}/api/{path}", headers=headers, **options)
         if not reply.is_success:
             is_json = "json" in reply.headers.get("content-type", "")
             raise ApiError(status_code=reply.status_code, body=reply.json() if is_json else None)
+        return reply
 
-    def counts(self, project: int) -> tuple[int, int]:
+    def counts(self, project: int, *, annotated: bool = False) -> tuple[int, int]:
         """Of its tasks, and of their predictions."""
-        listed = self.sdk.tasks.list(project=project, page_size=1, include="id").response
-        return listed.total, listed.total_predictions
+        listed = self._list(project, [_ANNOTATED] * annotated, page_size=1, include="id")
+        return listed["total"], listed["total_predictions"]
 
     def emails(self) -> dict[int | None, str]:
         return {each.id: each.email for each in self.sdk.users.list()}

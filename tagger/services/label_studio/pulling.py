@@ -63,9 +63,10 @@ def pull(
                 f"{entry.name} has no project at {server.url}. Push first, "
                 "or name one that was made by hand: tagger label-studio pull --project ID."
             )
-        run, done, total = _Pull(project), 0, project.studio.counts(project.id)[0]
-        for page in project.studio.pages(project.id):
-            annotated = [task for task in page if task.annotations]
+        run, done = _Pull(project), 0
+        total, _ = project.studio.counts(project.id, annotated=True)
+        for page in project.studio.pages(project.id, annotated=True):
+            annotated = [task for task in page if task.annotations]  # and not just cancelled ones
             for start in range(0, len(annotated), TASKS_A_TRANSACTION):
                 with home.database.write() as connection:
                     batch = annotated[start : start + TASKS_A_TRANSACTION]
@@ -94,7 +95,6 @@ class _Pull:
             self.report.strangers += 1
             return None
         pulled = reviews.pulled(connection, tagging)
-        current = reviews.by_pk(connection, [tagging.review_pk]).get(tagging.review_pk)
         stored, successor = self.report.stored, None
         for each in task.annotations:
             earlier = pulled.get(each.key)
@@ -107,6 +107,7 @@ class _Pull:
             if not has_news(each, pulled):
                 self.report.unchanged += 1
                 continue
+            current = reviews.by_pk(connection, [tagging.review_pk]).get(tagging.review_pk)
             # A review made here is never replaced. One that was imported follows its annotation.
             follows = current and current.imported and self._edits(each, earlier, task, current)
             pk = self._store(
