@@ -1,6 +1,6 @@
 """The suggestions that a model version made for a document."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from tagger.domain.suggestions import (
     Suggestion,
     WeightedSentence,
 )
+from tagger.storage.key_lists import among
 from tagger.storage.schema.base import now
 from tagger.storage.schema.reviews import proposals, reviews
 from tagger.storage.schema.taggings import taggings
@@ -121,15 +122,14 @@ def find(connection: sa.Connection, pk: int | None) -> Proposal | None:
     )
 
 
-def remove_replaced(connection: sa.Connection) -> None:
-    """Drops proposals that were replaced long ago and that no review answered."""
+def _is_replaced() -> sa.ColumnElement[bool]:
     newer = proposals.alias()
     successors = sa.select(sa.func.count()).where(
         newer.c.document_pk == proposals.c.document_pk,
         newer.c.taxonomy_pk == proposals.c.taxonomy_pk,
         newer.c.pk > proposals.c.pk,
     )
-    replaced = sa.or_(
+    long_ago = sa.or_(
         *(
             successors.where(newer.c.created < now() - kept).scalar_subquery() >= times
             for times, kept in KEPT_AFTER_REPLACEMENTS.items()
@@ -138,4 +138,18 @@ def remove_replaced(connection: sa.Connection) -> None:
     used = (
         sa.exists().where(table.c.proposal_pk == proposals.c.pk) for table in (reviews, taggings)
     )
-    connection.execute(proposals.delete().where(replaced, ~sa.or_(*used)))
+    return ~sa.or_(*used) & long_ago
+
+
+def replaced(connection: sa.Connection) -> list[int]:
+    """The keys of the proposals that were replaced long ago and that no review answered."""
+    query = sa.select(proposals.c.pk).where(_is_replaced()).order_by(proposals.c.pk)
+    return list(connection.scalars(query))
+
+
+def remove_replaced(connection: sa.Connection, pks: Collection[int] | None = None) -> list[int]:
+    """Drops those of them that no review has answered since."""
+    delete = proposals.delete().where(_is_replaced()).returning(proposals.c.pk)
+    return list(
+        connection.scalars(delete if pks is None else delete.where(among(proposals.c.pk, pks)))
+    )

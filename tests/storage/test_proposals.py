@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from tagger.services.tidying import tidy
 from tagger.storage import proposals, taggings
 from tagger.storage.schema.base import now
 from tagger.storage.schema.taggings import filings
@@ -15,8 +16,9 @@ def test_replaced_proposals_do_not_pile_up(home, entry, add_records, monkeypatch
     with home.database.write() as connection:
         tagging = taggings.find(connection, entry.pk, "d")
         pks = [proposals.add(connection, tagging, 0, []) for _ in range(4)]
-        monkeypatch.setattr(proposals, "now", lambda: now() + timedelta(hours=hours))
-        proposals.remove_replaced(connection)
+    monkeypatch.setattr(proposals, "now", lambda: now() + timedelta(hours=hours))
+    tidy(home)
+    with home.database.read() as connection:
         assert [pk for pk in pks if proposals.find(connection, pk)] == pks[-kept:]
 
 

@@ -1,0 +1,13 @@
+"""Removes rows that nothing needs any more, and leaves others room to write meanwhile."""
+
+from tagger.services.bulk import for_keys
+from tagger.services.home import Home
+from tagger.services.taxonomy_removal import finish_deletions
+from tagger.storage import proposals
+
+
+def tidy(home: Home) -> None:
+    finish_deletions(home)
+    with home.database.read() as connection:
+        replaced = proposals.replaced(connection)
+    for_keys(home, replaced, proposals.remove_replaced)
