@@ -1,7 +1,8 @@
 """Finds a text's near copies among the stored documents, with a bounded amount of work.
 
-A document is filed under a few of its sketch's smallest hashes, which a near copy is almost sure to
-share. A hash that many documents are filed under is boilerplate, and the next one is used instead.
+A document is filed under a few of its sketch's smallest hashes, two of which a near copy is almost
+sure to share. A hash that many documents are filed under is boilerplate, and the next one is used
+instead.
 """
 
 import struct
@@ -11,7 +12,7 @@ from itertools import chain
 
 import sqlalchemy as sa
 
-from tagger.domain.copies import NEAR_COPY, SKETCH_SIZE, Sketch, resemblance, sketch
+from tagger.domain.copies import NEAR_COPY, Sketch, resemblance, sketch
 from tagger.domain.documents import Text
 from tagger.storage.key_lists import GIVEN_KEYS, among, listed
 from tagger.storage.schema.documents import documents, sketch_keys, sketches, texts
@@ -21,7 +22,6 @@ CROWD = 8  # documents under a hash that make it boilerplate
 MOST_READ = 32  # documents under a hash; a text that is all boilerplate has to join a crowd
 HASHES_AT_ONCE = 16
 MISSING_AT_ONCE = 100
-GLANCED = 48  # of a candidate's hashes; more than near copies can differ by
 
 _WANTED = listed(GIVEN_KEYS)
 _UNDER = sa.select(sketch_keys.c.document_pk).where(sketch_keys.c.hash == _WANTED)
@@ -36,8 +36,8 @@ def _pack(hashes: Sketch) -> bytes:
     return struct.pack(f"<{len(hashes)}I", *hashes)
 
 
-def _unpack(packed: bytes) -> tuple[int, ...]:
-    return struct.unpack(f"<{len(packed) // 4}I", packed)
+def _unpack(packed: bytes) -> Sketch:
+    return list(struct.unpack(f"<{len(packed) // 4}I", packed))
 
 
 class _Index:
@@ -63,11 +63,10 @@ class _Index:
                 (rare if len(filed[hash_]) < CROWD else crowded).append(hash_)
             if len(rare) >= KEYS:
                 break
-        candidates = set(chain.from_iterable(map(filed.__getitem__, rare)))
+        shared = Counter(chain.from_iterable(map(filed.__getitem__, rare + crowded)))
         # One common pair of words says nothing, unless it is all that the text has.
-        if len(crowded) >= (fewest := min(2, len(hashes))):
-            crowds = Counter(chain.from_iterable(map(filed.__getitem__, crowded)))
-            candidates.update(pk for pk, shared in crowds.items() if shared >= fewest)
+        fewest = min(2, len(hashes))
+        candidates = {pk for pk, count in shared.items() if count >= fewest}
         return [*rare, *crowded][:KEYS], candidates
 
     def note(self, document_pk: int, keys: Iterable[int]) -> None:
@@ -87,14 +86,11 @@ def _near(
     packed, near = _packed(connection, set[int]().union(*candidates.values())), {}
     for pk, hashes in sketched.items():
         own, found = set(hashes if candidates[pk] else ()), []
-        # Of the sample that `resemblance` takes, with one to spare for rounding.
-        allowed = (1 - NEAR_COPY) * min(SKETCH_SIZE, len(own) / NEAR_COPY) + 1
         for candidate in candidates[pk]:
-            # Nearly all fail this, which every near copy passes and which is far quicker.
-            start = _unpack(packed[candidate][: 4 * GLANCED])
-            unshared = len(start) - len(own.intersection(start))
-            if unshared <= allowed:
-                found.append((-resemblance(hashes, list(_unpack(packed[candidate]))), candidate))
+            other = _unpack(packed[candidate])
+            # This bounds the resemblance from above, and is several times as quick.
+            if len(own.intersection(other)) / len(own) >= NEAR_COPY:
+                found.append((-resemblance(hashes, other), candidate))
         near[pk] = [each for negated, each in sorted(found) if -negated >= NEAR_COPY]
     return near
 
@@ -116,7 +112,7 @@ def add(connection: sa.Connection, sketched: Mapping[int, Sketch]) -> dict[int, 
 def near_copies(connection: sa.Connection, pks: Collection[int]) -> dict[int, list[int]]:
     """Each one's stored near copies, closest first. Of hundreds, only the older ones are found."""
     stored = _packed(connection, pks)
-    sketched = {pk: list(_unpack(stored.get(pk, b""))) for pk in pks}
+    sketched = {pk: _unpack(stored.get(pk, b"")) for pk in pks}
     index = _Index(connection, sketched.values())
     others = {pk: index.look_up(hashes)[1] - {pk} for pk, hashes in sketched.items()}
     return _near(connection, sketched, others)
