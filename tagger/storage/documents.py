@@ -75,7 +75,7 @@ def _insert(
 ) -> dict[str, int]:
     batch_pk = batches.find_or_add(connection, batch, added_by) if batch else None
     insert = _INSERT.values(added_by=added_by, batch_pk=batch_pk, created=now())
-    pks = dict(connection.execute(insert, rows).all())
+    pks: dict[str, int] = dict(connection.execute(insert, rows).all())
     connection.execute(_INSERT_TAGGINGS, {"keys": sorted(pks.values())})
     return pks
 

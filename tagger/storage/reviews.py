@@ -101,7 +101,7 @@ def add_all(
     }
     values = (sa.literal(value, reviews.c[name].type) for name, value in shared.items())
     insert = _INSERT.from_select(["document_pk", *shared], sa.select(listed(made), *values))
-    pks = dict(connection.execute(insert).all())
+    pks: dict[int, int] = dict(connection.execute(insert).all())
     if rows := [vars(each) | {"review_pk": pks[pk]} for pk, own in made.items() for each in own]:
         connection.execute(decisions.insert(), rows)
     return pks
