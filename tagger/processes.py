@@ -1,5 +1,6 @@
 """Child processes that never outlive their parent."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -12,6 +13,15 @@ from typing import Any
 from tagger.resources import ROOT
 
 _PARENT = "TAGGER_PARENT_PID"
+
+
+def tune_for_speed() -> None:
+    """For Tagger's own processes, before they import much. Children inherit the variables."""
+    # The model has a thread for each core, and these libraries would each add as many.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    # Libraries and taxonomies are millions of lasting objects, which each collection walks.
+    gc.set_threshold(100_000, 10, 10)
 
 
 def start_module(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
@@ -38,6 +48,7 @@ def exit_with_parent() -> None:
     """Called by a module that `start_module` runs."""
     import psutil
 
+    tune_for_speed()
     # Ctrl+C reaches every process in the terminal. The parent answers it for all.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

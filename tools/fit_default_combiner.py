@@ -26,9 +26,10 @@ from tagger.model.devices import choose_device
 from tagger.model.encoder import Encoder
 from tagger.model.features import Candidates
 from tagger.model.hierarchy import Hierarchy
-from tagger.model.quick import DOCUMENTS_AT_ONCE, QuickStage
+from tagger.model.quick import QuickStage
 from tagger.model.reader import Reader
 from tagger.model.rehearsal import rehearse
+from tagger.model.threads import in_batches
 from tagger.services.loose_records import all_records
 from tagger.settings import DEFAULT_ENCODER
 
@@ -179,8 +180,7 @@ def other_length(
 
 def episode(quick: QuickStage, reviews: list[Example], scored: list[Example]) -> Episode:
     quick.remember(reviews)
-    starts = range(0, len(scored), DOCUMENTS_AT_ONCE)
-    batches = (scored[start : start + DOCUMENTS_AT_ONCE] for start in starts)
+    batches = in_batches(scored)
     candidates = Candidates.join([quick.held_out_candidates(batch) for batch in batches])
     gold, _ = quick.hierarchy.gold_and_known(scored, candidates.concepts)
     return Episode(candidates, gold)
@@ -216,7 +216,7 @@ def fit(all_episodes: Sequence[Episode]) -> Combiner:
 @click.argument("corpora", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--cache", type=Path, required=True, help="A folder for embeddings.")
 def main(corpora: tuple[Path, ...], cache: Path) -> None:
-    reader = Reader(Encoder(DEFAULT_ENCODER, choose_device()), cache)
+    reader = Reader(Encoder(DEFAULT_ENCODER, choose_device(), cache=cache), cache)
     loaded = list(map(load_corpus, corpora))
     general = [each for corpus in loaded for each in episodes(*corpus, reader)]
     small = [each for corpus in loaded for each in first_tries(*corpus, reader)]

@@ -1,7 +1,7 @@
 """extract and suggest."""
 
 import json
-from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 
 import click
@@ -24,7 +24,7 @@ from tagger.domain.intake import Report
 from tagger.domain.suggestions import Suggestion, chosen_tags
 from tagger.domain.taxonomy import Taxonomy
 
-TAGGED_AT_ONCE = 256
+PRINTED_AT_ONCE = 32
 
 
 def _ocr_languages() -> tuple[str, ...]:
@@ -56,12 +56,15 @@ def extract(path: Path, roles: Roles) -> None:
 @click.command()
 @paths_argument
 @json_option
+@click.option("--no-evidence", is_flag=True, help="Leave it out of the JSON, which saves time.")
 @taxonomy_option
 @column_options
-def suggest(paths: tuple[Path, ...], as_json: bool, taxonomy: str | None, roles: Roles) -> None:
+def suggest(
+    paths: tuple[Path, ...], as_json: bool, no_evidence: bool, taxonomy: str | None, roles: Roles
+) -> None:
     """Tag documents, catalogues, folders or ZIP files, and store nothing."""
     from tagger.services.loose_records import named_records
-    from tagger.services.taxonomies import find_taxonomy, load_taxonomy
+    from tagger.services.taxonomies import find_taxonomy
 
     home, report = open_home(), Report()
     entry = find_taxonomy(home, taxonomy)
@@ -71,16 +74,17 @@ def suggest(paths: tuple[Path, ...], as_json: bool, taxonomy: str | None, roles:
             from tagger.services.suggesting import LiveModels
 
             suggester = LiveModels(home, progress).suggester(entry)
-        for start in range(0, len(records), TAGGED_AT_ONCE):
-            progress("Tagging", start, len(records))
-            batch = records[start : start + TAGGED_AT_ONCE]
-            suggested = suggester.suggest([record.text for record in batch])
-            with clear_of_progress():
-                for record, tags in zip(batch, suggested, strict=True):
-                    if as_json:
-                        click.echo(json.dumps({"id": record.id, "tags": list(map(asdict, tags))}))
-                    else:
-                        click.echo(_line(record, tags, load_taxonomy(home, entry)))
+            tree, texts = suggester.hierarchy.taxonomy, [record.text for record in records]
+            suggested = suggester.stream(texts, progress, evidence=as_json and not no_evidence)
+            lines = (
+                json.dumps({"id": record.id, "tags": tags}, default=vars)
+                if as_json
+                else _line(record, tags, tree)
+                for record, tags in zip(records, suggested, strict=True)
+            )
+            while some := list(islice(lines, PRINTED_AT_ONCE)):
+                with clear_of_progress():
+                    click.echo("\n".join(some))
     end_with(report)
 
 

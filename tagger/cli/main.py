@@ -20,6 +20,7 @@ from tagger.cli import (
 )
 from tagger.cli.terminal import say
 from tagger.errors import TaggerError
+from tagger.processes import tune_for_speed
 
 
 @click.group(
@@ -49,6 +50,7 @@ def tagger(home: Path | None) -> None:
 
 
 def main() -> None:
+    tune_for_speed()
     # Windows would write redirected output in its local code page.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")

@@ -36,6 +36,11 @@ def if_slow(progress: Progress, seconds: float = 1) -> Progress:
     return delayed
 
 
+def part_of(progress: Progress, start: int, size: int, whole: int) -> Progress:
+    """For work on a part of the items, which reports on that part alone."""
+    return lambda stage, done, total: progress(stage, start + size * done / max(1, total), whole)
+
+
 class Countdown:
     """Estimates what is left of a stage from its pace so far."""
 

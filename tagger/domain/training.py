@@ -16,6 +16,7 @@ FINE_TUNING = "Fine-tuning"  # how that stage's name starts
 class Method(StrEnum):
     HPTD = "hptd"
     QUICK = "quick"
+    FAST = "fast"
     HPTD_PAPER = "hptd-paper"
     DPT = "dpt"
     HAN = "han"
@@ -28,7 +29,11 @@ class Method(StrEnum):
     @property
     def uses_quick_stage(self) -> bool:
         """The others are the published methods, which score every concept by themselves."""
-        return self in (Method.HPTD, Method.QUICK)
+        return self in (Method.HPTD, Method.QUICK, Method.FAST)
+
+    @property
+    def fine_tunes(self) -> bool:
+        return self not in (Method.QUICK, Method.FAST)
 
     @property
     def ablations(self) -> list["Ablation"]:
@@ -108,7 +113,7 @@ class JobRequest:
             self,
             without=tuple(part for part in self.without if part in method.ablations),
             published=self.published and not method.uses_quick_stage,
-            rate=None if method is Method.QUICK else self.rate,
+            rate=self.rate if method.fine_tunes else None,
             prompts=self.prompts if method.ablations else PROMPTS_PER_LEVEL,
             concat_tokens=self.concat_tokens if concatenates else CONCATENATED_TOKENS,
         )

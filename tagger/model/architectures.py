@@ -4,11 +4,10 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import scaled_dot_product_attention
-from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
 from tagger.domain.token_budget import POSITIONS
 from tagger.errors import InputError
+from tagger.model.bert import read_rows
 from tagger.model.encoder import Encoder
 
 DEBERTA = "deberta-v2"  # DeBERTaV3 has this architecture
@@ -18,7 +17,7 @@ TAKE_CLASS_TOKENS = (
 
 
 def family(encoder: Encoder) -> str:
-    return str(encoder.network.config.model_type)
+    return str(encoder.config.model_type)
 
 
 def require_class_tokens(encoder: Encoder) -> None:
@@ -30,6 +29,8 @@ def require_class_tokens(encoder: Encoder) -> None:
 
 
 def layer_stack(encoder: Encoder) -> nn.ModuleList:
+    if encoder.bert:
+        return encoder.bert.layers(0)
     return next(each for each in encoder.network.modules() if isinstance(each, nn.ModuleList))
 
 
@@ -39,12 +40,14 @@ def _first_position(encoder: Encoder) -> int:
 
 
 def position_count(encoder: Encoder) -> int:
-    most = getattr(encoder.network.config, "max_position_embeddings", POSITIONS)
+    most = getattr(encoder.config, "max_position_embeddings", POSITIONS)
     return min(POSITIONS, int(most) - _first_position(encoder))
 
 
 def _distances(encoder: Encoder, positions: Tensor) -> Tensor:
     """DeBERTa ignores position ids. It shares a position only if it is given the distances."""
+    from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
+
     stack, distances = encoder.network.encoder, positions[:, None] - positions
     if stack.position_buckets > 0:
         distances = make_log_bucket_position(
@@ -84,24 +87,6 @@ def read_one_way(
     elif family(encoder) == "distilbert":
         whole = layer(context, torch.where(visible, 0.0, -torch.inf))
     else:
-        return _bert_rows(layer, context, visible, rows)
+        return read_rows(layer, context, visible, rows)
     updated: Tensor = whole[:, rows]
-    return updated
-
-
-def _bert_rows(layer: Any, context: Tensor, visible: Tensor, rows: Tensor) -> Tensor:
-    """Spares the work for the other rows."""
-    attention, queries = layer.attention.self, context[:, rows]
-
-    def heads(states: Tensor) -> Tensor:
-        return states.view(*states.shape[:2], attention.num_attention_heads, -1).transpose(1, 2)
-
-    read = scaled_dot_product_attention(
-        heads(attention.query(queries)),
-        heads(attention.key(context)),
-        heads(attention.value(context)),
-        attn_mask=visible,
-    )
-    attended = layer.attention.output(read.transpose(1, 2).flatten(2), queries)
-    updated: Tensor = layer.output(layer.intermediate(attended), attended)
     return updated

@@ -53,6 +53,11 @@ class Model:
     calibration: Calibration = field(default_factory=Calibration)
     thresholds: Thresholds = field(default_factory=Thresholds)
 
+    @property
+    def quick_stage(self) -> tuple[str, bool]:
+        """Its encoder, and whether it skips the layers."""
+        return self.sentence_encoder.name, self.method is Method.FAST
+
     @classmethod
     def starter(cls, encoder: str) -> "Model":
         """The one that serves before any training."""

@@ -1,4 +1,4 @@
-"""Encoder output on disk, keyed by encoder and text. Deleting the folder only costs time."""
+"""What was worked out from texts, on disk. Deleting the folder only costs time."""
 
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -12,8 +12,8 @@ from torch import Tensor
 from tagger.model.cache_files import connect, unusable
 
 
-class TensorCache:
-    """Flat float16 tensors by key. Past `max_bytes`, the oldest go."""
+class Cache:
+    """Bytes by key. Past `max_bytes`, the oldest go."""
 
     def __init__(self, path: Path, max_bytes: int | None = None) -> None:
         self._path, self._max_bytes = path, max_bytes
@@ -27,26 +27,43 @@ class TensorCache:
         except sqlite3.DatabaseError as error:
             raise unusable(path, error) from error
 
-    def get(self, keys: Sequence[str]) -> dict[str, Tensor]:
+    def get(self, keys: Sequence[str]) -> dict[str, bytes]:
         with closing(connect(self._path)) as connection:
+            connection.execute("BEGIN")  # or each query would take and drop the file's locks
             return {
-                key: torch.from_numpy(np.frombuffer(value, np.float16).copy())
+                key: value
                 for key in keys
                 for (value,) in connection.execute("SELECT value FROM tensors WHERE key = ?", [key])
             }
 
-    def put(self, tensors: Mapping[str, Tensor]) -> None:
-        if not tensors:
+    def put(self, values: Mapping[str, bytes]) -> None:
+        if not values:
             return
-        rows = [(key, tensor.half().numpy().tobytes()) for key, tensor in tensors.items()]
         with closing(connect(self._path)) as connection, connection:
-            connection.executemany("INSERT OR IGNORE INTO tensors VALUES (?, ?)", rows)
+            connection.execute("PRAGMA secure_delete = ON")  # erasing cannot find what was evicted
+            connection.executemany("INSERT OR IGNORE INTO tensors VALUES (?, ?)", values.items())
             while self._max_bytes is not None and _used_bytes(connection) > self._max_bytes:
                 oldest = "SELECT rowid FROM tensors ORDER BY rowid LIMIT 16"
                 if not connection.execute(
                     f"DELETE FROM tensors WHERE rowid IN ({oldest})"
                 ).rowcount:
                     break
+
+
+class TensorCache:
+    """Flat float16 tensors by key."""
+
+    def __init__(self, path: Path, max_bytes: int | None = None) -> None:
+        self._cache = Cache(path, max_bytes)
+
+    def get(self, keys: Sequence[str]) -> dict[str, Tensor]:
+        return {
+            key: torch.from_numpy(np.frombuffer(value, np.float16).copy())
+            for key, value in self._cache.get(keys).items()
+        }
+
+    def put(self, tensors: Mapping[str, Tensor]) -> None:
+        self._cache.put({key: each.half().numpy().tobytes() for key, each in tensors.items()})
 
 
 def _used_bytes(connection: sqlite3.Connection) -> int:

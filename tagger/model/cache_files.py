@@ -8,7 +8,7 @@ from pathlib import Path
 from tagger.domain.documents import WORD, Text
 from tagger.errors import TaggerError
 
-EMBEDDINGS, STATES = "embeddings.db", "states.db"
+EMBEDDINGS, STATES, COUNTS = "embeddings.db", "states.db", "counts.db"
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -17,14 +17,14 @@ def connect(path: Path) -> sqlite3.Connection:
     return connection
 
 
-def unusable(path: Path, error: sqlite3.DatabaseError) -> TaggerError:
+def unusable(path: Path, error: Exception) -> TaggerError:
     return TaggerError(
         f"The cache {path} cannot be used ({error}). Stop Tagger and delete that folder."
     )
 
 
 def forget(folder: Path, texts: Iterable[Text]) -> None:
-    """Overwrites what any encoder made of the texts, and of single words that were translated."""
+    """Overwrites what was made of the texts, and of single words that were translated."""
     fingerprints, words = set[str](), set[str]()
     for text in texts:
         fingerprints.add(text.fingerprint)
@@ -34,7 +34,7 @@ def forget(folder: Path, texts: Iterable[Text]) -> None:
         _, kind, subject = key.split(" ", 2)  # as the reader joins them
         return subject in words if kind == "name" else subject.split()[0] in fingerprints
 
-    for path in filter(Path.exists, (folder / EMBEDDINGS, folder / STATES)):
+    for path in filter(Path.exists, (folder / name for name in (EMBEDDINGS, STATES, COUNTS))):
         try:
             with closing(connect(path)) as connection, connection:
                 connection.execute("PRAGMA secure_delete = ON")

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from scipy.optimize import minimize
-from scipy.special import expit
 from torch import Tensor
 
 from tagger.model.hierarchy import Hierarchy
@@ -44,6 +42,9 @@ class Calibration:
 
     @classmethod
     def fit(cls, logits: Logits, gold: Tensor, known: Tensor, spread: np.ndarray) -> "Calibration":
+        from scipy.optimize import minimize  # slow to import
+        from scipy.special import expit
+
         counted = (known > 0) & (logits.base > UNSCORED)
         columns = [logits.base, logits.correction, torch.ones_like(gold)]
         inputs = torch.stack(columns, 2)[counted].double().numpy()

@@ -86,7 +86,7 @@ class Combiner(nn.Module):
         """A copy that is fitted to the reviews while it is pulled back towards these weights."""
         combiner = copy.deepcopy(self)
         prior = nn.utils.parameters_to_vector(self.parameters()).detach()
-        steps = min(1500, 200 + len(gold))
+        steps = 250 + len(gold) // 10
         optimiser = torch.optim.Adam(combiner.parameters(), lr=5e-3, fused=True)
         decay = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
         generator = torch.Generator().manual_seed(seed)

@@ -3,10 +3,11 @@
 import platform
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
 import torch
@@ -15,6 +16,10 @@ from tagger.errors import InputError, TaggerError
 
 CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
 INSTALL_PAGE = "https://pytorch.org/get-started/locally/"
+GPU_BYTES_PER_TOKEN = 400_000  # about five times what the states of a base-size encoder take
+MOST_BATCH_TOKENS = 65536
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -22,9 +27,11 @@ class Device:
     where: torch.device
     precision: torch.dtype
     name: str
+    integer_bits: int | None = None  # to which a frozen encoder's weights may be rounded
 
     def __str__(self) -> str:
-        return f"{self.name}, {str(self.precision).removeprefix('torch.')}"
+        integers = " and int8" if self.integer_bits else ""
+        return f"{self.name}, {str(self.precision).removeprefix('torch.')}{integers}"
 
     @property
     def _half(self) -> torch.dtype | None:
@@ -45,6 +52,30 @@ class Device:
         limit = CONTAINER_MEMORY.read_text().strip() if CONTAINER_MEMORY.exists() else ""
         total = int(psutil.virtual_memory().total)
         return min(total, int(limit)) if limit.isdecimal() else total
+
+    def by_length(
+        self, work: Callable[[list[int]], list[Result]], lengths: Sequence[int]
+    ) -> list[Result]:
+        """Gives `work` the numbers of items of like length, and returns its results in order.
+
+        A CPU is fastest while a batch stays in its cache, and a GPU when it is full. If memory
+        runs out all the same, the batches are halved.
+        """
+        tokens = 2048 if self.where.type == "cpu" else 8192
+        if self.where.type == "cuda":
+            tokens = min(MOST_BATCH_TOKENS, self.memory_bytes() // GPU_BYTES_PER_TOKEN)
+        order = sorted(range(len(lengths)), key=lambda number: -lengths[number])
+        results: dict[int, Result] = {}
+        while (done := len(results)) < len(order):
+            longest = max(1, lengths[order[done]])
+            batch = order[done : done + max(1, tokens // longest)]
+            try:
+                results.update(zip(batch, work(batch), strict=True))
+            except torch.OutOfMemoryError:
+                if len(batch) == 1:
+                    raise
+                tokens = len(batch) // 2 * longest
+        return [results[number] for number in range(len(order))]
 
     @contextmanager
     def out_of_memory_named(self) -> Iterator[None]:
@@ -69,6 +100,7 @@ def choose_device(wanted: str | None = None) -> Device:
     kind = (wanted or usable[0]).lower()
     if kind not in usable:
         raise InputError(f"TAGGER_DEVICE is {wanted!r}, but torch can use {' or '.join(usable)}.")
+    bits = None
     # Emulated bfloat16 is far slower than float32, so only hardware support counts.
     if kind == "cuda":
         bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
@@ -79,7 +111,10 @@ def choose_device(wanted: str | None = None) -> Device:
         processor = torch.cpu.get_capabilities()
         bfloat16 = bool(processor.get("avx512_bf16") or processor.get("amx_bf16"))
         name = f"{processor.get('cpu_name') or platform.machine()} (CPU)"
-    return Device(torch.device(kind), torch.bfloat16 if bfloat16 else torch.float32, name)
+        # Without VNNI, x86 adds pairs of products in 16 bits, which 8-bit weights overflow.
+        vnni = processor.get("avx512_vnni") or processor.get("avx_vnni")
+        bits = 7 if processor.get("sse2") and not vnni else 8
+    return Device(torch.device(kind), torch.bfloat16 if bfloat16 else torch.float32, name, bits)
 
 
 def unused_gpu_advice() -> str:

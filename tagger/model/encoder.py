@@ -1,21 +1,30 @@
 """A pretrained encoder: tokens in, embeddings and token states out."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
 
+import numpy as np
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.functional import embedding_bag, normalize
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoModel, AutoTokenizer
-from transformers.utils import logging as transformers_logging
 
 from tagger.domain.progress import Progress, silent
-from tagger.errors import EncoderError
+from tagger.model import pretrained
+from tagger.model.bert import Bert
 from tagger.model.devices import Device
 from tagger.model.download import locate_encoder, weights_digest
+from tagger.model.integer_layers import IntegerLayers
+from tagger.model.threads import once, spread
 
-BATCH_TOKENS = {"cpu": 2048, "mps": 8192, "cuda": 16384}
+INTEGER_BATCH_TOKENS = 256
+SPELLED_WORDS, LONGEST_WORD = 2**18, 400  # scripts without spaces make one word of a passage
 
 
 @dataclass(frozen=True)
@@ -25,98 +34,125 @@ class Encoding:
 
 
 class Encoder:
-    """It starts frozen. One that is `to_train` keeps its weights in float32."""
+    """It starts frozen. Of a BERT, each part is loaded only when it is needed."""
 
     def __init__(
-        self, name: str, device: Device, progress: Progress = silent, *, to_train: bool = False
+        self, name: str, device: Device, progress: Progress = silent, cache: Path | None = None
     ) -> None:
-        self.name, self.device = name, device
+        """Without a folder for its `cache` it is one to train, and keeps its weights in float32."""
+        self.name, self.device, self._cache = name, device, cache
         self.folder = locate_encoder(name, progress)
         progress("Loading the encoder", 0, 0)
-        transformers_logging.set_verbosity_error()
-        transformers_logging.disable_progress_bar()
-        try:
-            self.network, loading = AutoModel.from_pretrained(
-                self.folder,
-                dtype=torch.float32 if to_train else device.precision,
-                weights_only=True,
-                trust_remote_code=False,
-                use_kernels=False,  # or transformers may fetch compiled code from the hub
-                output_loading_info=True,
-            )
-            tokenizer = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
-            self._tokenizer = tokenizer.backend_tokenizer
-        except Exception as error:  # a bad folder fails in many ways, with no common base class
-            cause = str(error).strip().partition("\n")[0][:200]
-            raise EncoderError(
-                f"The encoder {name} cannot be loaded ({cause}). It must be a transformers "
-                "text encoder with config.json, its weights and its tokenizer's files."
-            ) from error
-        if missing := sorted(key for key in loading["missing_keys"] if "pooler." not in key):
-            raise EncoderError(
-                f"The encoder {name} lacks {len(missing)} of its weights, such as {missing[0]}, "
-                "which would be random. Use a complete checkpoint."
-            )
-        # Without its files, a tokenizer still loads, and reads every word as unknown.
-        if (known := len(tokenizer)) < self.network.config.vocab_size / 2:
-            raise EncoderError(
-                f"The tokenizer of {name} knows {known:,} of the encoder's "
-                f"{self.network.config.vocab_size:,} tokens. Add its tokenizer's files."
-            )
-        self.network.to(device.where).eval().requires_grad_(False)
-        self.width: int = self.network.config.hidden_size
-        self.layer_count: int = self.network.config.num_hidden_layers
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a document is only text
-        frame = self._tokenizer.encode("").ids
-        self.start, self.end, self._padding = frame[:1], frame[1:], tokenizer.pad_token_id or 0
+        self.bert = Bert.find(self.folder) if cache else None
+        self.config = self.bert.config if self.bert else self.network.config
+        self.width: int = self.config.hidden_size
+        self.layer_count: int = self.config.num_hidden_layers
         self.digest = weights_digest(self.folder)
+
+    @once
+    def network(self) -> Any:
+        precision = self.device.precision if self._cache else torch.float32
+        return pretrained.load_network(self.name, self.folder, precision).to(self.device.where)
+
+    @once
+    def _tokenizer(self) -> Tokenizer:
+        if self.bert:
+            with pretrained.failure_named(self.name):
+                tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        else:
+            tokenizer = pretrained.load_tokenizer(self.name, self.folder, self.config.vocab_size)
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a document is only text
+        return tokenizer
+
+    @once
+    def _integers(self) -> IntegerLayers | None:
+        if not (self.bert and self._cache and (bits := self.device.integer_bits)):
+            return None
+        file = self._cache / f"layers-{self.digest}-{bits}.onnx"
+        return IntegerLayers.open(self.bert, bits, file, lambda t: self._tokenizer.encode(t).ids)
+
+    @once
+    def start(self) -> list[int]:
+        return list(self._tokenizer.encode("").ids[:1])
+
+    @once
+    def end(self) -> list[int]:
+        return list(self._tokenizer.encode("").ids[1:])
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         batch = self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
         return [encoded.ids for encoded in batch]
 
+    @once
+    def _spell(self) -> Callable[[str], list[int]]:
+        """Gives a word's tokens. Remembering them is ten times as fast as tokenizing texts."""
+        encode = partial(self._tokenizer.encode, add_special_tokens=False)
+        return lru_cache(SPELLED_WORDS)(lambda word: encode(f" {word[:LONGEST_WORD]}").ids)
+
     @torch.no_grad()
     def glance(self, texts: Sequence[str]) -> Tensor:
         """The mean of each text's token embeddings: a rough meaning, at almost no cost."""
-        tokens = self.tokenize(texts)
-        flat = torch.tensor([token for each in tokens for token in each], dtype=torch.long)
-        starts = torch.tensor([0, *map(len, tokens[:-1])]).cumsum(0)
-        table = self.network.get_input_embeddings().weight
+        passages = [list(chain.from_iterable(map(self._spell, text.split()))) for text in texts]
+        flat = torch.from_numpy(np.fromiter(chain.from_iterable(passages), np.int64))
+        starts = torch.tensor([0, *map(len, passages[:-1])]).cumsum(0)
+        table = self.bert.token_table if self.bert else self.network.get_input_embeddings().weight
         means = embedding_bag(flat.to(table.device), table, starts.to(table.device))
         return normalize(means.float()).cpu()
 
     def pad(self, passages: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
         """Tokens up to the longest passage's length, and the mask of those that are no padding."""
-        tokens = pad_sequence(list(map(torch.tensor, passages)), True, self._padding)
+        padding = getattr(self.config, "pad_token_id", None) or 0
+        tokens = pad_sequence(list(map(torch.tensor, passages)), True, padding)
         mask = torch.arange(tokens.shape[1]) < torch.tensor([[len(each)] for each in passages])
         return tokens.to(self.device.where), mask.to(self.device.where)
 
+    def encode(
+        self, passages: Sequence[list[int]], layers: Sequence[int] = (), *, apart: bool = True
+    ) -> list[Encoding]:
+        """Rounding to integers depends on the whole batch, so passages are read `apart`.
+
+        That is too slow for thousands of names, which are a few tokens each.
+        """
+        framed = [[*self.start, *each, *self.end] for each in passages]
+        lengths = list(map(len, framed))
+
+        def read(batch: list[int]) -> list[Encoding]:
+            return self._read([framed[number] for number in batch], layers)
+
+        if not self._integers:
+            return self.device.by_length(read, lengths)
+        batches = list(_of_equal_length(lengths, 1 if apart else INTEGER_BATCH_TOKENS))
+        found = dict(zip(chain(*batches), chain(*spread(read, batches)), strict=True))
+        return [found[number] for number in range(len(passages))]
+
     @torch.no_grad()
-    def encode(self, passages: Sequence[list[int]], layers: Sequence[int] = ()) -> list[Encoding]:
-        encodings: dict[int, Encoding] = {}
-        for batch in batches_by_length([len(each) + 2 for each in passages], self.device):
-            framed = [[*self.start, *passages[index], *self.end] for index in batch]
-            tokens, mask = self.pad(framed)
-            output = self.network(
-                input_ids=tokens,
-                attention_mask=mask.long(),
-                output_hidden_states=bool(layers),
-            )
-            sums = (output.last_hidden_state.float() * mask[..., None]).sum(1)
-            embeddings = normalize(sums).cpu()
-            states = torch.empty(len(batch), 0, 0, self.width)
-            if layers:
-                states = torch.stack([output.hidden_states[i] for i in layers], 1).half().cpu()
-            for row, index in enumerate(batch):
-                encodings[index] = Encoding(embeddings[row], states[row, :, : len(framed[row])])
-        return [encodings[index] for index in range(len(passages))]
+    def _read(self, passages: list[list[int]], layers: Sequence[int]) -> list[Encoding]:
+        if self._integers:
+            *entering, last = self._integers.states(passages, layers)
+        else:
+            tokens, mask = self.pad(passages)
+            with self.device.mixed_precision():
+                output = self.network(
+                    input_ids=tokens, attention_mask=mask.long(), output_hidden_states=bool(layers)
+                )
+            entering = [output.hidden_states[number] for number in layers]
+            last = output.last_hidden_state.float() * mask[..., None]
+        embeddings = normalize(last.sum(1)).cpu()
+        states = torch.empty(len(passages), 0, 0, self.width)
+        if layers:
+            states = torch.stack(entering, 1).half().cpu()
+        return [
+            Encoding(embeddings[row], states[row, :, : len(passage)])
+            for row, passage in enumerate(passages)
+        ]
 
 
-def batches_by_length(lengths: Sequence[int], device: Device) -> Iterator[list[int]]:
-    order, start = sorted(range(len(lengths)), key=lambda index: -lengths[index]), 0
-    while start < len(order):
-        size = max(1, BATCH_TOKENS[device.where.type] // lengths[order[start]])
-        yield order[start : start + size]
-        start += size
+def _of_equal_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
+    groups = defaultdict(list)
+    for index, length in enumerate(lengths):
+        groups[length].append(index)
+    for length, group in sorted(groups.items(), reverse=True):
+        size = max(1, tokens // length)
+        yield from (group[start : start + size] for start in range(0, len(group), size))

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from tagger.domain.documents import WORD, Text
 from tagger.domain.suggestions import Evidence, NameMatch, SimilarDocument
+from tagger.model.names import Mention
 from tagger.model.neighbours import Neighbourhood
 from tagger.model.prose import Passage, prose
 from tagger.model.quick import QuickStage
@@ -25,44 +26,52 @@ def explain(
     passages = prose(text)
     # A file's body starts with its title, and a record's does not.
     if text.title.strip() and not (passages and text.body.startswith(text.title)):
-        passages = [Passage(text.title[:320], None, []), *passages]
+        passages = [Passage(text.title[:320], None, WORD.findall(text.title[:320])), *passages]
     passages = passages or [Passage("", None, [])]
-    spelled = [list(WORD.finditer(passage.text)) for passage in passages]
-    words = [[stem(word[0]) for word in passage] for passage in spelled]
-    matches: dict[int, Counter[str]] = defaultdict(Counter)
-    for passage, found, stemmed in zip(passages, spelled, words, strict=True):
-        for start, end, owners in quick.names.found_in(stemmed):
-            spelling = " ".join(passage.text[found[start].start() : found[end - 1].end()].split())
-            for owner, _ in owners:
-                matches[owner][spelling] += 1
+    words = [list(map(stem, passage.words)) for passage in passages]
+    found = [list(quick.names.found_in(each)) for each in words]
+    matches = _spellings(passages, found, concepts)
     has = torch.from_numpy(quick.reviewed.labels[around.rows.numpy()][:, concepts].toarray()).T
-    best = _support(quick, passages, words, around, has, concepts).argmax(1).tolist()
+    best = _support(quick, passages, words, found, around, has, concepts).argmax(1).tolist()
     return [
         Evidence(
             passages[chosen].text,
             passages[chosen].page,
             _commonest(matches[concept]),
-            _similar(quick, around, examples.nonzero()[:SHOWN, 0].tolist()),
+            _similar(quick, around, examples.nonzero()[0][:SHOWN].tolist()),
         )
-        for concept, chosen, examples in zip(concepts, best, has, strict=True)
+        for concept, chosen, examples in zip(concepts, best, has.numpy(), strict=True)
     ]
+
+
+def _spellings(
+    passages: Sequence[Passage], found: Sequence[list[Mention]], concepts: list[int]
+) -> dict[int, Counter[str]]:
+    matches: dict[int, Counter[str]] = {concept: Counter() for concept in concepts}
+    for passage, mentions in zip(passages, found, strict=True):
+        wanted = [
+            (a, b, owner) for a, b, owners in mentions for owner, _ in owners if owner in matches
+        ]
+        spelled = list(WORD.finditer(passage.text)) if wanted else []
+        for start, end, owner in wanted:
+            spelling = passage.text[spelled[start].start() : spelled[end - 1].end()]
+            matches[owner][" ".join(spelling.split())] += 1
+    return matches
 
 
 def _support(
     quick: QuickStage,
     passages: Sequence[Passage],
     words: Sequence[list[str]],
+    found: Sequence[list[Mention]],
     around: Neighbourhood,
     has: Tensor,
     concepts: list[int],
 ) -> Tensor:
     """For each concept and passage: its names, the words of its examples, and a rough meaning."""
-    tree, space, counts = quick.hierarchy, quick.reviewed.words, term_counts(words)
-    mentions = quick.names.mentions(words)
+    tree, mentions = quick.hierarchy, quick.names.counted(found)
     named = mentions[:, concepts] + RELATIVES * (mentions @ tree.subtrees[concepts].T).sign()
-    shared = torch.from_numpy(
-        (space.weighted(counts) @ space.rows[around.rows.numpy()].T).toarray()
-    )
+    shared = quick.reviewed.words.similarities(term_counts(words), around.rows.numpy())
     of_examples = has @ shared.T
     labels = [tree.concepts[concept].label for concept in concepts]
     vectors = quick.reader.encoder.glance([*labels, *(passage.text for passage in passages)])
@@ -84,8 +93,9 @@ def _commonest(spellings: Counter[str]) -> list[NameMatch]:
 
 
 def _similar(quick: QuickStage, around: Neighbourhood, places: list[int]) -> list[SimilarDocument]:
-    reviews = [quick.reviewed.reviews[around.rows[place]] for place in places]
+    rows, closeness = around.rows.numpy(), around.closeness.numpy()
+    reviews = [quick.reviewed.reviews[rows[place]] for place in places]
     return [
-        SimilarDocument(review.document, review.title, round(float(around.closeness[place]), 2))
+        SimilarDocument(review.document, review.title, round(float(closeness[place]), 2))
         for place, review in zip(places, reviews, strict=True)
     ]

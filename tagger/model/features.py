@@ -74,15 +74,16 @@ def describe(
 
     subtree = _standardised(whole @ names.subtree_vectors.T)
     lifted = [cosine, blend, share, mentions, lead]
-    have, chances, *by_mention = similar.tallies.gather(2, concepts.expand(6, -1, -1))
+    everywhere = reviewed.examples(similar.barred)
+    have, examples = everywhere.gather(1, concepts), everywhere.clamp(min=1)
+    chances, *by_mention = reviewed.tallies(similar.barred, concepts)
     novelty = 1 - (chances + 1) / (similar.reviews[:, None] + 1)
-    examples = similar.tallies[0].clamp(min=1)
     title_share, title_overlap = names.overlap(profiles.title_words)
     columns = [
         *with_gaps(*by_name.values(), blend, subtree, *similar.ridge[:3], *similar.nearest),
         *(tree.best_below(scores).gather(1, concepts) for scores in lifted),
         cosine.gather(1, concepts),
-        *_structure(tree, concepts, similar),
+        *_structure(tree, concepts, everywhere, similar.reviews[:, None]),
         lengths.clamp(20, ABSTRACT_WORDS).log(),
         *with_gaps(*similar.ridge[3:], *similar.summed / examples, *similar.summed / examples**0.5),
         *with_gaps(_dense(reviewed.mentions.weighted(profiles.mentions)), title_overlap.log1p()),
@@ -122,10 +123,8 @@ def _reliability(is_named: Tensor, have: Tensor, named: Tensor, both: Tensor) ->
     ]
 
 
-def _structure(tree: Hierarchy, concepts: Tensor, similar: NeighbourScores) -> list[Tensor]:
-    have = similar.tallies[0]
+def _structure(tree: Hierarchy, concepts: Tensor, have: Tensor, reviews: Tensor) -> list[Tensor]:
     examples = have.gather(1, concepts)
-    reviews = similar.reviews[:, None]
     is_root = tree.level[concepts] == 0
     of_parent = have.gather(1, tree.first_parent[concepts]).where(~is_root, reviews)
     siblings = tree.child_count[tree.first_parent[concepts]]

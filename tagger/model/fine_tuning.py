@@ -82,7 +82,7 @@ def trained_weights(network: nn.Module) -> dict[str, Tensor]:
 class FineTuning:
     def __init__(self, lesson: Lesson, recipe: Recipe, device: Device, minutes: float) -> None:
         self._lesson, self._recipe, self._budget = lesson, recipe, 60 * minutes
-        self._device = device
+        self._device, self._at_once = device, recipe.at_once or recipe.batch
         of_encoder = set(lesson.encoder_weights)
         weights = [each for each in lesson.network.parameters() if each.requires_grad]
         groups = [
@@ -134,19 +134,30 @@ class FineTuning:
         for group in self._optimiser.param_groups:
             group["lr"] = group["peak"] * scale
         self._lesson.network.train()
-        self._optimiser.zero_grad()
-        total = 0.0
-        for part in rows.split(recipe.at_once or recipe.batch):
-            loss = self._lesson.loss(part) * (len(part) / len(rows))
-            if not loss.isfinite():
-                raise TaggerError("Training diverged. Try a lower --rate, or another encoder.")
-            total += loss.item()
-            # The scaler must live on the device, or it would not wait for the gradients.
-            self._scaler.scale(loss.to(self._device.where)).backward()
+        while (loss := self._gradients(rows)) is None:
+            self._at_once = (min(self._at_once, len(rows)) + 1) // 2
         self._scaler.step(self._optimiser)
         self._scaler.update()
         state.steps += 1
-        self._curve.add_loss(state.steps / self._steps_per_epoch, total)
+        self._curve.add_loss(state.steps / self._steps_per_epoch, loss)
+
+    def _gradients(self, rows: Tensor) -> float | None:
+        """Returns the loss, or None if memory ran out and smaller parts may fit."""
+        self._optimiser.zero_grad()
+        total = 0.0
+        try:
+            for part in rows.split(self._at_once):
+                loss = self._lesson.loss(part) * (len(part) / len(rows))
+                if not loss.isfinite():
+                    raise TaggerError("Training diverged. Try a lower --rate, or another encoder.")
+                total += loss.item()
+                # The scaler must live on the device, or it would not wait for the gradients.
+                self._scaler.scale(loss.to(self._device.where)).backward()
+        except torch.OutOfMemoryError:
+            if self._at_once == 1:
+                raise
+            return None
+        return total
 
     def _judge(self) -> None:
         state, network, began = self._state, self._lesson.network.eval(), time.monotonic()

@@ -185,6 +185,10 @@ class Hptd:
     def corrections(self, readings: Sequence[Reading], candidates: Shortlists) -> Tensor:
         """Corrections for all candidates: zero for those that miss the shortlist."""
         best, slots = candidates.best()
-        batches = [slice(start, start + BATCH) for start in range(0, len(readings), BATCH)]
-        parts = [self.correct(readings[batch], best[batch]) for batch in batches]
-        return torch.zeros_like(candidates.logits).scatter(1, slots, torch.cat(parts))
+
+        def correct(rows: list[int]) -> list[Tensor]:
+            return list(self.correct([readings[row] for row in rows], best[torch.tensor(rows)]))
+
+        lengths = [0 if each.states is None else each.states.shape[1] for each in readings]
+        parts = self._device.by_length(correct, lengths)
+        return torch.zeros_like(candidates.logits).scatter(1, slots, torch.stack(parts))

@@ -24,13 +24,14 @@ class Footprint:
 
 def documents_at_once(name: str, encoder: Encoder, device: Device, size: Footprint) -> int:
     """How many documents a training step can hold. It refuses a network that cannot hold one."""
-    frozen = sum(weight.nbytes for weight in encoder.network.parameters())
+    held = encoder.bert.weights.values() if encoder.bert else encoder.network.parameters()
+    frozen = sum(weight.nbytes for weight in held)
     weights = frozen + BYTES_PER_TRAINED_WEIGHT * size.trained_weights
     states = BYTES_PER_STATE * size.tokens * encoder.width * size.layers
     # Fused attention keeps only its mask. These cases keep every head's whole matrix.
     kind = device.where.type
     unfused = family(encoder) == DEBERTA or kind == "mps" or (size.dropout and kind == "cpu")
-    heads = encoder.network.config.num_attention_heads if unfused else 0.25
+    heads = encoder.config.num_attention_heads if unfused else 0.25
     attention = int(BYTES_PER_ATTENTION * size.tokens**2 * heads * size.layers)
     usable = int(USABLE_SHARE * device.memory_bytes())
     if weights + states + attention > usable:

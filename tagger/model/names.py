@@ -4,12 +4,14 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count
 
 import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import normalize
+from xxhash import xxh3_128_hexdigest
 
 from tagger.domain.progress import Progress
 from tagger.model.hierarchy import Hierarchy
@@ -21,12 +23,14 @@ ENCODED_NAMES = 6  # for each concept; every name is matched as words
 _NAME_PARTS = re.compile(r"[;:/]|[.,] |\(.*?\)")
 Phrase = tuple[str, ...]
 Owners = list[tuple[int, float]]  # concepts, each with its share of a phrase
+Mention = tuple[int, int, Owners]  # the start and end of a name among words, and whose it is
 
 
 class NameEvidence:
     def __init__(self, hierarchy: Hierarchy, reader: Reader, progress: Progress) -> None:
         self._size = hierarchy.size
         names = [concept.names for concept in hierarchy.concepts]
+        self.digest = xxh3_128_hexdigest(repr(names).encode())
         self._index_vectors(hierarchy, reader, names, progress)
         self._index_terms(names)
         self._index_phrases(names)
@@ -79,6 +83,7 @@ class NameEvidence:
             for phrase, shared in owners.items()
         }
         self._beginnings = {phrase[:n] for phrase in owners for n in range(1, len(phrase) + 1)}
+        self._first_words = {phrase[0] for phrase in owners}
 
     def overlap(self, counts: sparse.csr_array) -> tuple[Tensor, Tensor]:
         """For each concept's best name: the share of its weight in the text, and that weight."""
@@ -93,10 +98,10 @@ class NameEvidence:
             empty.scatter_reduce(1, owners, found * share, "amax"),
         )
 
-    def found_in(self, words: Sequence[str]) -> Iterator[tuple[int, int, Owners]]:
-        """The start and end of each whole name in a list of stems, and whose name it is."""
-        for start, word in enumerate(words):
-            phrase: Phrase = (word,)
+    def found_in(self, words: Sequence[str]) -> Iterator[Mention]:
+        """Each whole name in a list of stems."""
+        for start in compress(count(), map(self._first_words.__contains__, words)):
+            phrase: Phrase = (words[start],)
             while phrase in self._beginnings:
                 end = start + len(phrase)
                 if owners := self._phrases.get(phrase):
@@ -107,7 +112,10 @@ class NameEvidence:
 
     def mentions(self, texts: Iterable[Sequence[str]]) -> sparse.csr_array:
         """How often each concept's whole names occur in each list of stems."""
-        found = [[each for *_, owners in self.found_in(text) for each in owners] for text in texts]
+        return self.counted(map(self.found_in, texts))
+
+    def counted(self, texts: Iterable[Iterable[Mention]]) -> sparse.csr_array:
+        found = [[each for _, _, owners in text for each in owners] for text in texts]
         concepts, weights = np.array([each for row in found for each in row]).reshape(-1, 2).T
         ends = np.cumsum([0, *map(len, found)], dtype=np.int32)
         arrays = weights.astype(np.float32), concepts.astype(np.int32), ends

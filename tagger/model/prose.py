@@ -8,6 +8,7 @@ from functools import lru_cache
 from statistics import median
 
 from tagger.domain.documents import PAGE_BREAK, WORD, Text
+from tagger.model.threads import CORES, DOCUMENTS_AT_ONCE
 from tagger.model.words import stem
 
 LONG_CHARACTERS = 6000  # a shorter text is a record or an abstract, in which everything counts
@@ -42,7 +43,7 @@ def is_long(text: Text) -> bool:
     return len(text.body) > LONG_CHARACTERS
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=(CORES + 1) * DOCUMENTS_AT_ONCE)  # a batch asks for each of its texts thrice
 def prose(text: Text) -> list[Passage]:
     """Without running heads, contents pages, references, tables and notices of rights."""
     if not is_long(text):

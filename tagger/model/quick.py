@@ -1,23 +1,23 @@
 """The quick stage: remembers reviews, and finds each document's candidate concepts."""
 
+import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from tagger.domain.documents import Text
-from tagger.domain.progress import Progress, silent
+from tagger.domain.progress import Progress, if_slow, silent
 from tagger.domain.reviews import Example
 from tagger.model import neighbours
 from tagger.model.features import Candidates, describe
 from tagger.model.hierarchy import Hierarchy
 from tagger.model.names import NameEvidence
-from tagger.model.neighbours import Neighbourhood
-from tagger.model.profiles import Profiles, Wording
+from tagger.model.neighbours import FAST_NEIGHBOURS, NEIGHBOURS, Neighbourhood
+from tagger.model.profiles import COUNTING, Counts, Profiles, count
 from tagger.model.reader import Reader, Reading
 from tagger.model.reviewed import Reviewed
+from tagger.model.threads import in_batches, spread
 from tagger.model.translation import Translator
-
-DOCUMENTS_AT_ONCE = 64
+from tagger.model.wording import Wording
 
 
 @dataclass(frozen=True)
@@ -27,30 +27,49 @@ class Findings:
 
 
 class QuickStage:
+    """Several threads may score at once, but none while reviews are remembered or forgotten."""
+
     def __init__(self, hierarchy: Hierarchy, reader: Reader, progress: Progress = silent) -> None:
         self.hierarchy, self.reader = hierarchy, reader
         self.names = NameEvidence(self.hierarchy, reader, progress)
         self.reviewed = Reviewed(hierarchy, reader.encoder.width)
         self.translator = Translator(reader)
+        self._settling = threading.Lock()
+        self.kept_findings: dict[tuple[Text, ...], Findings] | None = None  # of held-out batches
 
-    def remember(self, examples: Iterable[Example]) -> None:
+    def remember(self, examples: Sequence[Example], progress: Progress = silent) -> None:
         """Makes reviews count at once. A later review of a document replaces the earlier."""
-        stream = iter(examples)
-        while batch := list(islice(stream, DOCUMENTS_AT_ONCE)):
-            new = {each.id: each.text for each in batch if each.id not in self.reviewed}
-            profiles, texts = None, list(new.values())
-            if texts:
-                wordings = list(map(Wording.of, texts))
-                readings = self.reader.read(texts)
-                profiles = Profiles.of(texts, readings, self.names, wordings, wordings)
-                self.translator.remember(zip(new, wordings, strict=True))
-            self.reviewed.add(batch, profiles)
+        new = {each.id: each.text for each in examples if each.id not in self.reviewed}
+        counts: list[Counts] = []
+        readings: list[Reading] = []
+        batches = in_batches(list(new.values()), if_slow(progress), "Indexing reviewed documents")
+        for some, read in spread(
+            lambda texts: (self._counts(texts, keep=True), self.reader.read(texts)), batches
+        ):
+            counts += some
+            readings += read
+        self.translator.remember(zip(new, (each.sample for each in counts), strict=True))
+        self.reviewed.add(examples, self.profiles(counts, readings) if new else None)
 
     def forget(self, documents: Iterable[str]) -> None:
         """As if their reviews had never been remembered."""
         if known := {id_ for id_ in documents if id_ in self.reviewed}:
             self.reviewed.forget(known)
             self.translator.forget(known)
+
+    def _counts(self, texts: Sequence[Text], *, keep: bool) -> list[Counts]:
+        """Of the words as they are written. Those of reviews are kept, as each start needs all."""
+        keys = [f"{self.names.digest} counts-{COUNTING} {text.fingerprint}" for text in texts]
+        found = {key: Counts.unpacked(each) for key, each in self.reader.counts.get(keys).items()}
+        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in found}
+        own = list(map(Wording.of, missing.values()))
+        fresh = dict(zip(missing, count([*missing.values()], self.names, own, own), strict=True))
+        if keep:
+            self.reader.counts.put({key: each.packed() for key, each in fresh.items()})
+        return [found.get(key) or fresh[key] for key in keys]
+
+    def profiles(self, counts: Sequence[Counts], readings: Sequence[Reading]) -> Profiles:
+        return Profiles.of(counts, readings, self.hierarchy.size)
 
     def find(
         self,
@@ -60,17 +79,29 @@ class QuickStage:
         stored: bool = True,
         held_out: bool = False,
     ) -> Findings:
-        own = list(map(Wording.of, texts))
-        translated = [self.translator.translate(wording, keep=stored) for wording in own]
-        return self.weigh(Profiles.of(texts, readings, self.names, own, translated), held_out)
+        kept = self.kept_findings if held_out else None
+        if kept and (found := kept.get(tuple(texts))):
+            return found
+        counts = self._counts(texts, keep=stored and held_out)
+        for number, text in enumerate(texts):
+            if self.translator.is_foreign(counts[number].sample):
+                own = Wording.of(text)
+                translated = self.translator.translate(own, keep=stored)
+                (counts[number],) = count([text], self.names, [own], [translated])
+        found = self.weigh(self.profiles(counts, readings), held_out)
+        if kept is not None:
+            kept[tuple(texts)] = found
+        return found
 
     def held_out_candidates(self, examples: Sequence[Example]) -> Candidates:
         texts = [example.text for example in examples]
         return self.find(texts, self.reader.read(texts), held_out=True).candidates
 
     def weigh(self, profiles: Profiles, held_out: bool) -> Findings:
-        if self.reviewed.settle():
-            self.names.weigh_terms(self.reviewed.words.rarity)
-        similar = neighbours.score(self.reviewed, profiles, held_out=held_out)
+        with self._settling:
+            if self.reviewed.settle():
+                self.names.weigh_terms(self.reviewed.words.rarity)
+        most = FAST_NEIGHBOURS if self.reader.fast else NEIGHBOURS
+        similar = neighbours.score(self.reviewed, profiles, most, held_out=held_out)
         candidates = describe(self.names, self.reviewed, profiles, similar)
         return Findings(candidates, similar.neighbourhoods)

@@ -10,13 +10,20 @@ from torch.nn.functional import normalize
 
 from tagger.domain.documents import Text
 from tagger.domain.progress import Progress, silent
-from tagger.model.cache import TensorCache
-from tagger.model.cache_files import EMBEDDINGS, STATES
+from tagger.model.cache import Cache, TensorCache
+from tagger.model.cache_files import COUNTS, EMBEDDINGS, STATES
 from tagger.model.encoder import Encoder
-from tagger.model.passages import PASSAGE_TOKENS, TITLE_TOKENS, choose_passages
-from tagger.model.prose import is_long
+from tagger.model.passages import (
+    OPENING_CHARACTERS,
+    PASSAGE_TOKENS,
+    TITLE_CHARACTERS,
+    TITLE_TOKENS,
+    choose_passages,
+)
+from tagger.model.prose import is_long, subject_matter
 
 STATE_CACHE_BYTES = 4 * 2**30
+COUNT_CACHE_BYTES = 2 * 2**30
 HPTD_PASSAGES = 2
 NAMES_AT_ONCE = 1024
 
@@ -28,11 +35,14 @@ class Reading:
 
 
 class Reader:
+    fast = False
+
     def __init__(self, encoder: Encoder, cache: Path) -> None:
-        self.encoder = encoder
+        self.encoder, self._key = encoder, encoder.digest + "-fast" * self.fast
+        self.counts = Cache(cache / COUNTS, COUNT_CACHE_BYTES)
         self._embeddings = TensorCache(cache / EMBEDDINGS)
         self._states = TensorCache(cache / STATES, STATE_CACHE_BYTES)
-        self._name_states: dict[tuple[str, int], Tensor] = {}
+        self._name_states: dict[str, Tensor] = {}
 
     def state_capacity(self, layers: Sequence[int]) -> int:
         """How many documents' token states surely fit in the cache."""
@@ -44,7 +54,7 @@ class Reader:
     ) -> list[Reading]:
         """With `keep` off, nothing about the texts is written to disk."""
         keys = [
-            f"{self.encoder.digest} {'prose' if is_long(text) else 'text'} {text.fingerprint}"
+            f"{self._key} {'prose' if is_long(text) else 'text'} {text.fingerprint}"
             for text in texts
         ]
         at = f" {list(layers)}"
@@ -55,7 +65,8 @@ class Reader:
             for key, text in zip(keys, texts, strict=True)
             if key not in vectors or (layers and key + at not in states)
         }
-        fresh = dict(zip(missing, self._encode(list(missing.values()), layers), strict=True))
+        encoded = self._encode(list(missing.values()), layers) if missing else []
+        fresh = dict(zip(missing, encoded, strict=True))
         new_vectors = {key: pair[0] for key, pair in fresh.items() if key not in vectors}
         new_states = {key + at: pair[1] for key, pair in fresh.items() if layers}
         if keep:
@@ -89,29 +100,60 @@ class Reader:
     def name_vectors(
         self, names: Sequence[str], progress: Progress = silent, *, keep: bool = True
     ) -> Tensor:
-        keys = {name: f"{self.encoder.digest} name {name}" for name in names}
+        keys = {name: f"{self._key} name {name}" for name in names}
         vectors = self._embeddings.get(list(keys.values()))
         missing = sorted((name for name, key in keys.items() if key not in vectors), key=len)
         for start in range(0, len(missing), NAMES_AT_ONCE):
             progress("Reading concept names", start, len(missing))
             batch = missing[start : start + NAMES_AT_ONCE]
-            encodings = zip(batch, self.encoder.encode(self._name_tokens(batch)), strict=True)
-            fresh = {keys[name]: encoding.embedding.half() for name, encoding in encodings}
+            found = self._encode_names(batch).half()
+            fresh = {keys[name]: vector for name, vector in zip(batch, found, strict=True)}
             self._embeddings.put(fresh if keep else {})
             vectors |= fresh
         return torch.stack([vectors[keys[name]] for name in names])
 
+    def _encode_names(self, names: Sequence[str]) -> Tensor:
+        encodings = self.encoder.encode(self._name_tokens(names), apart=False)
+        return torch.stack([each.embedding for each in encodings])
+
     def name_states(self, names: Sequence[str], layer: int) -> Tensor:
         """The mean state of each name's own tokens as they enter the layer."""
-        missing = [name for name in dict.fromkeys(names) if (name, layer) not in self._name_states]
+        keys = [f"{self._key} state-{layer} {name}" for name in names]
+        unknown = {
+            k: name for k, name in zip(keys, names, strict=True) if k not in self._name_states
+        }
+        if unknown:
+            self._name_states |= self._embeddings.get(list(unknown))
+        missing = [key for key in unknown if key not in self._name_states]
         for start in range(0, len(missing), NAMES_AT_ONCE):
             batch = missing[start : start + NAMES_AT_ONCE]
-            encodings = self.encoder.encode(self._name_tokens(batch), [layer])
-            for name, encoding in zip(batch, encodings, strict=True):
-                tokens = encoding.states[0].float()
-                own = tokens[1:-1] if len(tokens) > 2 else tokens
-                self._name_states[name, layer] = own.mean(0)
-        return torch.stack([self._name_states[name, layer] for name in names])
+            tokens = self._name_tokens([unknown[key] for key in batch])
+            states = (
+                each.states[0].float() for each in self.encoder.encode(tokens, [layer], apart=False)
+            )
+            means = ((own[1:-1] if len(own) > 2 else own).mean(0).half() for own in states)
+            self._embeddings.put(fresh := dict(zip(batch, means, strict=True)))
+            self._name_states |= fresh
+        return torch.stack([self._name_states[key] for key in keys]).float()
 
     def _name_tokens(self, names: Sequence[str]) -> list[list[int]]:
         return [tokens[:TITLE_TOKENS] for tokens in self.encoder.tokenize(names)]
+
+
+class FastReader(Reader):
+    """It skips the encoder's layers, and so has no token states."""
+
+    fast = True
+
+    def _encode(self, texts: Sequence[Text], layers: Sequence[int]) -> list[tuple[Tensor, Tensor]]:
+        openings = [subject_matter(text)[:OPENING_CHARACTERS] for text in texts]
+        parts = [
+            part
+            for text, opening in zip(texts, openings, strict=True)
+            for title in [text.title[:TITLE_CHARACTERS]]
+            for part in (f"{title} {opening}", title or opening[:TITLE_CHARACTERS])
+        ]
+        return [(pair, torch.empty(0)) for pair in self.encoder.glance(parts).half().split(2)]
+
+    def _encode_names(self, names: Sequence[str]) -> Tensor:
+        return self.encoder.glance(names)

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import torch
+from torch import Tensor
 from torch.nn.functional import normalize
 
 from tagger.domain.documents import Text
 from tagger.domain.progress import Progress, silent
 from tagger.domain.reviews import Example
 from tagger.model.features import Candidates
-from tagger.model.profiles import Profiles, Wording
-from tagger.model.quick import DOCUMENTS_AT_ONCE, QuickStage
+from tagger.model.profiles import Profiles, count
+from tagger.model.quick import QuickStage
+from tagger.model.threads import in_batches, spread
+from tagger.model.wording import Wording
 
 MOST_ALTERED = 1200  # of the newest reviews
 FOREIGN_ONE_IN, OUTSIDE_ONE_IN = 3, 7
@@ -26,27 +28,35 @@ def rehearse(
     """Some as if in another language, and some as if outside the taxonomy, without any tag."""
     if not quick.translator.has_words:
         return [], []
-    newest, generator = reviews[-MOST_ALTERED:], torch.Generator().manual_seed(0)
+    newest = reviews[-MOST_ALTERED:]
     foreign = list(newest[::FOREIGN_ONE_IN])
     outside = [replace(each, labels=()) for each in newest[1::OUTSIDE_ONE_IN]]
-    parts = []
-    for examples, alter in (foreign, _foreign), (outside, partial(_outside, generator=generator)):
-        for start in range(0, len(examples), DOCUMENTS_AT_ONCE):
-            progress("Rehearsing other languages and subjects", start, len(examples))
-            texts = [each.text for each in examples[start : start + DOCUMENTS_AT_ONCE]]
-            parts.append(quick.weigh(alter(quick, texts), held_out=True).candidates)
-    return foreign + outside, parts
+    stage = "Rehearsing other languages and subjects"
+    work = (
+        (alter, batch)
+        for examples, alter in [(foreign, _foreign), (outside, _outside)]
+        for batch in in_batches([each.text for each in examples], progress, stage)
+    )
+    parts = spread(lambda job: quick.weigh(job[0](quick, job[1]), held_out=True).candidates, work)
+    return foreign + outside, list(parts)
 
 
-def _foreign(quick: QuickStage, texts: list[Text]) -> Profiles:
+def _foreign(quick: QuickStage, texts: Sequence[Text]) -> Profiles:
     own = list(map(Wording.of, texts))
     garbled = [quick.translator.garble(wording, MISTRANSLATED) for wording in own]
-    return Profiles.of(texts, quick.reader.read(texts), quick.names, own, garbled)
+    return quick.profiles(count(texts, quick.names, own, garbled), quick.reader.read(texts))
 
 
-def _outside(quick: QuickStage, texts: list[Text], generator: torch.Generator) -> Profiles:
+def _outside(quick: QuickStage, texts: Sequence[Text]) -> Profiles:
     salad = [quick.translator.garble(Wording.of(text), 1) for text in texts]
-    profiles = Profiles.of(texts, quick.reader.read(texts), quick.names, salad, salad)
-    cosine = torch.empty(len(texts), 1, 1).uniform_(*OUTSIDE_COSINE, generator=generator)
-    aside = normalize(torch.randn(profiles.vectors.shape, generator=generator), dim=2)
-    return replace(profiles, vectors=cosine * profiles.vectors + (1 - cosine**2).sqrt() * aside)
+    profiles = quick.profiles(count(texts, quick.names, salad, salad), quick.reader.read(texts))
+    moved = [_moved(text, own) for text, own in zip(texts, profiles.vectors, strict=True)]
+    return replace(profiles, vectors=torch.stack(moved))
+
+
+def _moved(text: Text, vectors: Tensor) -> Tensor:
+    """Seeded by the text, so that the order of the threads changes nothing."""
+    generator = torch.Generator().manual_seed(int(text.fingerprint[:8], 16))
+    cosine = torch.empty(()).uniform_(*OUTSIDE_COSINE, generator=generator)
+    aside = normalize(torch.randn(vectors.shape, generator=generator))
+    return cosine * vectors + (1 - cosine**2).sqrt() * aside

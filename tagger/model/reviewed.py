@@ -1,7 +1,8 @@
 """The reviewed documents, as the quick stage remembers them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -9,6 +10,7 @@ from scipy import sparse
 from torch import Tensor
 
 from tagger.domain.reviews import Example
+from tagger.model.copies import CopyIndex
 from tagger.model.hierarchy import Hierarchy
 from tagger.model.profiles import Profiles
 from tagger.model.term_space import TermSpace
@@ -37,7 +39,6 @@ class Reviewed:
         self.lead_mentions = self.mentions.counts
         self.vectors = torch.empty(0, 2, width)
         self.sketches: list[np.ndarray] = []
-        self.rows_by_sketch: dict[bytes, list[int]] = {}
         self.reviews: list[Review] = []
         self._row_of: dict[str, int] = {}
         self._waiting: list[Profiles] = []
@@ -49,9 +50,7 @@ class Reviewed:
     def add(self, examples: Sequence[Example], new: Profiles | None) -> None:
         """`new` describes, in order, those of the documents that are not here yet."""
         labels = self.hierarchy.label_matrix(example.labels for example in examples)
-        for example, concepts in zip(
-            examples, np.split(labels.indices, labels.indptr[1:-1]), strict=True
-        ):
+        for example, (start, end) in zip(examples, pairwise(labels.indptr), strict=True):
             title = " ".join((example.text.title or example.text.body[:1000]).split())
             self._added += 1
             row = self._row_of.setdefault(example.id, len(self.reviews))
@@ -59,7 +58,7 @@ class Reviewed:
                 Review(
                     example.id,
                     title[:SHOWN_TITLE_CHARACTERS],
-                    concepts,
+                    labels.indices[start:end],
                     example.revision,
                     self.hierarchy.index.keys() >= set(example.labels),
                     self._added,
@@ -75,46 +74,56 @@ class Reviewed:
         self.lead_mentions, self.vectors = self.lead_mentions[kept], self.vectors[kept]
         self.reviews = [self.reviews[row] for row in kept]
         self._row_of = {review.document: row for row, review in enumerate(self.reviews)}
-        sketches, self.sketches, self.rows_by_sketch = self.sketches, [], {}
-        self._add_sketches(sketches[row] for row in kept)
+        self.sketches = [self.sketches[row] for row in kept]
         self._settled = -1
-
-    def _add_sketches(self, sketches: Iterable[np.ndarray]) -> None:
-        for sketch in sketches:
-            self.rows_by_sketch.setdefault(sketch.tobytes(), []).append(len(self.sketches))
-            self.sketches.append(sketch)
 
     def settle(self) -> bool:
         """Returns whether anything changed."""
         if self._settled == self._added:
             return False
         if new := self._waiting:
-            self.words.extend([each.words for each in new])
-            self.title_words.extend([each.title_words for each in new])
-            self.letters.extend([each.letters for each in new])
-            self.mentions.extend([each.mentions for each in new])
+            for kind in ("words", "title_words", "letters", "mentions"):
+                getattr(self, kind).extend([getattr(each, kind) for each in new])
             leads = (each.lead_mentions for each in new)
             self.lead_mentions = sparse.vstack([self.lead_mentions, *leads], "csr")
             self.vectors = torch.cat([self.vectors, *(each.vectors for each in new)])
-            self._add_sketches(sketch for each in new for sketch in each.sketches)
+            self.sketches += [sketch for each in new for sketch in each.sketches]
+        self._copies = CopyIndex(self.sketches)
         self.labels = self.hierarchy.rows_marking([each.concepts for each in self.reviews])
-        self.revisions = torch.tensor([each.revision for each in self.reviews], dtype=torch.long)
-        self._tallies = self._tally(slice(None))
+        self._revisions = np.array([each.revision for each in self.reviews], int)
+        named = [each.sign() for each in (self.mentions.counts, self.lead_mentions)]
+        marks = [each for some in named for each in (some, some.multiply(self.labels).tocsr())]
+        self._marks = [(each, torch.from_numpy(each.sum(axis=0))) for each in (self.labels, *marks)]
+        older = torch.from_numpy(np.sort(self._revisions).searchsorted(self.hierarchy.since))
+        self._chances = len(self.reviews) - older
         self._waiting, self._settled = [], self._added
         return True
 
-    def tallies(self, without: list[int]) -> Tensor:
-        """For each concept, the number of reviewed documents that:
+    def copies_of(self, sketch: np.ndarray) -> list[int]:
+        """The same text first, then the latest review: a correction overrules an earlier copy's."""
+        return [
+            row
+            for rows in self._copies.find(sketch)
+            for row in sorted(rows, key=lambda row: -self.reviews[row].order)
+        ]
 
-        have it; were reviewed while it existed; name it; name and have it; and the last two for
-        their opening words alone.
+    def examples(self, barred: sparse.csr_array) -> Tensor:
+        """For each row of barred reviews: how many of the others have each concept."""
+        labels, sums = self._marks[0]
+        return sums - torch.from_numpy((barred @ labels).toarray())
+
+    def tallies(self, barred: sparse.csr_array, concepts: Tensor) -> list[Tensor]:
+        """For each row of barred reviews and of concepts, how many of the other reviews:
+
+        were made while the concept existed; name it; name and have it; and the last two for their
+        opening words alone.
         """
-        return self._tallies - self._tally(without) if without else self._tallies
-
-    def _tally(self, rows: list[int] | slice) -> Tensor:
-        labels, revisions = self.labels[rows], self.revisions[rows].sort().values
-        named = [each[rows].sign() for each in (self.mentions.counts, self.lead_mentions)]
-        sums = [labels, *(each for marks in named for each in (marks, marks.multiply(labels)))]
-        have, *by_name = (torch.from_numpy(each.sum(axis=0)) for each in sums)
-        chances = len(revisions) - torch.searchsorted(revisions, self.hierarchy.since)
-        return torch.stack([have, chances, *by_name]).float()
+        rows, reviews = barred.nonzero()
+        existed = self.hierarchy.since[concepts[rows]].numpy() <= self._revisions[reviews, None]
+        tallies = [self._chances[concepts], *(sums[concepts] for _, sums in self._marks[1:])]
+        if len(rows):
+            pairs = reviews[:, None], concepts.numpy()[rows]
+            own = [existed, *(marks[pairs].toarray() for marks, _ in self._marks[1:])]
+            for tally, counted in zip(tallies, own, strict=True):
+                np.subtract.at(tally.numpy(), rows, counted)
+        return [tally.float() for tally in tallies]

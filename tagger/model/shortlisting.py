@@ -1,5 +1,6 @@
-"""The methods quick and hptd: the quick stage, and HPTD on its shortlist."""
+"""The methods fast, quick and hptd: the quick stage, and HPTD on its shortlist."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Self
@@ -24,10 +25,13 @@ from tagger.model.method import EARLY_STOPPING_REVIEWS, Run, Scored, Scorer
 from tagger.model.quick import QuickStage
 from tagger.model.reader import Reader
 from tagger.model.rehearsal import rehearse
+from tagger.model.threads import spread
 from tagger.model.token_head import is_discriminator, refuse_idle_ablations
 from tagger.model.workbench import Workbench
 
 MOST_TRAINED = 8000  # the newest. All reviews serve as neighbours.
+# Without HPTD, only the combiner learns, and a third of the reviews do almost as well as all.
+FEWEST_FITTED = 1200
 RECIPE = Recipe(encoder_rate=1e-4, head_rate=5e-4, batch=BATCH, epochs=4)
 TRIAL_WEIGHTS = (0.25, 0.5, 1.0)
 READ_CHARACTERS = 1200
@@ -50,7 +54,7 @@ class ShortlistScorer(Scorer):
             network = Network(reader.encoder, Shape(**model.network.shape))
             network.load_state_dict(model.network.tensors)
             hptd = Hptd(network, bench.hierarchy, reader)
-        return cls(bench.quick(model.sentence_encoder.name), model.combiner, hptd)
+        return cls(bench.quick(*model.quick_stage), model.combiner, hptd)
 
     def score(self, texts: Sequence[Text], *, stored: bool, held_out: bool) -> Scored:
         hptd, reader = self._hptd, self._quick.reader
@@ -78,11 +82,14 @@ class ShortlistScorer(Scorer):
         tune, reader = run.split.tune[-EARLY_STOPPING_REVIEWS:], bench.readers.load(run.encoder)
         with_hptd = request.method is Method.HPTD and train and tune
         # A discriminator's mean state says little about a text.
-        chosen_for_quick = request.method is Method.QUICK and request.encoder
+        chosen_for_quick = request.method is not Method.HPTD and request.encoder
         apart = is_discriminator(reader.encoder) and not chosen_for_quick
         if with_hptd:
             shape, most, at_once = _prepare_hptd(bench, run, reader)
-        quick = bench.quick(run.sentence_encoder.name if apart else run.encoder)
+        else:
+            train = train[-max(FEWEST_FITTED, len(run.split.train) // 3) :]
+        fast = request.method is Method.FAST
+        quick = bench.quick(run.sentence_encoder.name if apart else run.encoder, fast)
         source, combiner = Source.of(quick.reader.encoder), Combiner.starter()
         if train:
             candidates = _candidates(bench, quick, train)
@@ -90,7 +97,7 @@ class ShortlistScorer(Scorer):
             both = Candidates.join([candidates, *rehearsals])
             targets = bench.hierarchy.gold_and_known([*train, *rehearsed], both.concepts)
             combiner = Combiner.default().fitted(both, *targets, request.seed, bench.progress)
-        model = Model(Method.QUICK, source, source, combiner)
+        model = Model(Method.FAST if fast else Method.QUICK, source, source, combiner)
         if not with_hptd:
             return model
         newest = candidates[torch.arange(len(train))[-most:]]
@@ -136,14 +143,14 @@ def _prepare_hptd(bench: Workbench, run: Run, reader: Reader) -> tuple[Shape, in
     others = [*run.split.tune[-MOST_HELD_OUT:], *bench.judging[-MOST_HELD_OUT:]]
     most = min(MOST_TRAINED, max(1000, reader.state_capacity(states) - len(others)))
     # Asking for states now saves encoding these documents a second time.
-    for batch in bench.batches("Encoding reviewed documents", [*run.split.train[-most:], *others]):
-        reader.read([example.text for example in batch], states)
+    batches = bench.batches("Encoding reviewed documents", [*run.split.train[-most:], *others])
+    deque(spread(lambda batch: reader.read([each.text for each in batch], states), batches), 0)
     return shape, most, at_once
 
 
 def _candidates(bench: Workbench, quick: QuickStage, examples: Sequence[Example]) -> Candidates:
     batches = bench.batches("Gathering evidence", examples)
-    return Candidates.join([quick.held_out_candidates(batch) for batch in batches])
+    return Candidates.join(list(spread(quick.held_out_candidates, batches)))
 
 
 def _as_lists(found: Candidates, combiner: Combiner) -> Shortlists:

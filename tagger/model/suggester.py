@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from tagger.domain.documents import Text
+from tagger.domain.progress import Progress, silent
 from tagger.domain.reviews import Example
 from tagger.domain.suggestions import Suggestion
 from tagger.domain.ticking import Rated
@@ -12,14 +14,17 @@ from tagger.model.artefacts import Model
 from tagger.model.calibration import Logits
 from tagger.model.hierarchy import Hierarchy
 from tagger.model.method import Scorer
-from tagger.model.published.scorer import PublishedScorer
-from tagger.model.quick import DOCUMENTS_AT_ONCE
 from tagger.model.shortlisting import ShortlistScorer
+from tagger.model.threads import in_batches, spread
 from tagger.model.workbench import Workbench
 
 
 def scorer_class(method: Method) -> type[Scorer]:
-    return ShortlistScorer if method.uses_quick_stage else PublishedScorer
+    if method.uses_quick_stage:
+        return ShortlistScorer
+    from tagger.model.published.scorer import PublishedScorer  # slow to import
+
+    return PublishedScorer
 
 
 class Suggester:
@@ -36,23 +41,38 @@ class Suggester:
         self, texts: Sequence[Text], *, stored: bool = False, held_out: bool = False
     ) -> list[list[Suggestion]]:
         """For each text, the most confident first, with evidence; nothing for an empty one."""
-        suggestions: list[list[Suggestion]] = []
-        for start in range(0, len(texts), DOCUMENTS_AT_ONCE):
-            batch = texts[start : start + DOCUMENTS_AT_ONCE]
+        return list(self.stream(texts, stored=stored, held_out=held_out))
+
+    def stream(
+        self,
+        texts: Sequence[Text],
+        progress: Progress = silent,
+        *,
+        stored: bool = False,
+        held_out: bool = False,
+        evidence: bool = True,
+    ) -> Iterator[list[Suggestion]]:
+        """The same, one text after the other, while later batches are being scored."""
+
+        def suggest(batch: Sequence[Text]) -> list[list[Suggestion]]:
             scored = self.scorer.score(batch, stored=stored, held_out=held_out)
-            for row, tags in enumerate(self.from_logits(batch, scored.logits)):
-                if scored.explain and tags:
+            suggestions = self.from_logits(batch, scored.logits)
+            for row, tags in enumerate(suggestions):
+                if evidence and scored.explain and tags:
                     found = scored.explain(row, [self.hierarchy.index[tag.id] for tag in tags])
-                    tags = [replace(t, evidence=e) for t, e in zip(tags, found, strict=True)]
-                suggestions.append(tags)
-        return suggestions
+                    tags[:] = [replace(t, evidence=e) for t, e in zip(tags, found, strict=True)]
+            return suggestions
+
+        return chain.from_iterable(spread(suggest, in_batches(texts, progress, "Tagging")))
 
     def rate(self, texts: Sequence[Text]) -> Iterator[list[Rated]]:
         """Every candidate of each text. Nothing is stored."""
-        for start in range(0, len(texts), DOCUMENTS_AT_ONCE):
-            batch = texts[start : start + DOCUMENTS_AT_ONCE]
+
+        def rate(batch: Sequence[Text]) -> list[list[Rated]]:
             logits = self.scorer.score(batch, stored=False, held_out=False).logits
-            yield from self._rated(batch, logits)
+            return list(self._rated(batch, logits))
+
+        return chain.from_iterable(spread(rate, in_batches(texts)))
 
     def for_examples(
         self, batches: Iterator[Sequence[Example]], *, stored: bool
@@ -64,10 +84,12 @@ class Suggester:
     def rate_examples(
         self, batches: Iterator[Sequence[Example]], *, stored: bool
     ) -> Iterator[tuple[Example, list[Rated]]]:
-        for batch in batches:
+        def rate(batch: Sequence[Example]) -> list[tuple[Example, list[Rated]]]:
             texts = [example.text for example in batch]
             logits = self.scorer.score(texts, stored=stored, held_out=True).logits
-            yield from zip(batch, self._rated(texts, logits), strict=True)
+            return list(zip(batch, self._rated(texts, logits), strict=True))
+
+        return chain.from_iterable(spread(rate, batches))
 
     def from_logits(self, texts: Sequence[Text], logits: Logits) -> list[list[Suggestion]]:
         taxonomy = self.hierarchy.taxonomy

@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from torch import Tensor, nn
 from torch.nn.functional import gelu
-from transformers.modeling_utils import load_state_dict
 
 from tagger.domain.training import Ablation
 from tagger.errors import EncoderError, InapplicableError
@@ -49,7 +48,7 @@ class TokenHead(nn.Module):
         super().__init__()
         self.norm = None
         if family(encoder) == DEBERTA:
-            self.norm = nn.LayerNorm(encoder.width, encoder.network.config.layer_norm_eps)
+            self.norm = nn.LayerNorm(encoder.width, encoder.config.layer_norm_eps)
         self.dense, self.output = (
             nn.Linear(encoder.width, encoder.width),
             nn.Linear(encoder.width, 1),
@@ -63,6 +62,8 @@ class TokenHead(nn.Module):
         return logits
 
     def load_pretrained(self, encoder: Encoder) -> None:
+        from transformers.modeling_utils import load_state_dict
+
         wanted = {
             f"{part}.{kind}": f"{source}.{kind}"
             for part, source in PRETRAINED[family(encoder)].items()

@@ -11,6 +11,7 @@ from tagger.model.artefacts import Model
 from tagger.model.calibration import NARROW_PRIOR, WIDE_PRIOR, Calibration, Logits
 from tagger.model.method import Run
 from tagger.model.suggester import Suggester, scorer_class
+from tagger.model.threads import spread
 from tagger.model.thresholds import Thresholds, published_thresholds, tune_thresholds
 from tagger.model.workbench import Workbench
 
@@ -34,15 +35,15 @@ def calibrate(
     tuned = [Thresholds.untuned(mode) for mode in modes]
     if tune:
         with bench.device.out_of_memory_named():
-            parts = [
-                scorer.score([each.text for each in batch], stored=True, held_out=True).logits
-                for batch in bench.batches("Calibrating", tune)
-            ]
+            batches = ([each.text for each in some] for some in bench.batches("Calibrating", tune))
+            parts = list(
+                spread(lambda t: scorer.score(t, stored=True, held_out=True).logits, batches)
+            )
         logits = Logits.join(parts)
         gold, known = hierarchy.gold_and_known(tune, logits.concepts)
         if not model.published:
-            spread = NARROW_PRIOR if model.method.uses_quick_stage else WIDE_PRIOR
-            model = replace(model, calibration=Calibration.fit(logits, gold, known, spread))
+            prior = NARROW_PRIOR if model.method.uses_quick_stage else WIDE_PRIOR
+            model = replace(model, calibration=Calibration.fit(logits, gold, known, prior))
         confidences = torch.cat([model.calibration.confidences(part, hierarchy) for part in parts])
         tuned = [
             published_thresholds(mode, hierarchy, logits.concepts, confidences, tune)

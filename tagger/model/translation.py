@@ -1,21 +1,23 @@
 """Puts a text in a language that was never reviewed into the words of the reviews."""
 
 import random
+import threading
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable
+from itertools import chain, repeat
 from statistics import median
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from tagger.model.profiles import Wording
 from tagger.model.reader import Reader
+from tagger.model.threads import once
+from tagger.model.wording import Wording
 from tagger.model.words import stem
 
 SAMPLED_REVIEWS = 2000  # the newest
-SAMPLED_WORDS = 2000  # of each
 GROWTH = 1.1  # of the reviews, after which their language is looked at anew
 FEWEST_USERS = 3  # a rarer word may be a quotation in any language
 COMMON = 0.05  # the share of reviews from which a word is fully familiar
@@ -34,12 +36,12 @@ class Translator:
         self._sample: deque[tuple[str, str]] = deque(maxlen=SAMPLED_REVIEWS)
         self._reviews = self._reviews_at_last_look = 0
         self._known: _Language | None = None
+        self._looking = threading.Lock()
 
-    def remember(self, wordings: Iterable[tuple[str, Wording]]) -> None:
-        """Each comes with its document's id."""
-        for document, each in wordings:
-            opening = " ".join((each.title + each.body)[:SAMPLED_WORDS]).lower()
-            self._sample.append((document, opening))
+    def remember(self, samples: Iterable[tuple[str, str]]) -> None:
+        """Each is a document's id and the sample of its wording."""
+        for each in samples:
+            self._sample.append(each)
             self._reviews += 1
 
     def forget(self, documents: Collection[str]) -> None:
@@ -50,20 +52,23 @@ class Translator:
         self._known, self._reviews_at_last_look = None, 0
 
     def _language(self) -> "_Language | None":
-        grown = self._reviews >= GROWTH * self._reviews_at_last_look
-        if grown and len(self._sample) >= FEWEST_USERS:
-            self._known = _Language([text.split() for _, text in self._sample], self._reader)
-            self._reviews_at_last_look = self._reviews
+        with self._looking:
+            grown = self._reviews >= GROWTH * self._reviews_at_last_look
+            if grown and len(self._sample) >= FEWEST_USERS:
+                self._known = _Language([text for _, text in self._sample], self._reader)
+                self._reviews_at_last_look = self._reviews
         return self._known if self._known and self._known.words else None
 
     @property
     def has_words(self) -> bool:
         return self._language() is not None
 
+    def is_foreign(self, sample: str) -> bool:
+        return bool((language := self._language()) and language.is_foreign(sample))
+
     def translate(self, wording: Wording, *, keep: bool) -> Wording:
         """Returns the same wording if its language is one of the reviews'."""
-        language, opening = self._language(), (wording.title + wording.body)[:SAMPLED_WORDS]
-        if not (language and language.is_foreign([word.lower() for word in opening])):
+        if not ((language := self._language()) and language.is_foreign(wording.sample)):
             return wording
         frequent = (word for word, _ in Counter(wording.body).most_common())
         words = dict.fromkeys(word.lower() for word in [*wording.lead, *wording.title, *frequent])
@@ -104,25 +109,27 @@ def _reworded(wording: Wording, replacement: Callable[[str], str | None]) -> Wor
 
 
 class _Language:
-    def __init__(self, texts: list[list[str]], reader: Reader) -> None:
-        self._reader, self._texts = reader, len(texts)
-        self._users = Counter(word for text in texts for word in dict.fromkeys(text))
+    def __init__(self, texts: list[str], reader: Reader) -> None:
+        self._reader, self._common = reader, COMMON * len(texts)
+        self._users = Counter(chain.from_iterable(dict.fromkeys(text.split()) for text in texts))
         self._usual = median(self._familiarity(text, own=1) for text in texts[-200:])
         spellings: dict[str, str] = {}
         for word, users in self._users.most_common(2 * VOCABULARY):
             if users >= FEWEST_USERS and word.isalpha():
                 spellings.setdefault(stem(word), word)
         self.words = list(spellings.values())[:VOCABULARY]
-        self._stems = {stem(w) for w in self.words if self._users[w] >= COMMON * len(texts)}
+        self._stems = {stem(w) for w in self.words if self._users[w] >= self._common}
 
-    def _familiarity(self, words: Sequence[str], own: int = 0) -> float:
-        users = [self._users[word] - own for word in words if word.isalpha()]
-        return sum(min(1, each / (COMMON * self._texts)) for each in users) / max(1, len(users))
+    def _familiarity(self, sample: str, own: int = 0) -> float:
+        users = np.fromiter(
+            map(self._users.get, filter(str.isalpha, sample.split()), repeat(0)), int
+        )
+        return float(np.minimum(1, (users - own) / self._common).sum()) / max(1, len(users))
 
-    def is_foreign(self, words: Sequence[str]) -> bool:
-        return self._familiarity(words) < FOREIGN * self._usual
+    def is_foreign(self, sample: str) -> bool:
+        return self._familiarity(sample) < FOREIGN * self._usual
 
-    @cached_property
+    @once
     def _vocabulary(self) -> tuple[Tensor, Tensor, Tensor]:
         """The words' mean vector, their directions from it, and their bonus for being common."""
         vectors = self._reader.name_vectors(self.words).float()

@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import regex
@@ -42,15 +43,11 @@ def slots(stem: str) -> tuple[int, int]:
 
 def term_counts(texts: Iterable[Sequence[str]]) -> sparse.csr_array:
     """One row for each list of stems. Terms are hashed, so there is no vocabulary to keep."""
-    terms: list[int] = []
-    counts: list[int] = []
-    ends = [0]
-    for text in texts:
-        for word, count in Counter(text).items():
-            terms += slots(word)
-            counts += (count, count)
-        ends.append(len(terms))
-    arrays = np.array(counts, np.float32), np.array(terms, np.int32), np.array(ends, np.int32)
+    found = list(map(Counter, texts))
+    terms = np.fromiter(chain.from_iterable(map(slots, chain.from_iterable(found))), np.int32)
+    counts = np.fromiter(chain.from_iterable(each.values() for each in found), np.float32)
+    ends = 2 * np.cumsum([0, *map(len, found)], dtype=np.int32)
+    arrays = counts.repeat(2), terms, ends
     matrix = sparse.csr_array(arrays, shape=(len(ends) - 1, TERM_SLOTS))
     matrix.sum_duplicates()
     return matrix
@@ -74,5 +71,6 @@ def rarity(counts: sparse.csr_array) -> np.ndarray:
     """Each term's inverse frequency among the rows; 1 for a term that none has."""
     rows = counts.shape[0]
     frequency = np.bincount(counts.indices, minlength=counts.shape[1])
-    weights: np.ndarray = np.log((rows + 2) / (frequency + 1)) / np.log(rows + 2)
-    return weights.astype(np.float32)
+    by_frequency = np.log((rows + 2) / np.arange(1, frequency.max() + 2)) / np.log(rows + 2)
+    weights: np.ndarray = by_frequency.astype(np.float32).take(frequency)
+    return weights

@@ -1,6 +1,7 @@
 """What the methods work with, loaded when first needed and then kept."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
 from tagger.domain.progress import Progress, silent
@@ -9,8 +10,9 @@ from tagger.domain.taxonomy import Taxonomy
 from tagger.model.devices import Device, choose_device
 from tagger.model.encoder import Encoder
 from tagger.model.hierarchy import Hierarchy
-from tagger.model.quick import DOCUMENTS_AT_ONCE, QuickStage
-from tagger.model.reader import Reader
+from tagger.model.quick import QuickStage
+from tagger.model.reader import FastReader, Reader
+from tagger.model.threads import in_batches
 from tagger.settings import Settings
 
 
@@ -25,11 +27,12 @@ class Readers:
     def device(self) -> Device:
         return choose_device(self.settings.device)
 
-    def load(self, name: str) -> Reader:
+    def load(self, name: str, fast: bool = False) -> Reader:
         if name not in self._loaded:
-            encoder = Encoder(name, self.device, self.progress)
+            encoder = Encoder(name, self.device, self.progress, self.settings.cache)
             self._loaded[name] = Reader(encoder, self.settings.cache)
-        return self._loaded[name]
+        reader = self._loaded[name]
+        return FastReader(reader.encoder, self.settings.cache) if fast else reader
 
     def keep_only(self, names: Collection[str]) -> None:
         self._loaded = {name: reader for name, reader in self._loaded.items() if name in names}
@@ -49,23 +52,27 @@ class Workbench:
         self.judging = judging
         self.hierarchy, self.readers, self.neighbours = Hierarchy(taxonomy), readers, neighbours
         self.device, self.progress = readers.device, readers.progress
-        self._quick: dict[str, QuickStage] = {}
+        self._quick: dict[tuple[str, bool], QuickStage] = {}
 
-    def quick(self, encoder: str) -> QuickStage:
-        if encoder not in self._quick:
-            quick = QuickStage(self.hierarchy, self.readers.load(encoder), self.progress)
-            for batch in self.batches("Indexing reviewed documents", self.neighbours):
-                quick.remember(batch)
-            self._quick[encoder] = quick
-        return self._quick[encoder]
+    def quick(self, encoder: str, fast: bool = False) -> QuickStage:
+        if (encoder, fast) not in self._quick:
+            quick = QuickStage(self.hierarchy, self.readers.load(encoder, fast), self.progress)
+            quick.remember(self.neighbours, self.progress)
+            self._quick[encoder, fast] = quick
+        return self._quick[encoder, fast]
 
-    def admit_judging(self) -> None:
+    @contextmanager
+    def at_judgement(self) -> Iterator[None]:
+        """Admits the judging reviews. Models that are judged within share what is found."""
         for quick in self._quick.values():
-            for batch in self.batches("Indexing reviewed documents", self.judging):
-                quick.remember(batch)
+            quick.remember(self.judging, self.progress)
+            quick.kept_findings = {}
         self.neighbours, self.judging = [*self.neighbours, *self.judging], ()
+        try:
+            yield
+        finally:
+            for quick in self._quick.values():
+                quick.kept_findings = None
 
     def batches(self, stage: str, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
-        for start in range(0, len(examples), DOCUMENTS_AT_ONCE):
-            self.progress(stage, start, len(examples))
-            yield examples[start : start + DOCUMENTS_AT_ONCE]
+        return in_batches(examples, self.progress, stage)

@@ -8,7 +8,7 @@ from tagger.domain.progress import Progress
 from tagger.domain.quality import Estimate
 from tagger.domain.reviews import MOST_HELD_OUT, Example, Side, Split, on_side
 from tagger.domain.ticking import Rule
-from tagger.domain.training import JobKind, JobRequest, JobState, Verdict
+from tagger.domain.training import JobKind, JobRequest, JobState, Method, Verdict
 from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.artefacts import Model, Source, save_model
 from tagger.model.diagnosis import Ratings, performance
@@ -94,16 +94,20 @@ def make_candidate(
     rule = live.thresholds if isinstance(live, Model) else Thresholds()
     modes, selection = [request.mode or rule.mode], request.selection or rule.selection
     (suggester,) = calibrate(bench, model, split.tune, modes, selection)
-    bench.admit_judging()
-    judging = judging[-MOST_HELD_OUT:]
-    ratings, live_ratings = _ratings(bench, suggester, judging, "Judging the new model"), None
-    # Choosing another encoder is the remedy for a lost one, so that must not fail here.
-    with suppress(EncoderError):
-        if isinstance(live, Model) and judging:
-            rival = Suggester.open(bench, live)
-            live_ratings = _ratings(bench, rival, judging, "Judging the live model")
+    judging, live_ratings = judging[-MOST_HELD_OUT:], None
+    # Whoever insists on the fast method has no time for the live one to encode every review.
+    unrivalled = request.force and model.method is Method.FAST and live.method is not Method.FAST
+    with bench.at_judgement():
+        ratings = _ratings(bench, suggester, judging, "Judging the new model")
+        # Choosing another encoder is the remedy for a lost one, so that must not fail here.
+        with suppress(EncoderError):
+            if isinstance(live, Model) and judging and not unrivalled:
+                rival = Suggester.open(bench, live)
+                live_ratings = _ratings(bench, rival, judging, "Judging the live model")
     outcomes, lean = ratings.outcomes(), find_model(home, entry).lean
     verdict = judge(outcomes, live_ratings.outcomes() if live_ratings else None)
+    if unrivalled:
+        verdict = replace(verdict, reason="Promotion was forced, without a comparison.")
     if lean and outcomes:
         verdict = replace(verdict, reason=f"{verdict.reason} F1 is at the tuned thresholds.")
     if request.force and not verdict.promote:

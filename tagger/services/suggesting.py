@@ -1,19 +1,21 @@
 """Runs the live models. This imports torch, so the web process must not import it."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
+from tagger.domain.documents import Text
 from tagger.domain.flat import flat_ranking
-from tagger.domain.progress import Progress, silent
+from tagger.domain.progress import Progress, part_of, silent
 from tagger.domain.reviews import Example
 from tagger.domain.suggestions import Suggestion
 from tagger.errors import NotFoundError
 from tagger.model.artefacts import Model, Source, load_model
 from tagger.model.devices import choose_device, unused_gpu_advice
 from tagger.model.download import weights_digest
-from tagger.model.quick import DOCUMENTS_AT_ONCE, QuickStage
+from tagger.model.quick import QuickStage
 from tagger.model.suggester import Suggester
 from tagger.model.workbench import Readers, Workbench
 from tagger.services.home import Home
@@ -25,8 +27,11 @@ from tagger.services.worker_report import update_worker_report
 from tagger.storage import bin, documents, lessons, proposals, taggings, taxonomies
 from tagger.storage.changes import ChangeWatch
 
-# Small, so that the first suggestions of a large upload appear soon.
-SCORED_AT_ONCE = 16
+# A turn of the backlog is short, so that a new upload or a question hardly waits for it.
+TURN_SECONDS = 0.6
+FEWEST_SCORED, MOST_SCORED = 16, 512
+WARM_UP = Text("", "Parts of a model are loaded when they are first used.")
+REMEMBERED_AT_ONCE = 8192  # their texts are in memory together
 
 
 def open_model(home: Home, entry: ModelEntry) -> Model:
@@ -66,8 +71,8 @@ class _Loaded:
     caught_up_at: int | None = None  # a version of the database
 
 
-def _quick_encoder(model: Model) -> str | None:
-    return model.sentence_encoder.name if model.method.uses_quick_stage else None
+def _quick_stage(model: Model) -> tuple[str, bool] | None:
+    return model.quick_stage if model.method.uses_quick_stage else None
 
 
 class LiveModels:
@@ -78,6 +83,7 @@ class LiveModels:
         self._loaded: dict[int, _Loaded] = {}
         self._readers = Readers(home.settings, progress)
         self._changes = ChangeWatch(home.database)
+        self._scored_at_once = FEWEST_SCORED
 
     def suggester(self, entry: TaxonomyEntry) -> Suggester:
         loaded = self._loaded.get(entry.pk)
@@ -85,16 +91,11 @@ class LiveModels:
             loaded = self._loaded[entry.pk] = self._load(entry, loaded)
             models = [each.suggester.model for each in self._loaded.values()]
             self._readers.keep_only(
-                {
-                    e.name
-                    for m in models
-                    if _quick_encoder(m)
-                    for e in (m.encoder, m.sentence_encoder)
-                }
+                {e.name for m in models if _quick_stage(m) for e in (m.encoder, m.sentence_encoder)}
             )
-        encoder, version = _quick_encoder(loaded.suggester.model), self._changes.version()
-        if encoder and version != loaded.caught_up_at:
-            self._catch_up(loaded, loaded.bench.quick(encoder))
+        stage, version = _quick_stage(loaded.suggester.model), self._changes.version()
+        if stage and version != loaded.caught_up_at:
+            self._catch_up(loaded, loaded.bench.quick(*stage))
             loaded.caught_up_at = version
         return loaded.suggester
 
@@ -117,17 +118,16 @@ class LiveModels:
         for id_ in gone:
             del known.reviews[id_], known.texts[id_]
         new = sorted((pk, i) for i, pk in current.reviews.items() if known.reviews.get(i) != pk)
-        for start in range(0, len(new), DOCUMENTS_AT_ONCE):
-            if len(new) > DOCUMENTS_AT_ONCE:
-                self._progress("Indexing reviewed documents", start, len(new))
-            batch = new[start : start + DOCUMENTS_AT_ONCE]
-            quick.remember(examples(self._home, [pk for pk, _ in batch]))
+        for start in range(0, len(new), REMEMBERED_AT_ONCE):
+            batch = new[start : start + REMEMBERED_AT_ONCE]
+            progress = part_of(self._progress, start, len(batch), len(new))
+            quick.remember(list(examples(self._home, [pk for pk, _ in batch])), progress)
             for pk, id_ in batch:
                 known.reviews[id_], known.texts[id_] = pk, current.texts[id_]
 
     def _load(self, entry: TaxonomyEntry, old: _Loaded | None) -> _Loaded:
         model = open_model(self._home, find_model(self._home, entry))
-        same_stage = old and _quick_encoder(old.suggester.model) == _quick_encoder(model)
+        same_stage = old and _quick_stage(old.suggester.model) == _quick_stage(model)
         if old and same_stage and old.entry.revision == entry.revision:
             return _Loaded(entry, old.bench, Suggester.open(old.bench, model), old.remembered)
         bench = Workbench(load_taxonomy(self._home, entry), self._readers)
@@ -136,37 +136,33 @@ class LiveModels:
     def warm_up(self) -> None:
         entries = list_taxonomies(self._home)
         for entry in entries:
-            self.suggester(entry)
+            self.suggester(entry).suggest([WARM_UP])
         if not entries:
-            self._readers.load(self._home.settings.encoder)
+            self._readers.load(self._home.settings.encoder).read([WARM_UP], keep=False)
 
     def score_waiting(self, entry: TaxonomyEntry) -> None:
         """Makes proposals for one batch of the documents that need them."""
         with self._home.database.read() as connection:
-            waiting = taggings.stale(connection, entry.pk, SCORED_AT_ONCE)
+            waiting = taggings.stale(connection, entry.pk, self._scored_at_once)
             texts = [documents.text(connection, tagging.document) for tagging in waiting]
             # Read with the batch: a promotion after this marks the batch as stale again.
             now = [each for each in taxonomies.entries(connection) if each.pk == entry.pk]
         if not waiting:
             return
-        suggester = self.suggester(now[0])
+        suggester, started = self.suggester(now[0]), time.perf_counter()
         # No document scores itself, so one that was reviewed before it was scored is held out.
         suggested: list[list[Suggestion]] = []
         runs = groupby(zip(waiting, texts, strict=True), lambda pair: pair[0].review_pk is not None)
         for reviewed, run in runs:
             suggested += suggester.suggest([t for _, t in run], stored=True, held_out=reviewed)
         evidence = [suggester.scorer.sentences(text) for text in texts]
+        fitting = int(TURN_SECONDS * len(texts) / (time.perf_counter() - started))
+        self._scored_at_once = max(FEWEST_SCORED, min(fitting, MOST_SCORED))
         with self._home.database.write() as connection:
             # One of the similar documents may just have been erased, and must leave no title here.
-            if bin.any_gone(connection, _quoted(suggested)):
-                return
-            for before, tags, sentences in zip(waiting, suggested, evidence, strict=True):
-                tagging = taggings.find(connection, entry.pk, before.document.id)
-                # One that was reviewed meanwhile keeps the proposal that its reviewer saw.
-                if tagging and tagging.stale and tagging.document.pk == before.document.pk:
-                    pk = proposals.add(connection, tagging, now[0].live_version, tags, sentences)
-                    still_stale = max(0, tagging.stale - before.stale)
-                    taggings.update(connection, tagging, proposal_pk=pk, stale=still_stale)
+            if not bin.any_gone(connection, _quoted(suggested)):
+                made = list(map(proposals.Scored, waiting, suggested, evidence))
+                proposals.put_all(connection, entry.pk, now[0].live_version, made)
 
 
 def _quoted(suggested: list[list[Suggestion]]) -> set[str]:

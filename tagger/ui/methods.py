@@ -10,6 +10,7 @@ MAX_MINUTES = 24 * 60
 METHODS = {
     Method.HPTD: "HPTD",
     Method.QUICK: "Quick stage only",
+    Method.FAST: "Fast: quick stage without the encoder's layers",
     Method.HPTD_PAPER: "HPTD, the paper's form",
     Method.DPT: "DPT",
     Method.HAN: "HAN",
@@ -43,7 +44,7 @@ def training_fields(key: str, first: JobRequest) -> JobRequest:
         1.0,
         format="%g",
         key=f"{key}-minutes",
-        disabled=method is Method.QUICK,
+        disabled=not method.fine_tunes,
     )
     encoder = st.text_input(
         "Encoder: a hub name or a folder",

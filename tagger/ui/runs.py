@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tagger.domain.training import FINE_TUNING, JobKind, JobState, Method
+from tagger.domain.training import FINE_TUNING, JobKind, JobState
 from tagger.services import jobs, models
 from tagger.services.taxonomies import list_taxonomies
 from tagger.ui.curves import show_curve
@@ -82,7 +82,7 @@ def _time_left(job: jobs.Job) -> str:
     said = "Time left: unknown."
     if left is not None:
         said = f"Time left: about {duration(left)} for this step, unknown for the run."
-    if request.kind is JobKind.TRAIN and request.method is not Method.QUICK and not job.curve:
+    if request.kind is JobKind.TRAIN and request.method.fine_tunes and not job.curve:
         said += f" Fine-tuning is still to come, for {duration(60 * request.minutes)} at most."
     return said
 

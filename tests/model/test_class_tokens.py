@@ -36,7 +36,7 @@ def build(readers):
         torch.manual_seed(0)
         parents = {id_: list(concept.parents) for id_, concept in taxonomy.concepts.items()}
         shape = replace(Shape(method, parents, [], False, 4, 8, ()), **changes)
-        network = ClassTokens(shape, Encoder(folder, readers.device, to_train=True))
+        network = ClassTokens(shape, Encoder(folder, readers.device))
         network.initialise(Hierarchy(taxonomy), torch.full([len(parents)], 0.1))
         return network.eval().requires_grad_(False)
 
@@ -164,7 +164,7 @@ def test_a_missing_tokenizer_is_an_error(readers, tmp_path):
     folder = checkpoints.save("bert", tmp_path / "mute")
     (tmp_path / "mute" / "tokenizer.json").unlink()
     with pytest.raises(EncoderError, match="knows 5 of"):
-        readers.load(folder)
+        readers.load(folder).encoder.tokenize(["Optics"])
 
 
 def test_each_ablation_changes_only_its_own_part(bench, new_run, tiny):

@@ -2,8 +2,10 @@ import os
 
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
-from tagger.errors import InputError
+from tagger.errors import InputError, TaggerError
 from tagger.model.devices import choose_device, unused_gpu_advice
 
 
@@ -22,3 +24,37 @@ def test_a_gpu_that_torch_cannot_use_gets_advice(tmp_path, monkeypatch, cuda, re
     tool.chmod(0o755)
     assert "Test Card" in unused_gpu_advice()
     assert remedy in unused_gpu_advice()
+
+
+@given(st.lists(st.integers(1, 600), max_size=40), st.integers(600, 4000))
+def test_batches_shrink_until_they_fit_in_memory(lengths, room):
+    def work(numbers):
+        if len(numbers) * max(lengths[number] for number in numbers) > room:
+            raise torch.OutOfMemoryError
+        return [-number for number in numbers]
+
+    assert choose_device("cpu").by_length(work, lengths) == [-n for n in range(len(lengths))]
+
+
+def test_one_item_that_does_not_fit_is_named():
+    def work(numbers):
+        raise torch.OutOfMemoryError
+
+    device = choose_device("cpu")
+    with pytest.raises(TaggerError, match="ran out of memory"), device.out_of_memory_named():
+        device.by_length(work, [5, 9, 2])
+
+
+@pytest.mark.parametrize(
+    ("features", "precision", "bits"),
+    [
+        ("sse2 avx2", torch.float32, 7),
+        ("sse2 avx2 avx_vnni", torch.float32, 8),
+        ("sse2 avx512_vnni avx512_bf16", torch.bfloat16, 8),
+        ("neon", torch.float32, 8),
+    ],
+)
+def test_the_processor_decides_the_precision(monkeypatch, features, precision, bits):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(features.split(), 1))
+    device = choose_device("cpu")
+    assert (device.precision, device.integer_bits) == (precision, bits)

@@ -53,6 +53,21 @@ def test_a_batch_in_parts_gives_the_same_weights(readers):
     assert torch.allclose(*(lesson.network.weight for lesson in lessons), atol=1e-5)
 
 
+def test_running_out_of_memory_shrinks_the_parts_and_gives_the_same_weights(readers):
+    roomy, tight = (line_fitting(readers.device)[0] for _ in range(2))
+
+    def loss(rows):
+        if len(rows) > 1:
+            raise torch.OutOfMemoryError
+        return tight.loss(rows)
+
+    for lesson in (roomy, replace(tight, loss=loss)):
+        torch.manual_seed(0)
+        recipe = replace(RECIPE, epochs=2, optimiser="sgd")
+        FineTuning(lesson, recipe, readers.device, 10).run(None, silent)
+    assert torch.allclose(roomy.network.weight, tight.network.weight, atol=1e-5)
+
+
 @pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16, torch.float16])
 def test_it_learns_at_each_precision(readers, precision):
     device = replace(readers.device, precision=precision)

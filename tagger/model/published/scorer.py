@@ -16,7 +16,7 @@ from tagger.errors import InputError
 from tagger.model.architectures import layer_stack
 from tagger.model.artefacts import Model, Source, Weights
 from tagger.model.calibration import UNSCORED, Logits
-from tagger.model.encoder import Encoder, batches_by_length
+from tagger.model.encoder import Encoder
 from tagger.model.features import CANDIDATES
 from tagger.model.fine_tuning import FineTuning, Lesson, trained_weights
 from tagger.model.hierarchy import Hierarchy
@@ -62,7 +62,7 @@ class PublishedScorer(Scorer):
         if model.method is Method.HAN:
             network = Han(shape)
         else:
-            encoder = Encoder(model.encoder.name, bench.device, bench.progress, to_train=True)
+            encoder = Encoder(model.encoder.name, bench.device, bench.progress)
             model.encoder.check(encoder)
             network = ON_ENCODERS[model.method](shape, encoder)
         # The weights that are not saved are the encoder's frozen ones.
@@ -81,10 +81,10 @@ class PublishedScorer(Scorer):
 
     @torch.no_grad()
     def _all_logits(self, inputs: Sequence[Any]) -> Tensor:
-        logits = torch.empty(len(inputs), self.network.shape.tree.size)
-        for rows in batches_by_length(list(map(self.network.length, inputs)), self._device):
-            logits[rows] = self.network([inputs[row] for row in rows]).cpu()
-        return logits
+        def score(rows: list[int]) -> list[Tensor]:
+            return list(self.network([inputs[row] for row in rows]).float().cpu())
+
+        return torch.stack(self._device.by_length(score, list(map(self.network.length, inputs))))
 
     @classmethod
     def train(cls, bench: Workbench, run: Run) -> Model:
@@ -170,7 +170,7 @@ def _shape(hierarchy: Hierarchy, run: Run) -> Shape:
 
 def _start_encoder(bench: Workbench, run: Run, shape: Shape) -> _Start:
     kind = ON_ENCODERS[shape.method]
-    encoder = Encoder(run.encoder, bench.device, bench.progress, to_train=True)
+    encoder = Encoder(run.encoder, bench.device, bench.progress)
     planned = plan(kind, shape, encoder, run)
     trained = encoder.network if shape.published else layer_stack(encoder)[-planned.layers :]
     weights = list(trained.requires_grad_(True).parameters())
