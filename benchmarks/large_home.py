@@ -55,13 +55,14 @@ def build(folder: Path, concepts: int = CONCEPTS, documents: int = DOCUMENTS) ->
             Input(name, json_lines(records), CatalogueFormat.JSON)
         )
         with home.database.write() as connection:
+            made = []
             for tagging in taggings.stale(connection, entry.pk, documents):
                 passage = " ".join(texts[tagging.document.id].split()[20:45])
                 tags = _suggestions(
                     taxonomy, collection.subjects.draw(4), passage, collection.chance
                 )
-                pk = proposals.add(connection, tagging, 0, tags)
-                taggings.update(connection, tagging, proposal_pk=pk, stale=0)
+                made.append(proposals.Scored(tagging, tags))
+            proposals.put_all(connection, entry.pk, 0, made)
     return home
 
 

@@ -26,7 +26,7 @@ class SmallTermSpace(TermSpace):
 
     def extend(self, parts: list[sparse.csr_array]) -> None:
         super().extend(parts)
-        self._all = torch.from_numpy((self.rows @ self.rows.T).toarray()).fill_diagonal_(1)
+        self._all = super().kernel(np.arange(self.counts.shape[0]))
 
     def kernel(self, documents: np.ndarray) -> Tensor:
         rows = torch.from_numpy(documents)

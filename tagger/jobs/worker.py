@@ -25,7 +25,7 @@ from tagger.jobs.dispatch import Work, dispatch
 from tagger.jobs.scorer import Scorer
 from tagger.jobs.watcher import start_watching
 from tagger.processes import exit_with_parent, give_way, start_module
-from tagger.services import accepting, jobs, ocr, reading, rescoring, schedule, suggesting
+from tagger.services import accepting, jobs, ocr, reading, rescoring, schedule, tidying
 from tagger.services.home import Home
 from tagger.settings import load_settings
 
@@ -101,7 +101,7 @@ def _launch_workflows(home: Home) -> Callable[[int], None]:
 
     @DBOS.workflow(name="tidy")
     def tidy(when: datetime, context: Any) -> None:
-        suggesting.drop_replaced_proposals(home)
+        tidying.tidy(home)
         before = (when - timedelta(hours=1)).isoformat()  # `train` may still wait for a later one
         while ended := DBOS.list_workflows(status=ENDED, completed_before=before, limit=500):
             DBOS.delete_workflows([each.workflow_id for each in ended])

@@ -94,8 +94,8 @@ class Reviewed:
         named = [each.sign() for each in (self.mentions.counts, self.lead_mentions)]
         marks = [each for some in named for each in (some, some.multiply(self.labels).tocsr())]
         self._marks = [(each, torch.from_numpy(each.sum(axis=0))) for each in (self.labels, *marks)]
-        older = torch.from_numpy(np.sort(self._revisions).searchsorted(self.hierarchy.since))
-        self._chances = len(self.reviews) - older
+        older = np.sort(self._revisions).searchsorted(self.hierarchy.since.numpy())
+        self._chances = len(self.reviews) - torch.from_numpy(older)
         self._waiting, self._settled = [], self._added
         return True
 

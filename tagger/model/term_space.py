@@ -87,5 +87,6 @@ def _products(rows: sparse.csr_array, others: sparse.csr_array, terms: np.ndarra
     of_others = lines if others is rows else line.take(others.indices)
     table.ravel()[of_others * count + np.arange(count).repeat(np.diff(others.indptr))] = others.data
     table[0] = 0
-    arrays = map(torch.from_numpy, (lines, table, rows.indptr[:-1].astype(np.int32)))
-    return embedding_bag(*arrays, mode="sum", per_sample_weights=torch.from_numpy(rows.data))
+    arrays = lines, table, rows.indptr[:-1].astype(np.int32), rows.data
+    wanted, dense, starts, weights = map(torch.from_numpy, arrays)
+    return embedding_bag(wanted, dense, starts, mode="sum", per_sample_weights=weights)

@@ -13,7 +13,8 @@ import torch
 
 from tagger.domain.progress import Progress, silent
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # Torch follows OMP_NUM_THREADS. Each thread holds a batch in memory, and takes turns at the lock.
 CORES = min(8, torch.get_num_threads())

@@ -1,7 +1,7 @@
 """Runs the live models. This imports torch, so the web process must not import it."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
@@ -25,7 +25,6 @@ from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies, load_taxo
 from tagger.services.worker_line import Question
 from tagger.services.worker_report import update_worker_report
 from tagger.storage import bin, documents, lessons, proposals, taggings, taxonomies
-from tagger.storage.changes import ChangeWatch
 
 # A turn of the backlog is short, so that a new upload or a question hardly waits for it.
 TURN_SECONDS = 0.6
@@ -68,7 +67,7 @@ class _Loaded:
     bench: Workbench
     suggester: Suggester
     remembered: lessons.Lessons = field(default_factory=lessons.Lessons)  # by the quick stage
-    caught_up_at: int | None = None  # a version of the database
+    caught_up_at: Hashable = None  # a stamp of the lessons
 
 
 def _quick_stage(model: Model) -> tuple[str, bool] | None:
@@ -82,7 +81,6 @@ class LiveModels:
         self._home, self._progress = home, progress
         self._loaded: dict[int, _Loaded] = {}
         self._readers = Readers(home.settings, progress)
-        self._changes = ChangeWatch(home.database)
         self._scored_at_once = FEWEST_SCORED
 
     def suggester(self, entry: TaxonomyEntry) -> Suggester:
@@ -93,10 +91,11 @@ class LiveModels:
             self._readers.keep_only(
                 {e.name for m in models if _quick_stage(m) for e in (m.encoder, m.sentence_encoder)}
             )
-        stage, version = _quick_stage(loaded.suggester.model), self._changes.version()
-        if stage and version != loaded.caught_up_at:
+        with self._home.database.read() as connection:
+            stamp = lessons.stamp(connection, entry.pk)
+        if (stage := _quick_stage(loaded.suggester.model)) and stamp != loaded.caught_up_at:
             self._catch_up(loaded, loaded.bench.quick(*stage))
-            loaded.caught_up_at = version
+            loaded.caught_up_at = stamp
         return loaded.suggester
 
     def answer(self, question: Question) -> list[list[Suggestion]]:
@@ -144,7 +143,7 @@ class LiveModels:
         """Makes proposals for one batch of the documents that need them."""
         with self._home.database.read() as connection:
             waiting = taggings.stale(connection, entry.pk, self._scored_at_once)
-            texts = [documents.text(connection, tagging.document) for tagging in waiting]
+            texts = documents.texts_of(connection, [tagging.document for tagging in waiting])
             # Read with the batch: a promotion after this marks the batch as stale again.
             now = [each for each in taxonomies.entries(connection) if each.pk == entry.pk]
         if not waiting:
@@ -174,8 +173,3 @@ def taxonomies_to_score(home: Home) -> list[TaxonomyEntry]:
     with home.database.read() as connection:
         entries = taxonomies.entries(connection)
         return [entry for entry in entries if taggings.any_stale(connection, entry.pk)]
-
-
-def drop_replaced_proposals(home: Home) -> None:
-    with home.database.write() as connection:
-        proposals.remove_replaced(connection)

@@ -147,9 +147,7 @@ def replaced(connection: sa.Connection) -> list[int]:
     return list(connection.scalars(query))
 
 
-def remove_replaced(connection: sa.Connection, pks: Collection[int] | None = None) -> list[int]:
+def remove_replaced(connection: sa.Connection, pks: Collection[int]) -> list[int]:
     """Drops those of them that no review has answered since."""
-    delete = proposals.delete().where(_is_replaced()).returning(proposals.c.pk)
-    return list(
-        connection.scalars(delete if pks is None else delete.where(among(proposals.c.pk, pks)))
-    )
+    delete = proposals.delete().where(_is_replaced(), among(proposals.c.pk, pks))
+    return list(connection.scalars(delete.returning(proposals.c.pk)))

@@ -62,6 +62,8 @@ def test_suggest_prints_the_evidence(run, add_records, tmp_path):
     assert evidence["passage"].split() == f"Astronomy. {STARS}".split()
     assert evidence["names"] == [{"words": "Astronomy", "count": 1}]
     assert [each["id"] for each in evidence["similar"]] == [rows[0]["id"]]
+    plain = json.loads(run("suggest", "new.pdf", "--json", "--no-evidence").stdout)["tags"]
+    assert plain == [tag | {"evidence": None} for tag in tags]
 
 
 def test_a_bad_file_is_named_and_the_rest_are_added(run, tmp_path):

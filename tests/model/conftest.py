@@ -20,7 +20,7 @@ from tests.samples import ENCODER, TAXONOMY, records
 def readers(tmp_path):
     """In float32 on the CPU, so that scores can be compared closely."""
     readers = Readers(Settings(tmp_path))
-    readers.device = replace(choose_device("cpu"), precision=torch.float32)
+    readers.device = replace(choose_device("cpu"), precision=torch.float32, integer_bits=None)
     return readers
 
 

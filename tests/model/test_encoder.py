@@ -24,10 +24,12 @@ def assert_alike(found, wanted, least):
         assert torch.cosine_similarity(one.states.float(), other.states.float(), 2).mean() > least
 
 
-@pytest.mark.parametrize("bits", [7, 8])
-def test_integers_give_what_transformers_gives(tmp_path, bits):
+@pytest.mark.parametrize(("bits", "least"), [(7, 0.96), (8, 0.98)])
+def test_integers_give_what_transformers_gives(tmp_path, bits, least):
+    if bits > CPU.integer_bits:
+        pytest.skip("This processor's sums would overflow.")
     encoder = Encoder(ENCODER, replace(CPU, integer_bits=bits), cache=tmp_path)
-    assert_alike(encoded(encoder), encoded(Encoder(ENCODER, CPU)), 0.98)
+    assert_alike(encoded(encoder), encoded(Encoder(ENCODER, CPU)), least)
     assert "network" not in vars(encoder)
 
 

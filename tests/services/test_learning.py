@@ -57,6 +57,18 @@ def test_train_recalibrate_and_restore(home, add_records):
         assert reviews.view_document(home, entry, "waiting").proposal.model_version == version
 
 
+def test_the_fast_method_learns_and_tags_without_the_encoders_layers(home, add_records):
+    add_records(records(60))
+    trained = learn(home, JobRequest(JobKind.TRAIN, Method.FAST, force=True))
+    assert (trained.method, trained.verdict.current) == (Method.FAST, None)
+    assert selected(home, SHIPS) == {"local", "shelf-a"}
+    assert not list(home.settings.cache.glob("layers-*"))
+
+    compared = learn(home, QUICK).verdict
+    assert compared.current.micro == trained.verdict.new.micro > 90
+    assert list(home.settings.cache.glob("layers-*")) or choose_device().where.type != "cpu"
+
+
 def test_a_worse_model_is_promoted_only_by_force(home, add_records, monkeypatch):
     add_records(records(90))
 
