@@ -13,10 +13,13 @@ from typing import Any
 from tagger.resources import ROOT
 
 _PARENT = "TAGGER_PARENT_PID"
+is_tagger = False  # and not a program that has imported it
 
 
 def tune_for_speed() -> None:
     """For Tagger's own processes, before they import much. Children inherit the variables."""
+    global is_tagger
+    is_tagger = True
     # The model has a thread for each core, and these libraries would each add as many.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")

@@ -42,6 +42,13 @@ def eventually(check, seconds=120, every=0.1):
     return result
 
 
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 @dataclass
 class Running:
     url: str

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from benchmarks.curves.annif_cli import Annif, indexed
 from benchmarks.curves.corpus import Corpus
@@ -12,6 +13,7 @@ from benchmarks.speed.homes import trained_home
 from benchmarks.speed.plan import Plan
 from benchmarks.speed.report import Report, seconds
 from benchmarks.speed.unseen import Unseen, as_text_files, time_suggest
+from tagger.domain.training import Method
 
 
 def run(plan: Plan, report: Report) -> None:
@@ -36,12 +38,14 @@ def _race(plan: Plan, report: Report, corpus: Corpus, most_reviews: int, count: 
     gold = list(map(corpus.gold, records))
     their_f1, *_ = micro_f1(tick_alike(corpus.taxonomy, list(map(indexed, paths)), gold))
     as_text_files(records, folder := plan.new_folder())
-    for method in plan.methods:
+    for method, options in product(plan.methods, [(), ("--no-evidence",)]):
+        if options and method != Method.FAST:
+            continue  # beside the encoder's layers, evidence costs little
         site = trained_home(plan, corpus, reviews, method, "cpu")
-        own, tagged = time_suggest(site, folder, count)
+        own, tagged = time_suggest(site, folder, count, *options)
         report.race(
-            f"`suggest`, {count:,} files of `{corpus.name}` after {reviews:,} reviews, "
-            f"`{site.model().method}`: micro-F1 {micro_f1(tagged)[0]:.1f}",
+            f"`{' '.join(['suggest', *options])}`, {count:,} files of `{corpus.name}` after "
+            f"{reviews:,} reviews, `{site.model().method}`: micro-F1 {micro_f1(tagged)[0]:.1f}",
             own,
             f"`annif index`, {TITLES[project]}: micro-F1 {their_f1:.1f}",
             theirs,

@@ -67,9 +67,11 @@ def as_text_files(records: Sequence[Record], folder: Path) -> list[Path]:
     return paths
 
 
-def time_suggest(site: Site, path: Path, count: int) -> tuple[float, list[list[Suggestion]]]:
+def time_suggest(
+    site: Site, path: Path, count: int, *options: str
+) -> tuple[float, list[list[Suggestion]]]:
     """The tags are in the order of the input."""
-    taken, output = timed(lambda: site.run("suggest", path, "--json"))
+    taken, output = timed(lambda: site.run("suggest", path, "--json", *options))
     tagged = list(map(tags_in, output.splitlines()))
     if (with_tags := sum(map(bool, tagged))) != count:
         raise click.ClickException(f"Tagger gave tags for {with_tags:,} of {count:,} texts.")

@@ -9,6 +9,7 @@ from tagger.domain.progress import Progress, if_slow, silent
 from tagger.domain.reviews import Example
 from tagger.model import neighbours
 from tagger.model.features import Candidates, describe
+from tagger.model.forks import share_out
 from tagger.model.hierarchy import Hierarchy
 from tagger.model.names import NameEvidence
 from tagger.model.neighbours import FAST_NEIGHBOURS, NEIGHBOURS, Neighbourhood
@@ -35,7 +36,7 @@ class QuickStage:
         self.reviewed = Reviewed(hierarchy, reader.encoder.width)
         self.translator = Translator(reader)
         self._settling = threading.Lock()
-        self.kept_findings: dict[tuple[Text, ...], Findings] | None = None  # of held-out batches
+        self.foreseen: dict[tuple[Text, ...], Findings] = {}
 
     def remember(self, examples: Sequence[Example], progress: Progress = silent) -> None:
         """Makes reviews count at once. A later review of a document replaces the earlier."""
@@ -79,8 +80,7 @@ class QuickStage:
         stored: bool = True,
         held_out: bool = False,
     ) -> Findings:
-        kept = self.kept_findings if held_out else None
-        if kept and (found := kept.get(tuple(texts))):
+        if held_out and self.foreseen and (found := self.foreseen.get(tuple(texts))):
             return found
         counts = self._counts(texts, keep=stored and held_out)
         for number, text in enumerate(texts):
@@ -88,14 +88,18 @@ class QuickStage:
                 own = Wording.of(text)
                 translated = self.translator.translate(own, keep=stored)
                 (counts[number],) = count([text], self.names, [own], [translated])
-        found = self.weigh(self.profiles(counts, readings), held_out)
-        if kept is not None:
-            kept[tuple(texts)] = found
-        return found
+        return self.weigh(self.profiles(counts, readings), held_out)
 
     def held_out_candidates(self, examples: Sequence[Example]) -> Candidates:
-        texts = [example.text for example in examples]
-        return self.find(texts, self.reader.read(texts), held_out=True).candidates
+        return self._held_out(examples)[1].candidates
+
+    def foresee(self, batches: Iterable[Sequence[Example]]) -> None:
+        """Finds for held-out batches once, where several models will ask for the same ones."""
+        self.foreseen = dict(share_out(self._held_out, batches))
+
+    def _held_out(self, examples: Sequence[Example]) -> tuple[tuple[Text, ...], Findings]:
+        texts = tuple(example.text for example in examples)
+        return texts, self.find(texts, self.reader.read(texts), held_out=True)
 
     def weigh(self, profiles: Profiles, held_out: bool) -> Findings:
         with self._settling:

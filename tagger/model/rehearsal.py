@@ -11,9 +11,10 @@ from tagger.domain.documents import Text
 from tagger.domain.progress import Progress, silent
 from tagger.domain.reviews import Example
 from tagger.model.features import Candidates
+from tagger.model.forks import share_out
 from tagger.model.profiles import Profiles, count
 from tagger.model.quick import QuickStage
-from tagger.model.threads import in_batches, spread
+from tagger.model.threads import in_batches
 from tagger.model.wording import Wording
 
 MOST_ALTERED = 1200  # of the newest reviews
@@ -37,7 +38,9 @@ def rehearse(
         for examples, alter in [(foreign, _foreign), (outside, _outside)]
         for batch in in_batches([each.text for each in examples], progress, stage)
     )
-    parts = spread(lambda job: quick.weigh(job[0](quick, job[1]), held_out=True).candidates, work)
+    parts = share_out(
+        lambda job: quick.weigh(job[0](quick, job[1]), held_out=True).candidates, work
+    )
     return foreign + outside, list(parts)
 
 

@@ -19,6 +19,7 @@ from tagger.model.combiner import Combiner
 from tagger.model.explanation import explain
 from tagger.model.features import Candidates
 from tagger.model.fine_tuning import FineTuning, Lesson, Recipe, trained_weights
+from tagger.model.forks import share_out
 from tagger.model.hptd import BATCH, MAX_LEVELS, Hptd, Network, Shape, Shortlists, state_layers
 from tagger.model.memory import Footprint, documents_at_once
 from tagger.model.method import EARLY_STOPPING_REVIEWS, Run, Scored, Scorer
@@ -150,7 +151,7 @@ def _prepare_hptd(bench: Workbench, run: Run, reader: Reader) -> tuple[Shape, in
 
 def _candidates(bench: Workbench, quick: QuickStage, examples: Sequence[Example]) -> Candidates:
     batches = bench.batches("Gathering evidence", examples)
-    return Candidates.join(list(spread(quick.held_out_candidates, batches)))
+    return Candidates.join(list(share_out(quick.held_out_candidates, batches)))
 
 
 def _as_lists(found: Candidates, combiner: Combiner) -> Shortlists:

@@ -12,10 +12,11 @@ from tagger.domain.ticking import Rated
 from tagger.domain.training import Method
 from tagger.model.artefacts import Model
 from tagger.model.calibration import Logits
+from tagger.model.forks import share_out
 from tagger.model.hierarchy import Hierarchy
 from tagger.model.method import Scorer
 from tagger.model.shortlisting import ShortlistScorer
-from tagger.model.threads import in_batches, spread
+from tagger.model.threads import in_batches
 from tagger.model.workbench import Workbench
 
 
@@ -63,7 +64,7 @@ class Suggester:
                     tags[:] = [replace(t, evidence=e) for t, e in zip(tags, found, strict=True)]
             return suggestions
 
-        return chain.from_iterable(spread(suggest, in_batches(texts, progress, "Tagging")))
+        return chain.from_iterable(share_out(suggest, in_batches(texts, progress, "Tagging")))
 
     def rate(self, texts: Sequence[Text]) -> Iterator[list[Rated]]:
         """Every candidate of each text. Nothing is stored."""
@@ -72,7 +73,7 @@ class Suggester:
             logits = self.scorer.score(batch, stored=False, held_out=False).logits
             return list(self._rated(batch, logits))
 
-        return chain.from_iterable(spread(rate, in_batches(texts)))
+        return chain.from_iterable(share_out(rate, in_batches(texts)))
 
     def for_examples(
         self, batches: Iterator[Sequence[Example]], *, stored: bool
@@ -89,7 +90,7 @@ class Suggester:
             logits = self.scorer.score(texts, stored=stored, held_out=True).logits
             return list(zip(batch, self._rated(texts, logits), strict=True))
 
-        return chain.from_iterable(spread(rate, batches))
+        return chain.from_iterable(share_out(rate, batches))
 
     def from_logits(self, texts: Sequence[Text], logits: Logits) -> list[list[Suggestion]]:
         taxonomy = self.hierarchy.taxonomy

@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -22,12 +22,13 @@ DOCUMENTS_AT_ONCE = 32
 _inside = threading.local()
 
 
-def _enter() -> None:
+def work_alone() -> None:
+    """For a thread that has a core to itself."""
     _inside.pool = True
     torch.set_num_threads(1)  # of this thread, and of those that start later
 
 
-_pool = ThreadPoolExecutor(CORES, "model", _enter)
+_pool = ThreadPoolExecutor(CORES, "model", work_alone)
 
 
 def once(make: Callable[[Any], Result]) -> cached_property[Result]:
@@ -64,11 +65,15 @@ def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Re
     first = list(islice(stream, 2))
     if len(first) < 2 or CORES == 1 or hasattr(_inside, "pool"):
         yield from map(work, chain(first, stream))
-        return
+    else:
+        yield from in_order(partial(_pool.submit, work), chain(first, stream))
+
+
+def in_order(start: Callable[[Item], Future[Result]], items: Iterable[Item]) -> Iterator[Result]:
     running: deque[Future[Result]] = deque()
     try:
-        for item in chain(first, stream):
-            running.append(_pool.submit(work, item))
+        for item in items:
+            running.append(start(item))
             if len(running) > 2 * CORES:
                 yield running.popleft().result()
         while running:

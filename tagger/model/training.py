@@ -9,9 +9,9 @@ from tagger.domain.reviews import MOST_HELD_OUT, Example
 from tagger.domain.training import Selection, ThresholdMode
 from tagger.model.artefacts import Model
 from tagger.model.calibration import NARROW_PRIOR, WIDE_PRIOR, Calibration, Logits
+from tagger.model.forks import share_out
 from tagger.model.method import Run
 from tagger.model.suggester import Suggester, scorer_class
-from tagger.model.threads import spread
 from tagger.model.thresholds import Thresholds, published_thresholds, tune_thresholds
 from tagger.model.workbench import Workbench
 
@@ -37,7 +37,7 @@ def calibrate(
         with bench.device.out_of_memory_named():
             batches = ([each.text for each in some] for some in bench.batches("Calibrating", tune))
             parts = list(
-                spread(lambda t: scorer.score(t, stored=True, held_out=True).logits, batches)
+                share_out(lambda t: scorer.score(t, stored=True, held_out=True).logits, batches)
             )
         logits = Logits.join(parts)
         gold, known = hierarchy.gold_and_known(tune, logits.concepts)

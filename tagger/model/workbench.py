@@ -62,17 +62,17 @@ class Workbench:
         return self._quick[encoder, fast]
 
     @contextmanager
-    def at_judgement(self) -> Iterator[None]:
-        """Admits the judging reviews. Models that are judged within share what is found."""
+    def at_judgement(self, judged: Sequence[Example]) -> Iterator[None]:
+        """Admits the judging reviews. Models within share what is found for the `judged`."""
         for quick in self._quick.values():
             quick.remember(self.judging, self.progress)
-            quick.kept_findings = {}
+            quick.foresee(self.batches("Judging", judged))
         self.neighbours, self.judging = [*self.neighbours, *self.judging], ()
         try:
             yield
         finally:
             for quick in self._quick.values():
-                quick.kept_findings = None
+                quick.foreseen = {}
 
     def batches(self, stage: str, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
         return in_batches(examples, self.progress, stage)

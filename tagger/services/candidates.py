@@ -97,7 +97,7 @@ def make_candidate(
     judging, live_ratings = judging[-MOST_HELD_OUT:], None
     # Whoever insists on the fast method has no time for the live one to encode every review.
     unrivalled = request.force and model.method is Method.FAST and live.method is not Method.FAST
-    with bench.at_judgement():
+    with bench.at_judgement(judged=judging):
         ratings = _ratings(bench, suggester, judging, "Judging the new model")
         # Choosing another encoder is the remedy for a lost one, so that must not fail here.
         with suppress(EncoderError):

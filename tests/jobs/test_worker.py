@@ -1,19 +1,10 @@
-import psutil
-
 from tagger.domain.accounts import OPERATOR, SCHEDULER
 from tagger.domain.training import JobState
 from tagger.services import ingest, jobs, library, models, reviews
 from tagger.services.schedule import Schedule, save_schedule
 from tagger.services.worker_report import worker_report
 from tests.samples import STARS, pdf, records
-from tests.servers import eventually, free_port, serving
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+from tests.servers import eventually, free_port, is_gone, serving
 
 
 def test_scheduled_training_and_reading_survive_kills(home, entry, add_records):

@@ -23,7 +23,7 @@ from tests.samples import ENCODER, records
 def three_cores(monkeypatch):
     """The tests themselves run with one thread."""
     before = torch.get_num_threads()
-    with ThreadPoolExecutor(3, "model", threads._enter) as pool:
+    with ThreadPoolExecutor(3, "model", threads.work_alone) as pool:
         monkeypatch.setattr(threads, "CORES", 3)
         monkeypatch.setattr(threads, "_pool", pool)
         yield
