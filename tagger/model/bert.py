@@ -66,7 +66,7 @@ class Bert:
                 name: self.weights[f"encoder.layer.{number}.{name}"] for name in layer.state_dict()
             }
             layer.load_state_dict(own, assign=True)
-        return layers
+        return layers.eval()
 
 
 def read_rows(layer: Any, context: Tensor, visible: Tensor | None, rows: Tensor | slice) -> Tensor:

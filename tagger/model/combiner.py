@@ -82,11 +82,13 @@ class Combiner(nn.Module):
         known: Tensor,
         seed: int = 0,
         progress: Progress = silent,
+        *,
+        briefly: bool = False,
     ) -> "Combiner":
         """A copy that is fitted to the reviews while it is pulled back towards these weights."""
         combiner = copy.deepcopy(self)
         prior = nn.utils.parameters_to_vector(self.parameters()).detach()
-        steps = 250 + len(gold) // 10
+        steps = 250 + len(gold) // 10 if briefly else min(1500, 200 + len(gold))
         optimiser = torch.optim.Adam(combiner.parameters(), lr=5e-3, fused=True)
         decay = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
         generator = torch.Generator().manual_seed(seed)

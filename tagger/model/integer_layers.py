@@ -61,7 +61,7 @@ class IntegerLayers:
     def fidelity(self, passages: list[list[int]]) -> float:
         """The mean cosine of rounded and exact embeddings, without what all have in common."""
         exact = [self._bert.embed([passage]) for passage in passages]
-        for layer in self._bert.layers(0).float().eval():
+        for layer in self._bert.layers(0).float():
             exact = [read_rows(layer, each, None, slice(None)) for each in exact]
         wanted = torch.cat([each.mean(1) for each in exact])
         found = torch.cat([self.states([passage], [])[0].mean(1) for passage in passages])

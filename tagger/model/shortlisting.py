@@ -97,7 +97,9 @@ class ShortlistScorer(Scorer):
             rehearsed, rehearsals = rehearse(quick, train, bench.progress)
             both = Candidates.join([candidates, *rehearsals])
             targets = bench.hierarchy.gold_and_known([*train, *rehearsed], both.concepts)
-            combiner = Combiner.default().fitted(both, *targets, request.seed, bench.progress)
+            combiner = Combiner.default().fitted(
+                both, *targets, request.seed, bench.progress, briefly=not with_hptd
+            )
         model = Model(Method.FAST if fast else Method.QUICK, source, source, combiner)
         if not with_hptd:
             return model

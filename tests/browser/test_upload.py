@@ -1,3 +1,5 @@
+from itertools import count
+
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role
@@ -29,10 +31,12 @@ def test_a_dropped_folder_is_stored_or_accounted_for(page, home, entry, tmp_path
     with serving_without_worker(home.folder) as server:
         submit_account(page, f"{server.url}/upload", "desk")
         # The files that share a request are sent again one by one if it fails.
-        page.route("**/api/uploads?*", lambda route: route.abort(), times=1)
+        sent = count()
+        page.route("**/api/uploads?*", lambda r: r.continue_() if next(sent) else r.abort())
         drop(page, page.get_by_text("Drop files or folders"), [folder.parent, huge])
         open_page(page, "Library")
-        eventually(lambda: library.count_documents(home, entry).documents == 120)
+        # Playwright serves the route only while it is called.
+        eventually(lambda: page.title() and library.count_documents(home, entry).documents == 120)
         open_page(page, "Upload")
         expect(page.get_by_text("Last upload: 120 added, 2 refused.")).to_be_visible()
         expect(page.get_by_text("huge.pdf: It is larger than 200 MB")).to_be_visible()
