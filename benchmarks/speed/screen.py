@@ -25,6 +25,7 @@ class Screen:
         page.set_default_timeout(1000 * STEP_SECONDS)
         self.documents = page.get_by_role("list", name="Documents").get_by_role("listitem")
         self.proposals = page.get_by_role("treeitem").filter(has_text="%")
+        self._save = button(page, "Save and next").or_(button(page, "Save: no subject applies"))
         self._signs = {
             "Upload": page.get_by_text("In progress"),
             "Review": self.proposals,
@@ -57,12 +58,12 @@ class Screen:
         self.open("Review")
 
     def save_the_last(self) -> None:
-        button(self.page, "Save and next").click()
+        self._save.click()
         see(self.page.get_by_text("Nothing is waiting for review"))
 
     def save_and_next(self) -> None:
         before = paper(self.page).inner_text()
-        button(self.page, "Save and next").click()
+        self._save.click()
         wait(lambda: paper(self.page).inner_text() != before)
 
 
