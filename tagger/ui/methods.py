@@ -10,7 +10,7 @@ MAX_MINUTES = 24 * 60
 METHODS = {
     Method.HPTD: "HPTD",
     Method.QUICK: "Quick stage only",
-    Method.FAST: "Fast: quick stage without the encoder's layers",
+    Method.FAST: "Fast, and less accurate",
     Method.HPTD_PAPER: "HPTD, the paper's form",
     Method.DPT: "DPT",
     Method.HAN: "HAN",
