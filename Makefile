@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 
 OCR_DATA := .venv/share/tessdata-for-tests
 
-.PHONY: run test lint browser
+.PHONY: run test endure lint browser
 
 run: .venv/.installed
 	$(BIN)/tagger serve
@@ -14,6 +14,11 @@ run: .venv/.installed
 test: .venv/.installed-dev .venv-label-studio/.installed browser \
       $(OCR_DATA)/rus.traineddata $(OCR_DATA)/deu.traineddata $(OCR_DATA)/heb.traineddata
 	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# The kills and the load at full size, of which `test` runs a little.
+endure: .venv/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/pytest -s tests/faults/test_kills.py tests/faults/test_load.py \
+	  --kills 200 --load-seconds 600
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

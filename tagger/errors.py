@@ -1,5 +1,19 @@
 """Expected failures. Each message names the cause and, where there is one, the remedy."""
 
+import errno
+
+DISK_FULL = "Free some space on that disk, and try again. What was saved before is safe."
+NOT_WRITABLE = "Give the account that runs Tagger the right to write there, on a writable disk."
+OUT_OF_MEMORY = "Close other programs, or choose a smaller encoder or the method quick."
+
+
+def explained(error: OSError) -> str:
+    """With the remedy, for the failures of a disk."""
+    remedies = dict.fromkeys([errno.ENOSPC, errno.EDQUOT], DISK_FULL) | {errno.EROFS: NOT_WRITABLE}
+    remedies[errno.EACCES] = "Give the account that runs Tagger the right to use it."
+    place = f": {error.filename}" if error.filename else ""
+    return f"{error.strerror or error}{place}. {remedies.get(error.errno or 0, '')}".strip()
+
 
 class TaggerError(Exception):
     """A failure that is shown to the user as it is, with no traceback."""

@@ -1,9 +1,13 @@
 """Bytes to and from disk."""
 
+import hashlib
 import os
 import re
+import shutil
 import tempfile
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -12,20 +16,52 @@ from tagger.settings import MAX_FILE_BYTES
 
 # Names in a folder that are no documents. The uploader's JavaScript runs this pattern too.
 CLUTTER = re.compile(r"^(\.|~\$|__macosx$|thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
+UNFINISHED = ".writing-"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives an owner-only file to fill. A crash leaves the old content or the new."""
+    if not path.parent.is_dir():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        flush(path.parent.parent)
+    handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=UNFINISHED)
+    os.close(handle)
+    try:
+        yield Path(temporary)
+        flush(Path(temporary))
+        Path(temporary).replace(path)
+        flush(path.parent)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
+
+
+def flush(path: Path) -> None:
+    """So that a file's content, or a folder's list of names, outlasts a power cut."""
+    if os.name == "posix" or path.is_file():
+        handle = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
 
 
 def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
-    """A crash leaves the old content or the new. Only the file's owner can read the result."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=".writing-")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            file.writelines([content] if isinstance(content, bytes) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(temporary).replace(path)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        file.writelines([content] if isinstance(content, bytes) else content)
+
+
+def remove_unfinished(folder: Path) -> None:
+    """What a killed process left half written, a day or more ago."""
+    for path in folder.glob(f"{UNFINISHED}*"):
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > 24 * 3600:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_limited(file: IO[bytes]) -> bytes:

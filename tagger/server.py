@@ -14,7 +14,7 @@ from starlette.middleware import Middleware
 from tagger.api.guard import Guard
 from tagger.api.routes import allow_any_id, http_api, http_routes
 from tagger.api.taxonomies import prepare_trees
-from tagger.jobs.supervisor import supervised_worker
+from tagger.jobs.supervisor import checked_for_work, supervised_worker
 from tagger.resources import STREAMLIT_CONFIG
 from tagger.services.accounts import new_setup_token
 from tagger.services.home import Home
@@ -24,7 +24,7 @@ from tagger.ui.navigation import draw_app, show_failure
 
 def app_parts(settings: Settings, *, open_browser: bool = False) -> dict[str, Any]:
     """The arguments of st.App, which app.py must call itself for Streamlit to find it."""
-    home = Home(settings)
+    home = checked_for_work(Home(settings))
     api = http_api(home)
 
     def pages() -> None:

@@ -1,15 +1,17 @@
 """The settings of one process, read once from the environment, and the fixed limits."""
 
+import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from platformdirs import user_data_path
+from platformdirs import user_data_path, user_state_path
 
 from tagger.errors import InputError
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
+WORK = ("all", "tagging", "training")  # what a worker takes
 
 MAX_FILE_BYTES = 200 * 2**20
 MAX_UNPACKED_BYTES = 2 * 2**30
@@ -32,6 +34,7 @@ class Settings:
     hptd_layers: int | None = 2  # None trains every layer, and the text side too
     hosts: tuple[str, ...] = LOOPBACK_HOSTS
     watched: Path | None = None
+    work: str = "all"
     label_studio_url: str = ""
     label_studio_key: str = ""
 
@@ -44,8 +47,25 @@ class Settings:
         return self.home / "checkpoints"
 
     @property
+    def database_file(self) -> Path:
+        return self.home / "tagger.db"
+
+    @property
+    def address_file(self) -> Path:
+        """If it exists, the database is in PostgreSQL, and the home may be shared."""
+        return self.home / "postgresql.address"
+
+    @property
+    def local(self) -> Path:
+        """For what belongs to this machine. SQLite's files and sockets fail on a shared folder."""
+        if not self.address_file.exists():
+            return self.home
+        name = hashlib.sha256(os.fsencode(self.home)).hexdigest()[:16]
+        return user_state_path("tagger", appauthor=False) / name
+
+    @property
     def cache(self) -> Path:
-        return self.home / "cache"
+        return self.local / "cache"
 
 
 def load_settings(home: Path | None = None) -> Settings:
@@ -54,6 +74,8 @@ def load_settings(home: Path | None = None) -> Settings:
     if layers != "all" and not (layers.isdecimal() and int(layers) > 0):
         raise InputError(f"TAGGER_HPTD_LAYERS is {layers!r}. Give a number from 1 up, or 'all'.")
     home = home or Path(variable("TAGGER_HOME") or user_data_path("tagger", appauthor=False))
+    if (work := (variable("TAGGER_WORK") or "all").lower()) not in WORK:
+        raise InputError(f"TAGGER_WORK is {work!r}. Give one of: {', '.join(WORK)}.")
     watched = variable("TAGGER_WATCH")
     return Settings(
         home=home.expanduser().resolve(),
@@ -62,6 +84,7 @@ def load_settings(home: Path | None = None) -> Settings:
         hptd_layers=None if layers == "all" else int(layers),
         hosts=(*LOOPBACK_HOSTS, *variable("TAGGER_HOSTS", "").lower().replace(",", " ").split()),
         watched=Path(watched).expanduser().resolve() if watched else None,
+        work=work,
         label_studio_url=variable("LABEL_STUDIO_URL", ""),
         label_studio_key=variable("LABEL_STUDIO_API_KEY", ""),
     )

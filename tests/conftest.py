@@ -8,9 +8,10 @@ from tagger.domain.accounts import OPERATOR
 from tagger.extraction.parser import Parser
 from tagger.services.home import Home
 from tagger.services.label_studio import Server
+from tagger.services.moving import move_to_postgresql
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy
 from tagger.settings import Settings
-from tests import samples, servers
+from tests import postgresql, samples, servers
 from tests.records import add_rows
 
 hypothesis_settings.register_profile(
@@ -19,9 +20,39 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=6, help="How many processes to kill, in all.")
+    parser.addoption("--load-seconds", type=float, default=8, help="How long the load test lasts.")
+    parser.addoption("--postgresql", action="store_true", help="Give every test's home PostgreSQL.")
+
+
+def pytest_generate_tests(metafunc):
+    marked = metafunc.definition.get_closest_marker("databases")
+    if "database_kind" in metafunc.fixturenames and marked:
+        metafunc.parametrize("database_kind", marked.args or ["sqlite", "postgresql"])
+
+
 @pytest.fixture
-def home(tmp_path):
-    return Home(Settings(tmp_path / "home", encoder=samples.ENCODER))
+def database_kind(request):
+    return "postgresql" if request.config.getoption("--postgresql") else "sqlite"
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    if not postgresql.programs():
+        pytest.skip("PostgreSQL is not installed.")
+    with pytest.MonkeyPatch.context() as patch, postgresql.running_cluster() as cluster:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield cluster
+
+
+@pytest.fixture
+def home(tmp_path, database_kind, request):
+    home = Home(Settings(tmp_path / "home", encoder=samples.ENCODER))
+    if database_kind == "postgresql":
+        home = move_to_postgresql(home, request.getfixturevalue("cluster").new_database())
+    yield home
+    home.database.engine.dispose()
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 
 from tagger.api.status_codes import status_of
 from tagger.domain.documents import storable
-from tagger.errors import TaggerError
+from tagger.errors import TaggerError, explained
 
 PROBLEM_JSON = "application/problem+json"
 LISTED_FAULTS, RETRY_SECONDS = 5, 5
@@ -60,7 +60,7 @@ def handle_failures(api: FastAPI, methods_of: Callable[[str], list[str]]) -> Non
 
     @api.exception_handler(OSError)
     async def disk(request: Request, error: OSError) -> Response:
-        cause = f"The home folder cannot be used: {error.strerror}."
+        cause = f"The home folder cannot be used. {explained(error)}"
         return failure(request.scope["path"], 503, cause)
 
     @api.exception_handler(RequestValidationError)

@@ -17,9 +17,10 @@ from tagger.cli import (
     ocr,
     running,
     taxonomies,
+    upkeep,
 )
 from tagger.cli.terminal import say
-from tagger.errors import TaggerError
+from tagger.errors import TaggerError, explained
 from tagger.processes import tune_for_speed
 
 
@@ -41,6 +42,10 @@ from tagger.processes import tune_for_speed
         label_studio.label_studio,
         accounts.user,
         accounts.token,
+        upkeep.backup,
+        upkeep.restore,
+        upkeep.doctor,
+        upkeep.move_to_postgresql,
     ]
 )
 @click.option("--home", type=Path, metavar="DIR", help="Where Tagger keeps its data.")
@@ -57,5 +62,5 @@ def main() -> None:
     try:
         tagger(prog_name="tagger")
     except (TaggerError, OSError) as error:
-        say(f"Error: {error}")
+        say(f"Error: {explained(error) if isinstance(error, OSError) else error}")
         sys.exit(1)

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from tagger.cli.terminal import json_option, open_home, print_fields, say, settings, taxonomy_option
+from tagger.settings import WORK
 
 
 def _watch(context: click.Context, option: click.Parameter, folder: Path | None) -> None:
@@ -30,8 +31,23 @@ watch_option = click.option(
 )
 
 
+def _work(context: click.Context, option: click.Parameter, work: str | None) -> None:
+    if work:
+        os.environ["TAGGER_WORK"] = work
+
+
+work_option = click.option(
+    "--work",
+    type=click.Choice(WORK, case_sensitive=False),
+    callback=_work,
+    expose_value=False,
+    help="What the worker takes, where several share a home.  [default: all]",
+)
+
+
 @click.command()
 @watch_option
+@work_option
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: the first free from 8501]")
 @click.option("--no-browser", is_flag=True, help="Only print the link.")
 def serve(port: int | None, no_browser: bool) -> None:
@@ -44,11 +60,12 @@ def serve(port: int | None, no_browser: bool) -> None:
 
 @click.command()
 @watch_option
+@work_option
 def worker() -> None:
     """Read, score and train in the background, without the app."""
-    from tagger.jobs.supervisor import supervised_worker
+    from tagger.jobs.supervisor import checked_for_work, supervised_worker
 
-    with suppress(KeyboardInterrupt), supervised_worker(open_home()):
+    with suppress(KeyboardInterrupt), supervised_worker(checked_for_work(open_home())):
         say("The worker is running. Stop it with Ctrl+C.")
         while True:
             time.sleep(60)

@@ -1,8 +1,8 @@
 """The options that train and compare share, and the lock that they wait for."""
 
 import math
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
@@ -73,14 +73,14 @@ def training_settings(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def turn_to_train(home: "Home") -> AbstractContextManager[object]:
-    from filelock import Timeout
-
+@contextmanager
+def turn_to_train(home: "Home") -> Iterator[None]:
     from tagger.services.jobs import training_lock
 
-    lock = training_lock(home)
-    try:
-        return lock.acquire(timeout=1)
-    except Timeout:
-        say("Waiting for another run to finish")
-        return lock.acquire()
+    with training_lock(home, wait=False) as is_free:
+        if is_free:
+            yield
+            return
+    say("Waiting for another run to finish")
+    with training_lock(home):
+        yield

@@ -7,7 +7,6 @@ from concurrent.futures import Executor, Future
 from typing import Any, NoReturn
 
 from tagger.services.home import Home
-from tagger.storage.changes import ChangeWatch
 
 BUSY_SECONDS, IDLE_SECONDS = 0.02, 0.06  # between asking whether anything was written
 LOOK_SECONDS = 1  # for work that only time makes due
@@ -19,14 +18,14 @@ Work = tuple[Executor, Callable[..., object], tuple[Any, ...]]  # who calls what
 
 def dispatch(home: Home, waiting: Callable[[], Iterable[Work]]) -> NoReturn:
     """The same work never runs twice at once. If it is still waiting afterwards, it runs again."""
-    changes, seen = ChangeWatch(home.database), None
+    version, seen = home.database.change_watch(), None
     started: dict[Work, Future[float]] = {}
     while True:
         now = time.monotonic()
         ended = [work for work, run in started.items() if run.done() and run.result() <= now]
         for work in ended:
             del started[work]
-        state = changes.version(), now // LOOK_SECONDS
+        state = version(), now // LOOK_SECONDS
         if ended or state != seen:
             seen = state
             for work in waiting():

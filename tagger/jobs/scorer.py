@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tagger.domain.progress import throttled
-from tagger.errors import NotFoundError, TaggerError
+from tagger.errors import NotFoundError, TaggerError, explained
 from tagger.services.home import Home
 from tagger.services.suggesting import LiveModels, report_device, taxonomies_to_score
 from tagger.services.taxonomies import TaxonomyEntry
@@ -22,8 +22,9 @@ logger = logging.getLogger(__name__)
 
 
 def _logged(error: Exception) -> str:
-    expected = isinstance(error, TaggerError)
-    cause = str(error) if expected else f"Scoring failed ({type(error).__name__}: {error})."
+    expected = isinstance(error, TaggerError | OSError)
+    cause = explained(error) if isinstance(error, OSError) else str(error)
+    cause = cause if expected else f"Scoring failed ({type(error).__name__}: {error})."
     logger.error(cause, exc_info=not expected)
     return cause
 
@@ -56,8 +57,11 @@ class Scorer:
             deadline = time.monotonic() + GIVE_WAY_SECONDS
             while time.monotonic() < min(deadline, self._lull_from):
                 time.sleep(LULL_SECONDS / 4)
+            found = False
             with self._one_at_a_time, self._reported(entry):
-                self._models.score_waiting(entry)
+                found = self._models.score_waiting(entry)
+            if not found:  # other workers have the rest
+                time.sleep(LULL_SECONDS)
 
     def answer(self, question: Question) -> Answer:
         self._lull_from = math.inf

@@ -2,14 +2,14 @@
 
 import sqlite3
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import torch
+from filelock import FileLock
 from torch import Tensor
 
-from tagger.model.cache_files import connect, unusable
+from tagger.model.cache_files import opened
 
 
 class Cache:
@@ -18,17 +18,15 @@ class Cache:
     def __init__(self, path: Path, max_bytes: int | None = None) -> None:
         self._path, self._max_bytes = path, max_bytes
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            with closing(connect(self._path)) as connection:
-                connection.executescript(
-                    "PRAGMA page_size = 65536; PRAGMA journal_mode = WAL;"
-                    "CREATE TABLE IF NOT EXISTS tensors (key TEXT UNIQUE, value BLOB)"
-                )
-        except sqlite3.DatabaseError as error:
-            raise unusable(path, error) from error
+        # Switching to the write-ahead log does not wait for other connections, hence the lock.
+        with FileLock(path.with_name("opening.lock")), opened(path) as connection:
+            connection.executescript(
+                "PRAGMA page_size = 65536; PRAGMA journal_mode = WAL;"
+                "CREATE TABLE IF NOT EXISTS tensors (key TEXT UNIQUE, value BLOB)"
+            )
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
-        with closing(connect(self._path)) as connection:
+        with opened(self._path) as connection:
             connection.execute("BEGIN")  # or each query would take and drop the file's locks
             return {
                 key: value
@@ -39,7 +37,7 @@ class Cache:
     def put(self, values: Mapping[str, bytes]) -> None:
         if not values:
             return
-        with closing(connect(self._path)) as connection, connection:
+        with opened(self._path) as connection:
             connection.execute("PRAGMA secure_delete = ON")  # erasing cannot find what was evicted
             connection.executemany("INSERT OR IGNORE INTO tensors VALUES (?, ?)", values.items())
             while self._max_bytes is not None and _used_bytes(connection) > self._max_bytes:

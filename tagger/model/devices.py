@@ -12,12 +12,13 @@ from typing import TypeVar
 import psutil
 import torch
 
-from tagger.errors import InputError, TaggerError
+from tagger.errors import OUT_OF_MEMORY, InputError, TaggerError
 
 CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
 INSTALL_PAGE = "https://pytorch.org/get-started/locally/"
 GPU_BYTES_PER_TOKEN = 400_000  # about five times what the states of a base-size encoder take
 MOST_BATCH_TOKENS = 65536
+OUT_OF_MEMORY_SIGNS = "allocate memory", "bad_alloc"
 
 Result = TypeVar("Result")
 
@@ -81,11 +82,12 @@ class Device:
     def out_of_memory_named(self) -> Iterator[None]:
         try:
             yield
-        except torch.OutOfMemoryError as error:
-            raise TaggerError(
-                f"{self.name} ran out of memory. Close other programs that use it, or choose a "
-                "smaller encoder."
-            ) from error
+        except Exception as error:
+            # On a CPU, torch and ONNX Runtime tell it only in words.
+            said = any(sign in str(error) for sign in OUT_OF_MEMORY_SIGNS)
+            if not (said or isinstance(error, torch.OutOfMemoryError | MemoryError)):
+                raise
+            raise TaggerError(f"{self.name} ran out of memory. {OUT_OF_MEMORY}") from error
 
     def nominal_flops(self) -> float:
         """A rough rate for planning. It is not timed, so that a plan is the same in every run."""

@@ -61,7 +61,10 @@ def locate_encoder(name: str, progress: Progress) -> Path:
     if Path(name).is_dir():
         return Path(name)
     if Path(name).is_absolute() or name.startswith((".", "~")):
-        raise EncoderError(f"The encoder folder {name} does not exist.")
+        raise EncoderError(
+            f"The encoder folder {name} does not exist. Put it back, or set TAGGER_ENCODER to "
+            "a copy of it, or train with another encoder."
+        )
     with suppress(OSError, ValueError):
         if cached := _snapshot(name, local_files_only=True):
             return cached

@@ -9,7 +9,6 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -35,7 +34,7 @@ def share_out(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator
     context = multiprocessing.get_context("fork")
     with ProcessPoolExecutor(threads.CORES, context, _enter, (work,)) as pool:
         try:
-            results = in_order(partial(pool.submit, _do), chain(first, stream))
+            results = in_order(lambda item: pool.submit(_do, item), chain(first, stream))
             yield from map(pickle.loads, results)
         except BrokenProcessPool as error:
             raise TaggerError("A scoring process was killed. Memory may be short.") from error

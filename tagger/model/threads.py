@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -66,7 +66,7 @@ def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Re
     if len(first) < 2 or CORES == 1 or hasattr(_inside, "pool"):
         yield from map(work, chain(first, stream))
     else:
-        yield from in_order(partial(_pool.submit, work), chain(first, stream))
+        yield from in_order(lambda item: _pool.submit(work, item), chain(first, stream))
 
 
 def in_order(start: Callable[[Item], Future[Result]], items: Iterable[Item]) -> Iterator[Result]:

@@ -1,15 +1,17 @@
 """The bin: documents that count for nothing until they are restored or erased."""
 
+import shutil
 from collections.abc import Iterable, Iterator, Sequence, Set
 
 from tagger.domain.accounts import User
 from tagger.domain.documents import ReadState, Text
-from tagger.model import cache_files
+from tagger.services import caches
 from tagger.services.bulk import for_keys, in_turns
 from tagger.services.home import Home
 from tagger.services.rescoring import rescore_after_reviews
 from tagger.storage import bin, browsing, documents, search, taxonomies
 from tagger.storage.database import Connection
+from tagger.storage.sqlite import EARLIER
 
 
 def rescore_around(connection: Connection, keys: Sequence[int]) -> None:
@@ -49,7 +51,7 @@ def erase(home: Home, actor: User, keys: Sequence[int]) -> list[int]:
         reviewed = {binned[key].id for key in bin.ever_reviewed(connection, binned)}
     if not binned:
         return []
-    cache_files.forget(home.settings.cache, _editions(home, binned.values()))
+    caches.forget(home, _editions(home, binned.values()))
     if reviewed:
         _remove_from_evidence(home, reviewed)
     hashes: set[str] = set()
@@ -66,7 +68,8 @@ def erase(home: Home, actor: User, keys: Sequence[int]) -> list[int]:
     with home.database.write() as connection:
         search.merge_some(connection, start=True)
     in_turns(home, search.merge_some)
-    bin.empty_log(home.database.engine)
+    shutil.rmtree(home.folder / EARLIER, ignore_errors=True)
+    home.database.drop_remains()
     return erased
 
 

@@ -1,22 +1,42 @@
 """An opened home folder: what every service works on."""
 
-from tagger.errors import TaggerError
+from tagger.errors import TaggerError, explained
 from tagger.settings import Settings
 from tagger.storage.database import Database
 from tagger.storage.originals import Originals
+from tagger.storage.sqlite import Sqlite
 
 
 class Home:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.folder = settings, settings.home
+        self.originals = Originals(self.folder / "originals")
         try:
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # SQLite gives its log files the mode of the database.
-            if not (database := self.folder / "tagger.db").exists():
-                database.touch(mode=0o600)
+            self.database = _open_database(settings)
         except OSError as error:
             raise TaggerError(
-                f"The home {self.folder} cannot be used: {error.strerror}."
+                f"The home {self.folder} cannot be used. {explained(error)}"
             ) from error
-        self.database = Database(database)
-        self.originals = Originals(self.folder / "originals")
+
+
+def _open_database(settings: Settings) -> Database:
+    settings.local.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if settings.address_file.exists():
+        from tagger.storage.postgresql import Postgresql
+
+        return Postgresql(settings.address_file.read_text(encoding="utf-8"))
+    # SQLite gives its log files the mode of the database.
+    if not settings.database_file.exists():
+        settings.database_file.touch(mode=0o600)
+    return Sqlite(settings.database_file)
+
+
+def has_database(settings: Settings) -> bool:
+    return settings.database_file.exists() or settings.address_file.exists()
+
+
+def existing_home(settings: Settings) -> Home:
+    """For a command that would succeed on a mistyped home, and so mislead."""
+    if not has_database(settings):
+        raise TaggerError(f"There is no home at {settings.home}. Check --home or TAGGER_HOME.")
+    return Home(settings)

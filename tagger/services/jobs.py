@@ -1,10 +1,8 @@
 """Asks for training and calibration, follows their progress, and retries what failed."""
 
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import AbstractContextManager
 from dataclasses import replace
-
-from filelock import BaseFileLock, FileLock, Timeout
 
 from tagger.domain.accounts import OPERATOR, SCHEDULER, User
 from tagger.domain.documents import ReadState
@@ -18,9 +16,9 @@ from tagger.storage.jobs import Job as Job
 FILES_A_TRANSACTION = 500
 
 
-def training_lock(home: Home) -> BaseFileLock:
-    """Held by the one process that trains. The system releases it if that process dies."""
-    return FileLock(home.folder / "training.lock")
+def training_lock(home: Home, *, wait: bool = True) -> AbstractContextManager[bool]:
+    """Held by the one process that trains."""
+    return home.database.lock("training", wait=wait)
 
 
 def request_job(home: Home, actor: User, entry: TaxonomyEntry, request: JobRequest) -> Job:
@@ -121,5 +119,6 @@ def fail_abandoned_jobs(home: Home) -> None:
     with home.database.read() as connection:
         commanded = [job for job in jobs.active(connection) if job.requested_by == OPERATOR.name]
     for job in commanded:
-        with suppress(Timeout), training_lock(home).acquire(timeout=0):
-            fail_job(home, job.pk, "The command was stopped before it finished.")
+        with training_lock(home, wait=False) as is_free:
+            if is_free:
+                fail_job(home, job.pk, "The command was stopped before it finished.")

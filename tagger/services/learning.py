@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from tagger.domain.progress import Countdown, Progress, silent, throttled
 from tagger.domain.training import Curve, JobKind, JobState
-from tagger.errors import CancelledError, TaggerError
+from tagger.errors import CancelledError, TaggerError, explained
 from tagger.model.devices import choose_device
 from tagger.services.candidates import checkpoint_path, conclude, make_candidate
 from tagger.services.home import Home
@@ -49,15 +49,19 @@ def run_job(home: Home, pk: int, watcher: Progress = silent) -> ModelEntry:
         job, entries = jobs.find(connection, pk), taxonomies.entries(connection)
     try:
         progress("Starting", 0, 0)
-        progress.write(device=str(choose_device(home.settings.device)))
+        progress.write(device=str(device := choose_device(home.settings.device)))
         assert job is not None
         entry = next(each for each in entries if each.pk == job.taxonomy_pk)
-        made = conclude(home, pk, entry, make_candidate(home, entry, job, progress))
+        with device.out_of_memory_named():
+            made = conclude(home, pk, entry, make_candidate(home, entry, job, progress))
         if job.request.kind is JobKind.TRAIN:
             checkpoint_path(home, entry).unlink(missing_ok=True)
         return made
     except TaggerError as error:
         fail_job(home, pk, str(error))
+        raise
+    except OSError as error:
+        fail_job(home, pk, explained(error))
         raise
     except BaseException as error:
         fail_job(home, pk, f"The run stopped ({type(error).__name__}: {error}).")

@@ -1,5 +1,6 @@
 """Reads the stored files."""
 
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ from tagger.storage import documents, scans
 from tagger.storage.database import Connection
 
 QUICK_SCAN_PAGES = 2
+TAKEN_SECONDS = 0.02  # of rest, after meeting a file that another worker is reading
 
 
 @dataclass(frozen=True)
@@ -122,5 +124,8 @@ def read_in_turn(home: Home, parser: Parser, id_: str, *, long: bool) -> None:
             if not (long and is_wanted):
                 raise CancelledError
 
-    with suppress(CancelledError):
-        read_document(home, parser, id_, progress)
+    with home.database.claim([f"reading {id_}"]) as is_ours, suppress(CancelledError):
+        if is_ours:
+            read_document(home, parser, id_, progress)
+        else:
+            time.sleep(TAKEN_SECONDS)

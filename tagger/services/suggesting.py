@@ -29,6 +29,7 @@ from tagger.storage import bin, documents, lessons, proposals, taggings, taxonom
 # A turn of the backlog is short, so that a new upload or a question hardly waits for it.
 TURN_SECONDS = 0.6
 FEWEST_SCORED, MOST_SCORED = 16, 512
+LOOK_PAST = 4 * MOST_SCORED  # documents, which other workers may have taken
 WARM_UP = Text("", "Parts of a model are loaded when they are first used.")
 REMEMBERED_AT_ONCE = 8192  # their texts are in memory together
 
@@ -139,10 +140,20 @@ class LiveModels:
         if not entries:
             self._readers.load(self._home.settings.encoder).read([WARM_UP], keep=False)
 
-    def score_waiting(self, entry: TaxonomyEntry) -> None:
-        """Makes proposals for one batch of the documents that need them."""
+    def score_waiting(self, entry: TaxonomyEntry) -> bool:
+        """Makes proposals for one batch of the documents that need them. Says if it found any."""
+        database, most = self._home.database, self._scored_at_once
+        with database.read() as connection:
+            keys = taggings.stale_keys(connection, entry.pk, most + database.is_shared * LOOK_PAST)
+        by_name = {f"scoring {entry.pk} {key}": key for key in keys}
+        with database.claim(list(by_name), most) as names:
+            if names:
+                self._score(entry, [by_name[name] for name in names])
+        return bool(names)
+
+    def _score(self, entry: TaxonomyEntry, keys: list[int]) -> None:
         with self._home.database.read() as connection:
-            waiting = taggings.stale(connection, entry.pk, self._scored_at_once)
+            waiting = taggings.stale(connection, entry.pk, len(keys), keys)
             texts = documents.texts_of(connection, [tagging.document for tagging in waiting])
             # Read with the batch: a promotion after this marks the batch as stale again.
             now = [each for each in taxonomies.entries(connection) if each.pk == entry.pk]

@@ -1,5 +1,6 @@
-"""Removes rows that nothing needs any more, and leaves others room to write meanwhile."""
+"""Removes what nothing needs any more, and leaves others room to write meanwhile."""
 
+from tagger.files import remove_unfinished
 from tagger.services.bulk import for_keys
 from tagger.services.home import Home
 from tagger.services.taxonomy_removal import finish_deletions
@@ -11,3 +12,5 @@ def tidy(home: Home) -> None:
     with home.database.read() as connection:
         replaced = proposals.replaced(connection)
     for_keys(home, replaced, proposals.remove_replaced)
+    for folder in [home.folder, *home.folder.glob("*/"), *home.folder.glob("originals/*/")]:
+        remove_unfinished(folder)

@@ -42,7 +42,7 @@ Answer = list[list[Suggestion]] | TaggerError
 
 
 def _card(home: Home) -> Path:
-    return home.folder / "worker.line"
+    return home.settings.local / "worker.line"
 
 
 def _read_card(home: Home) -> tuple[str, bytes]:
@@ -54,7 +54,7 @@ def _read_card(home: Home) -> tuple[str, bytes]:
 
 
 def listen(home: Home) -> tuple[Listener, bytes]:
-    """For the one worker that holds the home's lock. Its callers must still be challenged."""
+    """For the one worker that holds this machine's lock. Its callers must still be challenged."""
     with suppress(OSError, ValueError):  # a killed worker leaves its socket behind
         if (old := Path(_read_card(home)[0])).is_socket():
             old.unlink()

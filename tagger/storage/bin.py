@@ -13,7 +13,6 @@ from tagger.storage.schema.documents import batches, documents
 from tagger.storage.schema.reviews import proposals, reviews
 
 PROPOSALS_AT_ONCE = 2000
-LOG_WAIT_MILLISECONDS = 2000
 _SIMILAR_ID = re.compile(r'\{"id": ("(?:[^"\\]|\\.)*"), "title": ')
 
 
@@ -46,7 +45,7 @@ def any_gone(connection: sa.Connection, ids: Set[str]) -> bool:
 
 def quoting(connection: sa.Connection, ids: Set[str], after: int) -> tuple[list[int], int | None]:
     """Of the next proposals, those that name one of the documents as similar, and the last read."""
-    stored = sa.type_coerce(proposals.c.suggestions, sa.Text)
+    stored = sa.cast(proposals.c.suggestions, sa.Text)
     query = sa.select(proposals.c.pk, stored).where(proposals.c.pk > after).order_by(proposals.c.pk)
     rows = connection.execute(query.limit(PROPOSALS_AT_ONCE)).all()
     spelt = set(map(json.dumps, ids))
@@ -78,11 +77,3 @@ def erase(connection: sa.Connection, keys: Collection[int]) -> dict[int, str | N
 def unused_originals(connection: sa.Connection, hashes: Collection[str]) -> set[str]:
     query = sa.select(documents.c.original).where(among(documents.c.original, hashes))
     return set(hashes).difference(connection.scalars(query))
-
-
-def empty_log(engine: sa.Engine) -> None:
-    """The log holds earlier states of pages. If a long reader is in the way, it stays for now."""
-    with engine.connect() as connection:
-        connection.exec_driver_sql(f"PRAGMA busy_timeout = {LOG_WAIT_MILLISECONDS}")
-        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").close()
-        connection.invalidate()  # so that nobody else gets its short patience

@@ -1,6 +1,5 @@
 """Counts the distinct documents in every branch of a taxonomy, with one matrix product."""
 
-import json
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
@@ -10,14 +9,22 @@ import sqlalchemy as sa
 from scipy import sparse
 
 from tagger.domain.taxonomy import Taxonomy
+from tagger.storage.dialects import json_array_of
+from tagger.storage.schema.taggings import filings
 
 # One row, so that Python's work does not grow with the library and hold up other requests.
-_FILED = """
-    SELECT json_group_array(concept), json_group_array(size), group_concat(keys) FROM (
-        SELECT concept, count(*) AS size, group_concat(document_pk) AS keys
-        FROM filings WHERE taxonomy_pk = ? GROUP BY concept
-    )
-"""
+_JOINED = sa.func.aggregate_strings(sa.cast(filings.c.document_pk, sa.Text), ",")
+_BY_CONCEPT = (
+    sa.select(filings.c.concept, sa.func.count().label("size"), _JOINED.label("listed"))
+    .where(filings.c.taxonomy_pk == sa.bindparam("taxonomy"))
+    .group_by(filings.c.concept)
+    .subquery()
+)
+_FILED = sa.select(
+    json_array_of(_BY_CONCEPT.c.concept),
+    json_array_of(_BY_CONCEPT.c.size),
+    sa.func.aggregate_strings(_BY_CONCEPT.c.listed, ","),
+)
 
 
 def _marking(columns: np.ndarray, sizes: list[int]) -> sparse.csr_array:
@@ -43,11 +50,11 @@ def count_branches(
     """Of the documents with these keys. A branch without any is left out."""
     if not keys:
         return {}
-    ids, sizes, listed = connection.exec_driver_sql(_FILED, (taxonomy_pk,)).one()
-    filed = _marking(np.fromstring(listed or "", np.int64, sep=","), json.loads(sizes))
+    ids, sizes, listed = connection.execute(_FILED, {"taxonomy": taxonomy_pk}).one()
+    filed = _marking(np.fromstring(listed or "", np.int64, sep=","), sizes or [])
     filed.data = np.isin(filed.indices, keys)
     filed.eliminate_zeros()
     numbers, ancestry = _ancestry(taxonomy)
-    live = {row: numbers[id_] for row, id_ in enumerate(json.loads(ids)) if id_ in numbers}
+    live = {row: numbers[id_] for row, id_ in enumerate(ids or []) if id_ in numbers}
     under = ancestry[list(live.values())].T.tocsr() @ filed[list(live)]
     return {id_: n for id_, n in zip(numbers, np.diff(under.indptr).tolist(), strict=False) if n}

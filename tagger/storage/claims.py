@@ -25,9 +25,11 @@ def by_document(connection: sa.Connection, taxonomy_pk: int) -> dict[int, Claim]
 
 def put(connection: sa.Connection, taxonomy_pk: int, document_pk: int, claim: Claim) -> None:
     """Replaces any other claim of the desk, and on the document."""
-    connection.execute(claims.delete().where(claims.c.expires <= now()))
+    on_it = (claims.c.taxonomy_pk == taxonomy_pk) & (claims.c.document_pk == document_pk)
+    replaced = on_it | (claims.c.desk == claim.desk) | (claims.c.expires <= now())
+    connection.execute(claims.delete().where(replaced))
     row = {"taxonomy_pk": taxonomy_pk, "document_pk": document_pk, "expires": now() + LIFETIME}
-    connection.execute(claims.insert().prefix_with("OR REPLACE"), row | vars(claim))
+    connection.execute(claims.insert(), row | vars(claim))
 
 
 def drop(connection: sa.Connection, desk: str) -> None:

@@ -8,7 +8,8 @@ import sqlalchemy as sa
 
 from tagger.domain.releases import Released
 from tagger.domain.taxonomy import Concept
-from tagger.storage.schema.taxonomies import concept_edits, released_concepts
+from tagger.storage.dialects import upsert
+from tagger.storage.schema.taxonomies import concept_edits, concepts, released_concepts
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,11 @@ def history(
 
 def released(connection: sa.Connection, taxonomy_pk: int) -> Released:
     query = released_concepts.select().where(released_concepts.c.taxonomy_pk == taxonomy_pk)
+    own = concepts.c.taxonomy_pk == taxonomy_pk, concepts.c.id == released_concepts.c.id
+    position = sa.select(concepts.c.position).where(*own).scalar_subquery()
     return {
         row.id: row.concept and Concept(**row.concept | {"parents": tuple(row.concept["parents"])})
-        for row in connection.execute(query.order_by(sa.literal_column("rowid")))
+        for row in connection.execute(query.order_by(position))
     }
 
 
@@ -61,7 +64,7 @@ def keep_released(connection: sa.Connection, taxonomy_pk: int, concepts: Release
         for id_, concept in concepts.items()
     ]
     if rows:
-        connection.execute(released_concepts.insert().prefix_with("OR IGNORE"), rows)
+        connection.execute(upsert(connection, released_concepts).on_conflict_do_nothing(), rows)
 
 
 def replace_released(connection: sa.Connection, taxonomy_pk: int, concepts: Released) -> None:

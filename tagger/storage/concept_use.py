@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from tagger.storage.dialects import upsert
 from tagger.storage.filings import refile, under
 from tagger.storage.key_lists import among
 from tagger.storage.schema.taggings import filings, taggings
@@ -43,11 +44,13 @@ def reviews_of_each(
 
 def carry_over(connection: sa.Connection, taxonomy_pk: int, successors: Mapping[str, str]) -> None:
     """Files the documents of each merged concept under the one that now stands for it."""
-    update = filings.update().prefix_with("OR REPLACE").values(concept=sa.bindparam("new"))
+    moved = sa.select(*filings.c["document_pk", "taxonomy_pk"], sa.bindparam("new", type_=sa.Text))
     own = (filings.c.taxonomy_pk == taxonomy_pk) & (filings.c.concept == sa.bindparam("old"))
     if successors:
         pairs = [{"old": old, "new": new} for old, new in successors.items()]
-        connection.execute(update.where(own), pairs)
+        insert = upsert(connection, filings).from_select(list(filings.c), moved.where(own))
+        connection.execute(insert.on_conflict_do_nothing(), pairs)
+        connection.execute(filings.delete().where(own), pairs)
 
 
 def sort_out(connection: sa.Connection, taxonomy_pk: int, ids: Collection[str]) -> None:

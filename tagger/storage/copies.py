@@ -14,7 +14,7 @@ import sqlalchemy as sa
 
 from tagger.domain.copies import NEAR_COPY, Sketch, resemblance, sketch
 from tagger.domain.documents import Text
-from tagger.storage.key_lists import GIVEN_KEYS, among, listed
+from tagger.storage.key_lists import GIVEN_KEYS, among, key_table, numbers
 from tagger.storage.schema.documents import documents, sketch_keys, sketches, texts
 
 KEYS = 8  # hashes that a document is filed under
@@ -23,7 +23,7 @@ MOST_READ = 32  # documents under a hash; a text that is all boilerplate has to 
 HASHES_AT_ONCE = 16
 MISSING_AT_ONCE = 100
 
-_WANTED = listed(GIVEN_KEYS)
+_WANTED = numbers(key_table(GIVEN_KEYS))
 _UNDER = sa.select(sketch_keys.c.document_pk).where(sketch_keys.c.hash == _WANTED)
 _UNDER = _UNDER.correlate_except(sketch_keys)
 _OLDEST = _UNDER.order_by(sketch_keys.c.document_pk).limit(MOST_READ).subquery()

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from tagger.domain.copies import Sketch
 from tagger.domain.documents import Text
-from tagger.storage import copies
+from tagger.storage import copies, word_sets
 from tagger.storage.schema.documents import corrections, documents, sketch_keys, sketches, texts
 
 
@@ -23,3 +23,4 @@ def replace_text(connection: sa.Connection, pk: int, new: Text, sketched: Sketch
     for table in (sketches, sketch_keys):
         connection.execute(table.delete().where(table.c.document_pk == pk))
     copies.add(connection, {pk: sketched})
+    word_sets.refresh(connection, [pk])

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from tagger.domain.copies import Sketch, sketch
 from tagger.domain.documents import Batch, Extraction, ReadState, Record, Text
 from tagger.domain.reviews import side_of
-from tagger.storage import batches, copies
-from tagger.storage.key_lists import GIVEN_KEYS, among, listed
+from tagger.storage import batches, copies, word_sets
+from tagger.storage.key_lists import GIVEN_KEYS, among, key_table, numbers
 from tagger.storage.schema.base import now
 from tagger.storage.schema.documents import corrections, documents, texts
 from tagger.storage.schema.reviews import reviews
@@ -53,8 +53,8 @@ _UPDATE = documents.update().where(documents.c.pk == sa.bindparam("document"))
 _UPDATE_ALL = documents.update().where(among(documents.c.pk, GIVEN_KEYS))
 _INSERT_TAGGINGS = taggings.insert().from_select(
     ["taxonomy_pk", "document_pk", "stale"],
-    sa.select(taxonomies.c.pk, _new := listed(GIVEN_KEYS), sa.literal(1)).join_from(
-        taxonomies, _new.table, sa.true()
+    sa.select(taxonomies.c.pk, numbers(_new := key_table(GIVEN_KEYS)), sa.literal(1)).join_from(
+        taxonomies, _new, sa.true()
     ),
 )
 # RETURNING makes it one statement for many rows. After each, the search index writes a segment.
@@ -92,6 +92,7 @@ def _insert_texts(connection: sa.Connection, new: Mapping[int, tuple[Text, Sketc
         connection.execute(_UPDATE_ALL, {"keys": pks, "side": side})
     rows = [{"document_pk": pk, "body": text.body} for pk, (text, _) in new.items()]
     connection.execute(_INSERT_TEXTS, rows)
+    word_sets.refresh(connection, list(new))
 
 
 def add(
@@ -104,7 +105,9 @@ def add(
 ) -> int:
     """A file, which waits to be read."""
     row = {"id": id_, "name": name, "original": original, "state": ReadState.WAITING}
-    return _insert(connection, [row], added_by, batch)[id_]
+    pk = _insert(connection, [row], added_by, batch)[id_]
+    word_sets.refresh(connection, [pk])
+    return pk
 
 
 def add_records(
@@ -138,6 +141,7 @@ def set_text(
 
 def set_original(connection: sa.Connection, pk: int, name: str, hash_: str) -> None:
     connection.execute(_UPDATE, {"document": pk, "name": name, "original": hash_})
+    word_sets.refresh(connection, [pk])
 
 
 def set_language(connection: sa.Connection, pk: int, language: str) -> None:
@@ -204,3 +208,9 @@ def remove_unreviewed(connection: sa.Connection, ids: Sequence[str]) -> dict[str
     delete = documents.delete().where(documents.c.id.in_(ids), ~reviewed)
     removed = connection.execute(delete.returning(documents.c.id, documents.c.original))
     return {id_: hash_ for id_, hash_ in removed if hash_}
+
+
+def originals(connection: sa.Connection) -> dict[str, str]:
+    """The names of all stored files, by hash."""
+    query = sa.select(documents.c.original, documents.c.name)
+    return dict(connection.execute(query.where(documents.c.original.is_not(None))).all())

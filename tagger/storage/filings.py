@@ -9,6 +9,7 @@ from collections.abc import Collection
 import sqlalchemy as sa
 
 from tagger.domain.reviews import Source
+from tagger.storage.dialects import json_items
 from tagger.storage.key_lists import GIVEN_KEYS, among
 from tagger.storage.schema.reviews import decisions, proposals
 from tagger.storage.schema.taggings import filings, taggings
@@ -22,7 +23,7 @@ _OWN = sa.select(taggings.c.document_pk).where(
 _DECIDED = _OWN.add_columns(decisions.c.concept).where(
     decisions.c.review_pk == _REVIEW, decisions.c.source != Source.REJECTED
 )
-_PROPOSED = sa.func.json_each(proposals.c.suggestions).table_valued(sa.column("value", sa.JSON))
+_PROPOSED = json_items(proposals.c.suggestions).table_valued(sa.column("value", sa.JSON))
 _TICKED = (
     _OWN.add_columns(_PROPOSED.c.value["id"].as_string())
     .select_from(taggings.join(proposals).join(_PROPOSED, sa.true()))

@@ -1,12 +1,12 @@
 """What a running model should know of each reviewed document."""
 
-import json
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
 from tagger.domain.documents import ReadState
+from tagger.storage.dialects import json_object_of
 from tagger.storage.schema.documents import corrections, documents
 from tagger.storage.schema.taggings import taggings
 
@@ -38,10 +38,10 @@ def stamp(connection: sa.Connection, taxonomy_pk: int) -> Hashable:
 
 def current(connection: sa.Connection, taxonomy_pk: int) -> Lessons:
     # With the key, since an erased document's id can be given to another text.
-    mark = sa.func.printf("%d.%d", documents.c.pk, documents.c.edition)
+    mark = sa.cast(documents.c.pk, sa.Text) + "." + sa.cast(documents.c.edition, sa.Text)
     # As JSON, because the worker asks before each batch, and rows take several times as long.
-    by_id = (sa.func.json_group_object(documents.c.id, v) for v in (taggings.c.review_pk, mark))
+    by_id = (json_object_of(documents.c.id, v) for v in (taggings.c.review_pk, mark))
     query = sa.select(*by_id).select_from(taggings.join(documents))
     query = query.where(taggings.c.taxonomy_pk == taxonomy_pk, taggings.c.review_pk.is_not(None))
     row = connection.execute(query.where(documents.c.state == ReadState.READ)).one()
-    return Lessons(*map(json.loads, row))
+    return Lessons(*(each or {} for each in row))

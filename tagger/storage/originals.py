@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from tagger.files import write_whole
+from tagger.files import file_hash, write_whole
 
 
 def content_hash(content: bytes) -> str:
@@ -19,9 +19,12 @@ class Originals:
 
     def put(self, content: bytes) -> str:
         hash_ = content_hash(content)
-        if not self.path(hash_).exists():
+        if not self.is_whole(hash_):
             write_whole(self.path(hash_), content)
         return hash_
+
+    def is_whole(self, hash_: str) -> bool:
+        return self.path(hash_).is_file() and file_hash(self.path(hash_)) == hash_
 
     def remove(self, hash_: str) -> None:
         self.path(hash_).unlink(missing_ok=True)

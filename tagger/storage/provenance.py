@@ -17,7 +17,9 @@ def kept_decisions(connection: sa.Connection, pks: Collection[int]) -> dict[int,
     kept = among(decisions.c.review_pk, pks) & (decisions.c.source != Source.REJECTED)
     found: dict[int, list[Decision]] = {}
     query = sa.select(*decisions.c["review_pk", "concept", "source", "confidence"]).where(kept)
-    for pk, concept, source, confidence in connection.execute(query).all():
+    for pk, concept, source, confidence in connection.execute(
+        query.order_by(*decisions.primary_key)
+    ).all():
         found.setdefault(pk, []).append(Decision(concept, Source(source), confidence))
     return found
 

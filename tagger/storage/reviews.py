@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from tagger.domain.documents import ReadState, Text
 from tagger.domain.reviews import Decision, Side, Source
 from tagger.storage.documents import COLUMNS, Document, from_row
-from tagger.storage.key_lists import GIVEN_KEYS, among, listed
+from tagger.storage.key_lists import GIVEN_KEYS, among, key_table, numbers
 from tagger.storage.schema.base import now
 from tagger.storage.schema.documents import documents, texts
 from tagger.storage.schema.reviews import decisions, reviews
@@ -100,7 +100,9 @@ def add_all(
         "annotation_digest": annotation[1],
     }
     values = (sa.literal(value, reviews.c[name].type) for name, value in shared.items())
-    insert = _INSERT.from_select(["document_pk", *shared], sa.select(listed(made), *values))
+    insert = _INSERT.from_select(
+        ["document_pk", *shared], sa.select(numbers(key_table(made)), *values)
+    )
     pks: dict[int, int] = dict(connection.execute(insert).all())
     if rows := [vars(each) | {"review_pk": pks[pk]} for pk, own in made.items() for each in own]:
         connection.execute(decisions.insert(), rows)
@@ -125,7 +127,7 @@ def by_pk(connection: sa.Connection, pks: Collection[int | None]) -> dict[int | 
 
 def decisions_of(connection: sa.Connection, pk: int) -> list[Decision]:
     """As they were made, whatever has been merged since."""
-    rows = connection.execute(decisions.select().where(decisions.c.review_pk == pk))
+    rows = connection.execute(decisions.select().filter_by(review_pk=pk).order_by("concept"))
     return [Decision(row.concept, Source(row.source), row.confidence) for row in rows]
 
 

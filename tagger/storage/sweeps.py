@@ -24,4 +24,5 @@ def latest(connection: sa.Connection, taxonomy_pk: int) -> Sweep | None:
 def record(connection: sa.Connection, taxonomy_pk: int) -> None:
     newest = connection.scalar(sa.select(sa.func.max(reviews.c.pk))) or 0
     row = {"taxonomy_pk": taxonomy_pk, "started": now(), "last_review_pk": newest}
-    connection.execute(sweeps.insert().prefix_with("OR REPLACE"), row)
+    connection.execute(sweeps.delete().filter_by(taxonomy_pk=taxonomy_pk))
+    connection.execute(sweeps.insert(), row)

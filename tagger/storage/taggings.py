@@ -113,9 +113,17 @@ def has_backlog(connection: sa.Connection, taxonomy_pk: int) -> bool:
     return bool(fetch(connection, query, taxonomy=taxonomy_pk))
 
 
-def stale(connection: sa.Connection, taxonomy_pk: int, limit: int) -> list[Tagging]:
+def stale(
+    connection: sa.Connection, taxonomy_pk: int, limit: int, keys: Collection[int] | None = None
+) -> list[Tagging]:
     """Those that need a proposal: first the urgent ones, then those that never had any."""
-    return fetch(connection, _STALE.limit(limit), taxonomy=taxonomy_pk)
+    query = _STALE if keys is None else _STALE.where(among(taggings.c.document_pk, keys))
+    return fetch(connection, query.limit(limit), taxonomy=taxonomy_pk)
+
+
+def stale_keys(connection: sa.Connection, taxonomy_pk: int, limit: int) -> list[int]:
+    query = _STALE.with_only_columns(taggings.c.document_pk).limit(limit)
+    return list(connection.scalars(query, {"taxonomy": taxonomy_pk}).all())
 
 
 def any_waiting(connection: sa.Connection, taxonomy_pk: int) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.sqlite import insert as upsert
 
 from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.storage.dialects import upsert
 from tagger.storage.schema.documents import documents
 from tagger.storage.schema.taggings import taggings
 from tagger.storage.schema.taxonomies import DELETED, concepts, taxonomies
@@ -50,9 +50,9 @@ def update_concepts(
     connection: sa.Connection, pk: int, changed: Iterable[Concept], next_position: int
 ) -> None:
     """Those that exist keep their positions. At most one is new."""
-    insert = upsert(concepts).values(taxonomy_pk=pk, position=next_position)
+    insert = upsert(connection, concepts).values(taxonomy_pk=pk, position=next_position)
     values = {name: insert.excluded[name] for name in _CONCEPT_FIELDS if name != "id"}
-    statement = insert.on_conflict_do_update(concepts.primary_key, set_=values)
+    statement = insert.on_conflict_do_update(index_elements=concepts.primary_key, set_=values)
     connection.execute(statement, list(map(vars, changed)))
 
 

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
+from tagger.services import backup_schedule
 from tagger.ui import job_list, people, retraining, scans, scheduling
 from tagger.ui.links import link_to
-from tagger.ui.visit import Visit, errors_shown
+from tagger.ui.visit import Visit, errors_shown, plain
 
 
 def draw(visit: Visit) -> None:
@@ -12,6 +13,8 @@ def draw(visit: Visit) -> None:
     from tagger.ui import acceptance, quality, thresholds
 
     visit.user.require_admin()
+    if (backups := backup_schedule.load(visit.home)) and backups.problem:
+        st.error(plain(backups.problem))
     of_a_taxonomy = {
         "Training": retraining.draw,
         "Quality": quality.draw,

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from tagger.domain.accounts import User
-from tagger.errors import TaggerError
+from tagger.errors import TaggerError, explained
 from tagger.resources import ASSETS, asset_text
 from tagger.services.accounts import user_of
 from tagger.services.home import Home
@@ -104,7 +104,7 @@ def _chosen(names: list[str]) -> str | None:
 def show_failure(error: Exception) -> bool:
     """The pages' error boundary. Streamlit has already logged the traceback."""
     if isinstance(error, TaggerError | OSError):
-        st.error(plain(str(error)))
+        st.error(plain(explained(error) if isinstance(error, OSError) else str(error)))
     else:
         st.error("Something went wrong on this page. The details are in Tagger's terminal.")
     return True

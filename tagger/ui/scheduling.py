@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from tagger.domain.training import JobKind, Method
-from tagger.services import jobs, models
+from tagger.services import backup_schedule, jobs, models
 from tagger.services.schedule import (
     EARLY_REVIEWS,
     FIRST_TRAINING,
@@ -26,6 +26,10 @@ def draw(visit: Visit) -> None:
     rules, outlook = st.columns([3, 2], gap="medium", border=True)
     with outlook:
         _outlook(visit)
+        st.markdown("**Backups**")
+        unplanned = "None are scheduled. On the server, run `tagger backup FOLDER --every 24`."
+        backups = backup_schedule.load(visit.home)
+        st.markdown(plain(str(backups)) if backups else unplanned)
     with rules, errors_shown():
         _rules(visit)
 

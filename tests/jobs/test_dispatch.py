@@ -8,6 +8,8 @@ from tagger.jobs import dispatch
 from tagger.services import ingest, reading
 from tests.samples import SHIPS, STARS
 
+pytestmark = pytest.mark.databases
+
 
 def test_work_that_keeps_failing_rests_and_holds_up_no_other(home, parser, monkeypatch, caplog):
     monkeypatch.setattr(dispatch, "AFTER_ERROR_SECONDS", 600)

@@ -1,3 +1,5 @@
+import pytest
+
 from tagger.domain.accounts import OPERATOR, SCHEDULER
 from tagger.domain.training import JobState
 from tagger.services import ingest, jobs, library, models, reviews
@@ -5,6 +7,8 @@ from tagger.services.schedule import Schedule, save_schedule
 from tagger.services.worker_report import worker_report
 from tests.samples import STARS, pdf, records
 from tests.servers import eventually, free_port, is_gone, serving
+
+pytestmark = pytest.mark.databases
 
 
 def test_scheduled_training_and_reading_survive_kills(home, entry, add_records):
@@ -31,6 +35,7 @@ def test_scheduled_training_and_reading_survive_kills(home, entry, add_records):
     assert library.count_documents(home, entry).to_review == 20
 
 
+@pytest.mark.databases("sqlite")
 def test_a_failed_download_says_what_to_do_and_files_are_still_read(home, entry, tmp_path):
     ingest.add_file(home, OPERATOR, "stars.txt", STARS.encode())
     offline = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "HF_HOME": str(tmp_path / "hub")}

@@ -10,6 +10,8 @@ from tagger.services.suggesting import LiveModels
 from tagger.storage import documents, search
 from tests.samples import SHIPS, STARS, records
 
+pytestmark = pytest.mark.databases
+
 SECRET = f"Zyzzyva quokka\n\n{STARS} {SHIPS} Nobody at the observatory may learn of the xylograph."
 
 
@@ -17,6 +19,7 @@ def stored_bytes(home):
     return b"".join(path.read_bytes() for path in home.folder.rglob("*") if path.is_file()).lower()
 
 
+@pytest.mark.databases("sqlite")
 def test_erasing_leaves_no_word_behind(home, entry, add_records, parser, monkeypatch):
     monkeypatch.setattr(search, "PAGES_A_STEP", 1)
     add_records(records(200))

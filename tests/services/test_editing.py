@@ -24,6 +24,8 @@ from tests.editing import edit, filed, labels, subjects, tree
 from tests.proposals import propose, ticked
 from tests.samples import SHIPS, STARS, TAXONOMY
 
+pytestmark = pytest.mark.databases
+
 DESK = User("desk", Role.REVIEWER)
 
 

@@ -17,6 +17,8 @@ from tagger.storage import search, taggings
 from tests.proposals import propose, ticked
 from tests.samples import SHIPS, STARS, TAXONOMY
 
+pytestmark = pytest.mark.databases
+
 TEXTS = {
     "fr": "L’Économie des forêts à Łódź",
     "zh": "北京大学图书馆的历史",
@@ -99,6 +101,7 @@ CHANGES = [
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@pytest.mark.databases("sqlite")
 @given(st.lists(st.tuples(st.sampled_from(CHANGES), st.integers(1, 2), st.text()), min_size=10))
 def test_the_index_holds_just_the_stored_words_after_any_changes(home, changes):
     with home.database.write() as connection:

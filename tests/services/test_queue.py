@@ -19,6 +19,8 @@ from tests.records import add_rows
 from tests.samples import TAXONOMY
 from tests.unread import accept_unread_tags
 
+pytestmark = pytest.mark.databases
+
 COLLEAGUE = User("colleague", Role.REVIEWER)
 PROPOSED = {
     "unscored": None,

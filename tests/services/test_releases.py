@@ -9,6 +9,8 @@ from tagger.services.taxonomies import import_taxonomy
 from tests.editing import edit, filed, labels, subjects, tree
 from tests.samples import STARS, TAXONOMY
 
+pytestmark = pytest.mark.databases
+
 WITHOUT_BOTANY = TAXONOMY.replace(b"botany\tscience\tBotany\n", b"")
 
 

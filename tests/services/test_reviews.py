@@ -11,6 +11,8 @@ from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxo
 from tagger.storage.schema.reviews import decisions
 from tests.samples import SHIPS, STARS, TAXONOMY, locked_pdf
 
+pytestmark = pytest.mark.databases
+
 DESK = User("desk", Role.REVIEWER)
 
 

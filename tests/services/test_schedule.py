@@ -10,6 +10,8 @@ from tagger.services import jobs
 from tagger.services.schedule import Plan, Schedule, plans, request_due_jobs, save_schedule
 from tests.samples import records
 
+pytestmark = pytest.mark.databases
+
 
 def due(home):
     request_due_jobs(home)

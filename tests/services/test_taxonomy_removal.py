@@ -1,3 +1,4 @@
+import pytest
 import sqlalchemy as sa
 
 from tagger.domain.accounts import OPERATOR
@@ -8,6 +9,8 @@ from tagger.storage import taxonomy_removal
 from tagger.storage.schema.base import metadata
 from tests import samples
 from tests.proposals import propose, ticked
+
+pytestmark = pytest.mark.databases
 
 
 def test_a_deletion_that_was_cut_short_shows_nothing_and_is_finished_later(

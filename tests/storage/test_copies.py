@@ -17,9 +17,9 @@ from tagger.domain.documents import Extraction, Record, Text
 from tagger.domain.reviews import Side, side_of
 from tagger.services import ingest, reading
 from tagger.storage import copies, documents
-from tagger.storage.database import Database
 from tagger.storage.schema.documents import documents as rows
 from tagger.storage.schema.documents import sketch_keys
+from tagger.storage.sqlite import Sqlite
 
 
 def words(seed, count=100):
@@ -64,7 +64,7 @@ def connection(home):
 
 @pytest.fixture(scope="module")
 def database(tmp_path_factory):
-    return Database(tmp_path_factory.mktemp("copies") / "tagger.db")
+    return Sqlite(tmp_path_factory.mktemp("copies") / "tagger.db")
 
 
 @given(
@@ -174,7 +174,7 @@ def test_an_upgrade_sketches_stored_texts_and_moves_none(tmp_path):
             old.execute("UPDATE texts SET body = ? WHERE document_pk = ?", (on(side, words(0)), pk))
             old.execute("UPDATE documents SET side = ? WHERE pk = ?", (side, pk))
         before = dict(old.execute("SELECT pk, side FROM documents"))
-    with Database(path).write() as connection:
+    with Sqlite(path).write() as connection:
         assert sides(connection) == before
         assert near_copies(connection, 1) == [2]
         new = store(connection, on(Side.TRAIN, words(0)))

@@ -13,10 +13,10 @@ from tagger.services.home import Home
 from tagger.services.library import count_documents, document_text, find_document
 from tagger.services.taxonomies import find_taxonomy
 from tagger.settings import Settings
-from tagger.storage import database, options
-from tagger.storage.database import Database
+from tagger.storage import options, revisions
 from tagger.storage.schema import search
 from tagger.storage.schema.base import metadata
+from tagger.storage.sqlite import Sqlite
 from tests.samples import records
 from tests.servers import ROOT
 
@@ -33,14 +33,14 @@ def upgrade(home, add_records, tmp_path, monkeypatch):
     add_records(records(3))
     folder = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
     head = max(folder.glob("versions/*.py")).name.partition("_")[0]
-    monkeypatch.setattr(database, "MIGRATIONS", folder)
+    monkeypatch.setattr(revisions, "MIGRATIONS", folder)
 
     def upgrade(statement):
         (folder / "versions" / "9000_next.py").write_text(
             f"from alembic import op\nrevision, down_revision = '9000', '{head}'\n"
             f"def upgrade():\n    {statement}\n"
         )
-        return Database(home.folder / "tagger.db")
+        return Home(home.settings).database
 
     return upgrade
 
@@ -68,19 +68,55 @@ def test_an_upgrade_indexes_the_stored_documents(tmp_path):
     assert "waiting" in [row.id for row in list_page(home, find_taxonomy(home), view).rows]
 
 
-def test_a_newer_database_is_refused(home):
+@pytest.mark.databases
+def test_the_database_is_copied_before_an_upgrade(home, upgrade):
+    with home.database.read() as connection:
+        before = revisions.current(connection)
+    upgraded = upgrade("op.execute('DELETE FROM decisions')")
+    with upgraded.read() as connection:
+        assert connection.exec_driver_sql("SELECT count(*) FROM decisions").scalar() == 0
+        copy = f"earlier_revision_{before}"
+        if not upgraded.is_shared:
+            path = home.folder / "earlier" / f"revision-{before}.db"
+            assert path.stat().st_mode & 0o077 == 0
+            connection.exec_driver_sql(f"ATTACH ? AS {copy}", (str(path),))
+        assert connection.exec_driver_sql(f"SELECT count(*) FROM {copy}.decisions").scalar() == 3
+
+
+@pytest.mark.databases
+def test_a_lock_has_one_holder_and_a_watch_sees_writes(home):
+    other = Home(home.settings).database
+    with home.database.lock("a") as first, other.lock("a", wait=False) as second:
+        assert (first, second) == (True, False)
+    with other.lock("a", wait=False) as later:
+        assert later
+    before = (version := other.change_watch())()
+    with home.database.write() as connection:
+        options.put(connection, "key", 1)
+    assert version() != before
+
+
+@pytest.mark.databases
+def test_a_newer_database_is_refused_untouched(home):
+    def files():
+        return {path: path.read_bytes() for path in home.folder.rglob("*") if path.is_file()}
+
     with home.database.write() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    home.database.engine.dispose()
+    before = files()
     with pytest.raises(TaggerError, match="newer release"):
-        Database(home.folder / "tagger.db")
+        Home(home.settings)
+    assert files() == before
 
 
 def test_a_damaged_database_is_named(tmp_path):
     (path := tmp_path / "tagger.db").write_bytes(b"junk" * 500)
     with pytest.raises(TaggerError, match="not a database"):
-        Database(path)
+        Sqlite(path)
 
 
+@pytest.mark.databases
 def test_concurrent_writers_lose_nothing(home):
     def increment(_):
         with home.database.write() as connection:

@@ -1,9 +1,13 @@
+import pytest
+
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
 from tagger.services import bin, ingest, reading, reviews
 from tagger.storage import corrections, lessons
 from tests.proposals import propose, ticked
 from tests.samples import SHIPS, STARS
+
+pytestmark = pytest.mark.databases
 
 
 def test_the_stamp_changes_with_the_lessons_and_not_with_proposals(

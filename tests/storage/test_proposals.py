@@ -9,6 +9,8 @@ from tagger.storage.schema.taggings import filings
 from tests.proposals import EXPLAINED
 from tests.samples import STARS
 
+pytestmark = pytest.mark.databases
+
 
 @pytest.mark.parametrize(("hours", "kept"), [(1, 4), (3, 2), (24 * 8, 1)])
 def test_replaced_proposals_do_not_pile_up(home, entry, add_records, monkeypatch, hours, kept):

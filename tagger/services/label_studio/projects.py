@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import httpx
-from filelock import FileLock
 
 from tagger.domain.progress import Progress
 from tagger.errors import InputError, NotFoundError
@@ -145,7 +144,7 @@ def opened(
 ) -> Iterator[Project]:
     """Pushes and pulls take turns."""
     progress("Connecting to Label Studio", 0, 0)
-    with FileLock(home.folder / "push.lock"), connected(server) as studio:
+    with home.database.lock("push"), connected(server) as studio:
         project = Project(home, entry, studio, Link())
         if chosen is None:
             project.find()

@@ -1,21 +1,48 @@
-"""The search index, the triggers that keep it right, and the library's other indexes.
+"""The search index, the triggers that keep it right in SQLite, and the library's other indexes.
 
 The index holds no copy of the texts, so it can only drop a document when it is given the words
 that it was filled with. A change to `fold` therefore needs a revision that fills it anew.
 """
 
-import sqlite3
+from typing import Any
 
 import sqlalchemy as sa
 
 from tagger.domain.search import SEARCHED_CHARACTERS, fold
-from tagger.storage.schema.base import column, metadata, owner
+from tagger.storage.dialects import is_sqlite
+from tagger.storage.schema.base import INTEGER, column, metadata, owner
+from tagger.storage.schema.documents import documents
 from tagger.storage.schema.taggings import taggings
 
 SORTED_CHARACTERS = 40
 
 # An FTS5 table, which Alembic cannot describe. Its own tables' names start with its name.
 search = sa.table("search", sa.column("rowid"), sa.column("search"))
+
+
+class Named(sa.types.UserDefinedType[str]):
+    """One of PostgreSQL's types, without the import of its dialect."""
+
+    cache_ok = True
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def get_col_spec(self, **options: Any) -> str:
+        return self.name
+
+
+# What stands for it in PostgreSQL. See tagger.storage.word_sets.
+word_sets = sa.Table(
+    search.name,
+    sa.MetaData(),
+    sa.Column(
+        "document_pk", INTEGER, sa.ForeignKey(documents.c.pk, ondelete="CASCADE"), primary_key=True
+    ),
+    column("heading", sa.Text),
+    column("body", sa.Text),
+    column("words", Named("tsvector")),
+)
 
 title_keys = sa.Table(
     "title_keys",
@@ -38,20 +65,12 @@ def is_declared(name: str | None, kind: str, _: object) -> bool:
     return not (kind == "table" and name and name.startswith(search.name))
 
 
-def _terms(text: str | None) -> str:
+def search_terms(text: str | None) -> str:
     return fold((text or "")[:SEARCHED_CHARACTERS])
 
 
-def _sort_key(title: str) -> str:
+def sort_key(title: str) -> str:
     return " ".join(fold(title[:SORTED_CHARACTERS]).split())
-
-
-@sa.event.listens_for(sa.Engine, "connect")
-def _configure(connection: sqlite3.Connection, _: object) -> None:
-    connection.create_function("search_terms", 1, _terms, deterministic=True)
-    connection.create_function("sort_key", 1, _sort_key, deterministic=True)
-    # Always, or a text that is erased later would survive in pages that were freed earlier.
-    connection.execute("PRAGMA secure_delete = ON")
 
 
 def _change(command: str, row: str, body: str, source: str) -> str:
@@ -94,11 +113,11 @@ _TRIGGERS = {
 
 
 def drop_triggers(connection: sa.Connection) -> None:
-    for number in range(len(_TRIGGERS)):
+    for number in range(len(_TRIGGERS) * is_sqlite(connection)):
         connection.exec_driver_sql(f"DROP TRIGGER IF EXISTS search_{number}")
 
 
 def create_triggers(connection: sa.Connection) -> None:
-    if sa.inspect(connection).has_table(search.name):
+    if is_sqlite(connection) and sa.inspect(connection).has_table(search.name):
         for number, (event, steps) in enumerate(_TRIGGERS.items()):
             connection.exec_driver_sql(f"CREATE TRIGGER search_{number} {event} BEGIN {steps} END")

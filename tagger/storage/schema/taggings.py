@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from tagger.storage.schema.base import column, link, metadata, owner
+from tagger.storage.schema.base import column, computed, link, metadata, owner
 
 _QUEUED = "(review_pk IS NULL AND (automatic_pk IS NULL OR audit)) OR dispute_pk IS NOT NULL"
 _LOT = "document_pk * 2654435761 % 4294967296"  # a fixed shuffle, as uploads often come sorted
@@ -20,9 +20,9 @@ taggings = sa.Table(
     column("turn", sa.Integer, server_default="0"),  # while it is stale; the lowest goes first
     link("automatic_pk", "reviews"),  # tags that nobody read; a review overrules them
     column("audit", sa.Boolean, server_default=sa.false()),  # they are checked by a blind review
-    sa.Column("queued", sa.Boolean, sa.Computed(_QUEUED, persisted=False)),
+    computed("queued", sa.Boolean, _QUEUED),
     column("certainty", sa.Float, nullable=True),  # of the proposal; it orders the queue
-    sa.Column("lot", sa.Integer, sa.Computed(_LOT, persisted=False)),
+    computed("lot", sa.Integer, _LOT),
     sa.Index("ix_taggings_lot", "taxonomy_pk", "queued", "lot", "document_pk", "certainty"),
     sa.Index("ix_taggings_certainty", "taxonomy_pk", "queued", "certainty", "document_pk"),
     sa.Index(

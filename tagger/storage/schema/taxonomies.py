@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from tagger.storage.schema.base import column, metadata, numbered, owner
+from tagger.storage.schema.base import INTEGER, column, metadata, numbered, owner
 
 DELETED = 0  # the revision of a taxonomy whose rows are being removed
 
@@ -61,7 +61,7 @@ concept_requests = numbered(
     column("parent", sa.Text, nullable=True),
     column("note", sa.Text),
     sa.Column(
-        "document_pk", sa.Integer, sa.ForeignKey("documents.pk", ondelete="SET NULL"), index=True
+        "document_pk", INTEGER, sa.ForeignKey("documents.pk", ondelete="SET NULL"), index=True
     ),
     column("state", sa.Text),
     column("decided", sa.DateTime, nullable=True),

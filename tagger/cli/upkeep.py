@@ -1,0 +1,86 @@
+"""backup, restore, doctor and move."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from tagger.cli.terminal import clear_of_progress, printable, progress_display, say, settings
+
+MOST_HOURS = 365 * 24
+
+
+@click.command()
+@click.argument("file", type=Path)
+@click.option(
+    "--every",
+    type=click.FloatRange(0, MOST_HOURS),
+    metavar="HOURS",
+    help="Have the worker repeat it, into the folder FILE. 0 ends that.",
+)
+@click.option("--keep", type=click.IntRange(1), default=7, show_default=True, help="With --every.")
+def backup(file: Path, every: float | None, keep: int) -> None:
+    """Copy the database, the uploaded files and the models, also while Tagger runs.
+
+    If FILE is a folder, the backup is named by its time.
+    """
+    from tagger.services import backup_schedule, backups
+    from tagger.services.home import existing_home
+
+    home, path = existing_home(settings()), file.expanduser().resolve()
+    if every is not None:
+        schedule = backup_schedule.BackupSchedule(str(path), every, keep) if every > 0 else None
+        backup_schedule.save(home, schedule)
+        say(f"{schedule} A running worker makes them." if schedule else "No backups are scheduled.")
+        return
+    with progress_display() as progress:
+        made = backups.back_up(home, path, progress)
+    click.echo(made.path)
+    for name in made.lacking:
+        say(f"Error: The stored file of {name} is missing or damaged. Add it again.")
+    if made.lacking:
+        say("The backup has all the rest, with their text and reviews.")
+        sys.exit(1)
+
+
+@click.command()
+@click.argument("file", type=Path)
+def restore(file: Path) -> None:
+    """Check a backup, and make a new home of it."""
+    from tagger.services import backups, library
+
+    with progress_display() as progress:
+        home = backups.restore(settings(), file, progress)
+    count = library.count_documents(home, None).documents
+    click.echo(f"Restored {count:,} documents into {home.folder}")
+
+
+@click.command()
+def doctor() -> None:
+    """Check the home, the device, the encoder and OCR."""
+    from tagger.services.doctor import examine
+
+    all_fine = True
+    with progress_display() as progress:
+        for found in examine(settings(), progress):
+            all_fine &= found.is_fine
+            with clear_of_progress():
+                mark = "ok" if found.is_fine else "FAULT"
+                click.echo(printable(f"{mark:6}{found.part:10}{found.said}"))
+    sys.exit(0 if all_fine else 1)
+
+
+@click.command("move-to-postgresql")
+@click.argument("address")
+def move_to_postgresql(address: str) -> None:
+    """Move the home's database into an empty PostgreSQL one, for several workers to share.
+
+    ADDRESS is postgresql://USER:PASSWORD@HOST/DATABASE, or - to read that from standard input.
+    """
+    from tagger.services import moving
+    from tagger.services.home import Home
+
+    moved = moving.move_to_postgresql(
+        Home(settings()), sys.stdin.readline() if address == "-" else address
+    )
+    click.echo(f"The home {moved.folder} now keeps its database in {moved.database.name}")

@@ -1,0 +1,76 @@
+"""Has the worker make backups at intervals, and keep the newest."""
+
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from tagger.errors import InputError, TaggerError, explained
+from tagger.files import remove_unfinished
+from tagger.services.backups import DATED, back_up
+from tagger.services.home import Home
+from tagger.storage import options
+from tagger.storage.schema.base import now
+
+RETRY_HOURS = 1
+_KEY = "backups"
+
+
+@dataclass(frozen=True)
+class BackupSchedule:
+    folder: str
+    hours: float
+    kept: int
+    tried: str = ""  # in ISO form, as is the next
+    succeeded: str = ""
+    problem: str = ""
+
+    @property
+    def is_due(self) -> bool:
+        hours = self.hours if self.succeeded == self.tried else min(self.hours, RETRY_HOURS)
+        return not self.tried or now() >= datetime.fromisoformat(self.tried) + timedelta(
+            hours=hours
+        )
+
+    def __str__(self) -> str:
+        last = (
+            f"The last was on {self.succeeded.replace('T', ' at ')} UTC."
+            if self.succeeded
+            else "None has been made yet."
+        )
+        return f"Every {self.hours:g} hours into {self.folder}, keeping {self.kept}. {last}"
+
+
+def load(home: Home) -> BackupSchedule | None:
+    with home.database.read() as connection:
+        saved = options.get(connection, _KEY)
+    return BackupSchedule(**saved) if saved else None
+
+
+def save(home: Home, schedule: BackupSchedule | None) -> None:
+    if schedule and not Path(schedule.folder).is_dir():
+        raise InputError(f"Scheduled backups need a folder, and {schedule.folder} is none.")
+    with home.database.write() as connection:
+        options.put(connection, _KEY, schedule and asdict(schedule))
+
+
+def keep(home: Home) -> None:
+    """Makes one if it is due. Older ones go only after a success."""
+    if not ((schedule := load(home)) and schedule.is_due):
+        return
+    folder, time = Path(schedule.folder), now().isoformat(timespec="seconds")
+    try:
+        if not folder.is_dir():
+            raise InputError(f"The folder {folder} is gone. Mount or create it again.")
+        made = back_up(home, folder)
+        problem = f"The last backup lacks {len(made.lacking):,} files. Run 'tagger doctor'."
+        # The older ones may hold the only whole copy of those.
+        for old in [] if made.lacking else sorted(folder.glob(DATED))[: -schedule.kept]:
+            old.unlink()
+        remove_unfinished(folder)
+        after = replace(schedule, tried=time, succeeded=time, problem=problem * bool(made.lacking))
+    except (TaggerError, OSError) as error:
+        cause = explained(error) if isinstance(error, OSError) else error
+        after = replace(schedule, tried=time, problem=f"The last backup failed. {cause}")
+    with home.database.write() as connection:
+        if options.get(connection, _KEY) == asdict(schedule):
+            options.put(connection, _KEY, asdict(after))

@@ -1,0 +1,175 @@
+"""Writes a home into one ZIP file while it is in use, and makes a new home of such a file."""
+
+import hashlib
+import json
+import re
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tagger.domain.progress import Progress, silent
+from tagger.errors import ConflictError, InputError, TaggerError
+from tagger.files import UNFINISHED, file_hash, flush, replacing
+from tagger.services.home import Home, has_database
+from tagger.settings import Settings
+from tagger.storage import documents
+from tagger.storage.database import Database
+from tagger.storage.schema.base import now
+from tagger.storage.sqlite import Sqlite
+
+FORMAT = 1
+CONTENTS, DATABASE, SAVED_SERVER = "backup.json", "tagger.db", "label-studio.json"
+DATED = "tagger-????-??-??-??????.zip"
+_MEMBER = re.compile(
+    rf"{DATABASE}|{SAVED_SERVER}|originals/[0-9a-f]{{2}}/[0-9a-f]{{64}}|models/[0-9a-f]+\.\w+"
+)
+
+
+@dataclass(frozen=True)
+class Backup:
+    path: Path
+    lacking: list[str]  # the names of uploaded files that the home has lost, or has damaged
+
+
+def back_up(home: Home, path: Path, progress: Progress = silent) -> Backup:
+    """In a folder, the file is named by the time in UTC. It replaces nothing but a backup."""
+    if path.is_dir():
+        path /= f"tagger-{now():%Y-%m-%d-%H%M%S}.zip"
+    if not path.parent.is_dir():
+        raise InputError(f"The folder {path.parent} does not exist.")
+    if path.exists() and path.stat().st_size and not _is_backup(path):
+        raise ConflictError(f"{path} exists and is no backup. Choose another name.")
+    with replacing(path) as temporary:
+        # A file that was erased half way through belongs to an earlier moment, so start again.
+        while (
+            not (lacking := _write(home, temporary, progress)).keys()
+            <= _files(home.database).keys()
+        ):
+            pass
+    return Backup(path, list(lacking.values()))
+
+
+def _is_backup(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and zipfile.Path(path, CONTENTS).exists()
+
+
+def _files(database: Database) -> dict[str, str]:
+    with database.read() as connection:
+        return documents.originals(connection)
+
+
+@contextmanager
+def _checked(path: Path) -> Iterator[Database]:
+    database = Sqlite(path)
+    try:
+        if faults := database.faults():
+            raise TaggerError(f"The database is damaged: {faults[0]}")
+        yield database
+    finally:
+        database.engine.dispose()
+
+
+def _write(home: Home, path: Path, progress: Progress) -> dict[str, str]:
+    """Returns the uploads that it lacks. Files never change, so the database sets the moment."""
+    hashes: dict[str, str] = {}
+    with (
+        tempfile.TemporaryDirectory(dir=path.parent, prefix=UNFINISHED) as scratch,
+        zipfile.ZipFile(path, "w") as archive,
+    ):
+
+        def add(file: Path, name: str) -> str:
+            digest, member = hashlib.sha256(), zipfile.ZipInfo(name, now().timetuple()[:6])
+            with file.open("rb") as source, archive.open(member, "w", force_zip64=True) as target:
+                while chunk := source.read(2**20):
+                    digest.update(chunk)
+                    target.write(chunk)
+            return hashes.setdefault(name, digest.hexdigest())
+
+        progress("Copying the database", 0, 0)
+        home.database.copy_to(copy := Path(scratch, DATABASE))
+        with _checked(copy) as database:
+            files, lacking = _files(database), {}
+        add(copy, DATABASE)
+        for file in [*home.settings.models.glob("*"), *home.folder.glob(SAVED_SERVER)]:
+            if _MEMBER.fullmatch(name := file.relative_to(home.folder).as_posix()):
+                add(file, name)
+        for number, (hash_, shown) in enumerate(files.items()):
+            progress("Copying the files", number, len(files))
+            file = home.originals.path(hash_)
+            try:
+                if add(file, file.relative_to(home.folder).as_posix()) != hash_:
+                    lacking[hash_] = shown
+            except FileNotFoundError:
+                lacking[hash_] = shown
+        archive.writestr(CONTENTS, json.dumps({"format": FORMAT, "sha256": hashes}))
+    return lacking
+
+
+def restore(settings: Settings, path: Path, progress: Progress = silent) -> Home:
+    """Everything is checked before the home gets any of it."""
+    _require_unused(settings)
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    shutil.rmtree(staging := settings.home / ".restoring", ignore_errors=True)
+    try:
+        names = _unpack(path, staging, progress)
+        progress("Checking the database", 0, 0)
+        try:
+            with _checked(staging / DATABASE):
+                _require_unused(settings)
+        except TaggerError as error:
+            raise InputError(str(error).replace(str(staging / DATABASE), str(path))) from error
+        # The database goes last, since it is what makes the folder a home.
+        for name in sorted(names, key=DATABASE.__eq__):
+            (target := settings.home / name).parent.mkdir(parents=True, exist_ok=True)
+            (staging / name).replace(target)
+        flush(settings.home)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+    return Home(settings)
+
+
+def _require_unused(settings: Settings) -> None:
+    if has_database(settings):
+        raise ConflictError(
+            f"{settings.home} is a home already, and is never overwritten. Restore into a new "
+            "folder: tagger --home NEW_FOLDER restore FILE"
+        )
+
+
+def _unpack(path: Path, folder: Path, progress: Progress) -> list[str]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            contents = json.loads(archive.read(CONTENTS))
+            if contents["format"] > FORMAT:
+                raise InputError(f"{path} was written by a newer release. Upgrade Tagger.")
+            hashes: dict[str, str] = contents["sha256"]
+            if DATABASE not in hashes or not all(map(_MEMBER.fullmatch, hashes)):
+                raise ValueError("its list of files is wrong")
+            size = sum(archive.getinfo(name).file_size for name in hashes)
+            if size > shutil.disk_usage(folder.parent).free:
+                raise InputError(f"{path} needs {size / 1e6:,.0f} MB, which that disk lacks.")
+            for number, (name, hash_) in enumerate(hashes.items()):
+                progress("Unpacking", number, len(hashes))
+                with replacing(folder / name) as file:
+                    with archive.open(name) as source, file.open("wb") as target:
+                        shutil.copyfileobj(source, target)
+                    if file_hash(file) != hash_:
+                        raise ValueError(f"{name} has changed")
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        TypeError,
+        ValueError,
+        RuntimeError,
+    ) as error:
+        raise InputError(
+            f"{path} is damaged, or is no backup of Tagger's ({error}). Try another backup."
+        ) from error
+    return list(hashes)

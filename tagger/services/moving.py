@@ -1,0 +1,26 @@
+"""Moves a home's database from SQLite to PostgreSQL."""
+
+import shutil
+
+from tagger.errors import ConflictError
+from tagger.files import write_whole
+from tagger.services.home import Home
+from tagger.storage.postgresql import Postgresql
+from tagger.storage.sqlite import EARLIER, Sqlite
+
+
+def move_to_postgresql(home: Home, address: str) -> Home:
+    """Until the address is saved, the home is unchanged. Returns it, opened anew."""
+    if not isinstance(source := home.database, Sqlite):
+        raise ConflictError(f"This home is already in PostgreSQL, at {source.name}.")
+    settings, cache = home.settings, home.settings.cache
+    with source.alone() as connection:
+        Postgresql(address, connection).engine.dispose()
+        write_whole(settings.address_file, f"{address.strip()}\n".encode())
+    (home.folder / EARLIER).mkdir(exist_ok=True)
+    settings.database_file.replace(home.folder / EARLIER / "before-postgresql.db")
+    moved = Home(settings)
+    if cache.exists():
+        shutil.rmtree(settings.cache, ignore_errors=True)
+        shutil.move(cache, settings.cache)
+    return moved

@@ -1,0 +1,213 @@
+"""Sends SIGKILL at seeded random moments. `--kills` says how often."""
+
+import json
+import multiprocessing
+import random
+import shutil
+import subprocess
+import time
+from dataclasses import replace
+from functools import partial
+
+import pytest
+
+from tagger.domain.accounts import OPERATOR, SCHEDULER, Role
+from tagger.domain.progress import silent
+from tagger.domain.training import JobKind, JobRequest, JobState, Method
+from tagger.processes import start_module
+from tagger.services import candidates, ingest, jobs, library, models
+from tagger.services.home import Home
+from tagger.services.taxonomies import find_taxonomy
+from tagger.settings import Settings
+from tagger.storage import jobs as stored_jobs
+from tagger.storage.sqlite import Sqlite
+from tests.api.clients import bearer
+from tests.faults.checks import Acknowledged, assert_whole, rows, stored_labels
+from tests.records import add_rows
+from tests.samples import SHIPS, json_lines, records
+from tests.servers import ROOT, TAGGER, environment, eventually, serving
+
+KINDS = 6
+FORK = multiprocessing.get_context("fork")
+
+
+@pytest.fixture
+def kills(request):
+    return -(-request.config.getoption("--kills") // KINDS)
+
+
+@pytest.fixture
+def chance(request):
+    return random.Random(request.node.name)
+
+
+@pytest.fixture
+def start(home, tiny_encoder):
+    def start(*arguments):
+        command = [*TAGGER, "--home", home.folder, *arguments]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        return subprocess.Popen(command, env=environment(TAGGER_ENCODER=tiny_encoder), **quiet)
+
+    return start
+
+
+def seconds_of(action):
+    began = time.monotonic()
+    action()
+    return time.monotonic() - began
+
+
+def killed_after(process, seconds):
+    """False if it ended well before that."""
+    try:
+        assert process.wait(seconds) == 0
+    except subprocess.TimeoutExpired:
+        process.kill()
+    return process.wait() != 0
+
+
+def fork_and_kill(action, seconds):
+    """Forking spares each round the seconds that imports take."""
+    (child := FORK.Process(target=action)).start()
+    child.join(seconds)
+    child.kill()
+    child.join()
+    assert child.exitcode in (0, -9)
+    return child.exitcode != 0
+
+
+def test_the_server(home, entry, kills, chance, tiny_encoder):
+    headers, everything = bearer(home, "desk", Role.REVIEWER), Acknowledged()
+    for number in range(kills):
+        sent = Acknowledged()
+        with serving(home.folder, TAGGER_ENCODER=tiny_encoder) as server:
+            senders = [sent.keep_sending(server.url, headers, f"{number} {n}") for n in range(3)]
+            eventually(lambda sent=sent: sent.reviews, every=0.01)
+            time.sleep(chance.uniform(0, 0.5))
+            server.process.kill()
+            for sender in senders:
+                sender.join()
+        sent.check(home)
+        assert_whole(home)
+        everything.reviews |= sent.reviews
+    with serving(home.folder, TAGGER_ENCODER=tiny_encoder):
+        eventually(lambda: library.count_documents(home, entry).pending == 0)
+    assert everything.reviews.items() <= stored_labels(home).items()
+    assert library.count_documents(home, entry).failed == 0
+
+
+def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
+    monkeypatch.setenv("TAGGER_ENCODER", tiny_encoder)
+    add_rows(home, records(60))
+    worker, files = partial(start_module, "tagger.jobs.worker", str(home.folder)), 0
+
+    def give_work():
+        nonlocal files
+        for files in range(files + 1, files + 21):  # noqa: B020
+            ingest.add_file(home, OPERATOR, "a.txt", f"{files}. {SHIPS}".encode())
+        if not jobs.worker_jobs(home):
+            jobs.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
+
+    def finish():
+        give_work()
+        with worker() as last:
+            eventually(
+                lambda: (
+                    not (jobs.worker_jobs(home) or library.count_documents(home, entry).pending)
+                ),
+                600,
+            )
+            last.kill()
+
+    whole = seconds_of(finish)
+    for _ in range(kills):
+        give_work()
+        assert killed_after(worker(), chance.uniform(0, min(whole, 8)))
+        assert_whole(home)
+    finish()
+    assert_whole(home)
+    assert library.count_documents(home, entry).to_review == files
+    assert jobs.count_jobs(home, OPERATOR, [JobState.FAILED]) == 0
+
+
+def test_an_import(home, entry, kills, chance, start, tmp_path):
+    path, wanted = tmp_path / "records.jsonl", {}
+
+    def new_import():
+        path.write_bytes(json_lines(new := records(1200, seed=len(wanted))))
+        wanted.update({row["id"]: row["labels"] for row in new})
+        return start("add", path), new
+
+    whole = seconds_of(new_import()[0].wait)
+    while kills:
+        process, new = new_import()
+        kills -= killed_after(process, chance.uniform(0.3, 1) * whole)
+        counts = library.count_documents(home, entry)
+        assert counts.documents == counts.reviewed == rows(home, "SELECT count(*) FROM texts")[0][0]
+        assert add_rows(home, new).failures == []
+    assert_whole(home)
+    assert stored_labels(home) == wanted
+    assert rows(home, "SELECT count(*) FROM reviews") == [(len(wanted),)]
+
+
+def test_training(home, entry, kills, chance, start):
+    add_rows(home, given := records(90))
+    train = partial(start, "train", "--force", "--seed")
+    whole = seconds_of(train("0").wait)
+    while kills:
+        kills -= killed_after(train(str(kills)), chance.uniform(0.2, 1) * whole)
+        assert_whole(home)
+    assert train("1").wait() == 0
+    assert_whole(home)
+    assert jobs.count_jobs(home, OPERATOR, stored_jobs.ACTIVE) == 0
+    assert stored_labels(home) == {row["id"]: row["labels"] for row in given}
+
+
+def test_a_promotion(home, entry, kills, chance, tiny_encoder):
+    add_rows(home, records(60))
+    request = JobRequest(JobKind.TRAIN, Method.QUICK, tiny_encoder, force=True)
+    home.settings = replace(home.settings, encoder=tiny_encoder)
+    made = candidates.make_candidate(
+        home, entry, jobs.request_job(home, OPERATOR, entry, request), silent
+    )
+    told = FORK.Value("i", 0, lock=False)
+
+    def keep_promoting():
+        own = Home(home.settings)
+        while True:
+            job = jobs.request_job(own, OPERATOR, entry, request)
+            with own.database.write() as connection:
+                stored_jobs.update(connection, job.pk, JobState.QUEUED, state=JobState.RUNNING)
+            # So that each has a file of its own to write.
+            model = replace(made.model, calibration=replace(made.model.calibration, bias=job.pk))
+            told.value = candidates.conclude(
+                own, job.pk, find_taxonomy(own), replace(made, model=model)
+            ).version
+
+    while kills:
+        home.database.engine.dispose()  # no connection may cross a fork
+        before = told.value
+        assert fork_and_kill(keep_promoting, chance.uniform(0.05, 0.5))
+        kills -= told.value > before
+        assert_whole(home)
+        newest = models.model_history(home, entry)[0].version
+        assert told.value <= newest == find_taxonomy(home).live_version
+
+
+def test_a_migration(kills, chance, tmp_path):
+    def released(number):
+        shutil.unpack_archive(ROOT / "tests" / "released" / "format-1.zip", tmp_path / str(number))
+        return Settings(tmp_path / str(number) / "home")
+
+    Home(released("warm"))
+    whole, rounds = seconds_of(partial(Sqlite, released("timed").database_file)), 0
+    expected = json.loads((tmp_path / "warm" / "expected.json").read_text())["labels"]
+    while kills:
+        settings = released(rounds := rounds + 1)
+        kills -= fork_and_kill(partial(Home, settings), chance.uniform(0, whole))
+        home = Home(settings)
+        assert stored_labels(home) == expected
+        assert_whole(home)
+        (copy,) = settings.home.glob("earlier/*.db")
+        assert Sqlite(copy).faults() == []
+        home.database.engine.dispose()

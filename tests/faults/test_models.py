@@ -1,0 +1,95 @@
+"""Whatever happens to a model or its training, the cause is told and reviewing goes on."""
+
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+
+import httpx
+import psutil
+import pytest
+
+from tagger.domain.accounts import SCHEDULER, Role
+from tagger.domain.training import JobKind, JobRequest, JobState
+from tagger.services import jobs
+from tagger.services.taxonomies import find_taxonomy
+from tagger.services.worker_report import worker_report
+from tests.api.clients import bearer
+from tests.faults.checks import Acknowledged, assert_whole
+from tests.samples import records
+from tests.servers import environment, eventually, serving
+
+# The limit is set once the encoder is loaded, so that it is fine-tuning that meets it.
+SHORT_OF_MEMORY = """
+import resource, psutil
+from tagger.model.fine_tuning import FineTuning
+from tagger.cli.main import main
+run = FineTuning.run
+def limited(*arguments):
+    resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 2**24, -1))
+    return run(*arguments)
+FineTuning.run = limited
+main()
+"""
+
+
+def test_a_damaged_model_and_a_missing_encoder(home, add_records, run, tiny_encoder, tmp_path):
+    add_records(records(30))
+    encoder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
+    variables, sent = {"TAGGER_ENCODER": str(encoder)}, Acknowledged()
+    run("train", "--force", **variables)
+    assert "FAULT" not in run("doctor", **variables).stdout
+    weights = max(home.settings.models.iterdir(), key=lambda path: path.stat().st_size)
+    whole = weights.read_bytes()
+    weights.write_bytes(whole[:-1])
+    assert "FAULT Models    The live model" in run("doctor", code=1, **variables).stdout
+
+    headers = bearer(home, "desk", Role.REVIEWER)
+    with (
+        serving(home.folder, **variables) as server,
+        httpx.Client(base_url=server.url, headers=headers) as client,
+    ):
+        assert "Restore an earlier model" in eventually(lambda: worker_report(home).error)
+        sent.upload_and_review(client, "damaged")
+    weights.write_bytes(whole)
+    shutil.rmtree(encoder)
+    with (
+        serving(home.folder, **variables) as server,
+        httpx.Client(base_url=server.url, headers=headers) as client,
+    ):
+        eventually(lambda: "does not exist. Put it back" in worker_report(home).error)
+        sent.upload_and_review(client, "missing")
+    sent.check(home)
+
+
+def test_training_that_diverges(home, add_records, run, tiny_encoder):
+    add_records(records(90))
+    told = run("train", "--rate", "1e30", code=1, TAGGER_ENCODER=tiny_encoder).stderr
+    assert "diverged. Try a lower" in told
+    assert find_taxonomy(home).live_version == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Others do not enforce the limit.")
+def test_training_that_runs_out_of_memory(home, entry, add_records):
+    add_records(records(60))
+    command = [sys.executable, "-c", SHORT_OF_MEMORY, "--home", home.folder, "train"]
+    done = subprocess.run(
+        command, env=environment(TAGGER_DEVICE="cpu"), capture_output=True, text=True
+    )
+    assert "ran out of memory. Close other programs" in done.stderr.splitlines()[-1]
+    assert "ran out of memory" in jobs.latest_job(home, entry).error
+    assert_whole(home)
+
+
+def test_training_that_the_system_kills(home, entry, add_records, tiny_encoder):
+    add_records(records(60))
+    jobs.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
+
+    def trainers():
+        with suppress(psutil.Error):
+            return [each for each in server.family() if "tagger.jobs.trainer" in each.cmdline()]
+
+    with serving(home.folder, TAGGER_ENCODER=tiny_encoder) as server:
+        eventually(trainers)[0].kill()
+        eventually(lambda: jobs.latest_job(home, entry).state is JobState.FAILED)
+    assert "want of memory. Close other programs" in jobs.latest_job(home, entry).error
