@@ -13,6 +13,7 @@ from tagger.domain.subjects import Source, Subject
 
 PAGE_BREAK = "\f"
 LISTED_PAGES = 10
+NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # Scripts without spaces are read a character at a time; names then match as runs of characters.

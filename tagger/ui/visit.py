@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from urllib.parse import quote
 
 import streamlit as st
 
@@ -36,9 +35,6 @@ class Visit:
             if self.taxonomy_name:  # removed in another tab; a full run chooses again
                 st.rerun()
             raise
-
-    def api_address(self, path: str) -> str:
-        return f"/api/{path}?taxonomy={quote(self.entry.name)}"
 
 
 def own_token(home: Home) -> str:

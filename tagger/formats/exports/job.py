@@ -1,6 +1,5 @@
 """What every writer is given."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,8 +11,6 @@ from tagger.domain.matching import Matcher
 from tagger.domain.reviews import Decision
 from tagger.domain.taxonomy import Taxonomy
 from tagger.formats.vocabularies.writing import concept_uri
-
-NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)

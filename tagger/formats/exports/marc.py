@@ -9,7 +9,8 @@ from xml.sax.saxutils import escape, quoteattr
 import pymarc
 from pymarc.marcxml import MARC_XML_NS
 
-from tagger.formats.exports.job import NOT_IN_XML, Job
+from tagger.domain.documents import NOT_IN_XML
+from tagger.formats.exports.job import Job
 from tagger.formats.exports.marc_stubs import LEADER, stub
 from tagger.formats.exports.marc_subjects import Subjects
 

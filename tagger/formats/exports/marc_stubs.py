@@ -8,7 +8,8 @@ from functools import cache
 import pymarc
 
 from tagger.domain.abridging import CUT, devised_title, shortened
-from tagger.formats.exports.job import NOT_IN_XML, Item, Job
+from tagger.domain.documents import NOT_IN_XML
+from tagger.formats.exports.job import Item, Job
 
 LEADER = "00000nam a22000003  4500"  # new, a text, a monograph, in Unicode, abbreviated
 TITLE_BYTES, SUMMARY_BYTES = 2000, 9990  # a field holds 9,999

@@ -10,9 +10,10 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from tagger.domain.abridging import shortened
+from tagger.domain.documents import NOT_IN_XML
 from tagger.errors import TooLargeError
 from tagger.formats.catalogues.own_tables import IDS, NAMES, REVIEWED, STATUS, TAGGED_BY
-from tagger.formats.exports.job import NOT_IN_XML, Item, Job
+from tagger.formats.exports.job import Item, Job
 from tagger.formats.sheets import guarded, guarded_within, unguarded
 from tagger.formats.vocabularies.cells import cell_of_list
 

@@ -1,15 +1,14 @@
 """A taxonomy as the choices of Label Studio's editor."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from tagger.domain.documents import NOT_IN_XML
 from tagger.domain.taxonomy import Taxonomy
 
 # Repeating each branch under all its parents can grow exponentially.
 MAX_CHOICES = 50_000
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 Json = dict[str, Any]
 
@@ -43,7 +42,7 @@ def choices(taxonomy: Taxonomy, below: str | None = None, most: int | None = Non
 
 
 def _siblings(taxonomy: Taxonomy, ids: Sequence[str]) -> list[Json]:
-    labels = [_NOT_XML.sub("", taxonomy.label(id_)) for id_ in ids]
+    labels = [NOT_IN_XML.sub("", taxonomy.label(id_)) for id_ in ids]
     uses = Counter(labels)
     # The editor merges siblings of one name.
     return [
