@@ -1,0 +1,306 @@
+"""Walks every public service. A new one fails here until it is classified."""
+
+import sqlite3
+from contextlib import closing, suppress
+from importlib import import_module
+
+import pytest
+
+from tagger.domain.accounts import OPERATOR, SCHEDULER, Role, User
+from tagger.domain.documents import Record, Text
+from tagger.domain.edits import Add
+from tagger.domain.intake import Report
+from tagger.domain.quality import Cut
+from tagger.domain.queue import DEFAULT_ORDER, View
+from tagger.domain.training import JobKind, JobRequest, JobState
+from tagger.errors import ForbiddenError, TaggerError
+from tagger.services import accounts, concept_requests, jobs
+from tagger.services.inputs import File, unpacked
+from tagger.services.intake import Intake
+from tagger.services.label_studio import Server, projects, servers
+from tagger.services.schedule import Schedule
+from tagger.services.sign_in import Passwords
+from tagger.services.taxonomies import find_taxonomy
+from tagger.storage import promises
+from tests.access.reach import PREFIX, outside_the_admin_page, public_services, used_by
+from tests.api.clients import new_home
+from tests.records import add_rows
+from tests.samples import PASSWORD, STARS, TAXONOMY, json_lines
+
+DESK, CHIEF = User("desk", Role.REVIEWER), User("chief", Role.ADMIN)
+
+
+def names(table):
+    """Each line is a module and its services. With `*`, it is all those that take no actor."""
+    found = set()
+    for module, *listed in map(str.split, table.strip().splitlines()):
+        if listed == ["*"]:
+            own = (name.rpartition(".") for name, acts in public_services().items() if not acts)
+            listed = [name for where, _, name in own if where == module]
+        found |= {f"{module}.{name}" for name in listed}
+    return found
+
+
+# These four tables hold the services that take no actor, so who gets them depends on who calls.
+FOR_THE_GUARD = names("""
+    accounts awaits_setup create_first_admin user_of cookie_name
+    home Home
+    label_studio.trees served_tree
+    sign_in Passwords sign_out
+""")
+FOR_ANYONE_SIGNED_IN = names("""
+    annif label_languages suggest language_scores
+    asking typed_text suggest read_document
+    bin move_to_bin restore
+    browsing matching_keys documents_after reviews_after list_page tally
+    bulk withdraw_automatic
+    concept_lists uri_of find_concept concepts_after search_concepts
+    concept_requests list_requests
+    concepts overview concept_details retired_concepts taxonomy_history
+    desk open_sheet document_history
+    export_choices preferences_of
+    exports find_format start_export Export
+    inputs noting unpacked Input
+    label_studio.configuring reaches_annotators
+    library count_documents list_facets stored_language failed_documents
+    library find_document document_text original_path
+    models find_model
+    queue release
+    reviews DocumentView view_document
+    revisions load_taxonomy
+    taxonomies list_taxonomies find_taxonomy find_taxonomy_if_any
+    taxonomy_files export_taxonomy
+    watching status
+    worker_report worker_report
+""")
+FOR_THE_ADMIN_PAGE = names("""
+    acceptance Outlook is_broken
+    backup_schedule load
+    jobs latest_job
+    models model_history
+    ocr chosen_languages installed_languages other_languages held_scans long_scans held_cause
+    schedule Schedule Plan load_schedule plans
+""")
+# For commands, the worker and other services.
+FOR_NO_PAGE_OR_ROUTE = names("""
+    acceptance outlook_of blind_agreement
+    accepting *
+    accounts new_setup_token
+    automatic *
+    backup_schedule BackupSchedule save keep
+    backups *
+    bin rescore_around take_out remove_unused_files
+    bulk in_turns for_keys
+    caches *
+    candidates *
+    catalogues distinct
+    comparing *
+    credentials *
+    disputes *
+    doctor *
+    drops *
+    evaluating *
+    export_choices tagged_keys chosen_keys
+    export_items *
+    held_out *
+    home has_database existing_home
+    ingest file_id restore_if_binned
+    inputs files_in is_container
+    jobs training_lock worker_jobs fail_job fail_abandoned_jobs
+    label_studio.batches *
+    label_studio.changes *
+    label_studio.client *
+    label_studio.configuring checked_tree_address configure
+    label_studio.matching *
+    label_studio.projects *
+    label_studio.pulling PullReport
+    label_studio.pushing PushReport
+    label_studio.servers checked_address
+    label_studio.trees new_tree_url key_hash
+    label_studio.twins *
+    label_studio_tasks *
+    labelled_sets *
+    learning *
+    library current_review_pks reviewed_documents
+    loose_records *
+    models starter_model make_live
+    moving *
+    ocr languages_in_use release_held_scans
+    reading *
+    records with_id
+    rescoring *
+    reviews find_tagging
+    revisions remember current
+    schedule request_due_jobs
+    standing *
+    suggesting *
+    taxonomy_removal finish_deletions
+    tidying *
+    watching check_folder report Watcher
+    worker_line *
+    worker_report update_worker_report
+""")
+# Steps in another service's transaction. Their actor is only the author that they record.
+STEPS = {"editing.store", "imported_reviews.import_reviews", "revisions.raise_revision"}
+
+ENTRY, PROMISE = object(), object()  # stand for the home's own
+STUDIO = Server("http://127.0.0.1:1", "key")
+
+
+def take_in(home, actor):
+    given = File("r.jsonl", lambda: json_lines([{"text": actor.name, "labels": ["music"]}]))
+    Intake(home, actor).add(*unpacked([given], []))
+
+
+def change_password(home, actor):
+    Passwords(home).change(actor, PASSWORD, PASSWORD, "")
+
+
+# The rest take an actor. Each has the arguments that follow it, or a function that calls it.
+FOR_REVIEWERS = {
+    "annif.learn": (ENTRY, [(Text("", "Tunes"), ["urn:tagger:concept:subjects:music"])]),
+    "bulk.accept_proposals": (ENTRY, [1]),
+    "catalogues.store_records": (ENTRY, "r.jsonl", [Record("a", Text("", "A"))], Report()),
+    "concept_requests.request_concept": (ENTRY, "Zoology"),
+    "corrections.correct_text": ("d", 0, "Comets", None),
+    "ingest.add_file": ("a.txt", b"One"),
+    "ingest.add_document": ("b.txt", b"Two"),
+    "intake.Intake": take_in,
+    "queue.hand_out": (ENTRY, "tab", View(DEFAULT_ORDER)),
+    "queue.hold": (ENTRY, "tab", "d"),
+    "records.add_record": (ENTRY, Record("b", Text("", "B")), None),
+    "records.store_all": (ENTRY, [Record("c", Text("", "C"))]),
+    "reviews.save_review": (ENTRY, "d", ["astronomy"]),
+    "sign_in.Passwords.change": change_password,
+}
+# A reviewer has these for their own account only. These arguments are for somebody else's.
+FOR_OWNERS = {
+    "accounts.add_api_token": ("other",),
+    "accounts.list_api_tokens": ("other",),
+    "accounts.revoke_api_token": (1,),
+}
+FOR_ADMINS = {
+    "acceptance.find_standing": (ENTRY,),
+    "acceptance.count_passing": (ENTRY, Cut(0.9, 0.9, None, None)),
+    "acceptance.account_for": (ENTRY, PROMISE),
+    "acceptance.switch_on": (ENTRY, 90, 10),
+    "acceptance.switch_off": (ENTRY,),
+    "acceptance.withdraw": (ENTRY, PROMISE),
+    "accounts.add_user": ("new", Role.ADMIN, PASSWORD),
+    "accounts.list_accounts": (),
+    "accounts.change_role": ("desk", Role.ADMIN),
+    "accounts.set_disabled": ("other", True),
+    "accounts.reset_password": ("other", PASSWORD),
+    "bin.erase": ([1],),
+    "concept_requests.accept_request": (ENTRY, 1, "music"),
+    "concept_requests.decline_request": (ENTRY, 2, "Too narrow."),
+    "editing.preview_edit": (ENTRY, Add("Geology")),
+    "editing.edit_concept": (ENTRY, Add("Geology")),
+    "export_choices.save_preferences": (ENTRY, {"marc_field": "084"}),
+    "jobs.find_job": (1,),
+    "jobs.count_jobs": (list(JobState),),
+    "jobs.list_jobs": (list(JobState), range(1)),
+    "jobs.jobs_before": (None, 1),
+    "jobs.cancel_scheduled_jobs": (ENTRY,),
+    "jobs.cancel_job": (1,),
+    "jobs.retry_job": (1,),
+    "jobs.request_job": (ENTRY, JobRequest(JobKind.TRAIN)),
+    "jobs.retry_reading": (["d"],),
+    "label_studio.configuring.offered_tree_address": (ENTRY, "http://127.0.0.1:8501"),
+    "label_studio.pulling.pull": (ENTRY, STUDIO),
+    "label_studio.pushing.push": (ENTRY, STUDIO),
+    "label_studio.servers.known_server": (),
+    "label_studio.servers.save_server": (STUDIO.url, STUDIO.key),
+    "label_studio.trees.count_tree_keys": (ENTRY,),
+    "label_studio.trees.revoke_tree_keys": (ENTRY,),
+    "library.discard_unreviewed": (["d"],),
+    "models.restore_model": (ENTRY, 0),
+    "ocr.choose_languages": (["eng"],),
+    "quality.diagnose_live_model": (ENTRY,),
+    "quality.judged_models": (ENTRY,),
+    "quality.uptake_over_time": (ENTRY,),
+    "schedule.save_schedule": (Schedule(enabled=False),),
+    "thresholds.preview_leans": (ENTRY,),
+    "thresholds.apply_lean": (ENTRY, 1),
+    "taxonomies.import_taxonomy": ("more.tsv", TAXONOMY),
+    "taxonomies.rename_taxonomy": (ENTRY, "subjects"),
+    "demo.load_demo": (),
+    "demo.remove_demo": (),
+    "taxonomy_removal.delete_taxonomy": (ENTRY, "subjects"),
+}
+
+
+@pytest.fixture
+def home(tmp_path_factory, monkeypatch):
+    def unreachable(server):
+        raise TaggerError("Label Studio does not answer.")
+
+    for module in (projects, servers):
+        monkeypatch.setattr(module, "connected", unreachable)
+    entry = find_taxonomy(home := new_home(tmp_path_factory))
+    for user in (DESK, CHIEF, User("other", Role.REVIEWER)):
+        accounts.add_user(home, OPERATOR, user.name, user.role, PASSWORD)
+    accounts.add_api_token(home, OPERATOR, "other")
+    add_rows(home, [{"id": "d", "text": STARS}])
+    for label in ("Songs", "Ferns"):
+        concept_requests.request_concept(home, OPERATOR, entry, label)
+    jobs.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
+    with home.database.write() as connection:
+        promises.add(connection, entry.pk, CHIEF.name, 90, 10)
+    yield home
+    home.database.engine.dispose()
+
+
+def call(home, actor, name, arguments):
+    if callable(arguments):
+        return arguments(home, actor)
+    entry, (module, _, function) = find_taxonomy(home, "subjects"), name.rpartition(".")
+    with home.database.read() as connection:
+        (promise,) = promises.history(connection, entry.pk)
+    given = [entry if a is ENTRY else promise if a is PROMISE else a for a in arguments]
+    return getattr(import_module(PREFIX + module), function)(home, actor, *given)
+
+
+def refused(home, actor, calls):
+    """Other failures pass, as this home has no trained model and no Label Studio."""
+    found = set()
+    for name, arguments in calls.items():
+        with suppress(TaggerError):
+            try:
+                call(home, actor, name, arguments)
+            except ForbiddenError:
+                found.add(name)
+    return found
+
+
+def test_every_service_is_classified_once():
+    without = [*FOR_THE_GUARD, *FOR_ANYONE_SIGNED_IN, *FOR_THE_ADMIN_PAGE, *FOR_NO_PAGE_OR_ROUTE]
+    with_actor = [*STEPS, *FOR_REVIEWERS, *FOR_OWNERS, *FOR_ADMINS]
+    assert dict.fromkeys(without, False) | dict.fromkeys(with_actor, True) == public_services()
+    assert len(without) + len(with_actor) == len(public_services())
+
+
+def test_no_page_or_route_names_a_service_that_is_not_for_it():
+    used, open_to_reviewers = used_by("api", "ui"), used_by("api", *outside_the_admin_page())
+    assert {name: used[name] for name in used.keys() & (FOR_NO_PAGE_OR_ROUTE | STEPS)} == {}
+    assert FOR_THE_ADMIN_PAGE & open_to_reviewers.keys() == set()
+    assert used.keys() >= FOR_THE_ADMIN_PAGE
+
+
+def test_a_reviewer_is_refused_before_anything_is_written(home):
+    calls = FOR_OWNERS | FOR_ADMINS
+    with closing(sqlite3.connect(home.settings.database_file)) as database:
+        before = list(database.iterdump())
+        assert refused(home, DESK, calls) == set(calls)
+        assert list(database.iterdump()) == before
+    for name, arguments in FOR_REVIEWERS.items():
+        call(home, DESK, name, arguments)
+    accounts.add_api_token(home, DESK, DESK.name)
+    (own,) = accounts.list_api_tokens(home, DESK, DESK.name)
+    accounts.revoke_api_token(home, DESK, own.pk)
+
+
+def test_an_admin_is_refused_nothing(home):
+    for name, arguments in (FOR_REVIEWERS | FOR_OWNERS).items():
+        call(home, CHIEF, name, arguments)
+    assert refused(home, CHIEF, FOR_ADMINS) == set()
