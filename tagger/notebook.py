@@ -13,7 +13,7 @@ from tagger.domain.suggestions import Suggestion, Tag, chosen_tags
 from tagger.errors import InputError, NotFoundError
 from tagger.services import models, ocr
 from tagger.services.asking import typed_text
-from tagger.services.home import Home
+from tagger.services.home import Home, has_database
 from tagger.services.loose_records import named_records
 from tagger.services.suggesting import LiveModels
 from tagger.services.taxonomies import find_taxonomy
@@ -36,8 +36,8 @@ class Model:
 
     def __init__(self, home: FilePath | None, taxonomy: str | None, version: int | None) -> None:
         settings = load_settings(None if home is None else Path(home))
-        if not (settings.home / "tagger.db").is_file():
-            raise NotFoundError(f"{settings.home} is not a Tagger home: it has no tagger.db.")
+        if not has_database(settings):
+            raise NotFoundError(f"{settings.home} is not a Tagger home: it has no database.")
         self._home = Home(settings)
         entry = find_taxonomy(self._home, taxonomy)
         found = models.find_model(self._home, entry, version)

@@ -15,6 +15,7 @@ scale       ten times the documents, and the memory (no corpus)
 Only when --only names them:
 gpu           hptd on a GPU, and its scores against the CPU's (as hptd)
 waiting       of interfaces, only --help, status, a paper and the pages in training
+workers       two workers against one, in PostgreSQL (--catalogue)
 pdf           reading 20, 100 and 1,000 pages (no corpus)
 pages         keys and searches in a home of 100,000 documents (no corpus)
 label-studio  pushing against Label Studio's own import (--abstracts)
@@ -51,6 +52,7 @@ USUAL = {
 PARTS = USUAL | {
     "gpu": ("gpu.run", ("abstracts", "catalogue")),
     "waiting": ("waiting.run", ("abstracts",)),
+    "workers": ("workers.run", ("catalogue",)),
     "pdf": ("others.pdf", ()),
     "pages": ("others.large_home_pages", ()),
     "label-studio": ("others.label_studio_push", ("abstracts",)),

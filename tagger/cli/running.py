@@ -64,8 +64,11 @@ def serve(port: int | None, no_browser: bool) -> None:
 def worker() -> None:
     """Read, score and train in the background, without the app."""
     from tagger.jobs.supervisor import checked_for_work, supervised_worker
+    from tagger.services.home import existing_home
 
-    with suppress(KeyboardInterrupt), supervised_worker(checked_for_work(open_home())):
+    # A share that is not mounted must not become a new home, for which it would wait for ever.
+    home = checked_for_work(open_home() if settings().work == "all" else existing_home(settings()))
+    with suppress(KeyboardInterrupt), supervised_worker(home):
         say("The worker is running. Stop it with Ctrl+C.")
         while True:
             time.sleep(60)

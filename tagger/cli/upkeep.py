@@ -1,25 +1,35 @@
 """backup, restore, doctor and move."""
 
+import math
+import os
 import sys
 from pathlib import Path
 
 import click
 
-from tagger.cli.terminal import clear_of_progress, printable, progress_display, say, settings
+from tagger.cli.terminal import (
+    MAX_LISTED,
+    clear_of_progress,
+    printable,
+    progress_display,
+    say,
+    settings,
+)
+from tagger.errors import InputError
 
-MOST_HOURS = 365 * 24
+MOST_HOURS, KEPT = 365 * 24, 7
 
 
 @click.command()
-@click.argument("file", type=Path)
+@click.argument("file")
 @click.option(
     "--every",
     type=click.FloatRange(0, MOST_HOURS),
     metavar="HOURS",
     help="Have the worker repeat it, into the folder FILE. 0 ends that.",
 )
-@click.option("--keep", type=click.IntRange(1), default=7, show_default=True, help="With --every.")
-def backup(file: Path, every: float | None, keep: int) -> None:
+@click.option("--keep", type=click.IntRange(1), help=f"With --every.  [default: {KEPT}]")
+def backup(file: str, every: float | None, keep: int | None) -> None:
     """Copy the database, the uploaded files and the models, also while Tagger runs.
 
     If FILE is a folder, the backup is named by its time.
@@ -27,19 +37,29 @@ def backup(file: Path, every: float | None, keep: int) -> None:
     from tagger.services import backup_schedule, backups
     from tagger.services.home import existing_home
 
-    home, path = existing_home(settings()), file.expanduser().resolve()
+    home, path = existing_home(settings()), Path(file).expanduser().resolve()
+    if file.endswith(("/", os.sep)) and not path.is_dir() and every != 0:
+        raise InputError(f"The folder {path} does not exist.")
+    if (keep and every is None) or math.isnan(every or 0):
+        raise click.UsageError("A schedule needs --every, with a number of hours.")
     if every is not None:
-        schedule = backup_schedule.BackupSchedule(str(path), every, keep) if every > 0 else None
+        schedule = (
+            backup_schedule.BackupSchedule(str(path), every, keep or KEPT) if every > 0 else None
+        )
         backup_schedule.save(home, schedule)
         say(f"{schedule} A running worker makes them." if schedule else "No backups are scheduled.")
         return
     with progress_display() as progress:
         made = backups.back_up(home, path, progress)
     click.echo(made.path)
-    for name in made.lacking:
-        say(f"Error: The stored file of {name} is missing or damaged. Add it again.")
-    if made.lacking:
-        say("The backup has all the rest, with their text and reviews.")
+    _end_with(made.lacking)
+
+
+def _end_with(lacking: list[str]) -> None:
+    for name in lacking[:MAX_LISTED]:
+        say(f"Error: The stored file of {name} is missing or damaged.")
+    if lacking:
+        say("The backup has all the rest, with every text and review. See 'tagger doctor'.")
         sys.exit(1)
 
 
@@ -53,6 +73,7 @@ def restore(file: Path) -> None:
         home = backups.restore(settings(), file, progress)
     count = library.count_documents(home, None).documents
     click.echo(f"Restored {count:,} documents into {home.folder}")
+    _end_with(backups.lacking_in(file))
 
 
 @click.command()
@@ -78,9 +99,9 @@ def move_to_postgresql(address: str) -> None:
     ADDRESS is postgresql://USER:PASSWORD@HOST/DATABASE, or - to read that from standard input.
     """
     from tagger.services import moving
-    from tagger.services.home import Home
+    from tagger.services.home import existing_home
 
     moved = moving.move_to_postgresql(
-        Home(settings()), sys.stdin.readline() if address == "-" else address
+        existing_home(settings()), sys.stdin.readline() if address == "-" else address
     )
     click.echo(f"The home {moved.folder} now keeps its database in {moved.database.name}")

@@ -22,6 +22,17 @@ def read_manifest(folder: Path, name: str) -> dict[str, Any]:
     return manifest
 
 
+def is_whole(folder: Path, name: str) -> bool:
+    try:
+        manifest = read_manifest(folder, name)
+        network = manifest.get("network") or manifest.get("hptd") or {}  # format 1's name
+        for file in filter(None, [manifest["combiner"], network.get("weights")]):
+            read_file(folder, file)
+    except TaggerError:
+        return False
+    return True
+
+
 def with_lean(folder: Path, name: str, lean: int) -> str:
     """Names the manifest of the same model, on the same weights, with its thresholds moved."""
     manifest = read_manifest(folder, name)

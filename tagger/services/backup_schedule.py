@@ -1,17 +1,16 @@
 """Has the worker make backups at intervals, and keep the newest."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from tagger.errors import InputError, TaggerError, explained
-from tagger.files import remove_unfinished
 from tagger.services.backups import DATED, back_up
 from tagger.services.home import Home
 from tagger.storage import options
 from tagger.storage.schema.base import now
 
-RETRY_HOURS = 1
+RETRY_HOURS, GRACE_HOURS = 1, 6
 _KEY = "backups"
 
 
@@ -20,7 +19,8 @@ class BackupSchedule:
     folder: str
     hours: float
     kept: int
-    tried: str = ""  # in ISO form, as is the next
+    since: str = field(default_factory=lambda: now().isoformat())  # times are in ISO form
+    tried: str = ""
     succeeded: str = ""
     problem: str = ""
 
@@ -30,6 +30,12 @@ class BackupSchedule:
         return not self.tried or now() >= datetime.fromisoformat(self.tried) + timedelta(
             hours=hours
         )
+
+    @property
+    def fault(self) -> str:
+        last = datetime.fromisoformat(self.succeeded or self.since)
+        is_overdue = now() > last + timedelta(hours=self.hours + GRACE_HOURS)
+        return self.problem or f"A backup is overdue. Is a worker running? {self}" * is_overdue
 
     def __str__(self) -> str:
         last = (
@@ -62,11 +68,10 @@ def keep(home: Home) -> None:
         if not folder.is_dir():
             raise InputError(f"The folder {folder} is gone. Mount or create it again.")
         made = back_up(home, folder)
-        problem = f"The last backup lacks {len(made.lacking):,} files. Run 'tagger doctor'."
+        problem = "The last backup is incomplete, so older ones are kept. Run 'tagger doctor'."
         # The older ones may hold the only whole copy of those.
         for old in [] if made.lacking else sorted(folder.glob(DATED))[: -schedule.kept]:
             old.unlink()
-        remove_unfinished(folder)
         after = replace(schedule, tried=time, succeeded=time, problem=problem * bool(made.lacking))
     except (TaggerError, OSError) as error:
         cause = explained(error) if isinstance(error, OSError) else error

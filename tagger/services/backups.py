@@ -8,16 +8,17 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from tagger.domain.progress import Progress, silent
 from tagger.errors import ConflictError, InputError, TaggerError
-from tagger.files import UNFINISHED, file_hash, flush, replacing
+from tagger.files import UNFINISHED, file_hash, flush, remove_unfinished, replacing
+from tagger.model import manifests
 from tagger.services.home import Home, has_database
 from tagger.settings import Settings
-from tagger.storage import documents
+from tagger.storage import documents, models, taxonomies
 from tagger.storage.database import Database
 from tagger.storage.schema.base import now
 from tagger.storage.sqlite import Sqlite
@@ -33,25 +34,29 @@ _MEMBER = re.compile(
 @dataclass(frozen=True)
 class Backup:
     path: Path
-    lacking: list[str]  # the names of uploaded files that the home has lost, or has damaged
+    lacking: list[str]  # the uploads and live models that the home had lost, or had damaged
 
 
 def back_up(home: Home, path: Path, progress: Progress = silent) -> Backup:
-    """In a folder, the file is named by the time in UTC. It replaces nothing but a backup."""
+    """In a folder, it is named by the time in UTC. An incomplete one never replaces a whole one."""
+    incomplete = path / "tagger" if path.is_dir() else path.with_suffix("")
+    incomplete = incomplete.with_name(f"{incomplete.name}-incomplete.zip")
     if path.is_dir():
         path /= f"tagger-{now():%Y-%m-%d-%H%M%S}.zip"
     if not path.parent.is_dir():
         raise InputError(f"The folder {path.parent} does not exist.")
-    if path.exists() and path.stat().st_size and not _is_backup(path):
-        raise ConflictError(f"{path} exists and is no backup. Choose another name.")
-    with replacing(path) as temporary:
-        # A file that was erased half way through belongs to an earlier moment, so start again.
-        while (
-            not (lacking := _write(home, temporary, progress)).keys()
-            <= _files(home.database).keys()
-        ):
-            pass
-    return Backup(path, list(lacking.values()))
+    for each in (path, incomplete):
+        if each.exists() and each.stat().st_size and not _is_backup(each):
+            raise ConflictError(f"{each} exists and is no backup. Choose another name.")
+    remove_unfinished(path.parent)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=UNFINISHED) as scratch:
+        lacking = None
+        while lacking is None:
+            lacking = _write(home, written := Path(scratch, "backup.zip"), progress)
+        with replacing(path := incomplete if lacking else path) as temporary:
+            written.chmod(0o600)
+            written.replace(temporary)
+    return Backup(path, lacking)
 
 
 def _is_backup(path: Path) -> bool:
@@ -74,13 +79,19 @@ def _checked(path: Path) -> Iterator[Database]:
         database.engine.dispose()
 
 
-def _write(home: Home, path: Path, progress: Progress) -> dict[str, str]:
-    """Returns the uploads that it lacks. Files never change, so the database sets the moment."""
+def _damaged_models(home: Home, database: Database) -> Iterator[str]:
+    with database.read() as connection:
+        entries = taxonomies.entries(connection)
+        live = [models.find(connection, each.pk, each.live_version) for each in entries]
+    for entry, model in zip(entries, live, strict=True):
+        if model and not manifests.is_whole(home.settings.models, model.manifest):
+            yield f"the live model of {entry.name}"
+
+
+def _write(home: Home, path: Path, progress: Progress) -> list[str] | None:
+    """Returns what it lacks, or None if a file was erased meanwhile, which spoils the moment."""
     hashes: dict[str, str] = {}
-    with (
-        tempfile.TemporaryDirectory(dir=path.parent, prefix=UNFINISHED) as scratch,
-        zipfile.ZipFile(path, "w") as archive,
-    ):
+    with zipfile.ZipFile(path, "w") as archive:
 
         def add(file: Path, name: str) -> str:
             digest, member = hashlib.sha256(), zipfile.ZipInfo(name, now().timetuple()[:6])
@@ -90,24 +101,27 @@ def _write(home: Home, path: Path, progress: Progress) -> dict[str, str]:
                     target.write(chunk)
             return hashes.setdefault(name, digest.hexdigest())
 
+        # Files never change, so the database sets the moment.
         progress("Copying the database", 0, 0)
-        home.database.copy_to(copy := Path(scratch, DATABASE))
+        home.database.copy_to(copy := path.with_name(DATABASE))
         with _checked(copy) as database:
-            files, lacking = _files(database), {}
+            files, lacking = _files(database), list(_damaged_models(home, database))
         add(copy, DATABASE)
+        copy.unlink()
         for file in [*home.settings.models.glob("*"), *home.folder.glob(SAVED_SERVER)]:
             if _MEMBER.fullmatch(name := file.relative_to(home.folder).as_posix()):
                 add(file, name)
-        for number, (hash_, shown) in enumerate(files.items()):
+        bad = set(files)
+        for number, hash_ in enumerate(files):
             progress("Copying the files", number, len(files))
-            file = home.originals.path(hash_)
-            try:
-                if add(file, file.relative_to(home.folder).as_posix()) != hash_:
-                    lacking[hash_] = shown
-            except FileNotFoundError:
-                lacking[hash_] = shown
-        archive.writestr(CONTENTS, json.dumps({"format": FORMAT, "sha256": hashes}))
-    return lacking
+            with suppress(FileNotFoundError):
+                file = home.originals.path(hash_)
+                if add(file, file.relative_to(home.folder).as_posix()) == hash_:
+                    bad.remove(hash_)
+        lacking += sorted(files[hash_] for hash_ in bad)
+        contents = {"format": FORMAT, "sha256": hashes, "lacking": lacking}
+        archive.writestr(CONTENTS, json.dumps(contents))
+    return None if bad and not bad <= _files(home.database).keys() else lacking
 
 
 def restore(settings: Settings, path: Path, progress: Progress = silent) -> Home:
@@ -133,11 +147,17 @@ def restore(settings: Settings, path: Path, progress: Progress = silent) -> Home
     return Home(settings)
 
 
+def lacking_in(path: Path) -> list[str]:
+    with zipfile.ZipFile(path) as archive:
+        return list(json.loads(archive.read(CONTENTS))["lacking"])
+
+
 def _require_unused(settings: Settings) -> None:
-    if has_database(settings):
+    # SQLite would apply a log that was left behind to the restored database.
+    if has_database(settings) or any(settings.home.glob(f"{DATABASE}-*")):
         raise ConflictError(
-            f"{settings.home} is a home already, and is never overwritten. Restore into a new "
-            "folder: tagger --home NEW_FOLDER restore FILE"
+            f"{settings.home} holds a database or its log, and is never overwritten. Restore into "
+            "a new folder: tagger --home NEW_FOLDER restore FILE"
         )
 
 

@@ -117,8 +117,8 @@ def _models(home: Home) -> str:
 def _backups(home: Home) -> str:
     if not (schedule := backup_schedule.load(home)):
         return "None are scheduled in Tagger. See 'tagger backup --help'."
-    if schedule.problem:
-        raise TaggerError(schedule.problem)
+    if schedule.fault:
+        raise TaggerError(schedule.fault)
     return str(schedule)
 
 

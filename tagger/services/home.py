@@ -25,10 +25,24 @@ def _open_database(settings: Settings) -> Database:
         from tagger.storage.postgresql import Postgresql
 
         return Postgresql(settings.address_file.read_text(encoding="utf-8"))
+    if _is_blank(settings) and any((settings.home / n).exists() for n in ("originals", "models")):
+        raise TaggerError(
+            f"The home {settings.home} has files, but its database is missing or empty. Put that "
+            "back, or restore a backup into a new home."
+        )
     # SQLite gives its log files the mode of the database.
     if not settings.database_file.exists():
         settings.database_file.touch(mode=0o600)
-    return Sqlite(settings.database_file)
+    database = Sqlite(settings.database_file)
+    if settings.address_file.exists():  # it has waited for a move to end
+        database.engine.dispose()
+        return _open_database(settings)
+    return database
+
+
+def _is_blank(settings: Settings) -> bool:
+    file = settings.database_file
+    return not (settings.address_file.exists() or (file.exists() and file.stat().st_size))
 
 
 def has_database(settings: Settings) -> bool:
@@ -37,6 +51,6 @@ def has_database(settings: Settings) -> bool:
 
 def existing_home(settings: Settings) -> Home:
     """For a command that would succeed on a mistyped home, and so mislead."""
-    if not has_database(settings):
-        raise TaggerError(f"There is no home at {settings.home}. Check --home or TAGGER_HOME.")
+    if _is_blank(settings) and not (settings.home / "originals").exists():
+        raise TaggerError(f"There is no database in {settings.home}. Check --home or TAGGER_HOME.")
     return Home(settings)

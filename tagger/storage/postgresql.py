@@ -40,7 +40,7 @@ class Postgresql(Database):
         self.queue_address = url.render_as_string(hide_password=False)
         self.engine = sa.create_engine(
             url.set(drivername="postgresql+psycopg"),
-            connect_args={"connect_timeout": 10},
+            connect_args={"connect_timeout": 10, "client_encoding": "utf8"},
             max_overflow=-1,
             pool_pre_ping=True,
         )
@@ -107,7 +107,11 @@ class Postgresql(Database):
         if isinstance(error, sa.exc.DataError):
             return InputError(f"The database cannot hold that value: {cause}.")
         is_denied = getattr(error.orig, "sqlstate", "") == "42501"
-        if is_denied or isinstance(error, sa.exc.OperationalError | sa.exc.InternalError):
+        if (
+            is_denied
+            or error.statement is None
+            or isinstance(error, sa.exc.OperationalError | sa.exc.InternalError)
+        ):
             return TaggerError(
                 f"The database {self.name} cannot be used: {cause}. Check the address, the rights "
                 "of its user, and the PostgreSQL server's log."
@@ -157,11 +161,17 @@ def _give_indexes_their_conditions() -> None:
 def _parsed(address: str) -> sa.URL:
     try:
         url = sa.make_url(address.strip())
-        if url.get_backend_name().lower() in ("postgresql", "postgres"):
+        if (
+            url.get_backend_name().lower() in ("postgresql", "postgres")
+            and "@" not in f"{url.host}{url.database}"
+        ):
             return url.set(drivername="postgresql")
     except (sa.exc.ArgumentError, ValueError):
         pass
-    raise InputError("A PostgreSQL address has the form postgresql://USER:PASSWORD@HOST/DATABASE.")
+    raise InputError(
+        "A PostgreSQL address has the form postgresql://USER:PASSWORD@HOST/DATABASE. "
+        "In the password, write @ as %40 and % as %25."
+    )
 
 
 def _configure(connection: Any, _: object) -> None:

@@ -1,6 +1,7 @@
 """The database as one file, for the processes of one machine."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
@@ -37,7 +38,9 @@ class Sqlite(Database):
         self.queue_address = f"sqlite:///{path.with_name('queue.db')}"
         # SQLite would need to create its log even to read.
         frozen = not (os.access(path.parent, os.W_OK) or Path(f"{path}-wal").exists())
-        address = f"{path.absolute().as_uri()}?immutable={frozen:d}"
+        # SQLite takes no host, so a network share's name must stay in the path.
+        uri = re.sub("^file://(?!/)", "file:////", path.absolute().as_uri())
+        address = f"{uri}?immutable={frozen:d}"
 
         def connect() -> sqlite3.Connection:
             # Autocommit in the driver leaves BEGIN to `read` and `write`.

@@ -13,8 +13,8 @@ def draw(visit: Visit) -> None:
     from tagger.ui import acceptance, quality, thresholds
 
     visit.user.require_admin()
-    if (backups := backup_schedule.load(visit.home)) and backups.problem:
-        st.error(plain(backups.problem))
+    if (backups := backup_schedule.load(visit.home)) and backups.fault:
+        st.error(plain(backups.fault))
     of_a_taxonomy = {
         "Training": retraining.draw,
         "Quality": quality.draw,

@@ -1,4 +1,5 @@
 import json
+import shutil
 import threading
 import zipfile
 
@@ -9,10 +10,11 @@ from tagger.domain.library import View
 from tagger.errors import ConflictError, InputError
 from tagger.services import backup_schedule, backups, bin, browsing, ingest, library, reviews
 from tagger.services.backup_schedule import BackupSchedule
+from tagger.services.home import Home
 from tagger.settings import Settings
 from tests.faults.checks import stored_labels
 from tests.samples import STARS, records
-from tests.servers import eventually
+from tests.servers import ROOT, eventually
 
 
 @pytest.fixture
@@ -77,8 +79,11 @@ def test_a_file_that_is_erased_meanwhile_is_not_half_in_it(home, archive, tmp_pa
 def test_a_damaged_file_is_named_and_adding_it_again_mends_it(home, archive, run, tmp_path):
     (stored,) = home.folder.glob("originals/*/*")
     stored.write_bytes(b"rot")
-    assert "stars.txt is missing or damaged" in run("backup", archive, code=1).stderr
-    assert len(stored_labels(backups.restore(Settings(tmp_path / "new"), archive))) == 6
+    whole, told = archive.read_bytes(), run("backup", archive, code=1)
+    assert "stars.txt is missing or damaged" in told.stderr
+    assert archive.read_bytes() == whole
+    assert backups.lacking_in(rest := tmp_path / "backup-incomplete.zip") == ["stars.txt"]
+    assert len(stored_labels(backups.restore(Settings(tmp_path / "new"), rest))) == 6
     ingest.add_file(home, OPERATOR, "stars.txt", STARS.encode())
     assert run("backup", archive).stdout.strip() == str(archive)
 
@@ -88,6 +93,41 @@ def test_neither_a_home_nor_another_file_is_overwritten(home, archive, run):
     with pytest.raises(ConflictError, match="is no backup"):
         backups.back_up(home, home.settings.database_file)
     assert len(stored_labels(home)) == 6
+
+
+def test_a_log_that_was_left_behind_is_not_applied_to_a_restored_home(archive, tmp_path):
+    (tmp_path / "new").mkdir()
+    (tmp_path / "new" / "tagger.db-wal").touch()
+    with pytest.raises(ConflictError, match="its log"):
+        backups.restore(Settings(tmp_path / "new"), archive)
+
+
+def test_a_mistyped_or_emptied_home_replaces_no_backup(home, archive, run):
+    whole = archive.read_bytes()
+    assert "does not exist" in run("backup", "nightly/", code=1).stderr
+    home.database.engine.dispose()
+    home.settings.database_file.write_bytes(b"")
+    assert "missing or empty" in run("backup", archive, code=1).stderr
+    shutil.rmtree(home.folder)
+    assert "no database" in run("backup", archive, code=1).stderr
+    assert archive.read_bytes() == whole
+
+
+@pytest.mark.parametrize("number", [1, 4])
+def test_a_damaged_live_model_keeps_the_older_backups(number, tmp_path):
+    shutil.unpack_archive(ROOT / f"tests/released/format-{number}.zip", tmp_path)
+    home = Home(Settings(tmp_path / "home"))
+    whole = backups.back_up(home, tmp_path)
+    assert files(backups.restore(Settings(tmp_path / "new"), whole.path).folder) == files(
+        home.folder
+    )
+    for weights in home.settings.models.glob("*.safetensors"):
+        weights.write_bytes(b"rot")
+    older = whole.path.rename(tmp_path / "tagger-2020-01-01-000000.zip")
+    backup_schedule.save(home, BackupSchedule(str(tmp_path), 24, 1))
+    backup_schedule.keep(home)
+    assert "incomplete" in backup_schedule.load(home).fault
+    assert list(tmp_path.glob(backups.DATED)) == [older]
 
 
 def rewritten(archive, change):
@@ -132,6 +172,8 @@ def test_the_schedule_keeps_the_newest_and_tells_of_a_failure(home, entry, run, 
     assert [path.exists() for path in old] == [False, True]
     assert len(list(folder.iterdir())) == 3
 
+    assert backup_schedule.load(home).fault == ""
+    assert "overdue" in BackupSchedule(str(folder), 24, 2, since="2020-01-01").fault
     backup_schedule.save(home, BackupSchedule(str(folder), 24, 2))
     folder.rename(tmp_path / "unmounted")
     backup_schedule.keep(home)

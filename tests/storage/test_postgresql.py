@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import tagger
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.search import Query
 from tagger.errors import ConflictError, NotFoundError, TaggerError
@@ -55,7 +56,8 @@ def test_a_released_home_moves_whole_and_comes_back(archive, cluster, tmp_path):
     assert everything(Sqlite(tmp_path / "back.db")) == before
 
 
-def test_the_command_refuses_what_could_lose_data(home, add_records, cluster, run):
+def test_the_command_refuses_what_could_lose_data(home, add_records, cluster, run, monkeypatch):
+    monkeypatch.setenv("TAGGER_ENCODER", home.settings.encoder)
     add_records(records(3))
     bin.erase(home, OPERATOR, bin.move_to_bin(home, [3]))
     address = cluster.new_database()
@@ -63,6 +65,10 @@ def test_the_command_refuses_what_could_lose_data(home, add_records, cluster, ru
         assert "is in use" in run("move-to-postgresql", address, code=1).stderr
     home.database.engine.dispose()
     assert "has the form" in run("move-to-postgresql", "db.example", code=1).stderr
+    assert (
+        "tail" not in run("move-to-postgresql", address.replace("secret", "a@tail"), code=1).stderr
+    )
+    assert "sslmod" in run("move-to-postgresql", f"{address}?sslmod=require", code=1).stderr
     away = address.replace(str(cluster.port), str(free_port()))
     told = run("move-to-postgresql", away, code=1).stderr
     assert ("cannot be used" in told, "secret" in told) == (True, False)
@@ -71,6 +77,7 @@ def test_the_command_refuses_what_could_lose_data(home, add_records, cluster, ru
 
     add_rows(moved := Home(home.settings), records(1, seed=1))
     assert rows(moved, "SELECT pk FROM documents ORDER BY pk") == [(1,), (2,), (4,)]
+    assert tagger.load(str(home.folder))
     with pytest.raises(ConflictError, match="has tables"):
         move_to_postgresql(Home(Settings(home.folder.with_name("other"))), address)
     home.settings.address_file.write_text(cluster.new_database())
