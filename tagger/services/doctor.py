@@ -96,7 +96,7 @@ def _files(home: Home, progress: Progress) -> str:
             f"{len(bad):,} of {len(files):,} are missing or damaged, such as "
             f"{', '.join(bad[:NAMED])}. Their text and reviews are safe. Add those files again."
         )
-    return f"All {len(files):,} uploaded files are whole."
+    return f"Every uploaded file is whole ({len(files):,})."
 
 
 def _models(home: Home) -> str:
@@ -111,7 +111,7 @@ def _models(home: Home) -> str:
                     raise TaggerError(f"The live model of {entry.name}: {error}") from error
                 damaged.append(f"{entry.name} {model.version}")
     lost = f" These earlier ones are damaged, and cannot be restored: {', '.join(damaged)}."
-    return f"{whole:,} trained models are whole.{lost * bool(damaged)}"
+    return f"Trained versions that are whole: {whole:,}.{lost * bool(damaged)}"
 
 
 def _backups(home: Home) -> str:

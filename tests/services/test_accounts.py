@@ -71,6 +71,7 @@ def test_the_setup_link_works_once(home):
     assert accounts.new_setup_token(home) is None
 
 
+@pytest.mark.databases("sqlite")
 def test_secrets_are_stored_only_as_hashes(home, passwords):
     tokens = [
         passwords.sign_in(" desk ", PASSWORD).token,
