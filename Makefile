@@ -9,16 +9,19 @@ OCR_DATA := .venv/share/tessdata-for-tests
 run: .venv/.installed
 	$(BIN)/tagger serve
 
-# One thread for each of the two processes: more threads than cores makes torch crawl.
+# Three processes on two cores, since many tests wait. More threads than one each make torch crawl.
+# All are as nice as a training run, or one test's training would wait for the others.
 # The tests start hundreds of processes, each of which would compile Tagger anew without bytecode.
 test: .venv/.installed-dev .venv-label-studio/.installed browser \
       $(OCR_DATA)/rus.traineddata $(OCR_DATA)/deu.traineddata $(OCR_DATA)/heb.traineddata
-	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= nice -n 17 $(BIN)/pytest --numprocesses 3 --dist loadfile
 
 # The kills and the load at full size, of which `test` runs a little.
 endure: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -s tests/faults/test_kills.py tests/faults/test_load.py \
 	  --kills 200 --load-seconds 600
+	OMP_NUM_THREADS=1 $(BIN)/pytest -s tests/faults/test_load.py -k twenty --postgresql \
+	  --load-seconds 600
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -42,7 +42,7 @@ def give_way(child: "subprocess.Popen[bytes]", *, to_all: bool) -> None:
     if psutil.WINDOWS:
         priority = psutil.IDLE_PRIORITY_CLASS if to_all else psutil.BELOW_NORMAL_PRIORITY_CLASS
     else:
-        priority = 17 if to_all else 7
+        priority = max(17 if to_all else 7, psutil.Process().nice())
     with suppress(psutil.Error):
         psutil.Process(child.pid).nice(priority)
 

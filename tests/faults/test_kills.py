@@ -119,7 +119,8 @@ def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
             )
             last.kill()
 
-    whole = seconds_of(finish)
+    # It takes a round to learn how long one is, which a single kill does not repay.
+    whole = seconds_of(finish) if kills > 1 else 8
     for _ in range(kills):
         give_work()
         assert killed_after(worker(), chance.uniform(0, min(whole, 8)))

@@ -6,7 +6,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
-import pytest
 
 from tagger.domain.accounts import OPERATOR, Role
 from tagger.domain.training import JobState
@@ -20,7 +19,6 @@ from tests.servers import eventually, serving
 REVIEWERS, THINKING_SECONDS = 20, 2
 
 
-@pytest.mark.databases
 def test_twenty_reviewers_an_import_and_training(
     home, add_records, run, request, tmp_path, tiny_encoder
 ):

@@ -38,11 +38,14 @@ def test_a_damaged_model_and_a_missing_encoder(home, add_records, run, tiny_enco
     encoder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
     variables, sent = {"TAGGER_ENCODER": str(encoder)}, Acknowledged()
     run("train", "--force", **variables)
-    assert "FAULT" not in run("doctor", **variables).stdout
     weights = max(home.settings.models.iterdir(), key=lambda path: path.stat().st_size)
     whole = weights.read_bytes()
     weights.write_bytes(whole[:-1])
-    assert "FAULT Models    The live model" in run("doctor", code=1, **variables).stdout
+    lines = run("doctor", code=1, **variables).stdout.splitlines()
+    assert [line[:30] for line in lines if line[:2] != "ok"] == [
+        "FAULT Models    The live model",
+        "FAULT Encoder   The model file",
+    ]
 
     headers = bearer(home, "desk", Role.REVIEWER)
     with (

@@ -44,6 +44,7 @@ def test_a_failed_download_says_what_to_do_and_files_are_still_read(home, entry,
         eventually(lambda: library.count_documents(home, entry).to_review == 1)
 
 
+@pytest.mark.databases("sqlite")
 def test_imported_reviews_reach_the_end_of_the_queue(home, entry, add_records):
     save_schedule(home, OPERATOR, Schedule(enabled=False))
     add_records({"id": f"d{number}", "text": f"Entry {number}"} for number in range(12))

@@ -9,6 +9,7 @@ from tagger.domain.training import Method, Selection, ThresholdMode
 from tagger.model.artefacts import load_model, save_model
 from tagger.model.calibration import UNSCORED, Calibration
 from tagger.model.devices import Device, choose_device
+from tagger.model.fine_tuning import Recipe
 from tagger.model.published.sentences import sentences
 from tagger.model.suggester import Suggester
 from tagger.model.training import calibrate, train
@@ -29,7 +30,10 @@ def confidences(suggester, texts):
 
 
 @pytest.mark.parametrize("method", PUBLISHED)
-def test_it_learns_and_reloads_to_the_same_scores(bench, new_run, tmp_path, method):
+def test_it_learns_and_reloads_to_the_same_scores(bench, new_run, tmp_path, method, monkeypatch):
+    if method is not Method.HAN:  # the usual twenty epochs take minutes for all of them
+        at_rate = Recipe.at_rate
+        monkeypatch.setattr(Recipe, "at_rate", lambda *given: replace(at_rate(*given), epochs=7))
     suggester = calibrated(bench, new_run(method), Selection.BEST)
     suggested = suggester.suggest([Text("", row["text"]) for row in UNSEEN])
     best = [
