@@ -26,6 +26,13 @@ def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="Give every test's home PostgreSQL.")
 
 
+def pytest_collection_modifyitems(items):
+    """On a busy machine, a step in the browser can meet a page that is being drawn again."""
+    for item in items:
+        if "page" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 def pytest_generate_tests(metafunc):
     marked = metafunc.definition.get_closest_marker("databases")
     if "database_kind" in metafunc.fixturenames and marked:

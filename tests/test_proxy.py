@@ -160,4 +160,7 @@ def test_a_guesser_is_limited_by_the_address_that_the_proxy_saw(proxy, client):
 
 def test_a_refused_upload_gets_taggers_own_answer(client):
     for _ in range(5):  # it is a race between the refusal and the rest of the body
-        assert client.post("/api/documents", files={"file": bytes(2**23)}).status_code == 401
+        # nginx may close the connection after a body that it did not read, so none is reused.
+        once = {"Connection": "close"}
+        reply = client.post("/api/documents", files={"file": bytes(2**23)}, headers=once)
+        assert reply.status_code == 401

@@ -100,7 +100,7 @@ def test_accounts_passwords_tokens_and_appearance(page, home, server):
     expect(desk.locator(".stApp")).to_have_css("color-scheme", "dark")
 
     button(page, "Disable").click()
-    expect(desk.get_by_text("You are signed out")).to_be_visible()
+    expect(desk.get_by_text("You are signed out").first).to_be_visible()
     expect(desk.get_by_role("heading", name="Export")).to_be_hidden()
     button(row(page, "nightly import"), "Revoke").click()
     button(page, "Revoke token").click()

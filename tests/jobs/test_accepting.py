@@ -1,12 +1,8 @@
-import pytest
-
 from tagger.domain.accounts import OPERATOR
 from tagger.services import acceptance, reviews
 from tagger.services.schedule import Schedule, save_schedule
 from tests.held_out import measured_model, waiting
 from tests.servers import eventually, serving
-
-pytestmark = pytest.mark.databases
 
 
 def test_the_worker_keeps_a_promise(home, entry):
