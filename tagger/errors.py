@@ -7,8 +7,10 @@ NOT_WRITABLE = "Give the account that runs Tagger the right to write there, on a
 OUT_OF_MEMORY = "Close other programs, or choose a smaller encoder or the method quick."
 
 
-def explained(error: OSError) -> str:
-    """With the remedy, for the failures of a disk."""
+def explained(error: Exception) -> str:
+    """Adds the remedy to a failure of a disk. Tagger's own errors have theirs already."""
+    if not isinstance(error, OSError):
+        return str(error)
     remedies = dict.fromkeys([errno.ENOSPC, errno.EDQUOT], DISK_FULL) | {errno.EROFS: NOT_WRITABLE}
     remedies[errno.EACCES] = "Give the account that runs Tagger the right to use it."
     place = f": {error.filename}" if error.filename else ""

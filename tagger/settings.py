@@ -10,6 +10,7 @@ from platformdirs import user_data_path, user_state_path
 from tagger.errors import InputError
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DATABASE_FILE, LABEL_STUDIO_FILE = "tagger.db", "label-studio.json"
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 WORK = ("all", "tagging", "training")  # what a worker takes
 
@@ -48,7 +49,11 @@ class Settings:
 
     @property
     def database_file(self) -> Path:
-        return self.home / "tagger.db"
+        return self.home / DATABASE_FILE
+
+    @property
+    def label_studio_file(self) -> Path:
+        return self.home / LABEL_STUDIO_FILE
 
     @property
     def address_file(self) -> Path:

@@ -62,5 +62,5 @@ def main() -> None:
     try:
         tagger(prog_name="tagger")
     except (TaggerError, OSError) as error:
-        say(f"Error: {explained(error) if isinstance(error, OSError) else error}")
+        say(f"Error: {explained(error)}")
         sys.exit(1)

@@ -23,8 +23,7 @@ logger = logging.getLogger(__name__)
 
 def _logged(error: Exception) -> str:
     expected = isinstance(error, TaggerError | OSError)
-    cause = explained(error) if isinstance(error, OSError) else str(error)
-    cause = cause if expected else f"Scoring failed ({type(error).__name__}: {error})."
+    cause = explained(error) if expected else f"Scoring failed ({type(error).__name__}: {error})."
     logger.error(cause, exc_info=not expected)
     return cause
 

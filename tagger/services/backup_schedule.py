@@ -74,8 +74,7 @@ def keep(home: Home) -> None:
             old.unlink()
         after = replace(schedule, tried=time, succeeded=time, problem=problem * bool(made.lacking))
     except (TaggerError, OSError) as error:
-        cause = explained(error) if isinstance(error, OSError) else error
-        after = replace(schedule, tried=time, problem=f"The last backup failed. {cause}")
+        after = replace(schedule, tried=time, problem=f"The last backup failed. {explained(error)}")
     with home.database.write() as connection:
         if options.get(connection, _KEY) == asdict(schedule):
             options.put(connection, _KEY, asdict(after))

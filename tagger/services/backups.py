@@ -17,17 +17,18 @@ from tagger.errors import ConflictError, InputError, TaggerError
 from tagger.files import UNFINISHED, file_hash, flush, remove_unfinished, replacing
 from tagger.model import manifests
 from tagger.services.home import Home, has_database
-from tagger.settings import Settings
+from tagger.settings import DATABASE_FILE, LABEL_STUDIO_FILE, Settings
 from tagger.storage import documents, models, taxonomies
 from tagger.storage.database import Database
 from tagger.storage.schema.base import now
 from tagger.storage.sqlite import Sqlite
 
 FORMAT = 1
-CONTENTS, DATABASE, SAVED_SERVER = "backup.json", "tagger.db", "label-studio.json"
+CONTENTS = "backup.json"
 DATED = "tagger-????-??-??-??????.zip"
 _MEMBER = re.compile(
-    rf"{DATABASE}|{SAVED_SERVER}|originals/[0-9a-f]{{2}}/[0-9a-f]{{64}}|models/[0-9a-f]+\.\w+"
+    rf"{DATABASE_FILE}|{LABEL_STUDIO_FILE}|"
+    r"originals/[0-9a-f]{2}/[0-9a-f]{64}|models/[0-9a-f]+\.\w+"
 )
 
 
@@ -103,12 +104,12 @@ def _write(home: Home, path: Path, progress: Progress) -> list[str] | None:
 
         # Files never change, so the database sets the moment.
         progress("Copying the database", 0, 0)
-        home.database.copy_to(copy := path.with_name(DATABASE))
+        home.database.copy_to(copy := path.with_name(DATABASE_FILE))
         with _checked(copy) as database:
             files, lacking = _files(database), list(_damaged_models(home, database))
-        add(copy, DATABASE)
+        add(copy, DATABASE_FILE)
         copy.unlink()
-        for file in [*home.settings.models.glob("*"), *home.folder.glob(SAVED_SERVER)]:
+        for file in [*home.settings.models.glob("*"), *home.folder.glob(LABEL_STUDIO_FILE)]:
             if _MEMBER.fullmatch(name := file.relative_to(home.folder).as_posix()):
                 add(file, name)
         bad = set(files)
@@ -133,12 +134,12 @@ def restore(settings: Settings, path: Path, progress: Progress = silent) -> Home
         names = _unpack(path, staging, progress)
         progress("Checking the database", 0, 0)
         try:
-            with _checked(staging / DATABASE):
+            with _checked(staging / DATABASE_FILE):
                 _require_unused(settings)
         except TaggerError as error:
-            raise InputError(str(error).replace(str(staging / DATABASE), str(path))) from error
+            raise InputError(str(error).replace(str(staging / DATABASE_FILE), str(path))) from error
         # The database goes last, since it is what makes the folder a home.
-        for name in sorted(names, key=DATABASE.__eq__):
+        for name in sorted(names, key=DATABASE_FILE.__eq__):
             (target := settings.home / name).parent.mkdir(parents=True, exist_ok=True)
             (staging / name).replace(target)
         flush(settings.home)
@@ -154,7 +155,7 @@ def lacking_in(path: Path) -> list[str]:
 
 def _require_unused(settings: Settings) -> None:
     # SQLite would apply a log that was left behind to the restored database.
-    if has_database(settings) or any(settings.home.glob(f"{DATABASE}-*")):
+    if has_database(settings) or any(settings.home.glob(f"{DATABASE_FILE}-*")):
         raise ConflictError(
             f"{settings.home} holds a database or its log, and is never overwritten. Restore into "
             "a new folder: tagger --home NEW_FOLDER restore FILE"
@@ -168,7 +169,7 @@ def _unpack(path: Path, folder: Path, progress: Progress) -> list[str]:
             if contents["format"] > FORMAT:
                 raise InputError(f"{path} was written by a newer release. Upgrade Tagger.")
             hashes: dict[str, str] = contents["sha256"]
-            if DATABASE not in hashes or not all(map(_MEMBER.fullmatch, hashes)):
+            if DATABASE_FILE not in hashes or not all(map(_MEMBER.fullmatch, hashes)):
                 raise ValueError("its list of files is wrong")
             size = sum(archive.getinfo(name).file_size for name in hashes)
             if size > shutil.disk_usage(folder.parent).free:

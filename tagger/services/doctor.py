@@ -61,9 +61,7 @@ def examine(settings: Settings, progress: Progress) -> Iterator[Finding]:
 def _finding(part: str, check: Callable[[], str]) -> Finding:
     try:
         return Finding(part, True, check())
-    except TaggerError as error:
-        return Finding(part, False, str(error))
-    except OSError as error:
+    except (TaggerError, OSError) as error:
         return Finding(part, False, explained(error))
 
 
@@ -75,7 +73,7 @@ def _folder(home: Home) -> str:
     secrets = (
         home.settings.database_file,
         home.settings.address_file,
-        home.folder / "label-studio.json",
+        home.settings.label_studio_file,
     )
     if os.name == "posix" and home.folder.stat().st_mode & 0o011:
         for path in secrets:

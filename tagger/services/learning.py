@@ -57,10 +57,7 @@ def run_job(home: Home, pk: int, watcher: Progress = silent) -> ModelEntry:
         if job.request.kind is JobKind.TRAIN:
             checkpoint_path(home, entry).unlink(missing_ok=True)
         return made
-    except TaggerError as error:
-        fail_job(home, pk, str(error))
-        raise
-    except OSError as error:
+    except (TaggerError, OSError) as error:
         fail_job(home, pk, explained(error))
         raise
     except BaseException as error:

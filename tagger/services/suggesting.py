@@ -92,11 +92,12 @@ class LiveModels:
             self._readers.keep_only(
                 {e.name for m in models if _quick_stage(m) for e in (m.encoder, m.sentence_encoder)}
             )
-        with self._home.database.read() as connection:
-            stamp = lessons.stamp(connection, entry.pk)
-        if (stage := _quick_stage(loaded.suggester.model)) and stamp != loaded.caught_up_at:
-            self._catch_up(loaded, loaded.bench.quick(*stage))
-            loaded.caught_up_at = stamp
+        if stage := _quick_stage(loaded.suggester.model):
+            with self._home.database.read() as connection:
+                stamp = lessons.stamp(connection, entry.pk)
+            if stamp != loaded.caught_up_at:
+                self._catch_up(loaded, loaded.bench.quick(*stage))
+                loaded.caught_up_at = stamp
         return loaded.suggester
 
     def answer(self, question: Question) -> list[list[Suggestion]]:

@@ -104,7 +104,7 @@ def _chosen(names: list[str]) -> str | None:
 def show_failure(error: Exception) -> bool:
     """The pages' error boundary. Streamlit has already logged the traceback."""
     if isinstance(error, TaggerError | OSError):
-        st.error(plain(explained(error) if isinstance(error, OSError) else str(error)))
+        st.error(plain(explained(error)))
     else:
         st.error("Something went wrong on this page. The details are in Tagger's terminal.")
     return True

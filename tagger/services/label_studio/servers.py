@@ -11,8 +11,6 @@ from tagger.files import write_whole
 from tagger.services.home import Home
 from tagger.services.label_studio.client import Server, connected
 
-_SAVED = "label-studio.json"
-
 
 def checked_address(typed: str, owner: str, example: str) -> str:
     """Without what follows the path, which could be a secret."""
@@ -46,7 +44,7 @@ def known_server(home: Home, actor: User) -> Server | None:
         if not home.settings.label_studio_key:
             raise InputError("LABEL_STUDIO_URL is set, so set LABEL_STUDIO_API_KEY too.")
         return _checked(home.settings.label_studio_url, home.settings.label_studio_key)
-    saved = home.folder / _SAVED
+    saved = home.settings.label_studio_file
     return Server(**json.loads(saved.read_bytes())) if saved.exists() else None
 
 
@@ -60,5 +58,5 @@ def save_server(home: Home, actor: User, url: str, key: str) -> Server:
         return known
     server = _checked(url, key)
     with connected(server):
-        write_whole(home.folder / _SAVED, json.dumps(asdict(server)).encode())
+        write_whole(home.settings.label_studio_file, json.dumps(asdict(server)).encode())
     return server
