@@ -24,7 +24,7 @@ from tagger.services.home import Home
 from tagger.services.label_studio_tasks import label_studio_tasks
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.settings import Settings
-from tagger.storage import proposals, taggings
+from tagger.storage.tagging import proposals, taggings
 from tests import servers
 from tests.records import add_rows
 

@@ -19,7 +19,7 @@ from tagger.services.inputs import Input
 from tagger.services.intake import Intake
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.settings import Settings
-from tagger.storage import proposals, taggings
+from tagger.storage.tagging import proposals, taggings
 from tests.samples import json_lines
 
 CONCEPTS, DOCUMENTS = 30_000, 100_000

@@ -1,4 +1,4 @@
-"""Alembic's entry point. tagger.storage.revisions passes in an open transaction."""
+"""Alembic's entry point. tagger.storage.backends.migrating passes in an open transaction."""
 
 from alembic import context
 

@@ -6,7 +6,7 @@ from tagger.domain.training import Method, Scores, Selection, Verdict
 from tagger.model.manifests import FORMAT, write_manifest
 from tagger.services.models import ModelEntry, make_live
 from tagger.services.taxonomies import find_taxonomy, load_taxonomy
-from tagger.storage import measurements, models
+from tagger.storage.training import measurements, models
 from tests.proposals import propose
 from tests.records import add_rows
 

@@ -1,7 +1,7 @@
 """Proposals that a test dictates, in place of a model."""
 
 from tagger.domain.suggestions import Evidence, NameMatch, SimilarDocument, Suggestion
-from tagger.storage import proposals, taggings
+from tagger.storage.tagging import proposals, taggings
 from tests.samples import STARS
 
 _EVIDENCE = Evidence(STARS, 2, [NameMatch("Astronomers", 1)], [SimilarDocument("r", "Comets", 0.8)])

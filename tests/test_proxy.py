@@ -20,7 +20,7 @@ from tagger.services import ingest, library
 from tagger.services.home import Home
 from tagger.services.sign_in import FROM_AN_ADDRESS
 from tagger.settings import Settings
-from tagger.storage import accounts
+from tagger.storage.accounts import accounts
 from tests.browser.steps import button, chromium_page, submit_account, upload
 from tests.samples import PASSWORD, SHIPS, TAXONOMY
 from tests.servers import ROOT, eventually, free_port, serving

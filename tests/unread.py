@@ -2,7 +2,7 @@
 
 from tagger.services.automatic import accept_unread
 from tagger.services.taxonomies import load_taxonomy
-from tagger.storage import taggings
+from tagger.storage.tagging import taggings
 
 
 def accept_unread_tags(home, entry, id_, audit=False):

@@ -20,7 +20,7 @@ from tagger.services.home import Home
 from tagger.services.schedule import FIRST_TRAINING
 from tagger.services.taxonomies import TaxonomyEntry, find_taxonomy, import_taxonomy
 from tagger.settings import Settings
-from tagger.storage import proposals, taggings
+from tagger.storage.tagging import proposals, taggings
 
 POOL = 1500
 TRAININGS = [FIRST_TRAINING * 2**doublings for doublings in range(6)]  # as the schedule has them

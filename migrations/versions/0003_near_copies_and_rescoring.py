@@ -1,7 +1,7 @@
 """Documents gain sketches, and requests for a new proposal an order.
 
 The sketches of stored texts must equal those that the running release makes, so
-tagger.storage.database fills them in after the last revision, in the same transaction.
+tagger.storage.sql.database fills them in after the last revision, in the same transaction.
 """
 
 import sqlalchemy as sa

@@ -20,7 +20,7 @@ from tagger.domain.reviews import Decision
 from tagger.services import browsing, desk, library, reviews
 from tagger.services.home import Home
 from tagger.services.taxonomies import find_taxonomy
-from tagger.storage.history import Happening
+from tagger.storage.review.history import Happening
 
 
 class NewReview(Body):

@@ -11,9 +11,10 @@ from tagger.services.bulk import withdraw_automatic
 from tagger.services.held_out import HeldOut, as_example, held_out
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import promises, reviews
-from tagger.storage.promises import Promise as Promise
-from tagger.storage.promises import PromiseState as PromiseState
+from tagger.storage import auto_accept
+from tagger.storage.auto_accept import Promise as Promise
+from tagger.storage.auto_accept import PromiseState as PromiseState
+from tagger.storage.review import reviews
 
 PRECISIONS, SAMPLES = range(50, 100), range(1, 101)  # percent
 MOST_AWAITED = 100  # blind reviews. Acceptance waits there, so that it cannot outrun its check.
@@ -39,7 +40,7 @@ class Outlook:
 @dataclass(frozen=True)
 class Standing:
     outlook: Outlook | None  # None if the live model has not been measured
-    promises: list[Promise]  # newest first
+    auto_accept: list[Promise]  # newest first
     awaited: int  # blind reviews
 
 
@@ -60,7 +61,7 @@ def outlook_of(home: Home, entry: TaxonomyEntry) -> Outlook | None:
 def blind_agreement(home: Home, entry: TaxonomyEntry, promise: Promise) -> Agreement:
     taxonomy = load_taxonomy(home, entry)
     with home.database.read() as connection:
-        pairs = promises.blind_pairs(connection, promise, NEWEST_BLIND)
+        pairs = auto_accept.blind_pairs(connection, promise, NEWEST_BLIND)
         found = reviews.by_pk(connection, [pk for pair in pairs for pk in pair])
     outcomes = (
         outcome_of(taxonomy, as_example(found[blind]), taxonomy.with_ancestors(found[own].labels))
@@ -77,23 +78,23 @@ def find_standing(home: Home, actor: User, entry: TaxonomyEntry) -> Standing:
     actor.require_admin()
     outlook = outlook_of(home, entry)
     with home.database.read() as connection:
-        made = promises.history(connection, entry.pk)
-        return Standing(outlook, made, promises.count_awaited(connection, entry.pk))
+        made = auto_accept.history(connection, entry.pk)
+        return Standing(outlook, made, auto_accept.count_awaited(connection, entry.pk))
 
 
 def count_passing(home: Home, actor: User, entry: TaxonomyEntry, cut: Cut) -> int:
     """Of the documents that wait now."""
     actor.require_admin()
     with home.database.read() as connection:
-        return len(promises.certain(connection, entry, cut.certainty))
+        return len(auto_accept.certain(connection, entry, cut.certainty))
 
 
 def account_for(home: Home, actor: User, entry: TaxonomyEntry, promise: Promise) -> Account:
     actor.require_admin()
     blind = blind_agreement(home, entry, promise)
     with home.database.read() as connection:
-        unread = len(promises.unread(connection, promise))
-        return Account(promises.count_accepted(connection, promise), unread, blind)
+        unread = len(auto_accept.unread(connection, promise))
+        return Account(auto_accept.count_accepted(connection, promise), unread, blind)
 
 
 def switch_on(home: Home, actor: User, entry: TaxonomyEntry, precision: int, sample: int) -> None:
@@ -111,18 +112,18 @@ def switch_on(home: Home, actor: User, entry: TaxonomyEntry, precision: int, sam
             "Name a lower precision, or review more and recalibrate."
         )
     with home.database.write() as connection:
-        promises.add(connection, entry.pk, actor.name, precision, sample)
+        auto_accept.add(connection, entry.pk, actor.name, precision, sample)
 
 
 def switch_off(home: Home, actor: User, entry: TaxonomyEntry) -> None:
     actor.require_admin()
     with home.database.write() as connection:
-        promises.end(connection, entry.pk, PromiseState.ENDED)
+        auto_accept.end(connection, entry.pk, PromiseState.ENDED)
 
 
 def withdraw(home: Home, actor: User, entry: TaxonomyEntry, promise: Promise) -> int:
     """Sends a promise's unread documents back to the review queue, and counts them."""
     actor.require_admin()
     with home.database.read() as connection:
-        keys = promises.unread(connection, promise)
+        keys = auto_accept.unread(connection, promise)
     return len(withdraw_automatic(home, entry, keys))

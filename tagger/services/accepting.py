@@ -9,10 +9,13 @@ from tagger.services.automatic import accept_unread
 from tagger.services.bulk import in_turns
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies
-from tagger.storage import claims, promises, proposals, taxonomies
-from tagger.storage.database import Connection
-from tagger.storage.promises import Promise, PromiseState
-from tagger.storage.taggings import Tagging
+from tagger.storage import auto_accept
+from tagger.storage.auto_accept import Promise, PromiseState
+from tagger.storage.review import claims
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging import proposals
+from tagger.storage.tagging.taggings import Tagging
+from tagger.storage.taxonomy import taxonomies
 
 AUTHOR = "(automatic acceptance)"
 AT_ONCE = 25
@@ -21,21 +24,21 @@ AT_ONCE = 25
 def keep_promises(home: Home) -> None:
     for entry in list_taxonomies(home):
         with home.database.read() as connection:
-            promise = promises.in_force(connection, entry.pk)
+            promise = auto_accept.in_force(connection, entry.pk)
             if promise is None:
                 continue
             room = _room(connection, entry)
         if is_broken(promise, blind_agreement(home, entry, promise)):
             with home.database.write() as connection:
-                if promises.in_force(connection, entry.pk) == promise:
-                    promises.end(connection, entry.pk, PromiseState.BROKEN)
+                if auto_accept.in_force(connection, entry.pk) == promise:
+                    auto_accept.end(connection, entry.pk, PromiseState.BROKEN)
         elif room > 0:
             _accept(home, entry, promise)
 
 
 def _room(connection: Connection, entry: TaxonomyEntry) -> int:
     """For more blind reviews."""
-    return MOST_AWAITED - promises.count_awaited(connection, entry.pk)
+    return MOST_AWAITED - auto_accept.count_awaited(connection, entry.pk)
 
 
 def _accept(home: Home, entry: TaxonomyEntry, promise: Promise) -> None:
@@ -46,7 +49,7 @@ def _accept(home: Home, entry: TaxonomyEntry, promise: Promise) -> None:
     taxonomy, reviewed = ratings.taxonomy, max(each.revision for each, _ in ratings.documents)
     measured = min(reviewed, outlook.basis.measurement.revision)
     with home.database.read() as connection:
-        waiting = iter(promises.certain(connection, entry, cut.certainty))
+        waiting = iter(auto_accept.certain(connection, entry, cut.certainty))
 
     def step(connection: Connection) -> bool:
         some, room = list(islice(waiting, AT_ONCE)), _room(connection, entry)
@@ -54,14 +57,14 @@ def _accept(home: Home, entry: TaxonomyEntry, promise: Promise) -> None:
             return False
         on_desks = claims.by_document(connection, entry.pk)
         free = [pk for pk in some if pk not in on_desks]
-        for tagging in promises.acceptable(connection, entry, cut.certainty, free):
+        for tagging in auto_accept.acceptable(connection, entry, cut.certainty, free):
             if room > 0 and _is_covered(connection, taxonomy, measured, tagging):
                 # Seeded, so that a repeated run draws the same sample.
                 audit = (
                     Random(f"{promise.pk} {tagging.document.id}").random() < promise.sample / 100
                 )
                 if accept_unread(connection, AUTHOR, entry, taxonomy, tagging, audit=audit):
-                    promises.record(connection, promise, tagging, audit)
+                    auto_accept.record(connection, promise, tagging, audit)
                     room -= audit
         return True
 
@@ -70,7 +73,7 @@ def _accept(home: Home, entry: TaxonomyEntry, promise: Promise) -> None:
 
 def _holds(connection: Connection, entry: TaxonomyEntry, promise: Promise) -> bool:
     """Whether the model, the taxonomy and the promise are still those that gave the cut."""
-    same_promise = promises.in_force(connection, entry.pk) == promise
+    same_promise = auto_accept.in_force(connection, entry.pk) == promise
     return same_promise and entry in taxonomies.entries(connection)
 
 

@@ -9,11 +9,12 @@ from tagger.domain.accounts import Role, User
 from tagger.errors import ConflictError, InputError, NotFoundError, SignInError, TaggerError
 from tagger.services.credentials import digest, hash_password, new_token, typed_name
 from tagger.services.home import Home
-from tagger.storage import accounts, options, tokens
-from tagger.storage.accounts import Account as Account
-from tagger.storage.database import Connection
+from tagger.storage import options
+from tagger.storage.accounts import accounts, tokens
+from tagger.storage.accounts.accounts import Account as Account
+from tagger.storage.accounts.tokens import ApiToken as ApiToken
 from tagger.storage.schema.base import now
-from tagger.storage.tokens import ApiToken as ApiToken
+from tagger.storage.sql.database import Connection
 
 MAX_LABEL, MAX_API_TOKENS = 80, 100
 USE_NOTED_EVERY = timedelta(minutes=5)

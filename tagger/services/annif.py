@@ -16,7 +16,7 @@ from tagger.services import asking, records
 from tagger.services.concept_lists import uri_of
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import documents
+from tagger.storage.documents import documents
 
 SAMPLED_LABELS = 500
 DEFAULT_LANGUAGE = "en"

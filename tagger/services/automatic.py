@@ -4,8 +4,9 @@ from tagger.domain.reviews import Decision, Source
 from tagger.domain.suggestions import offered
 from tagger.domain.taxonomy import Taxonomy
 from tagger.services.taxonomies import TaxonomyEntry
-from tagger.storage import proposals, reviews, taggings
-from tagger.storage.database import Connection
+from tagger.storage.review import reviews
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging import proposals, taggings
 
 
 def accept_unread(

@@ -18,10 +18,12 @@ from tagger.files import UNFINISHED, file_hash, flush, remove_unfinished, replac
 from tagger.model import manifests
 from tagger.services.home import Home, has_database
 from tagger.settings import DATABASE_FILE, LABEL_STUDIO_FILE, Settings
-from tagger.storage import documents, models, taxonomies
-from tagger.storage.database import Database
+from tagger.storage.backends.sqlite import Sqlite
+from tagger.storage.documents import documents
 from tagger.storage.schema.base import now
-from tagger.storage.sqlite import Sqlite
+from tagger.storage.sql.database import Database
+from tagger.storage.taxonomy import taxonomies
+from tagger.storage.training import models
 
 FORMAT = 1
 CONTENTS = "backup.json"

@@ -9,9 +9,11 @@ from tagger.services import caches
 from tagger.services.bulk import for_keys, in_turns
 from tagger.services.home import Home
 from tagger.services.rescoring import rescore_after_reviews
-from tagger.storage import bin, browsing, documents, search, taxonomies
-from tagger.storage.database import Connection
-from tagger.storage.sqlite import EARLIER
+from tagger.storage.backends.sqlite import EARLIER
+from tagger.storage.documents import bin, documents, search
+from tagger.storage.library import browsing
+from tagger.storage.sql.database import Connection
+from tagger.storage.taxonomy import taxonomies
 
 
 def rescore_around(connection: Connection, keys: Sequence[int]) -> None:

@@ -11,10 +11,11 @@ from tagger.errors import TooLargeError
 from tagger.services.home import Home
 from tagger.services.standing import Origin, Standing, standings
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import browsing, reviews
-from tagger.storage.database import Connection
-from tagger.storage.documents import Document
-from tagger.storage.taggings import Tagging
+from tagger.storage.documents.documents import Document
+from tagger.storage.library import browsing
+from tagger.storage.review import reviews
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging.taggings import Tagging
 
 ROWS = 50
 GLANCED_CHARACTERS = 10_000  # of each text, for a first snippet that long texts do not hold up
@@ -156,7 +157,7 @@ def _status(tagging: Tagging, standing: Standing) -> str:
 
 def tally(home: Home, entry: TaxonomyEntry, view: View) -> Tally:
     """A document counts once for a concept, however many of its tags lie below that."""
-    from tagger.storage.branch_counts import count_branches  # SciPy is slow to import
+    from tagger.storage.library.branch_counts import count_branches  # SciPy is slow to import
 
     taxonomy = load_taxonomy(home, entry)
     with home.database.read() as connection:

@@ -9,8 +9,9 @@ from tagger.domain.documents import ReadState
 from tagger.services.automatic import accept_unread
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import browsing, taggings
-from tagger.storage.database import Connection
+from tagger.storage.library import browsing
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging import taggings
 
 AT_ONCE = 10
 # SQLite has no queue for its lock: a waiting writer tries again every 25 ms or so.

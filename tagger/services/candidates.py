@@ -25,7 +25,8 @@ from tagger.services.library import current_review_pks
 from tagger.services.models import ModelEntry, find_model, make_live
 from tagger.services.suggesting import examples, open_model
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import jobs, measurements, models
+from tagger.storage import jobs
+from tagger.storage.training import measurements, models
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from tagger.services.home import Home
 from tagger.services.imported_reviews import import_reviews
 from tagger.services.ingest import restore_if_binned
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import documents, sources
-from tagger.storage.database import Connection
+from tagger.storage.documents import documents, sources
+from tagger.storage.sql.database import Connection
 
 # Either holds the write lock for about a fifth of a second.
 RECORDS_A_TRANSACTION, CHARACTERS_A_TRANSACTION = 1000, 2_000_000

@@ -12,10 +12,13 @@ from tagger.services import editing, revisions
 from tagger.services.concepts import LISTED_AT_ONCE
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import concept_requests, documents, reviews, taggings
-from tagger.storage.concept_requests import ConceptRequest as ConceptRequest
-from tagger.storage.concept_requests import RequestState
-from tagger.storage.database import Connection
+from tagger.storage.documents import documents
+from tagger.storage.review import reviews
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging import taggings
+from tagger.storage.taxonomy import concept_requests
+from tagger.storage.taxonomy.concept_requests import ConceptRequest as ConceptRequest
+from tagger.storage.taxonomy.concept_requests import RequestState
 
 
 def request_concept(

@@ -6,8 +6,8 @@ from tagger.domain.edits import known
 from tagger.domain.taxonomy import Concept, Muted
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import concept_edits, concept_requests, concept_use
-from tagger.storage.concept_edits import LoggedEdit
+from tagger.storage.taxonomy import concept_edits, concept_requests, concept_use
+from tagger.storage.taxonomy.concept_edits import LoggedEdit
 
 LISTED_AT_ONCE = 50
 

@@ -10,7 +10,9 @@ from tagger.extraction.language import detect_language
 from tagger.services.bin import rescore_around
 from tagger.services.home import Home
 from tagger.services.library import document_text, find_document
-from tagger.storage import corrections, documents, taggings, taxonomies
+from tagger.storage.documents import corrections, documents
+from tagger.storage.tagging import taggings
+from tagger.storage.taxonomy import taxonomies
 
 SHOWN_CHARACTERS = 200_000
 MAX_TITLE_CHARACTERS = 2000

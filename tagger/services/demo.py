@@ -8,7 +8,7 @@ from tagger.services.ingest import add_file, file_id
 from tagger.services.library import discard_unreviewed
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy
 from tagger.services.taxonomy_removal import finish_deletions
-from tagger.storage import taxonomy_removal
+from tagger.storage.taxonomy import removal
 
 NAME = "model-written-demo"
 _FOLDER = ASSETS / "demo"
@@ -29,6 +29,6 @@ def remove_demo(home: Home, actor: User) -> None:
     actor.require_admin()
     entry = find_taxonomy(home, NAME)
     with home.database.write() as connection:
-        taxonomy_removal.begin(connection, entry.pk)
+        removal.begin(connection, entry.pk)
     finish_deletions(home)
     discard_unreviewed(home, actor, [file_id(content) for content in _samples().values()])

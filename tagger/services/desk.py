@@ -10,8 +10,8 @@ from tagger.services.library import Document, document_text
 from tagger.services.models import find_model
 from tagger.services.reviews import view_document
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import history
-from tagger.storage.reviews import Review
+from tagger.storage.review import history
+from tagger.storage.review.reviews import Review
 
 REVIEWS_TO_CALIBRATE = 500
 

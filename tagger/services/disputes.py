@@ -1,10 +1,11 @@
 """Which imports and pulled annotations differ from the review that counts."""
 
 from tagger.domain.taxonomy import Taxonomy
-from tagger.storage import reviews, taggings
-from tagger.storage.database import Connection
-from tagger.storage.reviews import Review
-from tagger.storage.taggings import Tagging
+from tagger.storage.review import reviews
+from tagger.storage.review.reviews import Review
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging import taggings
+from tagger.storage.tagging.taggings import Tagging
 
 
 def _supports(taxonomy: Taxonomy, voice: Review, review: Review) -> bool:

@@ -23,7 +23,7 @@ from tagger.services.models import find_model, model_history
 from tagger.services.suggesting import WARM_UP, open_model
 from tagger.services.taxonomies import list_taxonomies
 from tagger.settings import Settings
-from tagger.storage import documents
+from tagger.storage.documents import documents
 
 LEAST_FREE_BYTES = 500 * 2**20
 NAMED = 5

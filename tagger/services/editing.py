@@ -10,8 +10,8 @@ from tagger.errors import ConflictError
 from tagger.services import revisions
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import concept_edits, concept_use, taxonomies
-from tagger.storage.database import Connection
+from tagger.storage.sql.database import Connection
+from tagger.storage.taxonomy import concept_edits, concept_use, taxonomies
 
 
 @dataclass(frozen=True)

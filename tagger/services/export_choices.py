@@ -14,7 +14,9 @@ from tagger.services.browsing import matching_keys
 from tagger.services.home import Home
 from tagger.services.library import find_document, list_facets
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import browsing, options, provenance
+from tagger.storage import options
+from tagger.storage.library import browsing
+from tagger.storage.review import provenance
 
 LISTED_BATCHES = 10
 

@@ -10,9 +10,11 @@ from tagger.formats.exports.job import Assignment, Item
 from tagger.services.home import Home
 from tagger.services.library import LOADED_AT_ONCE, document_text
 from tagger.services.taxonomies import TaxonomyEntry
-from tagger.storage import browsing, documents, provenance, reviews, sources
-from tagger.storage.database import Connection
-from tagger.storage.taggings import Tagging
+from tagger.storage.documents import documents, sources
+from tagger.storage.library import browsing
+from tagger.storage.review import provenance, reviews
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging.taggings import Tagging
 
 SHORT_TEXT_CHARACTERS = 50_000  # longer texts are loaded one at a time
 

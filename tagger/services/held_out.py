@@ -11,7 +11,8 @@ from tagger.model.diagnosis import Ratings
 from tagger.services.home import Home
 from tagger.services.models import ModelEntry, find_model
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import measurements, reviews
+from tagger.storage.review import reviews
+from tagger.storage.training import measurements
 
 
 @dataclass(frozen=True)

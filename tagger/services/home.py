@@ -2,9 +2,9 @@
 
 from tagger.errors import TaggerError, explained
 from tagger.settings import Settings
-from tagger.storage.database import Database
-from tagger.storage.originals import Originals
-from tagger.storage.sqlite import Sqlite
+from tagger.storage.backends.sqlite import Sqlite
+from tagger.storage.documents.originals import Originals
+from tagger.storage.sql.database import Database
 
 
 class Home:
@@ -22,7 +22,7 @@ class Home:
 def _open_database(settings: Settings) -> Database:
     settings.local.mkdir(mode=0o700, parents=True, exist_ok=True)
     if settings.address_file.exists():
-        from tagger.storage.postgresql import Postgresql
+        from tagger.storage.backends.postgresql import Postgresql
 
         return Postgresql(settings.address_file.read_text(encoding="utf-8"))
     if _is_blank(settings) and any((settings.home / n).exists() for n in ("originals", "models")):

@@ -9,10 +9,11 @@ from tagger.domain.taxonomy import Taxonomy
 from tagger.services.disputes import dissent, weigh
 from tagger.services.rescoring import rescore_after_reviews
 from tagger.services.taxonomies import TaxonomyEntry
-from tagger.storage import reviews, taggings
-from tagger.storage.database import Connection
-from tagger.storage.reviews import Review
-from tagger.storage.taggings import Tagging
+from tagger.storage.review import reviews
+from tagger.storage.review.reviews import Review
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging import taggings
+from tagger.storage.tagging.taggings import Tagging
 
 
 def import_reviews(

@@ -8,9 +8,9 @@ from tagger.formats.catalogues.detection import catalogue_format
 from tagger.services.bin import take_out
 from tagger.services.home import Home
 from tagger.services.inputs import is_container
-from tagger.storage import documents
-from tagger.storage.database import Connection
-from tagger.storage.originals import content_hash
+from tagger.storage.documents import documents
+from tagger.storage.documents.originals import content_hash
+from tagger.storage.sql.database import Connection
 
 ID_LENGTH = 20  # of a file's content hash
 

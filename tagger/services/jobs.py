@@ -10,7 +10,8 @@ from tagger.domain.training import JobKind, JobRequest, JobState
 from tagger.errors import ConflictError, NotFoundError
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies
-from tagger.storage import documents, jobs
+from tagger.storage import jobs
+from tagger.storage.documents import documents
 from tagger.storage.jobs import Job as Job
 
 FILES_A_TRANSACTION = 500

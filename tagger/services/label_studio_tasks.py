@@ -11,9 +11,12 @@ from tagger.formats.label_studio.tree import Json
 from tagger.services.home import Home
 from tagger.services.library import LOADED_AT_ONCE
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import browsing, documents, label_studio, reviews
-from tagger.storage.database import Connection
-from tagger.storage.taggings import Tagging
+from tagger.storage import label_studio
+from tagger.storage.documents import documents
+from tagger.storage.library import browsing
+from tagger.storage.review import reviews
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging.taggings import Tagging
 
 
 @dataclass(frozen=True)

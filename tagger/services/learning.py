@@ -10,8 +10,9 @@ from tagger.services.candidates import checkpoint_path, conclude, make_candidate
 from tagger.services.home import Home
 from tagger.services.jobs import fail_job
 from tagger.services.models import ModelEntry
-from tagger.storage import jobs, taxonomies
+from tagger.storage import jobs
 from tagger.storage.schema.base import now
+from tagger.storage.taxonomy import taxonomies
 
 
 class _Recorder:

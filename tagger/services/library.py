@@ -10,16 +10,18 @@ from tagger.extraction.language import normal_code
 from tagger.services.bin import remove_unused_files
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry
-from tagger.storage import documents, facets, reviews, shelves
-from tagger.storage.documents import Document as Document
-from tagger.storage.shelves import Counts as Counts
+from tagger.storage.documents import documents
+from tagger.storage.documents.documents import Document as Document
+from tagger.storage.library import facets, status_counts
+from tagger.storage.library.status_counts import Counts as Counts
+from tagger.storage.review import reviews
 
 LOADED_AT_ONCE = 256
 
 
 def count_documents(home: Home, entry: TaxonomyEntry | None) -> Counts:
     with home.database.read() as connection:
-        return shelves.counts(connection, entry.pk if entry else None)
+        return status_counts.counts(connection, entry.pk if entry else None)
 
 
 def list_facets(home: Home) -> facets.Facets:

@@ -5,9 +5,11 @@ from tagger.domain.training import Method
 from tagger.errors import NotFoundError
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry
-from tagger.storage import models, taggings, taxonomies
-from tagger.storage.database import Connection
-from tagger.storage.models import ModelEntry as ModelEntry
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging import taggings
+from tagger.storage.taxonomy import taxonomies
+from tagger.storage.training import models
+from tagger.storage.training.models import ModelEntry as ModelEntry
 
 
 def starter_model(home: Home) -> ModelEntry:

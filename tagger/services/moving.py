@@ -5,8 +5,8 @@ import shutil
 from tagger.errors import ConflictError
 from tagger.files import write_whole
 from tagger.services.home import Home
-from tagger.storage.postgresql import Postgresql
-from tagger.storage.sqlite import EARLIER, Sqlite
+from tagger.storage.backends.postgresql import Postgresql
+from tagger.storage.backends.sqlite import EARLIER, Sqlite
 
 
 def move_to_postgresql(home: Home, address: str) -> Home:

@@ -9,7 +9,8 @@ from tagger.extraction.ocr import languages as ocr_languages
 from tagger.extraction.ocr.languages import LANGUAGES, Language
 from tagger.extraction.ocr.languages import install_command as install_command
 from tagger.services.home import Home
-from tagger.storage import documents, options, scans
+from tagger.storage import options
+from tagger.storage.documents import documents, scans
 
 _CHOSEN, _LAST_IN_USE = "ocr_languages", "ocr_languages_last_in_use"
 

@@ -13,7 +13,7 @@ from tagger.services.held_out import HeldOut, held_out
 from tagger.services.home import Home
 from tagger.services.models import ModelEntry, model_history
 from tagger.services.taxonomies import TaxonomyEntry
-from tagger.storage import uptake
+from tagger.storage.training import acceptance_rates
 
 MOST_PERIODS = 40
 _STARTS: dict[str, Callable[[date], date]] = {
@@ -50,7 +50,7 @@ def uptake_over_time(home: Home, actor: User, entry: TaxonomyEntry) -> UptakeOve
     """None until a review has answered a proposal."""
     actor.require_admin()
     with home.database.read() as connection:
-        days = uptake.by_day(connection, entry.pk)
+        days = acceptance_rates.by_day(connection, entry.pk)
     if not days:
         return None
     few = (name for name, f in _STARTS.items() if len({f(d.date) for d in days}) <= MOST_PERIODS)
@@ -60,7 +60,7 @@ def uptake_over_time(home: Home, actor: User, entry: TaxonomyEntry) -> UptakeOve
     return UptakeOverTime(period, periods, _summed(days[0].date, days))
 
 
-def _summed(start: date, days: Sequence[uptake.Day]) -> Uptake:
+def _summed(start: date, days: Sequence[acceptance_rates.Day]) -> Uptake:
     reviews = sum(day.reviews for day in days)
     return Uptake(
         start,

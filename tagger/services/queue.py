@@ -9,10 +9,10 @@ from tagger.services.home import Home
 from tagger.services.rescoring import HEAD_OF_QUEUE, rescore_for_desk
 from tagger.services.reviews import find_tagging
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import claims, queue
-from tagger.storage.claims import Claim
-from tagger.storage.database import Connection
-from tagger.storage.queue import Queue
+from tagger.storage.review import claims, queue
+from tagger.storage.review.claims import Claim
+from tagger.storage.review.queue import Queue
+from tagger.storage.sql.database import Connection
 
 REVIEWS_BETWEEN_AUDITS = 4
 

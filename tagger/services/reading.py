@@ -16,8 +16,8 @@ from tagger.extraction.parser import Parser
 from tagger.isolation.overlap import overlapped
 from tagger.services import ocr
 from tagger.services.home import Home
-from tagger.storage import documents, scans
-from tagger.storage.database import Connection
+from tagger.storage.documents import documents, scans
+from tagger.storage.sql.database import Connection
 
 QUICK_SCAN_PAGES = 2
 TAKEN_SECONDS = 0.02  # of rest, after meeting a file that another worker is reading

@@ -7,10 +7,12 @@ from tagger.domain.queue import View
 from tagger.services.home import Home
 from tagger.services.models import find_model
 from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies
-from tagger.storage import claims, copies, queue, reviews, sweeps, taggings
-from tagger.storage.database import Connection
-from tagger.storage.queue import Queue
+from tagger.storage.documents import copies
+from tagger.storage.review import claims, queue, reviews
+from tagger.storage.review.queue import Queue
 from tagger.storage.schema.base import now
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging import sweeps, taggings
 
 HEAD_OF_QUEUE = 8
 

@@ -11,8 +11,11 @@ from tagger.services.disputes import open_disputes
 from tagger.services.home import Home
 from tagger.services.rescoring import rescore_after_reviews
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import concept_requests, documents, proposals, reviews, taggings
-from tagger.storage.database import Connection
+from tagger.storage.documents import documents
+from tagger.storage.review import reviews
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging import proposals, taggings
+from tagger.storage.taxonomy import concept_requests
 
 MAX_NOTE_CHARACTERS = 5000
 

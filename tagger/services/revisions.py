@@ -11,9 +11,10 @@ from tagger.domain.changes import Change
 from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import NotFoundError
 from tagger.services.home import Home
-from tagger.storage import concept_edits, concept_use, taggings, taxonomies
-from tagger.storage.database import Connection
-from tagger.storage.taxonomies import TaxonomyEntry
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging import taggings
+from tagger.storage.taxonomy import concept_edits, concept_use, taxonomies
+from tagger.storage.taxonomy.taxonomies import TaxonomyEntry
 
 # The newest revision that this process has seen of each taxonomy, by its key.
 _newest: WeakKeyDictionary[Home, dict[int, tuple[int, Taxonomy]]] = WeakKeyDictionary()

@@ -10,7 +10,8 @@ from tagger.errors import ConflictError, InputError
 from tagger.services.home import Home
 from tagger.services.jobs import request_job
 from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies
-from tagger.storage import jobs, options, reviews
+from tagger.storage import jobs, options
+from tagger.storage.review import reviews
 from tagger.storage.schema.base import now
 
 FIRST_TRAINING = 10  # reviews

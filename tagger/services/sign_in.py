@@ -19,7 +19,7 @@ from tagger.services.credentials import (
     typed_name,
 )
 from tagger.services.home import Home
-from tagger.storage import accounts, tokens
+from tagger.storage.accounts import accounts, tokens
 from tagger.storage.schema.base import now
 
 SIGN_IN_LIFE = timedelta(days=30)

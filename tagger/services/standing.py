@@ -6,9 +6,10 @@ from enum import StrEnum
 
 from tagger.domain.suggestions import offered
 from tagger.domain.taxonomy import Taxonomy
-from tagger.storage import proposals, reviews
-from tagger.storage.database import Connection
-from tagger.storage.taggings import Tagging
+from tagger.storage.review import reviews
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging import proposals
+from tagger.storage.tagging.taggings import Tagging
 
 
 class Origin(StrEnum):

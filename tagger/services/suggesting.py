@@ -24,7 +24,9 @@ from tagger.services.models import ModelEntry, find_model
 from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies, load_taxonomy
 from tagger.services.worker_line import Question
 from tagger.services.worker_report import update_worker_report
-from tagger.storage import bin, documents, lessons, proposals, taggings, taxonomies
+from tagger.storage.documents import bin, documents
+from tagger.storage.tagging import proposals, review_versions, taggings
+from tagger.storage.taxonomy import taxonomies
 
 # A turn of the backlog is short, so that a new upload or a question hardly waits for it.
 TURN_SECONDS = 0.6
@@ -67,7 +69,9 @@ class _Loaded:
     entry: TaxonomyEntry
     bench: Workbench
     suggester: Suggester
-    remembered: lessons.Lessons = field(default_factory=lessons.Lessons)  # by the quick stage
+    remembered: review_versions.Lessons = field(
+        default_factory=review_versions.Lessons
+    )  # by the quick stage
     caught_up_at: Hashable = None  # a stamp of the lessons
 
 
@@ -94,7 +98,7 @@ class LiveModels:
             )
         if stage := _quick_stage(loaded.suggester.model):
             with self._home.database.read() as connection:
-                stamp = lessons.stamp(connection, entry.pk)
+                stamp = review_versions.stamp(connection, entry.pk)
             if stamp != loaded.caught_up_at:
                 self._catch_up(loaded, loaded.bench.quick(*stage))
                 loaded.caught_up_at = stamp
@@ -112,7 +116,7 @@ class LiveModels:
 
     def _catch_up(self, loaded: _Loaded, quick: QuickStage) -> None:
         with self._home.database.read() as connection:
-            current, known = lessons.current(connection, loaded.entry.pk), loaded.remembered
+            current, known = review_versions.current(connection, loaded.entry.pk), loaded.remembered
         # Binned, erased, or corrected.
         gone = [id_ for id_, mark in known.texts.items() if current.texts.get(id_) != mark]
         quick.forget(gone)

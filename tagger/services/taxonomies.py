@@ -15,9 +15,9 @@ from tagger.isolation.pool import READERS
 from tagger.services import revisions
 from tagger.services.home import Home
 from tagger.services.revisions import load_taxonomy as load_taxonomy
-from tagger.storage import concept_edits, concept_use, taxonomies
-from tagger.storage.database import Connection
-from tagger.storage.taxonomies import TaxonomyEntry as TaxonomyEntry
+from tagger.storage.sql.database import Connection
+from tagger.storage.taxonomy import concept_edits, concept_use, taxonomies
+from tagger.storage.taxonomy.taxonomies import TaxonomyEntry as TaxonomyEntry
 
 MAX_WARNINGS = 10
 MAX_NAME = 80

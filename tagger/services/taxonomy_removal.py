@@ -5,7 +5,8 @@ from tagger.errors import ConflictError, InputError
 from tagger.services.bulk import in_turns
 from tagger.services.home import Home
 from tagger.services.taxonomies import TaxonomyEntry
-from tagger.storage import jobs, taxonomy_removal
+from tagger.storage import jobs
+from tagger.storage.taxonomy import removal
 
 
 def delete_taxonomy(home: Home, actor: User, entry: TaxonomyEntry, typed_name: str) -> None:
@@ -16,10 +17,10 @@ def delete_taxonomy(home: Home, actor: User, entry: TaxonomyEntry, typed_name: s
     with home.database.write() as connection:
         if jobs.under_way(connection, entry.pk):
             raise ConflictError("A model is being trained for it. Wait for that, or cancel it.")
-        taxonomy_removal.begin(connection, entry.pk)
+        removal.begin(connection, entry.pk)
     finish_deletions(home)
 
 
 def finish_deletions(home: Home) -> None:
     """Also those of a process that was killed half way."""
-    in_turns(home, taxonomy_removal.remove_some)
+    in_turns(home, removal.remove_some)

@@ -14,7 +14,9 @@ from tagger.services.held_out import HeldOut, held_out
 from tagger.services.home import Home
 from tagger.services.models import ModelEntry, make_live
 from tagger.services.taxonomies import TaxonomyEntry
-from tagger.storage import jobs, models, taxonomies
+from tagger.storage import jobs
+from tagger.storage.taxonomy import taxonomies
+from tagger.storage.training import models
 
 
 @dataclass(frozen=True)

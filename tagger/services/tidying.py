@@ -4,7 +4,7 @@ from tagger.files import remove_unfinished
 from tagger.services.bulk import for_keys
 from tagger.services.home import Home
 from tagger.services.taxonomy_removal import finish_deletions
-from tagger.storage import proposals
+from tagger.storage.tagging import proposals
 
 
 def tidy(home: Home) -> None:

@@ -13,7 +13,8 @@ from tagger.services import inputs
 from tagger.services.drops import Drop, drops_in
 from tagger.services.home import Home
 from tagger.services.intake import Intake
-from tagger.storage import options, watched
+from tagger.storage import options
+from tagger.storage.documents import watched_files
 
 ADDER = User("watched folder", Role.REVIEWER)
 QUIET_SECONDS = 10
@@ -56,7 +57,7 @@ class Watcher:
         self._first_seen: dict[str, float] = {}
         self._problems: dict[str, list[str]] = {}
         with home.database.read() as connection:
-            self._done = watched.signatures(connection)
+            self._done = watched_files.signatures(connection)
 
     def look(self) -> None:
         try:
@@ -98,5 +99,5 @@ class Watcher:
         # What is remembered never comes back from the bin. The rest is tried at the next start.
         if any_added:
             with self._home.database.write() as connection:
-                watched.add(connection, drop.signature)
+                watched_files.add(connection, drop.signature)
             self._done.add(drop.signature)

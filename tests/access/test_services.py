@@ -21,7 +21,7 @@ from tagger.services.label_studio import Server, projects, servers
 from tagger.services.schedule import Schedule
 from tagger.services.sign_in import Passwords
 from tagger.services.taxonomies import find_taxonomy
-from tagger.storage import promises
+from tagger.storage import auto_accept
 from tests.access.reach import PREFIX, outside_the_admin_page, public_services, used_by
 from tests.api.clients import new_home
 from tests.records import add_rows
@@ -62,8 +62,8 @@ FOR_ANYONE_SIGNED_IN = names("""
     exports find_format start_export Export
     inputs noting unpacked Input
     label_studio.configuring reaches_annotators
-    library count_documents list_facets stored_language failed_documents
-    library find_document document_text original_path
+    library count_documents list_facets stored_language failed_documents find_document
+    library document_text original_path
     models find_model
     queue release
     reviews DocumentView view_document
@@ -246,7 +246,7 @@ def home(tmp_path_factory, monkeypatch):
         concept_requests.request_concept(home, OPERATOR, entry, label)
     jobs.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
     with home.database.write() as connection:
-        promises.add(connection, entry.pk, CHIEF.name, 90, 10)
+        auto_accept.add(connection, entry.pk, CHIEF.name, 90, 10)
     yield home
     home.database.engine.dispose()
 
@@ -256,7 +256,7 @@ def call(home, actor, name, arguments):
         return arguments(home, actor)
     entry, (module, _, function) = find_taxonomy(home, "subjects"), name.rpartition(".")
     with home.database.read() as connection:
-        (promise,) = promises.history(connection, entry.pk)
+        (promise,) = auto_accept.history(connection, entry.pk)
     given = [entry if a is ENTRY else promise if a is PROMISE else a for a in arguments]
     return getattr(import_module(PREFIX + module), function)(home, actor, *given)
 

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.training import Method, Verdict
 from tagger.services.models import ModelEntry, restore_model
-from tagger.storage import models
+from tagger.storage.training import models
 from tests.browser.steps import at_the_desk, concept
 from tests.proposals import propose, ticked
 from tests.samples import ENCODER, STARS

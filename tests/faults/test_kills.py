@@ -20,7 +20,7 @@ from tagger.services.home import Home
 from tagger.services.taxonomies import find_taxonomy
 from tagger.settings import Settings
 from tagger.storage import jobs as stored_jobs
-from tagger.storage.sqlite import Sqlite
+from tagger.storage.backends.sqlite import Sqlite
 from tests.api.clients import bearer
 from tests.faults.checks import Acknowledged, assert_whole, rows, stored_labels
 from tests.records import add_rows

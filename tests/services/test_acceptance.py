@@ -10,7 +10,7 @@ from tagger.services.accepting import keep_promises
 from tagger.services.editing import edit_concept
 from tagger.services.library import current_review_pks
 from tagger.services.taxonomies import find_taxonomy
-from tagger.storage import taggings
+from tagger.storage.tagging import taggings
 from tests.held_out import measured_model, waiting
 
 

@@ -7,7 +7,7 @@ from tagger.domain.edits import Add, Merge, Move, Reinstate, Retire
 from tagger.services import concept_requests, desk, library, reviews
 from tagger.services.bin import move_to_bin
 from tagger.services.corrections import correct_text
-from tagger.storage import reviews as stored_reviews
+from tagger.storage.review import reviews as stored_reviews
 from tests.editing import edit, labels, subjects
 from tests.proposals import propose, ticked
 from tests.samples import SHIPS, STARS

@@ -10,7 +10,7 @@ from tagger.errors import InputError
 from tagger.services import reviews
 from tagger.services.taxonomies import import_taxonomy
 from tagger.services.taxonomy_removal import delete_taxonomy
-from tagger.storage import taxonomies as stored
+from tagger.storage.taxonomy import taxonomies as stored
 from tests.editing import edit, filed, labels, subjects, tree
 from tests.strategies import labels as names
 from tests.strategies import taxonomies

@@ -7,7 +7,7 @@ from tagger.errors import ForbiddenError
 from tagger.services import bin, browsing, ingest, library, reading, reviews
 from tagger.services.corrections import correct_text
 from tagger.services.suggesting import LiveModels
-from tagger.storage import documents, search
+from tagger.storage.documents import documents, search
 from tests.samples import SHIPS, STARS, records
 
 pytestmark = pytest.mark.databases

@@ -18,8 +18,8 @@ from tagger.services import (
 from tagger.services.bin import erase, move_to_bin
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.services.taxonomy_removal import delete_taxonomy
-from tagger.storage import taggings
-from tagger.storage.concept_use import Use
+from tagger.storage.tagging import taggings
+from tagger.storage.taxonomy.concept_use import Use
 from tests.editing import edit, filed, labels, subjects, tree
 from tests.proposals import propose, ticked
 from tests.samples import SHIPS, STARS, TAXONOMY

@@ -3,9 +3,10 @@ from tagger.domain.documents import Batch, ReadState
 from tagger.domain.intake import Report
 from tagger.services import demo, ingest, library, reading, reviews
 from tagger.services.taxonomies import find_taxonomy, list_taxonomies
-from tagger.storage import documents, taggings
+from tagger.storage.documents import documents
 from tagger.storage.schema.documents import corrections
 from tagger.storage.schema.documents import documents as document_rows
+from tagger.storage.tagging import taggings
 from tests.proposals import propose, ticked
 from tests.records import add_rows
 from tests.samples import SHIPS, STARS, locked_pdf, records

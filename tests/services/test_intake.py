@@ -10,7 +10,7 @@ from tagger.errors import InputError
 from tagger.services import ingest, inputs, library, reviews
 from tagger.services.labelled_sets import read_labelled_set
 from tagger.services.taxonomies import load_taxonomy
-from tagger.storage import sources
+from tagger.storage.documents import sources
 from tests.catalogue_files import marc, zipped
 from tests.records import add_files
 from tests.samples import SHIPS, STARS, json_lines

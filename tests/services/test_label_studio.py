@@ -34,7 +34,9 @@ from tagger.services.label_studio import pull as pull_from
 from tagger.services.label_studio import push as push_to
 from tagger.services.library import count_documents
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy
-from tagger.storage import options, taggings, taxonomies
+from tagger.storage import options
+from tagger.storage.tagging import taggings
+from tagger.storage.taxonomy import taxonomies
 from tests import editing, servers
 from tests.browser.steps import at_the_desk, button, chromium_page
 from tests.proposals import propose, ticked

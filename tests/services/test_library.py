@@ -13,7 +13,8 @@ from tagger.services.automatic import accept_unread
 from tagger.services.editing import edit_concept
 from tagger.services.exports import start_export
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
-from tagger.storage import search, taggings
+from tagger.storage.documents import search
+from tagger.storage.tagging import taggings
 from tests.proposals import propose, ticked
 from tests.samples import SHIPS, STARS, TAXONOMY
 

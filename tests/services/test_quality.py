@@ -10,8 +10,8 @@ from tagger.services.accepting import keep_promises
 from tagger.services.editing import edit_concept
 from tagger.services.library import find_document
 from tagger.services.taxonomies import find_taxonomy
-from tagger.storage import measurements
 from tagger.storage.schema.reviews import reviews as review_rows
+from tagger.storage.training import measurements
 from tests.held_out import measured_model, waiting
 
 

@@ -12,7 +12,8 @@ from tagger.services import library, queue, reviews
 from tagger.services.home import Home
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy
 from tagger.settings import Settings
-from tagger.storage import claims, documents
+from tagger.storage.documents import documents
+from tagger.storage.review import claims
 from tagger.storage.schema.taggings import taggings as tagging_rows
 from tests.proposals import propose
 from tests.records import add_rows

@@ -7,9 +7,10 @@ from tagger.domain.queue import Order, View
 from tagger.domain.training import Method, Verdict
 from tagger.services import queue, rescoring, reviews
 from tagger.services.models import ModelEntry, make_live, restore_model
-from tagger.storage import models, proposals, taggings
 from tagger.storage.schema.reviews import reviews as review_rows
 from tagger.storage.schema.taggings import sweeps
+from tagger.storage.tagging import proposals, taggings
+from tagger.storage.training import models
 from tests.proposals import propose, ticked
 from tests.samples import SHIPS, records
 

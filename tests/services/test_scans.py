@@ -5,7 +5,7 @@ from tagger.domain.documents import ReadState
 from tagger.errors import ForbiddenError
 from tagger.extraction.parser import Parser
 from tagger.services import accounts, ingest, library, ocr, reading
-from tagger.storage import documents
+from tagger.storage.documents import documents
 from tests.samples import PASSWORD, STARS, locked_pdf
 from tests.scans import RUSSIAN, install, only_english, saved, scan, tiff
 

@@ -5,8 +5,8 @@ from tagger.domain.accounts import OPERATOR
 from tagger.services import library
 from tagger.services.taxonomies import find_taxonomy, import_taxonomy, list_taxonomies
 from tagger.services.taxonomy_removal import finish_deletions
-from tagger.storage import taxonomy_removal
 from tagger.storage.schema.base import metadata
+from tagger.storage.taxonomy import removal
 from tests import samples
 from tests.proposals import propose, ticked
 
@@ -18,10 +18,10 @@ def test_a_deletion_that_was_cut_short_shows_nothing_and_is_finished_later(
 ):
     add_records(rows := samples.records(5))
     propose(home, entry, rows[-1]["id"], [ticked("botany")])
-    monkeypatch.setattr(taxonomy_removal, "DOCUMENTS_A_STEP", 2)
+    monkeypatch.setattr(removal, "DOCUMENTS_A_STEP", 2)
     with home.database.write() as connection:
-        taxonomy_removal.begin(connection, entry.pk)
-        assert taxonomy_removal.remove_some(connection)
+        removal.begin(connection, entry.pk)
+        assert removal.remove_some(connection)
     assert list_taxonomies(home) == []
 
     import_taxonomy(home, OPERATOR, "subjects.tsv", samples.TAXONOMY)

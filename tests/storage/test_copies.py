@@ -16,10 +16,10 @@ from tagger.domain.copies import NEAR_COPY, resemblance, sketch
 from tagger.domain.documents import Extraction, Record, Text
 from tagger.domain.reviews import Side, side_of
 from tagger.services import ingest, reading
-from tagger.storage import copies, documents
+from tagger.storage.backends.sqlite import Sqlite
+from tagger.storage.documents import copies, documents
 from tagger.storage.schema.documents import documents as rows
 from tagger.storage.schema.documents import sketch_keys
-from tagger.storage.sqlite import Sqlite
 
 
 def words(seed, count=100):

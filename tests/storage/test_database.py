@@ -13,10 +13,11 @@ from tagger.services.home import Home
 from tagger.services.library import count_documents, document_text, find_document
 from tagger.services.taxonomies import find_taxonomy
 from tagger.settings import Settings
-from tagger.storage import options, revisions
+from tagger.storage import options
+from tagger.storage.backends import migrating
+from tagger.storage.backends.sqlite import Sqlite
 from tagger.storage.schema import search
 from tagger.storage.schema.base import metadata
-from tagger.storage.sqlite import Sqlite
 from tests.samples import records
 from tests.servers import ROOT
 
@@ -33,7 +34,7 @@ def upgrade(home, add_records, tmp_path, monkeypatch):
     add_records(records(3))
     folder = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
     head = max(folder.glob("versions/*.py")).name.partition("_")[0]
-    monkeypatch.setattr(revisions, "MIGRATIONS", folder)
+    monkeypatch.setattr(migrating, "MIGRATIONS", folder)
 
     def upgrade(statement):
         (folder / "versions" / "9000_next.py").write_text(
@@ -71,7 +72,7 @@ def test_an_upgrade_indexes_the_stored_documents(tmp_path):
 @pytest.mark.databases
 def test_the_database_is_copied_before_an_upgrade(home, upgrade):
     with home.database.read() as connection:
-        before = revisions.current(connection)
+        before = migrating.current(connection)
     upgraded = upgrade("op.execute('DELETE FROM decisions')")
     with upgraded.read() as connection:
         assert connection.exec_driver_sql("SELECT count(*) FROM decisions").scalar() == 0

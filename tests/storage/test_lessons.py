@@ -3,7 +3,8 @@ import pytest
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
 from tagger.services import bin, ingest, reading, reviews
-from tagger.storage import corrections, lessons
+from tagger.storage.documents import corrections
+from tagger.storage.tagging import review_versions
 from tests.proposals import propose, ticked
 from tests.samples import SHIPS, STARS
 
@@ -15,7 +16,9 @@ def test_the_stamp_changes_with_the_lessons_and_not_with_proposals(
 ):
     def state():
         with home.database.read() as connection:
-            return lessons.stamp(connection, entry.pk), lessons.current(connection, entry.pk)
+            return review_versions.stamp(connection, entry.pk), review_versions.current(
+                connection, entry.pk
+            )
 
     def correct():
         with home.database.write() as connection:

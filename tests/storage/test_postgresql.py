@@ -13,9 +13,9 @@ from tagger.services import bin, library, reviews
 from tagger.services.home import Home
 from tagger.services.moving import move_to_postgresql
 from tagger.settings import Settings
-from tagger.storage import search, word_sets
+from tagger.storage.backends.sqlite import Sqlite
+from tagger.storage.documents import search, word_sets
 from tagger.storage.schema.base import metadata
-from tagger.storage.sqlite import Sqlite
 from tests.faults.checks import rows
 from tests.records import add_rows
 from tests.samples import records

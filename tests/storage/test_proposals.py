@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 
 from tagger.services.tidying import tidy
-from tagger.storage import proposals, taggings
 from tagger.storage.schema.base import now
 from tagger.storage.schema.taggings import filings
+from tagger.storage.tagging import proposals, taggings
 from tests.proposals import EXPLAINED
 from tests.samples import STARS
 

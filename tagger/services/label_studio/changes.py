@@ -7,9 +7,10 @@ from tagger.formats.label_studio.reading import Annotation, Task
 from tagger.formats.label_studio.tasks import OURS, checksum, digest, shown_text
 from tagger.formats.label_studio.tree import Json
 from tagger.services.label_studio_tasks import Outgoing
-from tagger.storage import documents, reviews
-from tagger.storage.database import Connection
-from tagger.storage.reviews import Review
+from tagger.storage.documents import documents
+from tagger.storage.review import reviews
+from tagger.storage.review.reviews import Review
+from tagger.storage.sql.database import Connection
 
 
 @dataclass

@@ -3,9 +3,10 @@
 from tagger.domain.documents import KEPT
 from tagger.formats.label_studio.reading import Task
 from tagger.formats.label_studio.tasks import checksum, shown_text
-from tagger.storage import documents, taggings
-from tagger.storage.database import Connection
-from tagger.storage.taggings import Tagging
+from tagger.storage.documents import documents
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging import taggings
+from tagger.storage.tagging.taggings import Tagging
 
 
 def tagging_of(connection: Connection, taxonomy_pk: int, task: Task) -> Tagging | None:

@@ -19,10 +19,11 @@ from tagger.services.label_studio.matching import tagging_of
 from tagger.services.label_studio.projects import Project, opened
 from tagger.services.rescoring import rescore_after_reviews
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import label_studio, reviews
-from tagger.storage.database import Connection
-from tagger.storage.reviews import Review
-from tagger.storage.taggings import Tagging
+from tagger.storage import label_studio
+from tagger.storage.review import reviews
+from tagger.storage.review.reviews import Review
+from tagger.storage.sql.database import Connection
+from tagger.storage.tagging.taggings import Tagging
 
 TASKS_A_TRANSACTION = 50
 

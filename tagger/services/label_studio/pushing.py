@@ -24,7 +24,8 @@ from tagger.services.label_studio.twins import Twins
 from tagger.services.label_studio_tasks import Outgoing, label_studio_tasks, outgoing
 from tagger.services.library import count_documents
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import bin, browsing
+from tagger.storage.documents import bin
+from tagger.storage.library import browsing
 
 
 @dataclass

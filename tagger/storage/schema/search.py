@@ -9,10 +9,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from tagger.domain.search import SEARCHED_CHARACTERS, fold
-from tagger.storage.dialects import is_sqlite
 from tagger.storage.schema.base import INTEGER, column, metadata, owner
 from tagger.storage.schema.documents import documents
 from tagger.storage.schema.taggings import taggings
+from tagger.storage.sql.dialects import is_sqlite
 
 SORTED_CHARACTERS = 40
 
@@ -32,7 +32,7 @@ class Named(sa.types.UserDefinedType[str]):
         return self.name
 
 
-# What stands for it in PostgreSQL. See tagger.storage.word_sets.
+# What stands for it in PostgreSQL. See tagger.storage.documents.word_sets.
 word_sets = sa.Table(
     search.name,
     sa.MetaData(),

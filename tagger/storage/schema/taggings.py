@@ -40,7 +40,7 @@ taggings = sa.Table(
     sa.Index("ix_taggings_queue", "taxonomy_pk", "review_pk", "document_pk"),
 )
 
-# Derived: the tags that each document stands under. See tagger.storage.filings.
+# Derived: the tags that each document stands under. See tagger.storage.tagging.tag_index.
 filings = sa.Table(
     "filings",
     metadata,

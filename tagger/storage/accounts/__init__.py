@@ -1,0 +1,1 @@
+"""Stores accounts, sign-ins and API tokens."""

@@ -1,0 +1,1 @@
+"""Opens, upgrades and copies the database, in SQLite or in PostgreSQL."""

@@ -1,0 +1,1 @@
+"""Stores documents with their files and texts, and finds them by their words."""

@@ -1,0 +1,1 @@
+"""Finds, filters and counts documents for the Library."""

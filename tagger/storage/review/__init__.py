@@ -1,0 +1,1 @@
+"""Stores reviews, and keeps the review queue."""

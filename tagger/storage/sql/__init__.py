@@ -1,0 +1,1 @@
+"""What all queries share, whichever database answers them."""

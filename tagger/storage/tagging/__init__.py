@@ -1,0 +1,1 @@
+"""Stores proposals, and knows which documents need a new one."""

@@ -1,0 +1,1 @@
+"""Stores taxonomies, their edits and the requests for concepts."""

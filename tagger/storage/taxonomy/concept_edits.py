@@ -1,0 +1,73 @@
+"""Who changed which concept, and what the last release said of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from tagger.domain.releases import Released
+from tagger.domain.taxonomy import Concept
+from tagger.storage.schema.taxonomies import concept_edits, concepts, released_concepts
+from tagger.storage.sql.dialects import upsert
+
+
+@dataclass(frozen=True)
+class LoggedEdit:
+    revision: int
+    created: datetime
+    author: str
+    concept: str  # empty for an import as a whole
+    summary: str
+
+
+def log(
+    connection: sa.Connection,
+    taxonomy_pk: int,
+    revision: int,
+    author: str,
+    summaries: Mapping[str, str],
+) -> None:
+    """`summaries` are by concept id, and the first stands for the revision."""
+    shared = {"taxonomy_pk": taxonomy_pk, "revision": revision, "author": author}
+    rows = [
+        shared | {"concept": id_, "summary": summary, "headline": number == 0}
+        for number, (id_, summary) in enumerate(summaries.items())
+    ]
+    connection.execute(concept_edits.insert(), rows)
+
+
+def history(
+    connection: sa.Connection, taxonomy_pk: int, concept: str | None, limit: int, offset: int = 0
+) -> list[LoggedEdit]:
+    """Newest first: every change to the concept, or without one, a row for each revision."""
+    about = concept_edits.c.headline if concept is None else concept_edits.c.concept == concept
+    query = concept_edits.select().where(concept_edits.c.taxonomy_pk == taxonomy_pk, about)
+    rows = connection.execute(query.order_by(concept_edits.c.pk.desc()).limit(limit).offset(offset))
+    return [LoggedEdit(r.revision, r.created, r.author, r.concept, r.summary) for r in rows]
+
+
+def released(connection: sa.Connection, taxonomy_pk: int) -> Released:
+    query = released_concepts.select().where(released_concepts.c.taxonomy_pk == taxonomy_pk)
+    own = concepts.c.taxonomy_pk == taxonomy_pk, concepts.c.id == released_concepts.c.id
+    position = sa.select(concepts.c.position).where(*own).scalar_subquery()
+    return {
+        row.id: row.concept and Concept(**row.concept | {"parents": tuple(row.concept["parents"])})
+        for row in connection.execute(query.order_by(position))
+    }
+
+
+def keep_released(connection: sa.Connection, taxonomy_pk: int, concepts: Released) -> None:
+    """Only a concept's first edit finds it as the release left it, so later ones are ignored."""
+    rows = [
+        {"taxonomy_pk": taxonomy_pk, "id": id_, "concept": concept and vars(concept)}
+        for id_, concept in concepts.items()
+    ]
+    if rows:
+        connection.execute(upsert(connection, released_concepts).on_conflict_do_nothing(), rows)
+
+
+def replace_released(connection: sa.Connection, taxonomy_pk: int, concepts: Released) -> None:
+    own = released_concepts.c.taxonomy_pk == taxonomy_pk
+    connection.execute(released_concepts.delete().where(own))
+    keep_released(connection, taxonomy_pk, concepts)

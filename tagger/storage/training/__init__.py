@@ -1,0 +1,1 @@
+"""Stores the versions of models, and how well they did."""
