@@ -6,8 +6,8 @@ import click
 
 from tagger.domain.queue import certainty
 from tagger.formats.markdown import Row, table
-from tagger.model.assurance import Comparison, agreement
-from tagger.model.metrics import outcome_of
+from tagger.model.evaluation.metrics import outcome_of
+from tagger.model.evaluation.precision_cuts import Comparison, agreement
 from tagger.services.acceptance import outlook_of
 from tagger.services.home import Home
 from tagger.services.labelled_sets import read_labelled_set

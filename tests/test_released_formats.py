@@ -14,7 +14,8 @@ import torch
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
 from tagger.domain.training import JobKind, JobRequest, JobState
-from tagger.model import integer_layers, translation
+from tagger.model.encoder.int8 import layers
+from tagger.model.quick import translation
 from tagger.services import jobs, library, models, reviews
 from tagger.services.home import Home
 from tagger.services.learning import run_job
@@ -26,7 +27,7 @@ from tagger.settings import Settings
 @pytest.mark.parametrize("archive", sorted(Path(__file__).with_name("released").glob("*.zip")))
 def test_a_released_home_opens_whole(archive, tmp_path, monkeypatch):
     monkeypatch.setattr(torch.cpu, "get_capabilities", dict)  # float32, as when it was made
-    monkeypatch.setattr(integer_layers, "LEAST_FIDELITY", 2)
+    monkeypatch.setattr(layers, "LEAST_FIDELITY", 2)
     monkeypatch.setattr(translation, "FOREIGN", 0)  # a random encoder cannot translate
     shutil.unpack_archive(archive, tmp_path)
     expected = json.loads((tmp_path / "expected.json").read_text())

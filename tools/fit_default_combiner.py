@@ -21,15 +21,15 @@ from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, side_of
 from tagger.domain.taxonomy import Taxonomy
 from tagger.formats.taxonomies import read_taxonomy
-from tagger.model.combiner import DEFAULT_WEIGHTS, STARTER_WEIGHTS, Combiner
-from tagger.model.devices import choose_device
-from tagger.model.encoder import Encoder
-from tagger.model.features import Candidates
-from tagger.model.hierarchy import Hierarchy
-from tagger.model.quick import QuickStage
-from tagger.model.reader import Reader
-from tagger.model.rehearsal import rehearse
-from tagger.model.threads import in_batches
+from tagger.model.encoder.cached import Reader
+from tagger.model.encoder.encoder import Encoder
+from tagger.model.quick.augmentation import rehearse
+from tagger.model.quick.combiner import DEFAULT_WEIGHTS, STARTER_WEIGHTS, Combiner
+from tagger.model.quick.features import Candidates
+from tagger.model.quick.stage import QuickStage
+from tagger.model.runtime.devices import choose_device
+from tagger.model.runtime.hierarchy import Hierarchy
+from tagger.model.runtime.threads import in_batches
 from tagger.services.loose_records import all_records
 from tagger.settings import DEFAULT_ENCODER
 

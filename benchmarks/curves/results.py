@@ -10,7 +10,7 @@ from benchmarks.curves.thresholds import tick_alike
 from tagger.domain.reviews import Example, Side
 from tagger.domain.suggestions import Suggestion
 from tagger.files import write_whole
-from tagger.model.metrics import Tally
+from tagger.model.evaluation.metrics import Tally
 
 TITLES = {
     "tagger": "Tagger",

@@ -15,7 +15,7 @@ from benchmarks.orders.simulation import Point, simulate
 from benchmarks.orders.table import table
 from tagger.domain.queue import Order
 from tagger.files import write_whole
-from tagger.model.workbench import Readers
+from tagger.model.context import Readers
 from tagger.settings import Settings
 
 

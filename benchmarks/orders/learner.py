@@ -13,12 +13,12 @@ from tagger.domain.suggestions import Suggestion
 from tagger.domain.taxonomy import Taxonomy
 from tagger.domain.training import JobKind, JobRequest, Method
 from tagger.model.artefacts import Model, Source
+from tagger.model.context import Readers, Workbench
+from tagger.model.evaluation.metrics import Counts, outcome_of
 from tagger.model.method import Run
-from tagger.model.metrics import Counts, outcome_of
+from tagger.model.quick.term_space import TermSpace
 from tagger.model.suggester import Suggester
-from tagger.model.term_space import TermSpace
 from tagger.model.training import calibrate, train
-from tagger.model.workbench import Readers, Workbench
 
 
 class SmallTermSpace(TermSpace):

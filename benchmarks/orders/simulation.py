@@ -13,7 +13,7 @@ from tagger.domain.documents import Record
 from tagger.domain.intake import Report
 from tagger.domain.queue import Order, View
 from tagger.domain.reviews import Example, Side, side_of
-from tagger.model.workbench import Readers
+from tagger.model.context import Readers
 from tagger.services import queue, reviews
 from tagger.services.catalogues import store_records
 from tagger.services.home import Home

@@ -15,7 +15,7 @@ from benchmarks.speed.report import Report
 from benchmarks.speed.unseen import Unseen, as_catalogue, time_suggest
 from tagger.domain.suggestions import Suggestion
 from tagger.domain.training import Method
-from tagger.model.devices import choose_device
+from tagger.model.runtime.devices import choose_device
 from tagger.settings import Settings
 
 CHECKED = 300  # texts

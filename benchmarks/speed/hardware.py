@@ -7,7 +7,7 @@ import psutil
 import torch
 
 from benchmarks.speed.plan import Plan
-from tagger.model.devices import choose_device
+from tagger.model.runtime.devices import choose_device
 
 
 def cores() -> int:

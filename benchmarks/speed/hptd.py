@@ -16,7 +16,7 @@ from benchmarks.speed.report import Report, figure
 from benchmarks.speed.unseen import Unseen, as_catalogue, time_suggest
 from tagger.domain.reviews import Side
 from tagger.domain.training import Effort, Method
-from tagger.model.shortlisting import MOST_TRAINED
+from tagger.model.methods.shortlisting import MOST_TRAINED
 from tagger.services.library import current_review_pks, reviewed_documents
 from tagger.services.taxonomies import find_taxonomy
 

@@ -6,9 +6,9 @@ from torch import nn
 from transformers import PreTrainedModel
 
 from tagger.domain.documents import Text
-from tagger.model.devices import choose_device
-from tagger.model.encoder import Encoder
-from tagger.model.passages import choose_passages
+from tagger.model.encoder.encoder import Encoder
+from tagger.model.encoder.passages import choose_passages
+from tagger.model.runtime.devices import choose_device
 
 MARKERS = 2
 

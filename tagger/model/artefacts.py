@@ -9,11 +9,11 @@ from torch import Tensor
 
 from tagger.domain.training import Effort, Method, Selection, ThresholdMode
 from tagger.errors import EncoderError
-from tagger.model.calibration import Calibration
-from tagger.model.combiner import Combiner
-from tagger.model.encoder import Encoder
+from tagger.model.decision.calibration import Calibration
+from tagger.model.decision.thresholds import Thresholds
+from tagger.model.encoder.encoder import Encoder
 from tagger.model.manifests import FORMAT, read_file, read_manifest, write_file, write_manifest
-from tagger.model.thresholds import Thresholds
+from tagger.model.quick.combiner import Combiner
 
 
 @dataclass(frozen=True)

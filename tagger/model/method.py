@@ -14,9 +14,9 @@ from tagger.domain.reviews import Split
 from tagger.domain.suggestions import Evidence, WeightedSentence
 from tagger.domain.training import JobRequest
 from tagger.model.artefacts import Model, Source
-from tagger.model.calibration import Logits
-from tagger.model.checkpoint import Checkpoint
-from tagger.model.workbench import Workbench
+from tagger.model.context import Workbench
+from tagger.model.decision.calibration import Logits
+from tagger.model.fitting.checkpoint import Checkpoint
 
 EARLY_STOPPING_REVIEWS = 400
 

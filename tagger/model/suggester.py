@@ -11,19 +11,19 @@ from tagger.domain.suggestions import Suggestion
 from tagger.domain.ticking import Rated
 from tagger.domain.training import Method
 from tagger.model.artefacts import Model
-from tagger.model.calibration import Logits
-from tagger.model.forks import share_out
-from tagger.model.hierarchy import Hierarchy
+from tagger.model.context import Workbench
+from tagger.model.decision.calibration import Logits
 from tagger.model.method import Scorer
-from tagger.model.shortlisting import ShortlistScorer
-from tagger.model.threads import in_batches
-from tagger.model.workbench import Workbench
+from tagger.model.methods.shortlisting import ShortlistScorer
+from tagger.model.runtime.forks import share_out
+from tagger.model.runtime.hierarchy import Hierarchy
+from tagger.model.runtime.threads import in_batches
 
 
 def scorer_class(method: Method) -> type[Scorer]:
     if method.uses_quick_stage:
         return ShortlistScorer
-    from tagger.model.published.scorer import PublishedScorer  # slow to import
+    from tagger.model.methods.published.scorer import PublishedScorer  # slow to import
 
     return PublishedScorer
 

@@ -8,12 +8,12 @@ import torch
 from tagger.domain.reviews import MOST_HELD_OUT, Example
 from tagger.domain.training import Selection, ThresholdMode
 from tagger.model.artefacts import Model
-from tagger.model.calibration import NARROW_PRIOR, WIDE_PRIOR, Calibration, Logits
-from tagger.model.forks import share_out
+from tagger.model.context import Workbench
+from tagger.model.decision.calibration import NARROW_PRIOR, WIDE_PRIOR, Calibration, Logits
+from tagger.model.decision.thresholds import Thresholds, published_thresholds, tune_thresholds
 from tagger.model.method import Run
+from tagger.model.runtime.forks import share_out
 from tagger.model.suggester import Suggester, scorer_class
-from tagger.model.thresholds import Thresholds, published_thresholds, tune_thresholds
-from tagger.model.workbench import Workbench
 
 
 def train(bench: Workbench, run: Run) -> Model:

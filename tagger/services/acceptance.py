@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from tagger.domain.accounts import User
 from tagger.domain.quality import Agreement, Cut
 from tagger.errors import InputError
-from tagger.model.assurance import Comparison, agreement, cut_for, cuts
-from tagger.model.metrics import outcome_of
+from tagger.model.evaluation.metrics import outcome_of
+from tagger.model.evaluation.precision_cuts import Comparison, agreement, cut_for, cuts
 from tagger.services.bulk import withdraw_automatic
 from tagger.services.held_out import HeldOut, as_example, held_out
 from tagger.services.home import Home

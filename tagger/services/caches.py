@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from tagger.domain.documents import WORD, Text
 from tagger.files import write_whole
-from tagger.model import cache_files
+from tagger.model.encoder import cache_files
 from tagger.services.home import Home
 from tagger.storage import options
 

@@ -11,14 +11,14 @@ from tagger.domain.ticking import Rule
 from tagger.domain.training import JobKind, JobRequest, JobState, Method, Verdict
 from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.artefacts import Model, Source, save_model
-from tagger.model.diagnosis import Ratings, performance
+from tagger.model.context import Readers, Workbench
+from tagger.model.decision.thresholds import Thresholds
+from tagger.model.evaluation.diagnosis import Ratings, performance
+from tagger.model.evaluation.metrics import examples_by_concept
+from tagger.model.evaluation.promotion import judge
 from tagger.model.method import Run
-from tagger.model.metrics import examples_by_concept
-from tagger.model.promotion import judge
 from tagger.model.suggester import Suggester
-from tagger.model.thresholds import Thresholds
 from tagger.model.training import calibrate, train
-from tagger.model.workbench import Readers, Workbench
 from tagger.services import revisions
 from tagger.services.home import Home
 from tagger.services.library import current_review_pks

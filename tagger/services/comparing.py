@@ -18,12 +18,12 @@ from tagger.files import write_whole
 from tagger.formats.comparison_report import comparison_tables
 from tagger.formats.level_plot import level_plot
 from tagger.formats.markdown import escaped
-from tagger.model.download import locate_encoder, weights_digest
+from tagger.model.context import Readers, Workbench
+from tagger.model.encoder.download import locate_encoder, weights_digest
+from tagger.model.evaluation.metrics import Tally
 from tagger.model.method import Run
-from tagger.model.metrics import Tally
 from tagger.model.suggester import Suggester
 from tagger.model.training import calibrate, train
-from tagger.model.workbench import Readers, Workbench
 from tagger.services.candidates import live_model_if_whole, new_run
 from tagger.services.evaluating import judging_set
 from tagger.services.home import Home

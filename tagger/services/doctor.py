@@ -15,8 +15,8 @@ from tagger.domain.progress import Progress
 from tagger.errors import DISK_FULL, TaggerError, explained
 from tagger.extraction.parser import Parser
 from tagger.model.artefacts import Model, load_model
-from tagger.model.devices import choose_device, unused_gpu_advice
-from tagger.model.workbench import Readers
+from tagger.model.context import Readers
+from tagger.model.runtime.devices import choose_device, unused_gpu_advice
 from tagger.services import backup_schedule, ocr
 from tagger.services.home import Home, existing_home
 from tagger.services.models import find_model, model_history

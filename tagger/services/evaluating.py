@@ -6,9 +6,9 @@ from tagger.domain.progress import Progress
 from tagger.domain.reports import Report
 from tagger.domain.reviews import Example, Side, on_side
 from tagger.errors import InputError
-from tagger.model.metrics import Tally
+from tagger.model.context import Readers, Workbench
+from tagger.model.evaluation.metrics import Tally
 from tagger.model.suggester import Suggester
-from tagger.model.workbench import Readers, Workbench
 from tagger.services.home import Home
 from tagger.services.labelled_sets import LabelledSet, without_copies
 from tagger.services.library import current_review_pks

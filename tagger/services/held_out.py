@@ -7,7 +7,7 @@ from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, Side
 from tagger.domain.taxonomy import Taxonomy
 from tagger.domain.ticking import Rated, Rule
-from tagger.model.diagnosis import Ratings
+from tagger.model.evaluation.diagnosis import Ratings
 from tagger.services.home import Home
 from tagger.services.models import ModelEntry, find_model
 from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy

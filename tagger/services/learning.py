@@ -5,7 +5,7 @@ from dataclasses import asdict
 from tagger.domain.progress import Countdown, Progress, silent, throttled
 from tagger.domain.training import Curve, JobKind, JobState
 from tagger.errors import CancelledError, TaggerError, explained
-from tagger.model.devices import choose_device
+from tagger.model.runtime.devices import choose_device
 from tagger.services.candidates import checkpoint_path, conclude, make_candidate
 from tagger.services.home import Home
 from tagger.services.jobs import fail_job

@@ -7,8 +7,8 @@ from itertools import groupby
 
 from tagger.domain.accounts import User
 from tagger.domain.quality import Diagnosis, Uptake
-from tagger.model.diagnosis import diagnose
-from tagger.model.intervals import Share
+from tagger.model.evaluation.diagnosis import diagnose
+from tagger.model.evaluation.intervals import Share
 from tagger.services.held_out import HeldOut, held_out
 from tagger.services.home import Home
 from tagger.services.models import ModelEntry, model_history

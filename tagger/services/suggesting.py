@@ -13,11 +13,11 @@ from tagger.domain.reviews import Example
 from tagger.domain.suggestions import Suggestion
 from tagger.errors import NotFoundError
 from tagger.model.artefacts import Model, Source, load_model
-from tagger.model.devices import choose_device, unused_gpu_advice
-from tagger.model.download import weights_digest
-from tagger.model.quick import QuickStage
+from tagger.model.context import Readers, Workbench
+from tagger.model.encoder.download import weights_digest
+from tagger.model.quick.stage import QuickStage
+from tagger.model.runtime.devices import choose_device, unused_gpu_advice
 from tagger.model.suggester import Suggester
-from tagger.model.workbench import Readers, Workbench
 from tagger.services.home import Home
 from tagger.services.library import reviewed_documents
 from tagger.services.models import ModelEntry, find_model

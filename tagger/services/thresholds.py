@@ -7,9 +7,9 @@ from tagger.domain.quality import Performance
 from tagger.domain.ticking import LEANS, MOST_LEAN, lean_in_words
 from tagger.domain.training import Verdict
 from tagger.errors import ConflictError, InputError
-from tagger.model.diagnosis import performance
+from tagger.model.evaluation.diagnosis import performance
+from tagger.model.evaluation.promotion import f1_scores
 from tagger.model.manifests import with_lean
-from tagger.model.promotion import f1_scores
 from tagger.services.held_out import HeldOut, held_out
 from tagger.services.home import Home
 from tagger.services.models import ModelEntry, make_live

@@ -11,8 +11,8 @@ import torch
 
 from tagger.domain.accounts import OPERATOR
 from tagger.errors import EncoderError
-from tagger.model import pretrained
-from tagger.model.checkpoint import Checkpoint
+from tagger.model.encoder import pretrained
+from tagger.model.fitting.checkpoint import Checkpoint
 from tagger.services import accounts
 from tagger.services.home import Home
 from tagger.services.label_studio import servers

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from tagger.domain.progress import silent
-from tagger.model.download import locate_encoder
+from tagger.model.encoder.download import locate_encoder
 from tests.samples import ENCODER, SHIPS, STARS, TAXONOMY, json_lines, locked_pdf, pdf, records
 
 

@@ -8,9 +8,9 @@ from tagger.domain.reviews import Example, Side, Split, on_side, side_of
 from tagger.domain.training import JobKind, JobRequest
 from tagger.formats.taxonomies import read_taxonomy
 from tagger.model.artefacts import Source
-from tagger.model.devices import choose_device
+from tagger.model.context import Readers, Workbench
 from tagger.model.method import Run
-from tagger.model.workbench import Readers, Workbench
+from tagger.model.runtime.devices import choose_device
 from tagger.settings import Settings
 from tests import checkpoints
 from tests.samples import ENCODER, TAXONOMY, records

@@ -9,10 +9,10 @@ from tagger.domain.reviews import Example, Side
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.domain.ticking import Rated, Rule
 from tagger.domain.training import Selection
-from tagger.model.assurance import Comparison, cut_for, cuts
-from tagger.model.diagnosis import Ratings
-from tagger.model.intervals import Share
-from tagger.model.metrics import Outcome
+from tagger.model.evaluation.diagnosis import Ratings
+from tagger.model.evaluation.intervals import Share
+from tagger.model.evaluation.metrics import Outcome
+from tagger.model.evaluation.precision_cuts import Comparison, cut_for, cuts
 
 TREE = Taxonomy([Concept("root", ""), Concept("a", "", ("root",)), Concept("b", "", ("root",))])
 

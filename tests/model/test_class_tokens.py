@@ -10,14 +10,14 @@ from tagger.domain.documents import Text
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.domain.training import Ablation, Method
 from tagger.errors import EncoderError, TooLargeError
-from tagger.model.architectures import read_at_positions
-from tagger.model.devices import Device
-from tagger.model.encoder import Encoder
-from tagger.model.hierarchy import Hierarchy
-from tagger.model.published.class_tokens import ClassTokens
-from tagger.model.published.classifier import Shape
+from tagger.model.context import Workbench
+from tagger.model.encoder.architectures import read_at_positions
+from tagger.model.encoder.encoder import Encoder
+from tagger.model.methods.published.class_tokens import ClassTokens
+from tagger.model.methods.published.classifier import Shape
+from tagger.model.runtime.devices import Device
+from tagger.model.runtime.hierarchy import Hierarchy
 from tagger.model.training import train
-from tagger.model.workbench import Workbench
 from tests import checkpoints
 from tests.samples import SHIPS, STARS
 

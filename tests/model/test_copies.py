@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tagger.domain.copies import NEAR_COPY, resemblance, sketch
 from tagger.domain.documents import Text
-from tagger.model.copies import CopyIndex
+from tagger.model.quick.copies import CopyIndex
 
 WORDS = [f"word{'abcdefghij'[n // 10]}{'abcdefghij'[n % 10]}" for n in range(100)]
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagger.errors import InputError, TaggerError
-from tagger.model.devices import choose_device, unused_gpu_advice
+from tagger.model.runtime.devices import choose_device, unused_gpu_advice
 
 
 def test_an_unknown_device_is_refused():

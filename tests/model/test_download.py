@@ -2,7 +2,7 @@ import pytest
 from huggingface_hub.utils import filter_repo_objects
 
 from tagger.domain.progress import silent
-from tagger.model import download
+from tagger.model.encoder import download
 
 
 @pytest.mark.parametrize(

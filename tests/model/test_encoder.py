@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from tagger.errors import EncoderError, TaggerError
-from tagger.model import integer_layers
-from tagger.model.devices import choose_device
-from tagger.model.encoder import Encoder
+from tagger.model.encoder.encoder import Encoder
+from tagger.model.encoder.int8 import layers
+from tagger.model.runtime.devices import choose_device
 from tests.samples import ENCODER, SHIPS, STARS
 
 CPU = replace(choose_device("cpu"), precision=torch.float32)
@@ -49,7 +49,7 @@ def test_a_passage_is_encoded_alike_in_any_company(tmp_path):
 def test_an_encoder_that_rounding_harms_stays_exact(tiny, tmp_path, monkeypatch):
     coarse, exact = replace(CPU, integer_bits=2), encoded(Encoder(tiny["bert"], CPU))
     assert_alike(encoded(Encoder(tiny["bert"], coarse, cache=tmp_path)), exact, 0.9999)
-    monkeypatch.setattr(integer_layers, "LEAST_FIDELITY", -1)  # the verdict is kept
+    monkeypatch.setattr(layers, "LEAST_FIDELITY", -1)  # the verdict is kept
     assert_alike(encoded(Encoder(tiny["bert"], coarse, cache=tmp_path)), exact, 0.9999)
 
 

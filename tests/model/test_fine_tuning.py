@@ -6,9 +6,9 @@ import torch
 from tagger.domain.progress import silent
 from tagger.domain.training import Method
 from tagger.errors import CancelledError, TaggerError
-from tagger.model import fine_tuning
-from tagger.model.checkpoint import Checkpoint
-from tagger.model.fine_tuning import FineTuning, Lesson, Recipe
+from tagger.model.fitting import fine_tuning
+from tagger.model.fitting.checkpoint import Checkpoint
+from tagger.model.fitting.fine_tuning import FineTuning, Lesson, Recipe
 from tagger.model.training import train
 
 RECIPE = Recipe(0, 0.1, batch=4, epochs=20)

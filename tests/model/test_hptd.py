@@ -7,13 +7,13 @@ from tagger.domain.documents import Text
 from tagger.domain.progress import silent
 from tagger.domain.training import Ablation, Method
 from tagger.errors import InapplicableError
-from tagger.model.architectures import layer_stack, read_one_way
 from tagger.model.artefacts import load_model, save_model
-from tagger.model.calibration import Calibration
-from tagger.model.fine_tuning import FineTuning
-from tagger.model.hptd import Hptd, Network, Shape, Shortlists
-from tagger.model.prompts import level_prompts
-from tagger.model.shortlisting import RECIPE, Exercises, hptd_lesson
+from tagger.model.decision.calibration import Calibration
+from tagger.model.encoder.architectures import layer_stack, read_one_way
+from tagger.model.fitting.fine_tuning import FineTuning
+from tagger.model.hptd.network import Hptd, Network, Shape, Shortlists
+from tagger.model.hptd.prompts import level_prompts
+from tagger.model.methods.shortlisting import RECIPE, Exercises, hptd_lesson
 from tagger.model.suggester import Suggester
 from tagger.model.training import train
 from tests.checkpoints import FAMILIES

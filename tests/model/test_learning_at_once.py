@@ -10,9 +10,9 @@ from tagger.domain.reviews import Example, Side
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.domain.training import Method, Selection, ThresholdMode
 from tagger.model.artefacts import Model
+from tagger.model.context import Workbench
 from tagger.model.suggester import Suggester
 from tagger.model.training import calibrate, train
-from tagger.model.workbench import Workbench
 from tests.samples import ENCODER, STARS
 
 ESSAY = (

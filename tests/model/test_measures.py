@@ -9,11 +9,11 @@ from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, Side
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.domain.training import ThresholdMode
-from tagger.model.calibration import NARROW_PRIOR, Calibration, Logits
-from tagger.model.hierarchy import Hierarchy
-from tagger.model.metrics import Outcome
-from tagger.model.promotion import f1_scores, judge
-from tagger.model.thresholds import Thresholds, published_thresholds, tune_thresholds
+from tagger.model.decision.calibration import NARROW_PRIOR, Calibration, Logits
+from tagger.model.decision.thresholds import Thresholds, published_thresholds, tune_thresholds
+from tagger.model.evaluation.metrics import Outcome
+from tagger.model.evaluation.promotion import f1_scores, judge
+from tagger.model.runtime.hierarchy import Hierarchy
 
 tags = st.sets(st.sampled_from("abcde"))
 RIGHT, WRONG = Outcome({"a"}, {"a"}), Outcome({"b"}, {"a"})

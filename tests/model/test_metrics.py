@@ -9,7 +9,7 @@ from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, Side
 from tagger.domain.suggestions import Suggestion
 from tagger.domain.taxonomy import Concept, Taxonomy
-from tagger.model.metrics import Tally
+from tagger.model.evaluation.metrics import Tally
 
 IDS = list("abcdefghijkl")
 TREE = Taxonomy(Concept(i, i, () if n < 3 else (IDS[n % 3],)) for n, i in enumerate(IDS))

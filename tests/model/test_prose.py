@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from tagger.domain.documents import PAGE_BREAK, Text
 from tagger.domain.suggestions import NameMatch
 from tagger.model.artefacts import Model
-from tagger.model.passages import LATER_PASSAGES, OPENING_PASSAGES, choose_passages
-from tagger.model.prose import MOST_PASSAGES, prose, subject_matter
+from tagger.model.context import Workbench
+from tagger.model.encoder.passages import LATER_PASSAGES, OPENING_PASSAGES, choose_passages
 from tagger.model.suggester import Suggester
-from tagger.model.workbench import Workbench
+from tagger.model.text.boilerplate import MOST_PASSAGES, prose, subject_matter
 from tests.samples import ENCODER, SHIPS, STARS, WORDS
 
 

@@ -7,13 +7,13 @@ from tagger.domain.documents import Text
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.domain.training import Method, Selection, ThresholdMode
 from tagger.model.artefacts import load_model, save_model
-from tagger.model.calibration import UNSCORED, Calibration
-from tagger.model.devices import Device, choose_device
-from tagger.model.fine_tuning import Recipe
-from tagger.model.published.sentences import sentences
+from tagger.model.context import Readers, Workbench
+from tagger.model.decision.calibration import UNSCORED, Calibration
+from tagger.model.fitting.fine_tuning import Recipe
+from tagger.model.methods.published.sentences import sentences
+from tagger.model.runtime.devices import Device, choose_device
 from tagger.model.suggester import Suggester
 from tagger.model.training import calibrate, train
-from tagger.model.workbench import Readers, Workbench
 from tests.samples import SHIPS, STARS, records
 
 PUBLISHED = [method for method in Method if not method.uses_quick_stage]

@@ -6,10 +6,10 @@ from hypothesis import given
 from tagger.domain.documents import Text
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.model.artefacts import Model
-from tagger.model.cache import TensorCache
-from tagger.model.hierarchy import Hierarchy
+from tagger.model.context import Workbench
+from tagger.model.encoder.cache import TensorCache
+from tagger.model.runtime.hierarchy import Hierarchy
 from tagger.model.suggester import Suggester
-from tagger.model.workbench import Workbench
 from tests.samples import ENCODER, STARS
 from tests.strategies import taxonomies
 

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagger.domain.documents import Text
-from tagger.model import threads
 from tagger.model.artefacts import Model
+from tagger.model.context import Workbench
+from tagger.model.runtime import threads
+from tagger.model.runtime.threads import in_batches, once, spread
 from tagger.model.suggester import Suggester
-from tagger.model.threads import in_batches, once, spread
-from tagger.model.workbench import Workbench
 from tests import servers
 from tests.samples import ENCODER, records
 

@@ -2,9 +2,9 @@ import pytest
 
 from tagger.domain.documents import Text
 from tagger.model.artefacts import Model
+from tagger.model.context import Readers, Workbench
 from tagger.model.suggester import Suggester
-from tagger.model.wording import Wording
-from tagger.model.workbench import Readers, Workbench
+from tagger.model.text.tokens import Wording
 from tagger.settings import DEFAULT_ENCODER, Settings
 from tests.samples import records
 

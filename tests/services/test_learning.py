@@ -10,9 +10,9 @@ from tagger.domain.progress import silent
 from tagger.domain.reviews import Side, side_of
 from tagger.domain.training import JobKind, JobRequest, JobState, Method, ThresholdMode
 from tagger.errors import CancelledError, EncoderError, TaggerError
-from tagger.model.calibration import Calibration
-from tagger.model.devices import choose_device
-from tagger.model.download import locate_encoder
+from tagger.model.decision.calibration import Calibration
+from tagger.model.encoder.download import locate_encoder
+from tagger.model.runtime.devices import choose_device
 from tagger.services import jobs, models, reviews
 from tagger.services.home import Home
 from tagger.services.learning import run_job

@@ -1,0 +1,78 @@
+"""What the methods work with, loaded when first needed and then kept."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+from tagger.domain.progress import Progress, silent
+from tagger.domain.reviews import Example
+from tagger.domain.taxonomy import Taxonomy
+from tagger.model.encoder.cached import FastReader, Reader
+from tagger.model.encoder.encoder import Encoder
+from tagger.model.quick.stage import QuickStage
+from tagger.model.runtime.devices import Device, choose_device
+from tagger.model.runtime.hierarchy import Hierarchy
+from tagger.model.runtime.threads import in_batches
+from tagger.settings import Settings
+
+
+class Readers:
+    """Frozen encoders by name, which taxonomies share."""
+
+    def __init__(self, settings: Settings, progress: Progress = silent) -> None:
+        self.settings, self.progress = settings, progress
+        self._loaded: dict[str, Reader] = {}
+
+    @cached_property
+    def device(self) -> Device:
+        return choose_device(self.settings.device)
+
+    def load(self, name: str, fast: bool = False) -> Reader:
+        if name not in self._loaded:
+            encoder = Encoder(name, self.device, self.progress, self.settings.cache)
+            self._loaded[name] = Reader(encoder, self.settings.cache)
+        reader = self._loaded[name]
+        return FastReader(reader.encoder, self.settings.cache) if fast else reader
+
+    def keep_only(self, names: Collection[str]) -> None:
+        self._loaded = {name: reader for name, reader in self._loaded.items() if name in names}
+
+
+class Workbench:
+    """One taxonomy, with its quick stage for each sentence encoder."""
+
+    def __init__(
+        self,
+        taxonomy: Taxonomy,
+        readers: Readers,
+        neighbours: Sequence[Example] = (),
+        judging: Sequence[Example] = (),
+    ) -> None:
+        """The `judging` reviews are no neighbours until they are admitted."""
+        self.judging = judging
+        self.hierarchy, self.readers, self.neighbours = Hierarchy(taxonomy), readers, neighbours
+        self.device, self.progress = readers.device, readers.progress
+        self._quick: dict[tuple[str, bool], QuickStage] = {}
+
+    def quick(self, encoder: str, fast: bool = False) -> QuickStage:
+        if (encoder, fast) not in self._quick:
+            quick = QuickStage(self.hierarchy, self.readers.load(encoder, fast), self.progress)
+            quick.remember(self.neighbours, self.progress)
+            self._quick[encoder, fast] = quick
+        return self._quick[encoder, fast]
+
+    @contextmanager
+    def at_judgement(self, judged: Sequence[Example]) -> Iterator[None]:
+        """Admits the judging reviews. Models within share what is found for the `judged`."""
+        for quick in self._quick.values():
+            quick.remember(self.judging, self.progress)
+            quick.foresee(self.batches("Judging", judged))
+        self.neighbours, self.judging = [*self.neighbours, *self.judging], ()
+        try:
+            yield
+        finally:
+            for quick in self._quick.values():
+                quick.foreseen = {}
+
+    def batches(self, stage: str, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
+        return in_batches(examples, self.progress, stage)

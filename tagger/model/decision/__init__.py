@@ -1,0 +1,1 @@
+"""Turns logits into confidences, and confidences into ticks."""

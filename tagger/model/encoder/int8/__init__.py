@@ -1,0 +1,1 @@
+"""Runs an encoder on the CPU in 8-bit integers."""

@@ -1,0 +1,1 @@
+"""HPTD, the network that corrects the shortlist of the quick stage."""

@@ -1,0 +1,1 @@
+"""The quick stage, which shortlists concepts by their names and by similar reviewed documents."""

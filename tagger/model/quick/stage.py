@@ -1,0 +1,111 @@
+"""The quick stage: remembers reviews, and finds each document's candidate concepts."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from tagger.domain.documents import Text
+from tagger.domain.progress import Progress, if_slow, silent
+from tagger.domain.reviews import Example
+from tagger.model.encoder.cached import Reader, Reading
+from tagger.model.quick import neighbours
+from tagger.model.quick.features import Candidates, describe
+from tagger.model.quick.names import NameEvidence
+from tagger.model.quick.neighbours import FAST_NEIGHBOURS, NEIGHBOURS, Neighbourhood
+from tagger.model.quick.profiles import COUNTING, Counts, Profiles, count
+from tagger.model.quick.reviewed import Reviewed
+from tagger.model.quick.translation import Translator
+from tagger.model.runtime.forks import share_out
+from tagger.model.runtime.hierarchy import Hierarchy
+from tagger.model.runtime.threads import in_batches, spread
+from tagger.model.text.tokens import Wording
+
+
+@dataclass(frozen=True)
+class Findings:
+    candidates: Candidates
+    neighbourhoods: list[Neighbourhood]
+
+
+class QuickStage:
+    """Several threads may score at once, but none while reviews are remembered or forgotten."""
+
+    def __init__(self, hierarchy: Hierarchy, reader: Reader, progress: Progress = silent) -> None:
+        self.hierarchy, self.reader = hierarchy, reader
+        self.names = NameEvidence(self.hierarchy, reader, progress)
+        self.reviewed = Reviewed(hierarchy, reader.encoder.width)
+        self.translator = Translator(reader)
+        self._settling = threading.Lock()
+        self.foreseen: dict[tuple[Text, ...], Findings] = {}
+
+    def remember(self, examples: Sequence[Example], progress: Progress = silent) -> None:
+        """Makes reviews count at once. A later review of a document replaces the earlier."""
+        new = {each.id: each.text for each in examples if each.id not in self.reviewed}
+        counts: list[Counts] = []
+        readings: list[Reading] = []
+        batches = in_batches(list(new.values()), if_slow(progress), "Indexing reviewed documents")
+        for some, read in spread(
+            lambda texts: (self._counts(texts, keep=True), self.reader.read(texts)), batches
+        ):
+            counts += some
+            readings += read
+        self.translator.remember(zip(new, (each.sample for each in counts), strict=True))
+        self.reviewed.add(examples, self.profiles(counts, readings) if new else None)
+
+    def forget(self, documents: Iterable[str]) -> None:
+        """As if their reviews had never been remembered."""
+        if known := {id_ for id_ in documents if id_ in self.reviewed}:
+            self.reviewed.forget(known)
+            self.translator.forget(known)
+
+    def _counts(self, texts: Sequence[Text], *, keep: bool) -> list[Counts]:
+        """Of the words as they are written. Those of reviews are kept, as each start needs all."""
+        keys = [f"{self.names.digest} counts-{COUNTING} {text.fingerprint}" for text in texts]
+        found = {key: Counts.unpacked(each) for key, each in self.reader.counts.get(keys).items()}
+        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in found}
+        own = list(map(Wording.of, missing.values()))
+        fresh = dict(zip(missing, count([*missing.values()], self.names, own, own), strict=True))
+        if keep:
+            self.reader.counts.put({key: each.packed() for key, each in fresh.items()})
+        return [found.get(key) or fresh[key] for key in keys]
+
+    def profiles(self, counts: Sequence[Counts], readings: Sequence[Reading]) -> Profiles:
+        return Profiles.of(counts, readings, self.hierarchy.size)
+
+    def find(
+        self,
+        texts: Sequence[Text],
+        readings: Sequence[Reading],
+        *,
+        stored: bool = True,
+        held_out: bool = False,
+    ) -> Findings:
+        if held_out and self.foreseen and (found := self.foreseen.get(tuple(texts))):
+            return found
+        counts = self._counts(texts, keep=stored and held_out)
+        for number, text in enumerate(texts):
+            if self.translator.is_foreign(counts[number].sample):
+                own = Wording.of(text)
+                translated = self.translator.translate(own, keep=stored)
+                (counts[number],) = count([text], self.names, [own], [translated])
+        return self.weigh(self.profiles(counts, readings), held_out)
+
+    def held_out_candidates(self, examples: Sequence[Example]) -> Candidates:
+        return self._held_out(examples)[1].candidates
+
+    def foresee(self, batches: Iterable[Sequence[Example]]) -> None:
+        """Finds for held-out batches once, where several models will ask for the same ones."""
+        self.foreseen = dict(share_out(self._held_out, batches))
+
+    def _held_out(self, examples: Sequence[Example]) -> tuple[tuple[Text, ...], Findings]:
+        texts = tuple(example.text for example in examples)
+        return texts, self.find(texts, self.reader.read(texts), held_out=True)
+
+    def weigh(self, profiles: Profiles, held_out: bool) -> Findings:
+        with self._settling:
+            if self.reviewed.settle():
+                self.names.weigh_terms(self.reviewed.words.rarity)
+        most = FAST_NEIGHBOURS if self.reader.fast else NEIGHBOURS
+        similar = neighbours.score(self.reviewed, profiles, most, held_out=held_out)
+        candidates = describe(self.names, self.reviewed, profiles, similar)
+        return Findings(candidates, similar.neighbourhoods)

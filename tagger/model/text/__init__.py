@@ -1,0 +1,1 @@
+"""Cuts a text into passages, words and stems."""
