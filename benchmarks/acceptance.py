@@ -8,11 +8,11 @@ from tagger.domain.queue import certainty
 from tagger.formats.markdown import Row, table
 from tagger.model.evaluation.metrics import outcome_of
 from tagger.model.evaluation.precision_cuts import Comparison, agreement
-from tagger.services.acceptance import outlook_of
+from tagger.services.auto_accept.policy import outlook_of
 from tagger.services.home import Home
-from tagger.services.labelled_sets import read_labelled_set
-from tagger.services.suggesting import LiveModels
-from tagger.services.taxonomies import find_taxonomy, load_taxonomy
+from tagger.services.tagging.live_models import LiveModels
+from tagger.services.taxonomy.taxonomies import find_taxonomy, load_taxonomy
+from tagger.services.training.labelled_sets import read_labelled_set
 from tagger.settings import load_settings
 
 PROMISED = range(50, 100, 5)

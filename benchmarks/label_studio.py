@@ -20,9 +20,9 @@ import httpx
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.suggestions import Evidence, Suggestion
 from tagger.formats.label_studio import labelling_config
+from tagger.services.exports.label_studio_tasks import label_studio_tasks
 from tagger.services.home import Home
-from tagger.services.label_studio_tasks import label_studio_tasks
-from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
+from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.settings import Settings
 from tagger.storage.tagging import proposals, taggings
 from tests import servers

@@ -15,9 +15,9 @@ from tagger.domain.documents import Batch
 from tagger.domain.suggestions import Evidence, NameMatch, Suggestion
 from tagger.domain.taxonomy import Taxonomy
 from tagger.services.home import Home
-from tagger.services.inputs import Input
-from tagger.services.intake import Intake
-from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
+from tagger.services.intake.add import Intake
+from tagger.services.intake.unpack import Input
+from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.settings import Settings
 from tagger.storage.tagging import proposals, taggings
 from tests.samples import json_lines

@@ -17,12 +17,13 @@ from playwright.sync_api import Page
 from benchmarks.large_home import build
 from tagger.domain.accounts import OPERATOR, Role
 from tagger.formats.label_studio import labelling_config
-from tagger.services import accounts, library
-from tagger.services.export_choices import tagged_keys
+from tagger.services.accounts import accounts
+from tagger.services.documents import lookup
+from tagger.services.exports.choices import tagged_keys
+from tagger.services.exports.label_studio_tasks import label_studio_tasks
 from tagger.services.home import Home
 from tagger.services.label_studio.trees import new_tree_url
-from tagger.services.label_studio_tasks import label_studio_tasks
-from tagger.services.taxonomies import find_taxonomy, load_taxonomy
+from tagger.services.taxonomy.taxonomies import find_taxonomy, load_taxonomy
 from tagger.settings import DEFAULT_ENCODER, Settings
 from tests import servers
 from tests.browser.steps import chromium_page, submit_account
@@ -122,8 +123,8 @@ def time_library(page: Page, home: Home) -> None:
         page.wait_for_timeout(3 * READING_MS)
         return timed(page, partial(page.keyboard.press, words[-1]), shown)
 
-    texts = (library.find_document(home, f"d{number}") for number in range(DOCUMENTS))
-    samples = [library.document_text(home, each).body.split() for each in texts]
+    texts = (lookup.find_document(home, f"d{number}") for number in range(DOCUMENTS))
+    samples = [lookup.document_text(home, each).body.split() for each in texts]
     plain = [[word for word in words if word.isascii()] for words in samples]
     commonest = statistics.mode(word for words in plain for word in words)
     report("Library search, a word", (search(words[0]) for words in plain))

@@ -11,12 +11,13 @@ from tagger.domain.documents import Record
 from tagger.domain.intake import Report
 from tagger.domain.suggestions import Suggestion, Tag, chosen_tags
 from tagger.errors import InputError, NotFoundError
-from tagger.services import models, ocr
-from tagger.services.asking import typed_text
 from tagger.services.home import Home, has_database
-from tagger.services.loose_records import named_records
-from tagger.services.suggesting import LiveModels
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.intake import ocr
+from tagger.services.intake.asking import typed_text
+from tagger.services.intake.unstored import named_records
+from tagger.services.tagging import versions
+from tagger.services.tagging.live_models import LiveModels
+from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.settings import load_settings
 
 FilePath = str | PathLike[str]
@@ -40,7 +41,7 @@ class Model:
             raise NotFoundError(f"{settings.home} is not a Tagger home: it has no database.")
         self._home = Home(settings)
         entry = find_taxonomy(self._home, taxonomy)
-        found = models.find_model(self._home, entry, version)
+        found = versions.find_model(self._home, entry, version)
         self.taxonomy, self.version, self.method = entry.name, found.version, str(found.method)
         self._suggester = LiveModels(self._home).suggester(
             replace(entry, live_version=self.version)

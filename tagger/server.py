@@ -16,7 +16,7 @@ from tagger.api.routes import allow_any_id, http_api, http_routes
 from tagger.api.taxonomies import prepare_trees
 from tagger.jobs.supervisor import checked_for_work, supervised_worker
 from tagger.resources import STREAMLIT_CONFIG
-from tagger.services.accounts import new_setup_token
+from tagger.services.accounts.accounts import new_setup_token
 from tagger.services.home import Home
 from tagger.settings import Settings
 from tagger.ui.navigation import draw_app, show_failure

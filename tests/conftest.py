@@ -8,8 +8,8 @@ from tagger.domain.accounts import OPERATOR
 from tagger.extraction.parser import Parser
 from tagger.services.home import Home
 from tagger.services.label_studio import Server
-from tagger.services.moving import move_to_postgresql
-from tagger.services.taxonomies import find_taxonomy, import_taxonomy
+from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
+from tagger.services.upkeep.postgresql import move_to_postgresql
 from tagger.settings import Settings
 from tests import postgresql, samples, servers
 from tests.records import add_rows

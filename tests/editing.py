@@ -1,8 +1,9 @@
 """Edits the taxonomy named subjects, and reads what came of it."""
 
 from tagger.domain.accounts import OPERATOR
-from tagger.services import editing, reviews
-from tagger.services.taxonomies import find_taxonomy, load_taxonomy
+from tagger.services.review import reviews
+from tagger.services.taxonomy import editing
+from tagger.services.taxonomy.taxonomies import find_taxonomy, load_taxonomy
 from tagger.storage.schema.taggings import filings
 
 

@@ -7,11 +7,11 @@ import json
 import pymarc
 
 from tagger.domain.accounts import OPERATOR
-from tagger.services.bulk import accept_proposals
-from tagger.services.exports import FORMATS, start_export
+from tagger.services.documents.lookup import find_document
+from tagger.services.exports.exports import FORMATS, start_export
 from tagger.services.home import Home
-from tagger.services.library import find_document
-from tagger.services.taxonomies import find_taxonomy, import_taxonomy
+from tagger.services.library.bulk import accept_proposals
+from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
 from tagger.settings import Settings
 from tests.proposals import propose, ticked
 from tests.records import add_files

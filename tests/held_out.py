@@ -4,8 +4,8 @@ from tagger.domain.suggestions import Suggestion
 from tagger.domain.ticking import Rated
 from tagger.domain.training import Method, Scores, Selection, Verdict
 from tagger.model.manifests import FORMAT, write_manifest
-from tagger.services.models import ModelEntry, make_live
-from tagger.services.taxonomies import find_taxonomy, load_taxonomy
+from tagger.services.tagging.versions import ModelEntry, make_live
+from tagger.services.taxonomy.taxonomies import find_taxonomy, load_taxonomy
 from tagger.storage.training import measurements, models
 from tests.proposals import propose
 from tests.records import add_rows

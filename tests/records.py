@@ -1,8 +1,8 @@
 """Adds records to a home that has one taxonomy."""
 
 from tagger.domain.accounts import OPERATOR
-from tagger.services.inputs import File, noting, unpacked
-from tagger.services.intake import Intake
+from tagger.services.intake.add import Intake
+from tagger.services.intake.unpack import File, noting, unpacked
 from tests.samples import json_lines
 
 

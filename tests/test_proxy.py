@@ -16,9 +16,10 @@ from filelock import FileLock
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import Role, User
-from tagger.services import ingest, library
+from tagger.services.accounts.sign_in import FROM_AN_ADDRESS
+from tagger.services.documents import lookup
 from tagger.services.home import Home
-from tagger.services.sign_in import FROM_AN_ADDRESS
+from tagger.services.intake import store_file
 from tagger.settings import Settings
 from tagger.storage.accounts import accounts
 from tests.browser.steps import button, chromium_page, submit_account, upload
@@ -134,8 +135,8 @@ def test_a_browser_sets_up_imports_and_uploads(proxy):
         cookies = {each["name"]: each["secure"] for each in page.context.cookies()}
     assert set(sockets) == {f"wss://{NAME}:{proxy.port}/_stcore/stream"}
     assert len(cookies) >= 2 and all(cookies.values()), cookies
-    document = library.find_document(proxy.home, ingest.file_id(content))
-    assert library.original_path(proxy.home, document).read_bytes() == content
+    document = lookup.find_document(proxy.home, store_file.file_id(content))
+    assert lookup.original_path(proxy.home, document).read_bytes() == content
     logged = (proxy.folder / "tagger.log").read_text()
     assert "POST /setup 303" in logged
     assert link.partition("token=")[2] not in logged

@@ -16,11 +16,14 @@ from tagger.domain.documents import Text
 from tagger.domain.training import JobKind, JobRequest, JobState
 from tagger.model.encoder.int8 import layers
 from tagger.model.quick import translation
-from tagger.services import jobs, library, models, reviews
+from tagger.services.documents import lookup
 from tagger.services.home import Home
-from tagger.services.learning import run_job
-from tagger.services.suggesting import LiveModels
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.review import reviews
+from tagger.services.tagging import versions
+from tagger.services.tagging.live_models import LiveModels
+from tagger.services.taxonomy.taxonomies import find_taxonomy
+from tagger.services.training import requests
+from tagger.services.training.run import run_job
 from tagger.settings import Settings
 
 
@@ -33,18 +36,18 @@ def test_a_released_home_opens_whole(archive, tmp_path, monkeypatch):
     expected = json.loads((tmp_path / "expected.json").read_text())
     home = Home(Settings(tmp_path / "home", encoder=str(tmp_path / "encoder"), device="cpu"))
     entry = find_taxonomy(home)
-    batches = library.reviewed_documents(home, library.current_review_pks(home, entry))
+    batches = lookup.reviewed_documents(home, lookup.current_review_pks(home, entry))
     assert {e.document.id: list(e.review.labels) for b in batches for e in b} == expected["labels"]
     proposal = reviews.view_document(home, entry, "waiting").proposal
     stored = [{"evidence": None} | each for each in expected["proposal"]]
     assert list(map(asdict, proposal.suggestions)) == stored
-    assert jobs.latest_job(home, entry).state is JobState.DONE
+    assert requests.latest_job(home, entry).state is JobState.DONE
 
     for version, confidences in expected["confidences"].items():
-        models.restore_model(home, OPERATOR, entry, int(version))
+        versions.restore_model(home, OPERATOR, entry, int(version))
         (tags,) = (
             LiveModels(home).suggester(find_taxonomy(home)).suggest([Text("", expected["text"])])
         )
         assert {tag.id: tag.confidence for tag in tags} == pytest.approx(confidences, abs=1e-3)
-    job = jobs.request_job(home, OPERATOR, entry, JobRequest(JobKind.CALIBRATE))
+    job = requests.request_job(home, OPERATOR, entry, JobRequest(JobKind.CALIBRATE))
     assert run_job(home, job.pk).method == "hptd"

@@ -1,7 +1,7 @@
 """Automatic tags that a test dictates."""
 
-from tagger.services.automatic import accept_unread
-from tagger.services.taxonomies import load_taxonomy
+from tagger.services.library.automatic_tags import accept_unread
+from tagger.services.taxonomy.taxonomies import load_taxonomy
 from tagger.storage.tagging import taggings
 
 

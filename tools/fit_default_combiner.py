@@ -30,7 +30,7 @@ from tagger.model.quick.stage import QuickStage
 from tagger.model.runtime.devices import choose_device
 from tagger.model.runtime.hierarchy import Hierarchy
 from tagger.model.runtime.threads import in_batches
-from tagger.services.loose_records import all_records
+from tagger.services.intake.unstored import all_records
 from tagger.settings import DEFAULT_ENCODER
 
 RECORDS = 3500

@@ -10,7 +10,7 @@ from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import InputError
 from tagger.files import read_file
 from tagger.formats.taxonomies import read_taxonomy
-from tagger.services.loose_records import all_records
+from tagger.services.intake.unstored import all_records
 
 RECORDS = ".jsonl.gz"
 PEER_TAGS = 200  # the most that a peer lists for one record

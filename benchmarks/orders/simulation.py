@@ -14,11 +14,11 @@ from tagger.domain.intake import Report
 from tagger.domain.queue import Order, View
 from tagger.domain.reviews import Example, Side, side_of
 from tagger.model.context import Readers
-from tagger.services import queue, reviews
-from tagger.services.catalogues import store_records
 from tagger.services.home import Home
-from tagger.services.schedule import FIRST_TRAINING
-from tagger.services.taxonomies import TaxonomyEntry, find_taxonomy, import_taxonomy
+from tagger.services.intake.catalogues import store_records
+from tagger.services.review import queue, reviews
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry, find_taxonomy, import_taxonomy
+from tagger.services.training.schedule import FIRST_TRAINING
 from tagger.settings import Settings
 from tagger.storage.tagging import proposals, taggings
 

@@ -3,7 +3,7 @@
 from benchmarks.speed.inputs import TAXONOMY, Inputs
 from benchmarks.speed.report import REPEATS, Timings
 from tagger.domain.training import Method
-from tagger.services.exports import FORMATS
+from tagger.services.exports.exports import FORMATS
 
 
 def without_model(inputs: Inputs) -> Timings:

@@ -17,9 +17,9 @@ from benchmarks.speed.plan import Plan
 from benchmarks.speed.report import seconds
 from tagger.domain.accounts import OPERATOR
 from tagger.services.home import Home
-from tagger.services.models import ModelEntry, find_model
-from tagger.services.schedule import Schedule, save_schedule
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.tagging.versions import ModelEntry, find_model
+from tagger.services.taxonomy.taxonomies import find_taxonomy
+from tagger.services.training.schedule import Schedule, save_schedule
 from tagger.settings import Settings
 from tests.samples import PASSWORD
 from tests.servers import environment, eventually, serving

@@ -17,8 +17,8 @@ from benchmarks.speed.unseen import Unseen, as_catalogue, time_suggest
 from tagger.domain.reviews import Side
 from tagger.domain.training import Effort, Method
 from tagger.model.methods.shortlisting import MOST_TRAINED
-from tagger.services.library import current_review_pks, reviewed_documents
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.documents.lookup import current_review_pks, reviewed_documents
+from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 
 def run(plan: Plan, report: Report) -> None:

@@ -12,8 +12,8 @@ from benchmarks.speed.homes import Site, trained_home
 from benchmarks.speed.plan import Plan
 from benchmarks.speed.unseen import Unseen
 from tagger.domain.training import Method
-from tagger.services.library import count_documents
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.documents.lookup import count_documents
+from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 TAXONOMY = "generated.tsv"
 PAGES_A_SCANNED_PAGE = 25

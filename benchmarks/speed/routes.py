@@ -8,7 +8,7 @@ import httpx
 from benchmarks.speed.homes import tag_over_http, tags_of, wait, warm_up
 from benchmarks.speed.inputs import TAXONOMY, Files, Inputs
 from benchmarks.speed.report import REPEATS, Timings, seconds, timed
-from tagger.services.exports import FORMATS
+from tagger.services.exports.exports import FORMATS
 
 
 def _send(api: httpx.Client, route: str, files: Files) -> float:

@@ -14,10 +14,15 @@ from tagger.api.waiting import WaitingRoom
 from tagger.domain.documents import Text
 from tagger.errors import InputError, NotFoundError
 from tagger.services import annif
-from tagger.services.asking import typed_text
 from tagger.services.home import Home
-from tagger.services.models import find_model
-from tagger.services.taxonomies import TaxonomyEntry, find_taxonomy, list_taxonomies, load_taxonomy
+from tagger.services.intake.asking import typed_text
+from tagger.services.tagging.versions import find_model
+from tagger.services.taxonomy.taxonomies import (
+    TaxonomyEntry,
+    find_taxonomy,
+    list_taxonomies,
+    load_taxonomy,
+)
 
 PROTOCOL = messages.Info(title="Annif REST API", version="1.5.0")
 FORM, MOST_FIELDS = "application/x-www-form-urlencoded", 1000

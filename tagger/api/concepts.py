@@ -9,9 +9,9 @@ from tagger.api.fields import PAGE_SIZE, Limit, Page, page_of
 from tagger.domain import taxonomy as domain
 from tagger.domain.search import MAX_QUERY_CHARACTERS
 from tagger.files import read_limited
-from tagger.services import concept_lists, taxonomies
 from tagger.services.home import Home
-from tagger.services.taxonomies import TaxonomyEntry, find_taxonomy, load_taxonomy
+from tagger.services.taxonomy import concept_lists, taxonomies
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry, find_taxonomy, load_taxonomy
 
 Name = Annotated[str, Path(description="The taxonomy's name.", examples=["subjects"])]
 ConceptId = Annotated[str, Path(description="Percent-encoded.", examples=["535"])]

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
-from tagger.services import corrections, desk, library
+from tagger.services.documents import lookup
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy
-from tagger.services.worker_report import WorkerReport, worker_report
+from tagger.services.review import corrections, desk
+from tagger.services.tagging.worker_report import WorkerReport, worker_report
+from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 
 class Correction(BaseModel):
@@ -20,7 +21,7 @@ class Correction(BaseModel):
 
 @dataclass(frozen=True)
 class Activity:
-    counts: library.Counts
+    counts: lookup.Counts
     worker: WorkerReport
 
 
@@ -37,7 +38,7 @@ def desk_routes(home: Home) -> APIRouter:
 
     @router.get("/activity")
     def activity(taxonomy: str | None = None) -> Activity:
-        counts = library.count_documents(home, find_taxonomy(home, taxonomy))
+        counts = lookup.count_documents(home, find_taxonomy(home, taxonomy))
         return Activity(counts, worker_report(home))
 
     @router.post("/corrections")

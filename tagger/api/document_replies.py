@@ -6,11 +6,12 @@ from pydantic import BaseModel, Field
 
 from tagger.domain.documents import ReadState
 from tagger.domain.suggestions import Suggestion, WeightedSentence
-from tagger.services import library, reviews
-from tagger.services.browsing import Listed
+from tagger.services.documents import lookup
 from tagger.services.home import Home
-from tagger.services.standing import Origin
-from tagger.services.taxonomies import find_taxonomy_if_any, load_taxonomy
+from tagger.services.library.browsing import Listed
+from tagger.services.library.current_tags import Origin
+from tagger.services.review import reviews
+from tagger.services.taxonomy.taxonomies import find_taxonomy_if_any, load_taxonomy
 
 
 class _Basics(BaseModel):
@@ -63,7 +64,7 @@ def describe(home: Home, id_: str, taxonomy: str | None, *, with_text: bool = Fa
         standing = view.review or view.automatic
         labels = load_taxonomy(home, entry).most_specific(standing.labels if standing else ())
     else:
-        view = reviews.DocumentView(library.find_document(home, id_))
+        view = reviews.DocumentView(lookup.find_document(home, id_))
     document, proposal, review = view.document, view.proposal, view.review
     return Document(
         **vars(document),
@@ -74,5 +75,5 @@ def describe(home: Home, id_: str, taxonomy: str | None, *, with_text: bool = Fa
         note=review.note if review else "",
         proposal=proposal.pk if proposal else 0,
         review=review.pk if review else 0,
-        text=library.document_text(home, document).body if with_text else None,
+        text=lookup.document_text(home, document).body if with_text else None,
     )

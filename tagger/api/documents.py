@@ -22,10 +22,12 @@ from tagger.domain.documents import Record, storable
 from tagger.domain.library import Order, Shelf, View
 from tagger.domain.search import MAX_QUERY_CHARACTERS
 from tagger.files import read_limited
-from tagger.services import bin, browsing, ingest, library, records
-from tagger.services.asking import typed_text
+from tagger.services.documents import bin, lookup
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.intake import records, store_file
+from tagger.services.intake.asking import typed_text
+from tagger.services.library import browsing
+from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 
 class Added(BaseModel):
@@ -76,7 +78,7 @@ def document_routes(home: Home) -> APIRouter:
         taxonomy: TaxonomyName = None,
     ) -> DocumentPage:
         """With the Library's filters. Adding or binning documents meanwhile shifts no page."""
-        language = library.stored_language(home, language) if language else None
+        language = lookup.stored_language(home, language) if language else None
         view = View(search, status, branch or None, proposed, batch, language, Order(order))
         found = browsing.documents_after(
             home, find_taxonomy(home, taxonomy), view, cursor, limit + 1
@@ -88,7 +90,7 @@ def document_routes(home: Home) -> APIRouter:
     def add_file(request: Request, file: UploadFile, batch: NamedBatch) -> Added:
         """Replies once the file is on disk. It is read and tagged afterwards."""
         content = read_limited(file.file)
-        stored = ingest.add_file(home, request.state.user, file.filename or "", content, batch)
+        stored = store_file.add_file(home, request.state.user, file.filename or "", content, batch)
         return Added(id=stored.id, new=stored.is_new, restored=stored.restored)
 
     @router.post("/records")
@@ -117,11 +119,11 @@ def document_routes(home: Home) -> APIRouter:
     @router.post("/documents/{id:text}/bin", status_code=204)
     def bin_document(id: DocumentId) -> None:
         """It then counts for nothing, in every taxonomy, until it is restored."""
-        bin.move_to_bin(home, [library.find_document(home, id).pk])
+        bin.move_to_bin(home, [lookup.find_document(home, id).pk])
 
     @router.post("/documents/{id:text}/restore", status_code=204)
     def restore_document(id: DocumentId) -> None:
         """Takes it out of the bin, with its reviews."""
-        bin.restore(home, [library.find_document(home, id).pk])
+        bin.restore(home, [lookup.find_document(home, id).pk])
 
     return router

@@ -7,9 +7,9 @@ from pydantic import BaseModel
 
 from tagger.api.fields import Number
 from tagger.domain.edits import Add, Edit
-from tagger.services import concept_requests, concepts, editing
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.taxonomy import concept_requests, concepts, editing
+from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 EditBody = Annotated[Edit, Body(discriminator="action")]
 

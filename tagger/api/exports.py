@@ -17,9 +17,9 @@ from tagger.api.fields import TaxonomyName
 from tagger.domain.exporting import Choice
 from tagger.domain.library import selected_keys
 from tagger.errors import NotFoundError, TaggerError
-from tagger.services.exports import FORMATS, find_format, start_export
+from tagger.services.exports.exports import FORMATS, find_format, start_export
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 KEPT_REPORTS = 200
 _TOKEN = "^[A-Za-z0-9-]{1,64}$"

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tagger.api.failures import failure, is_annif
 from tagger.domain.accounts import User
-from tagger.services import accounts
+from tagger.services.accounts import accounts
 from tagger.services.home import Home
 from tagger.settings import MAX_FILE_BYTES
 

@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from tagger.api import fields
 from tagger.api.fields import LARGEST, PAGE_SIZE, Cursor, Limit, Moment, Page, TaxonomyName, page_of
 from tagger.domain.training import JobKind, JobRequest, JobState, Method, ThresholdMode
-from tagger.services import jobs
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy, list_taxonomies
+from tagger.services.taxonomy.taxonomies import find_taxonomy, list_taxonomies
+from tagger.services.training import requests
 
 MOST_MINUTES = 7 * 24 * 60
 JobId = Annotated[int, Path(ge=0, le=LARGEST, examples=[1])]
@@ -58,7 +58,7 @@ class JobPage(Page[Job, int]):
 def job_routes(home: Home) -> APIRouter:
     router = APIRouter(prefix="/api/jobs", tags=["Jobs"])
 
-    def described(*found: jobs.Job) -> list[Job]:
+    def described(*found: requests.Job) -> list[Job]:
         names = {each.pk: each.name for each in list_taxonomies(home)}
         return [
             Job(
@@ -74,7 +74,7 @@ def job_routes(home: Home) -> APIRouter:
     @router.get("")
     def list_jobs(request: Request, cursor: Cursor = 0, limit: Limit = PAGE_SIZE) -> JobPage:
         """For admins. Those of all taxonomies, newest first."""
-        found = jobs.jobs_before(home, request.state.user, cursor, limit + 1)
+        found = requests.jobs_before(home, request.state.user, cursor, limit + 1)
         rows, last, more = page_of(found, limit, cursor, lambda job: job.pk)
         return JobPage(items=described(*rows), cursor=last, more=more)
 
@@ -90,17 +90,17 @@ def job_routes(home: Home) -> APIRouter:
         """For admins. A taxonomy has one run at a time."""
         wanted = JobRequest(JobKind(body.kind), **body.model_dump(exclude={"kind"}))
         entry = find_taxonomy(home, taxonomy)
-        return described(jobs.request_job(home, request.state.user, entry, wanted))[0]
+        return described(requests.request_job(home, request.state.user, entry, wanted))[0]
 
     @router.get("/{id}")
     def get_job(request: Request, id: JobId) -> Job:
         """For admins. It has ended once it is `done`, `failed` or `cancelled`."""
-        return described(jobs.find_job(home, request.state.user, id))[0]
+        return described(requests.find_job(home, request.state.user, id))[0]
 
     @router.post("/{id}/cancel")
     def cancel_job(request: Request, id: JobId) -> Job:
         """For admins. One that has ended stays as it is."""
-        jobs.cancel_job(home, request.state.user, id)
+        requests.cancel_job(home, request.state.user, id)
         return get_job(request, id)
 
     return router

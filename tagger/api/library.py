@@ -8,9 +8,10 @@ from pydantic import BaseModel
 
 from tagger.api.fields import Number
 from tagger.domain.library import Order, Shelf, View, selected_keys
-from tagger.services import bin, browsing, bulk
+from tagger.services.documents import bin
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.library import browsing, bulk
+from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 
 class Selection(BaseModel):

@@ -10,7 +10,7 @@ from pydantic import Field
 from tagger.api.fields import download
 from tagger.errors import NotFoundError
 from tagger.extraction.parser import Parser
-from tagger.services import library
+from tagger.services.documents import lookup
 from tagger.services.home import Home
 
 BINARY = "application/octet-stream"
@@ -22,17 +22,17 @@ def original_routes(home: Home) -> APIRouter:
     router, parser = APIRouter(prefix="/api/originals", tags=["Documents"]), Parser()
 
     def file_with_page(id_: str, number: int) -> Path:
-        document = library.find_document(home, id_)
+        document = lookup.find_document(home, id_)
         if not 1 <= number <= document.pages:
             raise NotFoundError(f"The document has no page {number}.")
-        return library.original_path(home, document)
+        return lookup.original_path(home, document)
 
     @router.get("/{id}", response_class=Response, responses=download(BINARY))
     def get_original(id: FileId) -> Response:
         """The file as it was uploaded. A record has none."""
-        document = library.find_document(home, id)
+        document = lookup.find_document(home, id)
         # Always a download: an uploaded file must never run as a page of this site.
-        path = library.original_path(home, document)
+        path = lookup.original_path(home, document)
         return FileResponse(path, filename=document.name, media_type=BINARY)
 
     @router.get("/{id}/pages/{number}", response_class=Response, responses=download("image/png"))

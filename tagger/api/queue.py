@@ -7,9 +7,10 @@ from pydantic import BaseModel, Field
 
 from tagger.api.fields import Number
 from tagger.domain.queue import DEFAULT_ORDER, Order, View
-from tagger.services import library, queue
+from tagger.services.documents import lookup
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.review import queue
+from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 MOST_SKIPPED = 10_000
 
@@ -39,7 +40,7 @@ def queue_routes(home: Home) -> APIRouter:
         request: Request, body: NextBody, taxonomy: str | None = None
     ) -> dict[str, str | None]:
         user, entry = request.state.user, find_taxonomy(home, taxonomy)
-        language = library.stored_language(home, body.language) if body.language else None
+        language = lookup.stored_language(home, body.language) if body.language else None
         view = View(body.order or DEFAULT_ORDER, body.branch or None, body.batch, language)
         id_ = queue.hand_out(home, user, entry, body.desk, view, body.skipped, body.held)
         return {"id": id_, "order": view.order}
@@ -58,6 +59,6 @@ def queue_routes(home: Home) -> APIRouter:
 
     @router.get("/facets")
     def facets() -> Any:
-        return library.list_facets(home)
+        return lookup.list_facets(home)
 
     return router

@@ -17,9 +17,11 @@ from tagger.api.fields import (
     page_of,
 )
 from tagger.domain.reviews import Decision
-from tagger.services import browsing, desk, library, reviews
+from tagger.services.documents import lookup
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.library import browsing
+from tagger.services.review import desk, reviews
+from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.storage.review.history import Happening
 
 
@@ -73,7 +75,7 @@ def review_routes(home: Home) -> APIRouter:
             home,
             request.state.user,
             entry,
-            library.find_document(home, id).id,
+            lookup.find_document(home, id).id,
             body.tags,
             proposal_pk=body.proposal,
             replaces=body.replaces,

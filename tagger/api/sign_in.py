@@ -15,10 +15,10 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from tagger.api.status_codes import status_of
 from tagger.errors import TaggerError
 from tagger.resources import asset_text
-from tagger.services import accounts
-from tagger.services.credentials import MIN_PASSWORD
+from tagger.services.accounts import accounts
+from tagger.services.accounts.credentials import MIN_PASSWORD
+from tagger.services.accounts.sign_in import SIGN_IN_LIFE, Passwords, sign_out
 from tagger.services.home import Home
-from tagger.services.sign_in import SIGN_IN_LIFE, Passwords, sign_out
 
 Field = Annotated[str, Form()]
 MARK_SECONDS = 365 * 24 * 3600

@@ -8,9 +8,9 @@ from tagger.api.waiting import WaitingRoom
 from tagger.domain.suggestions import Suggestion
 from tagger.extraction.parser import Parser
 from tagger.files import read_limited
-from tagger.services import asking
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.intake import asking
+from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 
 class LooseText(Body):

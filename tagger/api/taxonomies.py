@@ -12,9 +12,9 @@ from pydantic_core import to_json
 from tagger.api.fields import TaxonomyName, download
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.errors import TaggerError
-from tagger.services import taxonomy_files
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy, list_taxonomies, load_taxonomy
+from tagger.services.taxonomy import files
+from tagger.services.taxonomy.taxonomies import find_taxonomy, list_taxonomies, load_taxonomy
 
 # Each concept's row as it was last sent, since a revision shares most concepts with the one before.
 _sent: dict[str, tuple[Concept, bool, bytes]] = {}
@@ -68,7 +68,7 @@ def taxonomy_routes(home: Home) -> APIRouter:
     )
     def export_taxonomy(format: Literal["skos", "csv"], taxonomy: TaxonomyName = None) -> Response:
         """With the edits made here, and the retired concepts."""
-        file = taxonomy_files.export_taxonomy(home, find_taxonomy(home, taxonomy), format)
+        file = files.export_taxonomy(home, find_taxonomy(home, taxonomy), format)
         headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.file_name)}"}
         return Response(file.content, 200, headers, file.media_type)
 

@@ -10,9 +10,9 @@ from tagger.api.batches import NamedBatch
 from tagger.api.fields import TaxonomyName
 from tagger.domain.catalogues import CatalogueFormat, Role
 from tagger.files import read_limited
-from tagger.services import inputs
 from tagger.services.home import Home
-from tagger.services.intake import Intake, Preview
+from tagger.services.intake import unpack
+from tagger.services.intake.add import Intake, Preview
 
 # The others leave nothing to choose.
 MAPPED = (CatalogueFormat.TABLE, CatalogueFormat.MARC, CatalogueFormat.MARCXML)
@@ -26,9 +26,9 @@ class Uploaded(BaseModel):
     previews: list[dict[str, Any]]
 
 
-def _file(upload: UploadFile) -> inputs.File:
+def _file(upload: UploadFile) -> unpack.File:
     content = read_limited(upload.file)
-    return inputs.File(upload.filename or "", lambda: content)
+    return unpack.File(upload.filename or "", lambda: content)
 
 
 def _shortened(preview: Preview) -> dict[str, Any]:
@@ -57,8 +57,8 @@ def upload_routes(home: Home) -> APIRouter:
         """
         intake, previews = Intake(home, request.state.user, taxonomy, batch), []
         report = intake.report
-        for given in inputs.unpacked(list(map(_file, file)), [] if only else report.failures):
-            with inputs.noting(report.failures, given.name):
+        for given in unpack.unpacked(list(map(_file, file)), [] if only else report.failures):
+            with unpack.noting(report.failures, given.name):
                 if only not in (None, given.name):
                     continue
                 if preview and given.format in MAPPED:

@@ -38,7 +38,7 @@ def user() -> None:
 @stdin_option
 def add_user(name: str, role: Role, password_stdin: bool) -> None:
     """Create an account."""
-    from tagger.services import accounts
+    from tagger.services.accounts import accounts
 
     accounts.add_user(open_home(), OPERATOR, name, role, _password(password_stdin))
     say(f"Added the {role} {name}.")
@@ -47,7 +47,7 @@ def add_user(name: str, role: Role, password_stdin: bool) -> None:
 @user.command("list")
 def list_users() -> None:
     """Print each account's name, role, state and last sign-in."""
-    from tagger.services import accounts
+    from tagger.services.accounts import accounts
 
     for each in accounts.list_accounts(open_home(), OPERATOR):
         state = "disabled" if each.disabled else "active"
@@ -59,7 +59,7 @@ def list_users() -> None:
 @stdin_option
 def reset_password(name: str, password_stdin: bool) -> None:
     """Set a new password, and end the account's sign-ins."""
-    from tagger.services import accounts
+    from tagger.services.accounts import accounts
 
     accounts.reset_password(open_home(), OPERATOR, name, _password(password_stdin))
     say(f"{name} has a new password, and is signed out everywhere.")
@@ -70,7 +70,7 @@ def reset_password(name: str, password_stdin: bool) -> None:
 @click.argument("role", type=ROLE)
 def change_role(name: str, role: Role) -> None:
     """Make an account an admin or a reviewer."""
-    from tagger.services import accounts
+    from tagger.services.accounts import accounts
 
     accounts.change_role(open_home(), OPERATOR, name, role)
     say(f"{name} now has the role {role}.")
@@ -80,7 +80,7 @@ def change_role(name: str, role: Role) -> None:
 @name_argument
 def disable(name: str) -> None:
     """End an account's sign-ins, and refuse its password and tokens."""
-    from tagger.services import accounts
+    from tagger.services.accounts import accounts
 
     accounts.set_disabled(open_home(), OPERATOR, name, True)
     say(f"Disabled {name}.")
@@ -90,7 +90,7 @@ def disable(name: str) -> None:
 @name_argument
 def enable(name: str) -> None:
     """Accept a disabled account's password and tokens again."""
-    from tagger.services import accounts
+    from tagger.services.accounts import accounts
 
     accounts.set_disabled(open_home(), OPERATOR, name, False)
     say(f"Enabled {name}.")
@@ -106,7 +106,7 @@ def token() -> None:
 @click.option("--label", default="", help="What the token is for.")
 def add_token(name: str, label: str) -> None:
     """Print a new API token for the user NAME. It cannot be shown again."""
-    from tagger.services import accounts
+    from tagger.services.accounts import accounts
 
     click.echo(accounts.add_api_token(open_home(), OPERATOR, name, label))
 
@@ -115,7 +115,7 @@ def add_token(name: str, label: str) -> None:
 @click.argument("name", required=False)
 def list_tokens(name: str | None) -> None:
     """Print each token's number, user, label, creation and last use."""
-    from tagger.services import accounts
+    from tagger.services.accounts import accounts
 
     for each in accounts.list_api_tokens(open_home(), OPERATOR, name):
         _print_row([each.pk, each.owner, each.label, each.created, each.last_used])
@@ -125,7 +125,7 @@ def list_tokens(name: str | None) -> None:
 @click.argument("number", type=int)
 def revoke_token(number: int) -> None:
     """Revoke the token that 'token list' shows under NUMBER."""
-    from tagger.services import accounts
+    from tagger.services.accounts import accounts
 
     accounts.revoke_api_token(open_home(), OPERATOR, number)
     say(f"Revoked token {number}.")

@@ -24,8 +24,8 @@ from tagger.domain.intake import Stored
 from tagger.errors import InputError
 
 if TYPE_CHECKING:
-    from tagger.services.inputs import Input
-    from tagger.services.intake import Intake, Preview
+    from tagger.services.intake.add import Intake, Preview
+    from tagger.services.intake.unpack import Input
 
 
 def _batch_name(paths: tuple[Path, ...]) -> str:
@@ -40,10 +40,11 @@ def _batch_name(paths: tuple[Path, ...]) -> str:
 @column_options
 def add(paths: tuple[Path, ...], taxonomy: str | None, dry_run: bool, roles: Roles) -> None:
     """Store documents, catalogues, folders or ZIP files. Subjects that match count as reviews."""
-    from tagger.services import inputs, reading, taxonomies
-    from tagger.services.intake import Intake
+    from tagger.services.intake import extract, unpack
+    from tagger.services.intake.add import Intake
+    from tagger.services.taxonomy import taxonomies
 
-    home, files = open_home(), inputs.files_in(paths)
+    home, files = open_home(), unpack.files_in(paths)
     if taxonomy:
         taxonomies.find_taxonomy(home, taxonomy)
     with progress_display() as progress:
@@ -51,8 +52,8 @@ def add(paths: tuple[Path, ...], taxonomy: str | None, dry_run: bool, roles: Rol
         report = intake.report
 
         def stored_documents() -> Iterator[tuple[str, Stored]]:
-            for given in inputs.unpacked(files, report.failures, progress):
-                with inputs.noting(report.failures, given.name):
+            for given in unpack.unpacked(files, report.failures, progress):
+                with unpack.noting(report.failures, given.name):
                     if dry_run:
                         _print_preview(intake, given, roles)
                     elif not given.format:
@@ -61,7 +62,7 @@ def add(paths: tuple[Path, ...], taxonomy: str | None, dry_run: bool, roles: Rol
                         with clear_of_progress():
                             say(f"{given.name}: {mapping}.")
 
-        reading.read_all(home, stored_documents(), report, progress)
+        extract.read_all(home, stored_documents(), report, progress)
     if report.tally.misses:
         report.notes.append(f"{report.warning()} --dry-run lists them all.")
     if not dry_run:

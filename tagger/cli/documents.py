@@ -33,7 +33,7 @@ def _ocr_languages() -> tuple[str, ...]:
 
     if len(installed()) < 2 or not settings().home.is_dir():
         return ()
-    from tagger.services.ocr import chosen_languages
+    from tagger.services.intake.ocr import chosen_languages
 
     return chosen_languages(open_home())
 
@@ -43,7 +43,7 @@ def _ocr_languages() -> tuple[str, ...]:
 @column_options
 def extract(path: Path, roles: Roles) -> None:
     """Print the text that would be read."""
-    from tagger.services.loose_records import records_in
+    from tagger.services.intake.unstored import records_in
 
     report = Report()
     for given, record in records_in([path], report, roles, _ocr_languages()):
@@ -63,15 +63,15 @@ def suggest(
     paths: tuple[Path, ...], as_json: bool, no_evidence: bool, taxonomy: str | None, roles: Roles
 ) -> None:
     """Tag documents, catalogues, folders or ZIP files, and store nothing."""
-    from tagger.services.loose_records import named_records
-    from tagger.services.taxonomies import find_taxonomy
+    from tagger.services.intake.unstored import named_records
+    from tagger.services.taxonomy.taxonomies import find_taxonomy
 
     home, report = open_home(), Report()
     entry = find_taxonomy(home, taxonomy)
     with progress_display() as progress:
         records = named_records(paths, report, roles, _ocr_languages(), progress)
         if records:
-            from tagger.services.suggesting import LiveModels
+            from tagger.services.tagging.live_models import LiveModels
 
             suggester = LiveModels(home, progress).suggester(entry)
             tree, texts = suggester.hierarchy.taxonomy, [record.text for record in records]

@@ -57,9 +57,9 @@ def export(
     """
     from tagger.domain.accounts import OPERATOR
     from tagger.domain.exporting import Choice
-    from tagger.services.export_choices import save_preferences
-    from tagger.services.exports import find_format, start_export
-    from tagger.services.taxonomies import find_taxonomy
+    from tagger.services.exports.choices import save_preferences
+    from tagger.services.exports.exports import find_format, start_export
+    from tagger.services.taxonomy.taxonomies import find_taxonomy
 
     is_packed = find_format(format_name).file_name.endswith((".xlsx", ".zip"))
     if is_packed and output is None and sys.stdout.isatty():

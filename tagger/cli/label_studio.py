@@ -52,7 +52,7 @@ def push(
 ) -> None:
     """Send the taxonomy and the documents, with their suggestions and reviews."""
     from tagger.services import label_studio
-    from tagger.services.taxonomies import find_taxonomy
+    from tagger.services.taxonomy.taxonomies import find_taxonomy
 
     home = open_home()
     with progress_display() as progress:
@@ -77,7 +77,7 @@ def push(
 def pull(taxonomy: str | None, project: int | None) -> None:
     """Bring annotations back as reviews. Disagreements go to the review queue."""
     from tagger.services import label_studio
-    from tagger.services.taxonomies import find_taxonomy
+    from tagger.services.taxonomy.taxonomies import find_taxonomy
 
     home = open_home()
     entry, server = find_taxonomy(home, taxonomy), _server(home)
@@ -92,7 +92,7 @@ def pull(taxonomy: str | None, project: int | None) -> None:
 def revoke(taxonomy: str | None) -> None:
     """Revoke the key with which editors load the tree. The next push makes a new one."""
     from tagger.services.label_studio.trees import revoke_tree_keys
-    from tagger.services.taxonomies import find_taxonomy
+    from tagger.services.taxonomy.taxonomies import find_taxonomy
 
     home = open_home()
     click.echo(f"Keys revoked: {revoke_tree_keys(home, OPERATOR, find_taxonomy(home, taxonomy))}.")

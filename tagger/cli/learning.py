@@ -47,18 +47,18 @@ def calibrate(taxonomy: str | None, **settings: Any) -> None:
 
 
 def _run(request: JobRequest, taxonomy: str | None) -> None:
-    from tagger.services import jobs
-    from tagger.services.taxonomies import find_taxonomy
+    from tagger.services.taxonomy.taxonomies import find_taxonomy
+    from tagger.services.training import requests
 
     request.check()
     home = open_home()
     entry = find_taxonomy(home, taxonomy)
     if request.kind is JobKind.TRAIN:
-        jobs.cancel_scheduled_jobs(home, OPERATOR, entry)
-    jobs.fail_abandoned_jobs(home)
+        requests.cancel_scheduled_jobs(home, OPERATOR, entry)
+    requests.fail_abandoned_jobs(home)
     with turn_to_train(home), progress_display() as progress:
-        job = jobs.request_job(home, OPERATOR, entry, request)
-        from tagger.services.learning import run_job
+        job = requests.request_job(home, OPERATOR, entry, request)
+        from tagger.services.training.run import run_job
 
         made = run_job(home, job.pk, progress)
     if request.kind is JobKind.TRAIN and made.method is not request.method:

@@ -24,16 +24,16 @@ from tagger.settings import encoder_name
 
 if TYPE_CHECKING:
     from tagger.services.home import Home
-    from tagger.services.labelled_sets import LabelledSet
-    from tagger.services.taxonomies import TaxonomyEntry
+    from tagger.services.taxonomy.taxonomies import TaxonomyEntry
+    from tagger.services.training.labelled_sets import LabelledSet
 
 SHOWN_CONCEPTS = 20
 Command = Callable[..., None]
 
 
 def _labelled(home: "Home", entry: "TaxonomyEntry", *paths: Path) -> "LabelledSet":
-    from tagger.services.labelled_sets import read_labelled_set
-    from tagger.services.taxonomies import load_taxonomy
+    from tagger.services.taxonomy.taxonomies import load_taxonomy
+    from tagger.services.training.labelled_sets import read_labelled_set
 
     name = ", ".join(map(str, paths))
     return read_labelled_set(name, paths, entry, load_taxonomy(home, entry))
@@ -54,8 +54,8 @@ def evaluate(
 ) -> None:
     """Report on a model, with the held-out reviews or with labelled records."""
     from tagger.formats.evaluation_report import evaluation_tables
-    from tagger.services.models import find_model
-    from tagger.services.taxonomies import find_taxonomy
+    from tagger.services.tagging.versions import find_model
+    from tagger.services.taxonomy.taxonomies import find_taxonomy
 
     home = open_home()
     entry = find_taxonomy(home, taxonomy)
@@ -64,7 +64,7 @@ def evaluate(
         _labelled(home, entry, *paths) if paths else None,
     )
     with progress_display() as progress:
-        from tagger.services import evaluating
+        from tagger.services.training import evaluating
 
         test, report = evaluating.evaluate(home, entry, model, given, progress)
     for note in test.notes:
@@ -159,7 +159,7 @@ def compare(
     """Train and score variants on one split. The live model stays as it is."""
     from tagger.domain.variants import variants
     from tagger.formats.comparison_report import taxonomy_statistics
-    from tagger.services.taxonomies import find_taxonomy, load_taxonomy
+    from tagger.services.taxonomy.taxonomies import find_taxonomy, load_taxonomy
 
     home = open_home()
     entry = find_taxonomy(home, taxonomy)
@@ -175,7 +175,7 @@ def compare(
     dev_set = _labelled(home, entry, dev) if dev else None
     output.mkdir(parents=True, exist_ok=True)
     with turn_to_train(home), progress_display() as progress:
-        from tagger.services.comparing import Comparison
+        from tagger.services.training.comparing import Comparison
 
         comparison = Comparison(home, entry, test_sets, dev_set, output, progress)
         for number, variant in enumerate(chosen, 1):

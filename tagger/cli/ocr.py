@@ -21,7 +21,7 @@ def ocr(context: click.Context) -> None:
 @ocr.command("list")
 def list_languages() -> None:
     """Print the installed languages, the newest held scans, and how to add a language."""
-    from tagger.services import ocr as service
+    from tagger.services.intake import ocr as service
 
     home = open_home()
     installed = service.installed_languages(home)
@@ -39,7 +39,7 @@ def list_languages() -> None:
 @click.argument("languages", nargs=-1, required=True)
 def set_languages(languages: tuple[str, ...]) -> None:
     """Read scans only in these languages, or in "all" that are installed."""
-    from tagger.services import ocr as service
+    from tagger.services.intake import ocr as service
 
     home, typed = open_home(), re.findall(r"[^,+ ][^,+]*", ",".join(languages))
     released = service.choose_languages(home, OPERATOR, [] if typed == ["all"] else typed)

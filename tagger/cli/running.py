@@ -16,7 +16,7 @@ def _watch(context: click.Context, option: click.Parameter, folder: Path | None)
     if folder:
         os.environ["TAGGER_WATCH"] = str(folder.expanduser().resolve())
     if (chosen := settings()).watched:
-        from tagger.services.watching import check_folder
+        from tagger.services.intake.watching import check_folder
 
         check_folder(chosen.home, chosen.watched)
 
@@ -79,12 +79,14 @@ def worker() -> None:
 @taxonomy_option
 def status(as_json: bool, taxonomy: str | None) -> None:
     """Count the documents, and name the live model."""
-    from tagger.services import library, models, taxonomies
+    from tagger.services.documents import lookup
+    from tagger.services.tagging import versions
+    from tagger.services.taxonomy import taxonomies
 
     home = open_home()
     entry = taxonomies.find_taxonomy_if_any(home, taxonomy)
-    counts = library.count_documents(home, entry)
-    live = models.find_model(home, entry) if entry else models.starter_model(home)
+    counts = lookup.count_documents(home, entry)
+    live = versions.find_model(home, entry) if entry else versions.starter_model(home)
     model = {"method": live.method, "encoder": live.encoder, "version": live.version}
     fields = {
         name: getattr(counts, name) for name in ("documents", "reviewed", "pending", "failed")

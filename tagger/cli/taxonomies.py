@@ -30,7 +30,7 @@ def taxonomy() -> None:
 @click.option("--dry-run", is_flag=True, help="List what would change, and change nothing.")
 def import_(file: Path, name: str | None, dry_run: bool) -> None:
     """Read a taxonomy, or a new release of one, from SKOS, a table, indented text or DSpace."""
-    from tagger.services.taxonomies import import_taxonomy
+    from tagger.services.taxonomy.taxonomies import import_taxonomy
 
     home = open_home()
     with about(file):
@@ -53,8 +53,8 @@ def import_(file: Path, name: str | None, dry_run: bool) -> None:
 @taxonomy_option
 def export(format_name: str, output: Path | None, taxonomy: str | None) -> None:
     """Write a taxonomy, with the edits made here, as SKOS in Turtle or as CSV."""
-    from tagger.services.taxonomies import find_taxonomy
-    from tagger.services.taxonomy_files import export_taxonomy
+    from tagger.services.taxonomy.files import export_taxonomy
+    from tagger.services.taxonomy.taxonomies import find_taxonomy
 
     home = open_home()
     write_output(
@@ -67,7 +67,7 @@ def export(format_name: str, output: Path | None, taxonomy: str | None) -> None:
 @taxonomy_option
 def show(as_json: bool, taxonomy: str | None) -> None:
     """Count a taxonomy's concepts, roots, levels and retired concepts."""
-    from tagger.services.taxonomies import find_taxonomy, load_taxonomy
+    from tagger.services.taxonomy.taxonomies import find_taxonomy, load_taxonomy
 
     home = open_home()
     entry = find_taxonomy(home, taxonomy)

@@ -75,7 +75,7 @@ def training_settings(command: Callable[..., None]) -> Callable[..., None]:
 
 @contextmanager
 def turn_to_train(home: "Home") -> Iterator[None]:
-    from tagger.services.jobs import training_lock
+    from tagger.services.training.requests import training_lock
 
     with training_lock(home, wait=False) as is_free:
         if is_free:

@@ -34,8 +34,8 @@ def backup(file: str, every: float | None, keep: int | None) -> None:
 
     If FILE is a folder, the backup is named by its time.
     """
-    from tagger.services import backup_schedule, backups
     from tagger.services.home import existing_home
+    from tagger.services.upkeep import backup_schedule, backups
 
     home, path = existing_home(settings()), Path(file).expanduser().resolve()
     if file.endswith(("/", os.sep)) and not path.is_dir() and every != 0:
@@ -67,11 +67,12 @@ def _end_with(lacking: list[str]) -> None:
 @click.argument("file", type=Path)
 def restore(file: Path) -> None:
     """Check a backup, and make a new home of it."""
-    from tagger.services import backups, library
+    from tagger.services.documents import lookup
+    from tagger.services.upkeep import backups
 
     with progress_display() as progress:
         home = backups.restore(settings(), file, progress)
-    count = library.count_documents(home, None).documents
+    count = lookup.count_documents(home, None).documents
     click.echo(f"Restored {count:,} documents into {home.folder}")
     _end_with(backups.lacking_in(file))
 
@@ -79,7 +80,7 @@ def restore(file: Path) -> None:
 @click.command()
 def doctor() -> None:
     """Check the home, the device, the encoder and OCR."""
-    from tagger.services.doctor import examine
+    from tagger.services.upkeep.doctor import examine
 
     all_fine = True
     with progress_display() as progress:
@@ -98,10 +99,10 @@ def move_to_postgresql(address: str) -> None:
 
     ADDRESS is postgresql://USER:PASSWORD@HOST/DATABASE, or - to read that from standard input.
     """
-    from tagger.services import moving
     from tagger.services.home import existing_home
+    from tagger.services.upkeep import postgresql
 
-    moved = moving.move_to_postgresql(
+    moved = postgresql.move_to_postgresql(
         existing_home(settings()), sys.stdin.readline() if address == "-" else address
     )
     click.echo(f"The home {moved.folder} now keeps its database in {moved.database.name}")

@@ -13,7 +13,7 @@ from typing import Any
 
 from tagger.errors import TaggerError
 from tagger.services.home import Home
-from tagger.services.worker_line import Answer, Question, listen
+from tagger.services.tagging.worker_client import Answer, Question, listen
 
 TEXTS_AT_ONCE = 32
 

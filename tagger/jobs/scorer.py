@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from tagger.domain.progress import throttled
 from tagger.errors import NotFoundError, TaggerError, explained
 from tagger.services.home import Home
-from tagger.services.suggesting import LiveModels, report_device, taxonomies_to_score
-from tagger.services.taxonomies import TaxonomyEntry
-from tagger.services.worker_line import Answer, Question
-from tagger.services.worker_report import update_worker_report
+from tagger.services.tagging.live_models import LiveModels, report_device, taxonomies_to_score
+from tagger.services.tagging.worker_client import Answer, Question
+from tagger.services.tagging.worker_report import update_worker_report
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 
 RETRY_SECONDS = 30
 # The backlog waits for a lull in the questions, but not so long that it never moves.

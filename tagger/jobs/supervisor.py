@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from tagger.errors import NOT_WRITABLE, InputError, TaggerError
 from tagger.processes import give_way, start_module
 from tagger.services.home import Home
-from tagger.services.worker_report import update_worker_report
+from tagger.services.tagging.worker_report import update_worker_report
 
 RESTART_SECONDS = 3
 

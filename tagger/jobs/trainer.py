@@ -7,8 +7,8 @@ from pathlib import Path
 from tagger.errors import TaggerError
 from tagger.processes import exit_with_parent
 from tagger.services.home import Home
-from tagger.services.jobs import training_lock
-from tagger.services.learning import run_job
+from tagger.services.training.requests import training_lock
+from tagger.services.training.run import run_job
 from tagger.settings import load_settings
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ import time
 from contextlib import suppress
 
 from tagger.errors import TaggerError
-from tagger.services import watching
 from tagger.services.home import Home
+from tagger.services.intake import watching
 
 PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 2, 60
 PAUSE_TO_WORK = 20  # so that a large folder takes a twentieth of a core

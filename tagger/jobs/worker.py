@@ -25,8 +25,10 @@ from tagger.jobs.scorer import Scorer
 from tagger.jobs.watcher import start_watching
 from tagger.jobs.workflows import Workflows
 from tagger.processes import exit_with_parent
-from tagger.services import caches, jobs, ocr, reading
+from tagger.services.documents import cache_erasure
 from tagger.services.home import Home
+from tagger.services.intake import extract, ocr
+from tagger.services.training import requests
 from tagger.settings import load_settings
 
 FILES_QUEUED = 8 * PROCESSES
@@ -42,13 +44,13 @@ def work(home: Home) -> None:
     tagging = _tagging(home, first_here) if home.settings.work != "training" else lambda: iter(())
 
     def waiting() -> Iterator[Work]:
-        yield from ((training, workflows.train, (job.pk,)) for job in jobs.worker_jobs(home))
+        yield from ((training, workflows.train, (job.pk,)) for job in requests.worker_jobs(home))
         yield from tagging()
 
     def keep_company() -> None:
         while not workflows.is_cut_off():
             workflows.take_over_from_the_dead()
-            caches.catch_up(home)
+            cache_erasure.catch_up(home)
             time.sleep(ROLL_CALL_SECONDS)
         raise TaggerError("The worker has lost its connection to the database.")
 
@@ -65,10 +67,10 @@ def _tagging(home: Home, first_here: FileLock) -> Callable[[], Iterator[Work]]:
     workers = SHARING if home.database.is_shared else 1
 
     def read_file(id_: str) -> None:
-        reading.read_in_turn(home, parser, id_, long=False)
+        extract.read_in_turn(home, parser, id_, long=False)
 
     def read_long_scan(id_: str) -> None:
-        reading.read_in_turn(home, scan_parser, id_, long=True)
+        extract.read_in_turn(home, scan_parser, id_, long=True)
 
     def score() -> None:
         while scorer.due():
@@ -80,7 +82,7 @@ def _tagging(home: Home, first_here: FileLock) -> Callable[[], Iterator[Work]]:
 
     def waiting() -> Iterator[Work]:
         files, scans = (
-            reading.unread_ids(home, FILES_QUEUED * workers),
+            extract.unread_ids(home, FILES_QUEUED * workers),
             ocr.long_scans(home, PROCESSES * workers),
         )
         yield from ((readers, read_file, (id_,)) for id_ in files)
@@ -90,7 +92,7 @@ def _tagging(home: Home, first_here: FileLock) -> Callable[[], Iterator[Work]]:
 
     for beside in (answer, scorer.warm_up):
         threading.Thread(target=_or_exit, args=[beside], daemon=True).start()
-    readers.submit(reading.warm_up, parser)
+    readers.submit(extract.warm_up, parser)
     start_watching(home)
     return waiting
 

@@ -9,8 +9,12 @@ from dbos import DBOS, SetEnqueueOptions
 
 from tagger.errors import OUT_OF_MEMORY
 from tagger.processes import give_way, start_module
-from tagger.services import accepting, backup_schedule, jobs, ocr, rescoring, schedule, tidying
+from tagger.services.auto_accept import run
 from tagger.services.home import Home
+from tagger.services.intake import ocr
+from tagger.services.tagging import rescoring
+from tagger.services.training import requests, schedule
+from tagger.services.upkeep import backup_schedule, tidying
 
 EVERY_15_SECONDS, HOURLY = "*/15 * * * * *", "0 0 * * * *"
 TRAINING, ENDED = "training", ["SUCCESS", "ERROR"]
@@ -39,7 +43,7 @@ class Workflows:
             trainer = start_module("tagger.jobs.trainer", str(home.folder), str(pk))
             give_way(trainer, to_all=True)
             cause = f"Training was killed (exit code {trainer.wait()}), perhaps for want of memory."
-            jobs.fail_job(home, pk, f"{cause} {OUT_OF_MEMORY}")
+            requests.fail_job(home, pk, f"{cause} {OUT_OF_MEMORY}")
 
         @DBOS.workflow(name="keep_schedule")
         def keep_schedule(when: datetime, context: Any) -> None:
@@ -94,11 +98,11 @@ class Workflows:
 def _keep_schedule(home: Home) -> None:
     if home.settings.work != "training":  # that machine need not have the OCR languages
         ocr.release_held_scans(home)
-    jobs.fail_abandoned_jobs(home)
+    requests.fail_abandoned_jobs(home)
     schedule.request_due_jobs(home)
     rescoring.start_due_sweeps(home)
     # These can outlast a turn of the schedule.
-    for name, chore in ("accepting", accepting.keep_promises), ("backup", backup_schedule.keep):
+    for name, chore in ("accepting", run.keep_promises), ("backup", backup_schedule.keep):
         with home.database.lock(name, wait=False) as is_free:
             if is_free:
                 chore(home)

@@ -12,10 +12,10 @@ from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.errors import InputError
 from tagger.extraction.language import detect_language, likelihoods, normal_code
 from tagger.formats.vocabularies.terms import id_of
-from tagger.services import asking, records
-from tagger.services.concept_lists import uri_of
 from tagger.services.home import Home
-from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
+from tagger.services.intake import asking, records
+from tagger.services.taxonomy.concept_lists import uri_of
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage.documents import documents
 
 SAMPLED_LABELS = 500

@@ -3,8 +3,8 @@
 import altair as alt
 import streamlit as st
 
-from tagger.services import acceptance
-from tagger.services.acceptance import (
+from tagger.services.auto_accept import policy
+from tagger.services.auto_accept.policy import (
     MOST_AWAITED,
     PRECISIONS,
     SAMPLES,
@@ -21,12 +21,12 @@ USUAL_PRECISION, USUAL_SAMPLE = 90, 10
 
 
 def draw(visit: Visit) -> None:
-    standing = acceptance.find_standing(visit.home, visit.user, visit.entry)
+    standing = policy.find_standing(visit.home, visit.user, visit.entry)
     last = next(iter(standing.promises), None)
     with st.container(horizontal=True, vertical_alignment="center"):
         _state(standing, last)
         if last and last.state is not PromiseState.ENDED and st.button("Switch off"):
-            acceptance.switch_off(visit.home, visit.user, visit.entry)
+            policy.switch_off(visit.home, visit.user, visit.entry)
             rerun_with("Automatic acceptance is off. Accepted documents keep their tags.")
     if standing.promises:
         blind_reviews.draw(visit, standing)
@@ -83,7 +83,7 @@ def _choice(visit: Visit, outlook: Outlook, last: Promise | None) -> None:
         pressed = st.button("Change" if on else "Switch on", type="primary", disabled=idle)
     if pressed:
         with errors_shown():
-            acceptance.switch_on(visit.home, visit.user, visit.entry, precision, sample)
+            policy.switch_on(visit.home, visit.user, visit.entry, precision, sample)
             rerun_with(f"Automatic acceptance is on, at {precision}%.")
     if cut is None:
         most = f"They can assure {outlook.highest}% at most."
@@ -98,7 +98,7 @@ def _choice(visit: Visit, outlook: Outlook, last: Promise | None) -> None:
         show_share(share, "Documents accepted", cut.share, "The share of the held-out documents.")
         show_share(right, "Their precision", cut.agreement.precision, blind_reviews.PRECISION)
         show_share(found, "Their recall", cut.agreement.recall, blind_reviews.RECALL)
-        waiting = acceptance.count_passing(visit.home, visit.user, visit.entry, cut)
+        waiting = policy.count_passing(visit.home, visit.user, visit.entry, cut)
         st.caption(
             f"On the {counted(cut.agreement.documents, 'held-out document')} that pass, counting "
             f"only the most specific tags. Unread, they would lose "

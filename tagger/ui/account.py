@@ -5,7 +5,7 @@ from functools import cache
 import streamlit as st
 
 from tagger.errors import InputError
-from tagger.services.sign_in import Passwords
+from tagger.services.accounts.sign_in import Passwords
 from tagger.ui.api_tokens import list_tokens, make_token
 from tagger.ui.components import component
 from tagger.ui.links import page_paths

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from tagger.services.library import Counts
-from tagger.services.worker_report import worker_report
+from tagger.services.documents.lookup import Counts
+from tagger.services.tagging.worker_report import worker_report
 from tagger.ui.visit import Visit, counted, plain
 
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tagger.services import backup_schedule
+from tagger.services.upkeep import backup_schedule
 from tagger.ui import job_list, people, retraining, scans, scheduling
 from tagger.ui.links import link_to
 from tagger.ui.visit import Visit, errors_shown, plain

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tagger.services import accounts
+from tagger.services.accounts import accounts
 from tagger.ui.rows import row_actions, rows
 from tagger.ui.times import local_time
 from tagger.ui.visit import Visit, errors_shown, plain, rerun_with

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from tagger.domain.quality import Agreement
-from tagger.services import acceptance
-from tagger.services.acceptance import NEWEST_BLIND, Promise, Standing
+from tagger.services.auto_accept import policy
+from tagger.services.auto_accept.policy import NEWEST_BLIND, Promise, Standing
 from tagger.ui.figures import show_figure, show_share
 from tagger.ui.times import local_time
 from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
@@ -25,7 +25,7 @@ def draw(visit: Visit, standing: Standing) -> None:
         promise = by_pk[pk]
     else:
         st.markdown(plain(_name(promise)))
-    account = acceptance.account_for(visit.home, visit.user, visit.entry, promise)
+    account = policy.account_for(visit.home, visit.user, visit.entry, promise)
     accepted, checked, right, found = st.columns(4)
     unread, blind = f"{account.unread:,} stay unread", account.blind
     show_figure(accepted, "Accepted", f"{account.accepted:,}", unread, "Under this promise.")
@@ -57,7 +57,7 @@ def _verdict(promise: Promise, blind: Agreement) -> str:
         return "No blind review is done yet. The review queue hands them out among the others."
     if 100 * blind.precision.low >= promise.precision:
         return f"**Kept:** the whole range lies above {promised}."
-    if acceptance.is_broken(promise, blind):
+    if policy.is_broken(promise, blind):
         return f"**Broken:** the whole range lies below {promised}."
     return f"**Undecided:** {promised} lies within the range."
 
@@ -67,5 +67,5 @@ def _withdrawal(visit: Visit, promise: Promise, unread: int) -> None:
         st.write(f"This takes the automatic tags off {counted(unread, 'unread document')}.")
         if st.button("Send them back", type="primary"):
             with errors_shown(), st.spinner("Sending them back"):
-                count = acceptance.withdraw(visit.home, visit.user, visit.entry, promise)
+                count = policy.withdraw(visit.home, visit.user, visit.entry, promise)
                 rerun_with(f"Sent {counted(count, 'document')} back to the review queue.")

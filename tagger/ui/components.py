@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from tagger.resources import asset_text
-from tagger.services.taxonomies import TaxonomyEntry
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 
 TREE = ("concepts.js", "tree.js", "tree.css")
 _SHARED = ("elements.js", "http.js", "storage.js", "base.css")

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from tagger.domain.exporting import is_classification, languages
-from tagger.services.export_choices import preferences_of, save_preferences
-from tagger.services.exports import FORMATS
-from tagger.services.library import count_documents
-from tagger.services.taxonomies import load_taxonomy
+from tagger.services.documents.lookup import count_documents
+from tagger.services.exports.choices import preferences_of, save_preferences
+from tagger.services.exports.exports import FORMATS
+from tagger.services.taxonomy.taxonomies import load_taxonomy
 from tagger.ui import label_studio
 from tagger.ui.components import component, reference
 from tagger.ui.visit import Visit, counted, errors_shown

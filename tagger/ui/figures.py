@@ -6,9 +6,9 @@ from streamlit.delta_generator import DeltaGenerator
 from tagger.domain.quality import FEW_REVIEWS, Estimate
 from tagger.domain.ticking import lean_in_words
 from tagger.domain.training import JobKind, JobRequest, JobState
-from tagger.services import jobs
-from tagger.services.held_out import HeldOut
-from tagger.services.library import count_documents
+from tagger.services.documents.lookup import count_documents
+from tagger.services.training import requests
+from tagger.services.training.held_out import HeldOut
 from tagger.ui.links import link_to
 from tagger.ui.times import local_time
 from tagger.ui.visit import Visit, counted, errors_shown, plain
@@ -77,7 +77,7 @@ def show_unmeasured(visit: Visit) -> None:
 
 
 def _offer_recalibration(visit: Visit) -> None:
-    job = jobs.latest_job(visit.home, visit.entry)
+    job = requests.latest_job(visit.home, visit.entry)
     if job and job.is_active:
         _await_run(visit)
         return
@@ -85,13 +85,13 @@ def _offer_recalibration(visit: Visit) -> None:
         st.error(f"The last run failed. {plain(job.error)}")
     if st.button("Recalibrate"):
         with errors_shown():
-            jobs.request_job(visit.home, visit.user, visit.entry, JobRequest(JobKind.CALIBRATE))
+            requests.request_job(visit.home, visit.user, visit.entry, JobRequest(JobKind.CALIBRATE))
             st.rerun()
 
 
 @st.fragment(run_every=1)
 def _await_run(visit: Visit) -> None:
-    job = jobs.latest_job(visit.home, visit.entry)
+    job = requests.latest_job(visit.home, visit.entry)
     if job is None or not job.is_active:
         st.rerun()
     st.progress(job.fraction, f"A run is under way: {job.stage or 'Waiting to start'}", width=480)

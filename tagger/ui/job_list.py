@@ -6,8 +6,9 @@ from functools import partial
 import streamlit as st
 
 from tagger.domain.training import JobState
-from tagger.services import jobs, library
-from tagger.services.taxonomies import list_taxonomies
+from tagger.services.documents import lookup
+from tagger.services.taxonomy.taxonomies import list_taxonomies
+from tagger.services.training import requests
 from tagger.ui.activity import rerun_on_change, show_worker
 from tagger.ui.rows import fetched_rows, row_actions, rows
 from tagger.ui.runs import run_name, show_run, time_taken
@@ -30,8 +31,8 @@ BADGES = {
 def draw(visit: Visit) -> None:
     def phase() -> object:
         user = visit.user
-        newest = library.failed_documents(visit.home, 1)
-        return newest, [jobs.count_jobs(visit.home, user, [state]) for state in JobState]
+        newest = lookup.failed_documents(visit.home, 1)
+        return newest, [requests.count_jobs(visit.home, user, [state]) for state in JobState]
 
     rerun_on_change(phase)
     show_worker(visit)
@@ -45,14 +46,14 @@ def draw(visit: Visit) -> None:
 
 def _runs(visit: Visit, states: Collection[JobState]) -> None:
     home, user = visit.home, visit.user
-    total = jobs.count_jobs(home, user, states)
+    total = requests.count_jobs(home, user, states)
     if not total:
         st.caption("No run has failed." if len(states) == 1 else "Nothing has been trained yet.")
         return
     names = {entry.pk: entry.name for entry in list_taxonomies(home)}
     refusal, retried = st.container(), None
     for job, cells in fetched_rows(
-        "runs", RUN_COLUMNS, total, partial(jobs.list_jobs, home, user, states)
+        "runs", RUN_COLUMNS, total, partial(requests.list_jobs, home, user, states)
     ):
         what, asked, state, outcome, last = cells
         what.text(run_name(job) + f"\n{names.get(job.taxonomy_pk, '')}" * (len(names) > 1))
@@ -66,11 +67,11 @@ def _runs(visit: Visit, states: Collection[JobState]) -> None:
             _details(visit, job)
     if retried:
         with refusal, errors_shown():
-            jobs.retry_job(home, user, retried.pk)
+            requests.retry_job(home, user, retried.pk)
             rerun_with("It will run again, on today's reviews.")
 
 
-def _outcome(job: jobs.Job) -> str:
+def _outcome(job: requests.Job) -> str:
     if job.state is not JobState.DONE:
         return job.error
     taken = time_taken(job)
@@ -78,12 +79,12 @@ def _outcome(job: jobs.Job) -> str:
 
 
 @st.dialog("Run", width="medium")
-def _details(visit: Visit, job: jobs.Job) -> None:
+def _details(visit: Visit, job: requests.Job) -> None:
     show_run(visit, job)
 
 
 def _files(visit: Visit) -> None:
-    failed = library.failed_documents(visit.home, LISTED_FILES)
+    failed = lookup.failed_documents(visit.home, LISTED_FILES)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**Files that could not be read**", width="stretch")
         chosen = failed if len(failed) > 1 and st.button("Read all again") else []
@@ -98,5 +99,5 @@ def _files(visit: Visit) -> None:
         if row_actions(last).button("Read again", key=f"read-{document.pk}"):
             chosen = [document]
     if chosen:
-        retried = jobs.retry_reading(visit.home, visit.user, [each.id for each in chosen])
+        retried = requests.retry_reading(visit.home, visit.user, [each.id for each in chosen])
         rerun_with(f"{counted(retried, 'file')} will be read again.")

@@ -1,7 +1,7 @@
 """The Library page."""
 
 from tagger.domain.search import MAX_QUERY_CHARACTERS
-from tagger.services.exports import FORMATS
+from tagger.services.exports.exports import FORMATS
 from tagger.ui.components import TREE, component, reference
 from tagger.ui.visit import Visit
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from tagger.domain.training import MAX_ENCODER_NAME, JobKind, JobRequest, Method
-from tagger.services.models import ModelEntry
+from tagger.services.tagging.versions import ModelEntry
 from tagger.settings import encoder_name
 
 MAX_MINUTES = 24 * 60

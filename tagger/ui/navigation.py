@@ -8,9 +8,9 @@ import streamlit as st
 from tagger.domain.accounts import User
 from tagger.errors import TaggerError, explained
 from tagger.resources import ASSETS, asset_text
-from tagger.services.accounts import user_of
+from tagger.services.accounts.accounts import user_of
 from tagger.services.home import Home
-from tagger.services.taxonomies import list_taxonomies
+from tagger.services.taxonomy.taxonomies import list_taxonomies
 from tagger.ui import account, admin, export, library, links, review, start, taxonomy, upload
 from tagger.ui.visit import Visit, errors_shown, own_token, plain, show_outcome, signed_in_user
 

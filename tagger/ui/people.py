@@ -3,8 +3,8 @@
 import streamlit as st
 
 from tagger.domain.accounts import Role
-from tagger.services import accounts
-from tagger.services.credentials import MIN_PASSWORD
+from tagger.services.accounts import accounts
+from tagger.services.accounts.credentials import MIN_PASSWORD
 from tagger.ui.api_tokens import list_tokens
 from tagger.ui.rows import row_actions, rows
 from tagger.ui.times import local_time

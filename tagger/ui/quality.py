@@ -4,7 +4,7 @@ import altair as alt
 import streamlit as st
 
 from tagger.domain.quality import FEW_REVIEWS, Diagnosis, Estimate, Performance
-from tagger.services import quality
+from tagger.services.training import quality
 from tagger.ui import charts
 from tagger.ui.figures import interval, show_basis, show_figure, show_share, show_unmeasured
 from tagger.ui.visit import Visit, counted

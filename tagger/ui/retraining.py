@@ -6,9 +6,10 @@ import streamlit as st
 
 from tagger.domain.ticking import lean_in_words
 from tagger.domain.training import JobKind, JobRequest
-from tagger.services import jobs, models
-from tagger.services.library import count_documents
-from tagger.services.worker_report import worker_report
+from tagger.services.documents.lookup import count_documents
+from tagger.services.tagging import versions
+from tagger.services.tagging.worker_report import worker_report
+from tagger.services.training import requests
 from tagger.ui.activity import rerun_on_change, show_worker
 from tagger.ui.methods import method_name, training_fields
 from tagger.ui.rows import row_actions, rows
@@ -28,12 +29,12 @@ COLUMNS = {
 
 def draw(visit: Visit) -> None:
     def phase() -> object:
-        job = jobs.latest_job(visit.home, visit.entry)
+        job = requests.latest_job(visit.home, visit.entry)
         return visit.entry.live_version, job and (job.pk, job.is_active)
 
     rerun_on_change(phase)
     _worker(visit)
-    job = jobs.latest_job(visit.home, visit.entry)
+    job = requests.latest_job(visit.home, visit.entry)
     controls, result = st.columns([2, 3], gap="medium", border=True)
     with controls:
         _controls(visit, busy=bool(job and job.is_active))
@@ -51,7 +52,7 @@ def draw(visit: Visit) -> None:
 
 @st.fragment(run_every=2)
 def _worker(visit: Visit) -> None:
-    live, report = models.find_model(visit.home, visit.entry), worker_report(visit.home)
+    live, report = versions.find_model(visit.home, visit.entry), worker_report(visit.home)
     on_encoder = f", on {plain(live.encoder)}" if live.encoder else ""
     st.markdown(
         f"**Live model:** version {live.version} ({method_name(live)}){on_encoder}  \n"
@@ -85,14 +86,14 @@ def _controls(visit: Visit, *, busy: bool) -> None:
     if train or calibrate:
         with errors_shown():
             chosen = request if train else JobRequest(JobKind.CALIBRATE)
-            jobs.request_job(visit.home, visit.user, visit.entry, chosen)
+            requests.request_job(visit.home, visit.user, visit.entry, chosen)
             st.rerun()
 
 
 def _history(visit: Visit) -> None:
     entry = visit.entry
     st.markdown("**Models**")
-    for model, cells in rows("models", COLUMNS, models.model_history(visit.home, entry)):
+    for model, cells in rows("models", COLUMNS, versions.model_history(visit.home, entry)):
         version, method, made, reviews, scores, actions = cells
         live, verdict = model.version == entry.live_version, model.verdict
         declined = " :gray-badge[Not promoted]" if verdict and not verdict.promote else ""
@@ -104,11 +105,11 @@ def _history(visit: Visit) -> None:
         reviews.text(f"{model.reviews:,}")
         scores.text(_scores(model))
         if not live and row_actions(actions).button("Restore", key=f"restore-{model.version}"):
-            models.restore_model(visit.home, visit.user, entry, model.version)
+            versions.restore_model(visit.home, visit.user, entry, model.version)
             rerun_with(f"Version {model.version} is live. Waiting documents get new suggestions.")
 
 
-def _scores(model: models.ModelEntry) -> str:
+def _scores(model: versions.ModelEntry) -> str:
     """Rows were measured on different reviews, so each is shown with its own rival."""
     verdict = model.verdict
     if not (verdict and verdict.new):

@@ -3,25 +3,26 @@
 import streamlit as st
 
 from tagger.domain.training import FINE_TUNING, JobKind, JobState
-from tagger.services import jobs, models
-from tagger.services.taxonomies import list_taxonomies
+from tagger.services.tagging import versions
+from tagger.services.taxonomy.taxonomies import list_taxonomies
+from tagger.services.training import requests
 from tagger.ui.curves import show_curve
 from tagger.ui.methods import METHODS
 from tagger.ui.times import duration, local_time
 from tagger.ui.visit import Visit, counted, plain
 
 
-def run_name(job: jobs.Job) -> str:
+def run_name(job: requests.Job) -> str:
     if job.request.kind is JobKind.CALIBRATE:
         return "Recalibration"
     return f"Training: {METHODS[job.request.method]}"
 
 
-def time_taken(job: jobs.Job) -> str:
+def time_taken(job: requests.Job) -> str:
     return duration((job.ended - job.started).total_seconds()) if job.started and job.ended else ""
 
 
-def show_run(visit: Visit, job: jobs.Job) -> None:
+def show_run(visit: Visit, job: requests.Job) -> None:
     if job.is_active:
         _following(visit, job.pk)
     else:
@@ -30,10 +31,10 @@ def show_run(visit: Visit, job: jobs.Job) -> None:
 
 @st.fragment(run_every=1)
 def _following(visit: Visit, pk: int) -> None:
-    _run(visit, jobs.find_job(visit.home, visit.user, pk))
+    _run(visit, requests.find_job(visit.home, visit.user, pk))
 
 
-def _run(visit: Visit, job: jobs.Job) -> None:
+def _run(visit: Visit, job: requests.Job) -> None:
     request, taken = job.request, time_taken(job)
     facts = [
         f"{local_time(job.created)}, by {job.requested_by}",
@@ -58,17 +59,17 @@ def _run(visit: Visit, job: jobs.Job) -> None:
         show_curve(job.curve, request.method)
 
 
-def _progress(visit: Visit, job: jobs.Job) -> None:
+def _progress(visit: Visit, job: requests.Job) -> None:
     stopping = job.state is JobState.CANCELLING
     stage = job.stage + f": {job.fraction:.0%}" * (job.fraction > 0)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(job.fraction, "Stopping" if stopping else stage or "Waiting to start")
         if st.button("Cancel", key=f"cancel-{job.pk}", disabled=stopping):
-            jobs.cancel_job(visit.home, visit.user, job.pk)
+            requests.cancel_job(visit.home, visit.user, job.pk)
     st.caption(_time_left(job))
 
 
-def _time_left(job: jobs.Job) -> str:
+def _time_left(job: requests.Job) -> str:
     request, left = job.request, job.seconds_left
     if job.state is JobState.CANCELLING:
         return "It stops at the end of its present step."
@@ -87,9 +88,9 @@ def _time_left(job: jobs.Job) -> str:
     return said
 
 
-def _comparison(visit: Visit, job: jobs.Job) -> None:
+def _comparison(visit: Visit, job: requests.Job) -> None:
     entry = next(each for each in list_taxonomies(visit.home) if each.pk == job.taxonomy_pk)
-    made = models.find_model(visit.home, entry, job.model_version)
+    made = versions.find_model(visit.home, entry, job.model_version)
     verdict = made.verdict
     assert verdict is not None
     if verdict.promote:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tagger.services import ocr
+from tagger.services.intake import ocr
 from tagger.ui.activity import rerun_on_change
 from tagger.ui.rows import rows
 from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with

@@ -5,8 +5,10 @@ from dataclasses import replace
 import streamlit as st
 
 from tagger.domain.training import JobKind, Method
-from tagger.services import backup_schedule, jobs, models
-from tagger.services.schedule import (
+from tagger.services.tagging import versions
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry, list_taxonomies
+from tagger.services.training import requests
+from tagger.services.training.schedule import (
     EARLY_REVIEWS,
     FIRST_TRAINING,
     MAX_HOURS,
@@ -16,7 +18,7 @@ from tagger.services.schedule import (
     plans,
     save_schedule,
 )
-from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies
+from tagger.services.upkeep import backup_schedule
 from tagger.ui.methods import METHODS, training_fields
 from tagger.ui.times import local_time
 from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
@@ -84,7 +86,7 @@ def _when(verb: str, runs: str, reviews: int, hours: float) -> tuple[int, float]
 
 
 def _warn_of_replacing(visit: Visit, entry: TaxonomyEntry, schedule: Schedule) -> None:
-    live, method = models.find_model(visit.home, entry), Method(schedule.method)
+    live, method = versions.find_model(visit.home, entry), Method(schedule.method)
     if not live.version:
         return
     if live.method is not method:
@@ -114,7 +116,7 @@ def _outlook(visit: Visit) -> None:
     for entry in entries:
         if len(entries) > 1:
             st.markdown(f"*{plain(entry.name)}*")
-        job = jobs.latest_job(visit.home, entry)
+        job = requests.latest_job(visit.home, entry)
         busy = bool(job and job.is_active)
         train, calibrate = plans(visit.home, entry, saved)
         calibration = "part of that training." if train.due else _awaited(calibrate, busy)

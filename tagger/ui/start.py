@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from tagger.services import demo
-from tagger.services.library import count_documents
+from tagger.services.documents.lookup import count_documents
+from tagger.services.intake import demo
 from tagger.ui.links import go_to
 from tagger.ui.taxonomy_import import import_form
 from tagger.ui.visit import Visit

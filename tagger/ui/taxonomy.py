@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from tagger.services import demo, taxonomies
-from tagger.services.concepts import LISTED_AT_ONCE
-from tagger.services.library import count_documents
-from tagger.services.taxonomy_removal import delete_taxonomy
+from tagger.services.documents.lookup import count_documents
+from tagger.services.intake import demo
+from tagger.services.taxonomy import taxonomies
+from tagger.services.taxonomy.concepts import LISTED_AT_ONCE
+from tagger.services.taxonomy.removal import delete_taxonomy
 from tagger.ui.components import TREE, component, reference
 from tagger.ui.taxonomy_import import import_dialog
 from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with

@@ -5,8 +5,8 @@ import streamlit as st
 
 from tagger.domain.ticking import LEANS, MOST_LEAN, lean_in_words
 from tagger.domain.training import Selection
-from tagger.services import thresholds
-from tagger.services.taxonomies import TaxonomyEntry
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry
+from tagger.services.training import thresholds
 from tagger.ui import charts
 from tagger.ui.figures import show_basis, show_unmeasured
 from tagger.ui.quality import measures_of, show_performance

@@ -6,10 +6,11 @@ import time
 import streamlit as st
 
 from tagger.files import CLUTTER
-from tagger.services import library, watching
-from tagger.services.bin import move_to_bin
-from tagger.services.inputs import SUBJECT_FILE
-from tagger.services.taxonomies import TaxonomyEntry
+from tagger.services.documents import lookup
+from tagger.services.documents.bin import move_to_bin
+from tagger.services.intake import watching
+from tagger.services.intake.unpack import SUBJECT_FILE
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 from tagger.settings import MAX_FILE_BYTES
 from tagger.ui.activity import show_backlog, show_worker
 from tagger.ui.components import component
@@ -34,16 +35,16 @@ def draw(visit: Visit) -> None:
     _progress(visit)
 
 
-def _counts(visit: Visit, entry: TaxonomyEntry | None) -> library.Counts:
+def _counts(visit: Visit, entry: TaxonomyEntry | None) -> lookup.Counts:
     """Waits for the last few documents, so that they show at once and not at the next poll."""
-    counts, start = library.count_documents(visit.home, entry), time.monotonic()
+    counts, start = lookup.count_documents(visit.home, entry), time.monotonic()
     last, changed_at = st.session_state.get("last_counts", (counts, -math.inf))
     changed_at = changed_at if counts == last else start
     st.session_state["last_counts"] = counts, changed_at
     if entry and start - changed_at < STALLED_SECONDS:
         while 0 < counts.pending <= FEW_PENDING and time.monotonic() - start < POLL_SECONDS:
             time.sleep(GLANCE_SECONDS)
-            counts = library.count_documents(visit.home, entry)
+            counts = lookup.count_documents(visit.home, entry)
     return counts
 
 
@@ -72,7 +73,7 @@ def _progress(visit: Visit) -> None:
         column.metric(name, f"{number:,}", border=True)
     if counts.to_review:
         link_to("Review", f"Review {counted(counts.to_review, 'document')}")
-    failed = library.failed_documents(visit.home, LISTED_FAILURES)
+    failed = lookup.failed_documents(visit.home, LISTED_FAILURES)
     if failed:
         st.markdown("**Could not be read**")
         with st.container(border=True):

@@ -9,9 +9,9 @@ import streamlit as st
 
 from tagger.domain.accounts import User
 from tagger.errors import NotFoundError, TaggerError
-from tagger.services import accounts
+from tagger.services.accounts import accounts
 from tagger.services.home import Home
-from tagger.services.taxonomies import TaxonomyEntry, find_taxonomy
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry, find_taxonomy
 from tagger.ui.links import go_to
 
 

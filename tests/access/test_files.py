@@ -13,11 +13,11 @@ from tagger.domain.accounts import OPERATOR
 from tagger.errors import EncoderError
 from tagger.model.encoder import pretrained
 from tagger.model.fitting.checkpoint import Checkpoint
-from tagger.services import accounts
+from tagger.services.accounts import accounts
 from tagger.services.home import Home
 from tagger.services.label_studio import servers
 from tagger.services.label_studio.trees import new_tree_url
-from tagger.services.taxonomies import find_taxonomy, import_taxonomy
+from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
 from tagger.settings import Settings
 from tests.exporting import export, new_home
 from tests.records import add_rows

@@ -20,10 +20,13 @@ from websockets.sync.client import connect
 from tagger.api.routes import http_api
 from tagger.domain.accounts import OPERATOR, Role
 from tagger.domain.training import JobKind, JobRequest
-from tagger.services import accounts, concept_requests, ingest, jobs
+from tagger.services.accounts import accounts
+from tagger.services.accounts.sign_in import Passwords, sign_out
+from tagger.services.intake import store_file
 from tagger.services.label_studio.trees import new_tree_url, revoke_tree_keys
-from tagger.services.sign_in import Passwords, sign_out
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.taxonomy import concept_requests
+from tagger.services.taxonomy.taxonomies import find_taxonomy
+from tagger.services.training import requests
 from tagger.ui import navigation
 from tests.api.clients import bearer, new_home
 from tests.records import add_rows
@@ -49,7 +52,7 @@ def call(who, path="", status=200, **parts):
     return Call(who, path, status, parts)
 
 
-FILE = ingest.file_id(SHIPS.encode())
+FILE = store_file.file_id(SHIPS.encode())
 UPLOAD = {"file": ("new.txt", b"Some words")}
 NONE, ADD = {"documents": "999"}, {"action": "add", "label": "Geology"}
 PROJECT, SUBJECTS = "/v1/projects/subjects", "/api/taxonomies/subjects"
@@ -179,10 +182,10 @@ PAGES = {
 def site(tmp_path_factory):
     entry = find_taxonomy(home := new_home(tmp_path_factory))
     add_rows(home, [{"id": "d", "text": STARS}])
-    ingest.add_file(home, OPERATOR, "ships.txt", SHIPS.encode())
+    store_file.add_file(home, OPERATOR, "ships.txt", SHIPS.encode())
     for label in ("Songs", "Ferns"):
         concept_requests.request_concept(home, OPERATOR, entry, label)
-    jobs.request_job(home, OPERATOR, entry, JobRequest(JobKind.TRAIN))
+    requests.request_job(home, OPERATOR, entry, JobRequest(JobKind.TRAIN))
     tokens = {role: bearer(home, role, Role(role)) for role in (REVIEWER, ADMIN)}
     with serving_without_worker(home.folder) as server, httpx.Client(base_url=server.url) as client:
         client.timeout = 60
@@ -367,7 +370,7 @@ def test_an_open_tab_loses_its_role_and_then_every_page(site, ending):
 
 @pytest.mark.parametrize("name", ['a"; filename="b.html', "a\r\nSet-Cookie: b=c", "ü%0d%0a;.txt"])
 def test_a_files_name_stays_one_value_of_one_header(site, name):
-    id_ = ingest.add_file(site.home, OPERATOR, name, f"About {name}".encode()).id
+    id_ = store_file.add_file(site.home, OPERATOR, name, f"About {name}".encode()).id
     reply = site.client.get(f"/api/originals/{id_}", headers=site.tokens[REVIEWER])
     header = Message()
     header["Content-Disposition"] = reply.headers["content-disposition"]

@@ -14,13 +14,15 @@ from tagger.domain.quality import Cut
 from tagger.domain.queue import DEFAULT_ORDER, View
 from tagger.domain.training import JobKind, JobRequest, JobState
 from tagger.errors import ForbiddenError, TaggerError
-from tagger.services import accounts, concept_requests, jobs
-from tagger.services.inputs import File, unpacked
-from tagger.services.intake import Intake
+from tagger.services.accounts import accounts
+from tagger.services.accounts.sign_in import Passwords
+from tagger.services.intake.add import Intake
+from tagger.services.intake.unpack import File, unpacked
 from tagger.services.label_studio import Server, projects, servers
-from tagger.services.schedule import Schedule
-from tagger.services.sign_in import Passwords
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.taxonomy import concept_requests
+from tagger.services.taxonomy.taxonomies import find_taxonomy
+from tagger.services.training import requests
+from tagger.services.training.schedule import Schedule
 from tagger.storage import auto_accept
 from tests.access.reach import PREFIX, outside_the_admin_page, public_services, used_by
 from tests.api.clients import new_home
@@ -43,105 +45,110 @@ def names(table):
 
 # These four tables hold the services that take no actor, so who gets them depends on who calls.
 FOR_THE_GUARD = names("""
-    accounts awaits_setup create_first_admin user_of cookie_name
+    accounts.accounts awaits_setup create_first_admin user_of cookie_name
+    accounts.sign_in Passwords sign_out
     home Home
     label_studio.trees served_tree
-    sign_in Passwords sign_out
 """)
 FOR_ANYONE_SIGNED_IN = names("""
     annif label_languages suggest language_scores
-    asking typed_text suggest read_document
-    bin move_to_bin restore
-    browsing matching_keys documents_after reviews_after list_page tally
-    bulk withdraw_automatic
-    concept_lists uri_of find_concept concepts_after search_concepts
-    concept_requests list_requests
-    concepts overview concept_details retired_concepts taxonomy_history
-    desk open_sheet document_history
-    export_choices preferences_of
-    exports find_format start_export Export
-    inputs noting unpacked Input
+    documents.bin move_to_bin restore
+    documents.lookup count_documents list_facets stored_language failed_documents find_document
+    documents.lookup document_text original_path
+    exports.choices preferences_of
+    exports.exports find_format start_export Export
+    intake.asking typed_text suggest read_document
+    intake.unpack noting unpacked Input
+    intake.watching status
     label_studio.configuring reaches_annotators
-    library count_documents list_facets stored_language failed_documents find_document
-    library document_text original_path
-    models find_model
-    queue release
-    reviews DocumentView view_document
-    revisions load_taxonomy
-    taxonomies list_taxonomies find_taxonomy find_taxonomy_if_any
-    taxonomy_files export_taxonomy
-    watching status
-    worker_report worker_report
+    library.browsing matching_keys documents_after reviews_after list_page tally
+    library.bulk withdraw_automatic
+    review.desk open_sheet document_history
+    review.queue release
+    review.reviews DocumentView view_document
+    tagging.versions find_model
+    tagging.worker_report worker_report
+    taxonomy.concept_lists uri_of find_concept concepts_after search_concepts
+    taxonomy.concept_requests list_requests
+    taxonomy.concepts overview concept_details retired_concepts taxonomy_history
+    taxonomy.files export_taxonomy
+    taxonomy.revisions load_taxonomy
+    taxonomy.taxonomies list_taxonomies find_taxonomy find_taxonomy_if_any
 """)
 FOR_THE_ADMIN_PAGE = names("""
-    acceptance Outlook is_broken
-    backup_schedule load
-    jobs latest_job
-    models model_history
-    ocr chosen_languages installed_languages other_languages held_scans long_scans held_cause
-    schedule Schedule Plan load_schedule plans
+    auto_accept.policy Outlook is_broken
+    intake.ocr chosen_languages installed_languages other_languages held_scans long_scans
+    intake.ocr held_cause
+    tagging.versions model_history
+    training.requests latest_job
+    training.schedule Schedule Plan load_schedule plans
+    upkeep.backup_schedule load
 """)
 # For commands, the worker and other services.
 FOR_NO_PAGE_OR_ROUTE = names("""
-    acceptance outlook_of blind_agreement
-    accepting *
-    accounts new_setup_token
-    automatic *
-    backup_schedule BackupSchedule save keep
-    backups *
-    bin rescore_around take_out remove_unused_files
-    bulk in_turns for_keys
-    caches *
-    candidates *
-    catalogues distinct
-    comparing *
-    credentials *
-    disputes *
-    doctor *
-    drops *
-    evaluating *
-    export_choices tagged_keys chosen_keys
-    export_items *
-    held_out *
+    accounts.accounts new_setup_token
+    accounts.credentials *
+    auto_accept.policy outlook_of blind_agreement
+    auto_accept.run *
+    documents.bin rescore_around take_out remove_unused_files
+    documents.cache_erasure *
+    documents.lookup current_review_pks reviewed_documents
+    exports.choices tagged_keys chosen_keys
+    exports.items *
+    exports.label_studio_tasks *
     home has_database existing_home
-    ingest file_id restore_if_binned
-    inputs files_in is_container
-    jobs training_lock worker_jobs fail_job fail_abandoned_jobs
+    intake.catalogues distinct
+    intake.extract *
+    intake.ocr languages_in_use release_held_scans
+    intake.records with_id
+    intake.store_file file_id restore_if_binned
+    intake.unpack files_in is_container
+    intake.unstored *
+    intake.watched_files *
+    intake.watching check_folder report Watcher
     label_studio.batches *
     label_studio.changes *
     label_studio.client *
     label_studio.configuring checked_tree_address configure
+    label_studio.duplicates *
     label_studio.matching *
     label_studio.projects *
     label_studio.pulling PullReport
     label_studio.pushing PushReport
     label_studio.servers checked_address
     label_studio.trees new_tree_url key_hash
-    label_studio.twins *
-    label_studio_tasks *
-    labelled_sets *
-    learning *
-    library current_review_pks reviewed_documents
-    loose_records *
-    models starter_model make_live
-    moving *
-    ocr languages_in_use release_held_scans
-    reading *
-    records with_id
-    rescoring *
-    reviews find_tagging
-    revisions remember current
-    schedule request_due_jobs
-    standing *
-    suggesting *
-    taxonomy_removal finish_deletions
-    tidying *
-    watching check_folder report Watcher
-    worker_line *
-    worker_report update_worker_report
+    library.automatic_tags *
+    library.bulk in_turns for_keys
+    library.current_tags *
+    review.disputes *
+    review.reviews find_tagging
+    tagging.live_models *
+    tagging.rescoring *
+    tagging.versions starter_model make_live
+    tagging.worker_client *
+    tagging.worker_report update_worker_report
+    taxonomy.removal finish_deletions
+    taxonomy.revisions remember current
+    training.comparing *
+    training.evaluating *
+    training.held_out *
+    training.labelled_sets *
+    training.new_model *
+    training.requests training_lock worker_jobs fail_job fail_abandoned_jobs
+    training.run *
+    training.schedule request_due_jobs
+    upkeep.backup_schedule BackupSchedule save keep
+    upkeep.backups *
+    upkeep.doctor *
+    upkeep.postgresql *
+    upkeep.tidying *
 """)
 # Steps in another service's transaction. Their actor is only the author that they record.
-STEPS = {"editing.store", "imported_reviews.import_reviews", "revisions.raise_revision"}
+STEPS = {
+    "taxonomy.editing.store",
+    "intake.imported_reviews.import_reviews",
+    "taxonomy.revisions.raise_revision",
+}
 
 ENTRY, PROMISE = object(), object()  # stand for the home's own
 STUDIO = Server("http://127.0.0.1:1", "key")
@@ -159,53 +166,53 @@ def change_password(home, actor):
 # The rest take an actor. Each has the arguments that follow it, or a function that calls it.
 FOR_REVIEWERS = {
     "annif.learn": (ENTRY, [(Text("", "Tunes"), ["urn:tagger:concept:subjects:music"])]),
-    "bulk.accept_proposals": (ENTRY, [1]),
-    "catalogues.store_records": (ENTRY, "r.jsonl", [Record("a", Text("", "A"))], Report()),
-    "concept_requests.request_concept": (ENTRY, "Zoology"),
-    "corrections.correct_text": ("d", 0, "Comets", None),
-    "ingest.add_file": ("a.txt", b"One"),
-    "ingest.add_document": ("b.txt", b"Two"),
-    "intake.Intake": take_in,
-    "queue.hand_out": (ENTRY, "tab", View(DEFAULT_ORDER)),
-    "queue.hold": (ENTRY, "tab", "d"),
-    "records.add_record": (ENTRY, Record("b", Text("", "B")), None),
-    "records.store_all": (ENTRY, [Record("c", Text("", "C"))]),
-    "reviews.save_review": (ENTRY, "d", ["astronomy"]),
-    "sign_in.Passwords.change": change_password,
+    "library.bulk.accept_proposals": (ENTRY, [1]),
+    "intake.catalogues.store_records": (ENTRY, "r.jsonl", [Record("a", Text("", "A"))], Report()),
+    "taxonomy.concept_requests.request_concept": (ENTRY, "Zoology"),
+    "review.corrections.correct_text": ("d", 0, "Comets", None),
+    "intake.store_file.add_file": ("a.txt", b"One"),
+    "intake.store_file.add_document": ("b.txt", b"Two"),
+    "intake.add.Intake": take_in,
+    "review.queue.hand_out": (ENTRY, "tab", View(DEFAULT_ORDER)),
+    "review.queue.hold": (ENTRY, "tab", "d"),
+    "intake.records.add_record": (ENTRY, Record("b", Text("", "B")), None),
+    "intake.records.store_all": (ENTRY, [Record("c", Text("", "C"))]),
+    "review.reviews.save_review": (ENTRY, "d", ["astronomy"]),
+    "accounts.sign_in.Passwords.change": change_password,
 }
 # A reviewer has these for their own account only. These arguments are for somebody else's.
 FOR_OWNERS = {
-    "accounts.add_api_token": ("other",),
-    "accounts.list_api_tokens": ("other",),
-    "accounts.revoke_api_token": (1,),
+    "accounts.accounts.add_api_token": ("other",),
+    "accounts.accounts.list_api_tokens": ("other",),
+    "accounts.accounts.revoke_api_token": (1,),
 }
 FOR_ADMINS = {
-    "acceptance.find_standing": (ENTRY,),
-    "acceptance.count_passing": (ENTRY, Cut(0.9, 0.9, None, None)),
-    "acceptance.account_for": (ENTRY, PROMISE),
-    "acceptance.switch_on": (ENTRY, 90, 10),
-    "acceptance.switch_off": (ENTRY,),
-    "acceptance.withdraw": (ENTRY, PROMISE),
-    "accounts.add_user": ("new", Role.ADMIN, PASSWORD),
-    "accounts.list_accounts": (),
-    "accounts.change_role": ("desk", Role.ADMIN),
-    "accounts.set_disabled": ("other", True),
-    "accounts.reset_password": ("other", PASSWORD),
-    "bin.erase": ([1],),
-    "concept_requests.accept_request": (ENTRY, 1, "music"),
-    "concept_requests.decline_request": (ENTRY, 2, "Too narrow."),
-    "editing.preview_edit": (ENTRY, Add("Geology")),
-    "editing.edit_concept": (ENTRY, Add("Geology")),
-    "export_choices.save_preferences": (ENTRY, {"marc_field": "084"}),
-    "jobs.find_job": (1,),
-    "jobs.count_jobs": (list(JobState),),
-    "jobs.list_jobs": (list(JobState), range(1)),
-    "jobs.jobs_before": (None, 1),
-    "jobs.cancel_scheduled_jobs": (ENTRY,),
-    "jobs.cancel_job": (1,),
-    "jobs.retry_job": (1,),
-    "jobs.request_job": (ENTRY, JobRequest(JobKind.TRAIN)),
-    "jobs.retry_reading": (["d"],),
+    "auto_accept.policy.find_standing": (ENTRY,),
+    "auto_accept.policy.count_passing": (ENTRY, Cut(0.9, 0.9, None, None)),
+    "auto_accept.policy.account_for": (ENTRY, PROMISE),
+    "auto_accept.policy.switch_on": (ENTRY, 90, 10),
+    "auto_accept.policy.switch_off": (ENTRY,),
+    "auto_accept.policy.withdraw": (ENTRY, PROMISE),
+    "accounts.accounts.add_user": ("new", Role.ADMIN, PASSWORD),
+    "accounts.accounts.list_accounts": (),
+    "accounts.accounts.change_role": ("desk", Role.ADMIN),
+    "accounts.accounts.set_disabled": ("other", True),
+    "accounts.accounts.reset_password": ("other", PASSWORD),
+    "documents.bin.erase": ([1],),
+    "taxonomy.concept_requests.accept_request": (ENTRY, 1, "music"),
+    "taxonomy.concept_requests.decline_request": (ENTRY, 2, "Too narrow."),
+    "taxonomy.editing.preview_edit": (ENTRY, Add("Geology")),
+    "taxonomy.editing.edit_concept": (ENTRY, Add("Geology")),
+    "exports.choices.save_preferences": (ENTRY, {"marc_field": "084"}),
+    "training.requests.find_job": (1,),
+    "training.requests.count_jobs": (list(JobState),),
+    "training.requests.list_jobs": (list(JobState), range(1)),
+    "training.requests.jobs_before": (None, 1),
+    "training.requests.cancel_scheduled_jobs": (ENTRY,),
+    "training.requests.cancel_job": (1,),
+    "training.requests.retry_job": (1,),
+    "training.requests.request_job": (ENTRY, JobRequest(JobKind.TRAIN)),
+    "training.requests.retry_reading": (["d"],),
     "label_studio.configuring.offered_tree_address": (ENTRY, "http://127.0.0.1:8501"),
     "label_studio.pulling.pull": (ENTRY, STUDIO),
     "label_studio.pushing.push": (ENTRY, STUDIO),
@@ -213,20 +220,20 @@ FOR_ADMINS = {
     "label_studio.servers.save_server": (STUDIO.url, STUDIO.key),
     "label_studio.trees.count_tree_keys": (ENTRY,),
     "label_studio.trees.revoke_tree_keys": (ENTRY,),
-    "library.discard_unreviewed": (["d"],),
-    "models.restore_model": (ENTRY, 0),
-    "ocr.choose_languages": (["eng"],),
-    "quality.diagnose_live_model": (ENTRY,),
-    "quality.judged_models": (ENTRY,),
-    "quality.uptake_over_time": (ENTRY,),
-    "schedule.save_schedule": (Schedule(enabled=False),),
-    "thresholds.preview_leans": (ENTRY,),
-    "thresholds.apply_lean": (ENTRY, 1),
-    "taxonomies.import_taxonomy": ("more.tsv", TAXONOMY),
-    "taxonomies.rename_taxonomy": (ENTRY, "subjects"),
-    "demo.load_demo": (),
-    "demo.remove_demo": (),
-    "taxonomy_removal.delete_taxonomy": (ENTRY, "subjects"),
+    "documents.lookup.discard_unreviewed": (["d"],),
+    "tagging.versions.restore_model": (ENTRY, 0),
+    "intake.ocr.choose_languages": (["eng"],),
+    "training.quality.diagnose_live_model": (ENTRY,),
+    "training.quality.judged_models": (ENTRY,),
+    "training.quality.uptake_over_time": (ENTRY,),
+    "training.schedule.save_schedule": (Schedule(enabled=False),),
+    "training.thresholds.preview_leans": (ENTRY,),
+    "training.thresholds.apply_lean": (ENTRY, 1),
+    "taxonomy.taxonomies.import_taxonomy": ("more.tsv", TAXONOMY),
+    "taxonomy.taxonomies.rename_taxonomy": (ENTRY, "subjects"),
+    "intake.demo.load_demo": (),
+    "intake.demo.remove_demo": (),
+    "taxonomy.removal.delete_taxonomy": (ENTRY, "subjects"),
 }
 
 
@@ -244,7 +251,7 @@ def home(tmp_path_factory, monkeypatch):
     add_rows(home, [{"id": "d", "text": STARS}])
     for label in ("Songs", "Ferns"):
         concept_requests.request_concept(home, OPERATOR, entry, label)
-    jobs.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
+    requests.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
     with home.database.write() as connection:
         auto_accept.add(connection, entry.pk, CHIEF.name, 90, 10)
     yield home

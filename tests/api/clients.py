@@ -5,9 +5,9 @@ from contextlib import contextmanager
 import httpx
 
 from tagger.domain.accounts import OPERATOR
-from tagger.services import accounts
+from tagger.services.accounts import accounts
 from tagger.services.home import Home
-from tagger.services.taxonomies import import_taxonomy
+from tagger.services.taxonomy.taxonomies import import_taxonomy
 from tagger.settings import Settings
 from tests.samples import PASSWORD, TAXONOMY
 

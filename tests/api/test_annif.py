@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.services.taxonomies import import_taxonomy
+from tagger.services.taxonomy.taxonomies import import_taxonomy
 from tests.api.clients import client_of, new_home
 from tests.samples import SHIPS, STARS, pdf
 from tests.servers import serving

@@ -1,7 +1,7 @@
 import httpx
 
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.services import accounts
+from tagger.services.accounts import accounts
 from tests.samples import PASSWORD, STARS
 from tests.servers import serving_without_worker
 

@@ -2,7 +2,8 @@ import httpx
 
 from tagger.domain.accounts import OPERATOR, Role
 from tagger.domain.suggestions import WeightedSentence
-from tagger.services import accounts, reviews
+from tagger.services.accounts import accounts
+from tagger.services.review import reviews
 from tagger.storage.schema.reviews import proposals
 from tests.proposals import EXPLAINED, EXPLAINED_AS_JSON, propose
 from tests.samples import PASSWORD, STARS

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import Role
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tests.api.clients import bearer, client_of, new_home
 from tests.browser.steps import chromium_page, submit_account
 from tests.proposals import propose, ticked

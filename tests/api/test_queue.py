@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.services import accounts
+from tagger.services.accounts import accounts
 from tests.proposals import propose, ticked
 from tests.samples import PASSWORD
 from tests.servers import serving_without_worker

@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from tagger.domain.accounts import Role
-from tagger.services.jobs import training_lock
+from tagger.services.training.requests import training_lock
 from tests.api.clients import client_of, new_home
 from tests.servers import serving
 

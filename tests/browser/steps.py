@@ -6,7 +6,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.services import accounts
+from tagger.services.accounts import accounts
 from tests.samples import PASSWORD
 from tests.servers import serving_without_worker
 

@@ -5,9 +5,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.services import accounts, demo, ingest, jobs, reading, schedule
-from tagger.services.reviews import view_document
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.accounts import accounts
+from tagger.services.intake import demo, extract, store_file
+from tagger.services.review.reviews import view_document
+from tagger.services.taxonomy.taxonomies import find_taxonomy
+from tagger.services.training import requests, schedule
 from tests.browser.steps import (
     accessibility_faults,
     button,
@@ -57,15 +59,15 @@ def test_the_schedule_and_the_jobs(page, home, entry, add_records, parser, serve
     open_tab(page, "Jobs")
     button(row(page, "Cancelled"), "Retry").click()
     expect(row(page, "Waiting")).to_be_visible()
-    again = jobs.latest_job(home, entry)
+    again = requests.latest_job(home, entry)
     assert (again.request.encoder, again.requested_by) == ("an/encoder", "admin")
-    jobs.fail_job(home, again.pk, "No **memory**.")
+    requests.fail_job(home, again.pk, "No **memory**.")
     expect(row(page, "No **memory**.")).to_contain_text("Failed")
-    stored = ingest.add_file(home, OPERATOR, "locked.pdf", locked_pdf())
-    reading.read_document(home, parser, stored.id)
+    stored = store_file.add_file(home, OPERATOR, "locked.pdf", locked_pdf())
+    extract.read_document(home, parser, stored.id)
     button(row(page, "password-protected"), "Read again").click()
     expect(page.get_by_text("1 file will be read again.")).to_be_visible()
-    assert reading.unread_ids(home, 5) == [stored.id]
+    assert extract.unread_ids(home, 5) == [stored.id]
 
 
 def test_accounts_passwords_tokens_and_appearance(page, home, server):

@@ -3,9 +3,12 @@ from urllib.parse import quote
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.services import accounts, ingest, library, reading, reviews
-from tagger.services.suggesting import LiveModels
-from tagger.services.taxonomies import find_taxonomy, import_taxonomy
+from tagger.services.accounts import accounts
+from tagger.services.documents import lookup
+from tagger.services.intake import extract, store_file
+from tagger.services.review import reviews
+from tagger.services.tagging.live_models import LiveModels
+from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
 from tests.browser.steps import (
     accessibility_faults,
     at_the_desk,
@@ -62,7 +65,7 @@ def test_a_reviewer_loses_no_edit_and_sees_markup_as_text(page, home):
         assert accessibility_faults(page) == []
         button(page, "Save correction").click()
         expect(page.get_by_role("heading", name="Comets")).to_be_visible()
-        stored = library.document_text(home, library.find_document(home, id_))
+        stored = lookup.document_text(home, lookup.find_document(home, id_))
         assert stored.body == f"{STARS}\f{MARKUP} Added."
 
         for _ in range(2):
@@ -100,7 +103,7 @@ def test_a_reviewer_loses_no_edit_and_sees_markup_as_text(page, home):
 
 
 def test_late_work_disturbs_no_reviewer(page, home, entry, add_records, parser):
-    older = ingest.add_file(home, OPERATOR, "older.txt", SHIPS.encode())
+    older = store_file.add_file(home, OPERATOR, "older.txt", SHIPS.encode())
     add_records([{"id": "d", "text": STARS}])
     with at_the_desk(page, home):
         expect(page.get_by_text("Suggestions are on their way")).to_be_visible()
@@ -108,7 +111,7 @@ def test_late_work_disturbs_no_reviewer(page, home, entry, add_records, parser):
         expect(page.get_by_role("alert")).to_contain_text("Nothing is ticked")
         search = page.get_by_label("Search concepts")
         search.fill("astro")
-        reading.read_document(home, parser, older.id)
+        extract.read_document(home, parser, older.id)
         LiveModels(home).score_waiting(entry)
         expect(concept(page, "Astronomy")).to_be_checked()
         expect(paper(page)).to_contain_text(STARS)

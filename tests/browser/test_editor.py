@@ -2,9 +2,9 @@ from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.edits import Describe
-from tagger.services import accounts
-from tagger.services.concept_requests import request_concept
-from tagger.services.taxonomies import import_taxonomy, list_taxonomies
+from tagger.services.accounts import accounts
+from tagger.services.taxonomy.concept_requests import request_concept
+from tagger.services.taxonomy.taxonomies import import_taxonomy, list_taxonomies
 from tests.browser.steps import (
     accessibility_faults,
     at_the_desk,

@@ -2,9 +2,10 @@ from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.suggestions import Evidence, NameMatch, SimilarDocument
-from tagger.services import ingest, reading, reviews
-from tagger.services.corrections import SHOWN_CHARACTERS
-from tagger.services.taxonomies import import_taxonomy
+from tagger.services.intake import extract, store_file
+from tagger.services.review import reviews
+from tagger.services.review.corrections import SHOWN_CHARACTERS
+from tagger.services.taxonomy.taxonomies import import_taxonomy
 from tests import samples
 from tests.browser.steps import at_the_desk, button, concept, tag
 from tests.proposals import propose, ticked
@@ -66,8 +67,8 @@ def test_the_evidence_in_a_text(page, home, entry, add_records):
 
 def test_a_passage_leads_to_its_page(page, home, entry, parser):
     paper = samples.pdf(*[SHIPS] * 10, STARS, SHIPS)
-    id_ = ingest.add_file(home, OPERATOR, "paper.pdf", paper).id
-    reading.read_document(home, parser, id_)
+    id_ = store_file.add_file(home, OPERATOR, "paper.pdf", paper).id
+    extract.read_document(home, parser, id_)
     propose(home, entry, id_, [ticked("astronomy", Evidence("follow a comet", 11, [], []))])
     with at_the_desk(page, home):
         passage, image = page.get_by_role("button", name="Page 11"), page.get_by_alt_text("Page 11")

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tagger.domain.edits import Merge
 from tagger.domain.suggestions import Suggestion
-from tagger.services import reviews
+from tagger.services.review import reviews
 from tests.browser.steps import accessibility_faults, at_the_desk, button, concept, paper, tag
 from tests.editing import edit
 from tests.proposals import propose, ticked

@@ -4,8 +4,10 @@ import re
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR
-from tagger.services import ingest, reviews, schedule
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.intake import store_file
+from tagger.services.review import reviews
+from tagger.services.taxonomy.taxonomies import find_taxonomy
+from tagger.services.training import schedule
 from tests import samples
 from tests.browser.steps import button, concept, open_page, paper, submit_account, upload
 from tests.samples import SHIPS, STARS, TAXONOMY
@@ -44,7 +46,7 @@ def test_the_whole_loop(page, home):
         expect(page.get_by_text("Suggestions are on their way")).to_be_hidden()
         page.keyboard.type("0/collection a\n\n")
         expect(page.get_by_text("Nothing is waiting for review")).to_be_visible()
-        ids = [ingest.file_id(comet), ingest.file_id(SHIPS.encode())]
+        ids = [store_file.file_id(comet), store_file.file_id(SHIPS.encode())]
         saved = [reviews.view_document(home, find_taxonomy(home), id_).review for id_ in ids]
         assert [review.labels for review in saved] == [("astronomy", "botany"), ("shelf-a",)]
 

@@ -1,9 +1,11 @@
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.services import jobs, models, reviews
-from tagger.services.accepting import keep_promises
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.auto_accept.run import keep_promises
+from tagger.services.review import reviews
+from tagger.services.tagging import versions
+from tagger.services.taxonomy.taxonomies import find_taxonomy
+from tagger.services.training import requests
 from tests.browser.steps import at_the_desk, button
 from tests.held_out import measured_model, waiting
 
@@ -69,10 +71,10 @@ def test_an_admin_reads_the_figures_moves_thresholds_and_promises_a_precision(pa
         button(page, "Send them back").click()
         shows(f"Sent {12 - len(blind)} documents back")
 
-        models.restore_model(home, OPERATOR, entry, 0)
+        versions.restore_model(home, OPERATOR, entry, 0)
         open_tab("Thresholds")
         button(page, "Recalibrate").click()
         shows("A run is under way")
-        jobs.fail_job(home, jobs.latest_job(home, entry).pk, "The disk is full.")
+        requests.fail_job(home, requests.latest_job(home, entry).pk, "The disk is full.")
         shows("The last run failed. The disk is full.")
         assert "Traceback" not in server.log.read_text()

@@ -8,9 +8,12 @@ import httpx
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.training import JobState
-from tagger.services import jobs, library, models, reviews
-from tagger.services.suggesting import open_model
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.documents import lookup
+from tagger.services.review import reviews
+from tagger.services.tagging import versions
+from tagger.services.tagging.live_models import open_model
+from tagger.services.taxonomy.taxonomies import find_taxonomy
+from tagger.services.training import requests
 from tests.samples import STARS, WORDS
 
 
@@ -44,17 +47,14 @@ class Acknowledged:
         entry = find_taxonomy(home)
         for id_, content in self.files.items():
             assert (
-                library.original_path(home, library.find_document(home, id_)).read_bytes()
-                == content
+                lookup.original_path(home, lookup.find_document(home, id_)).read_bytes() == content
             )
         for id_, tags in self.reviews.items():
             assert list(reviews.view_document(home, entry, id_).review.labels) == tags
 
 
 def stored_labels(home):
-    batches = library.reviewed_documents(
-        home, library.current_review_pks(home, find_taxonomy(home))
-    )
+    batches = lookup.reviewed_documents(home, lookup.current_review_pks(home, find_taxonomy(home)))
     return {each.document.id: list(each.review.labels) for batch in batches for each in batch}
 
 
@@ -62,9 +62,9 @@ def assert_whole(home):
     """The database, the live model, and one model for each finished job."""
     assert home.database.faults() == []
     entry = find_taxonomy(home)
-    assert open_model(home, models.find_model(home, entry)).combiner is not None
-    done = jobs.list_jobs(home, OPERATOR, [JobState.DONE], range(10**6))
-    versions = [model.version for model in models.model_history(home, entry) if model.version]
+    assert open_model(home, versions.find_model(home, entry)).combiner is not None
+    done = requests.list_jobs(home, OPERATOR, [JobState.DONE], range(10**6))
+    versions = [model.version for model in versions.model_history(home, entry) if model.version]
     assert sorted(job.model_version for job in done) == sorted(versions)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tagger.domain.accounts import OPERATOR
-from tagger.services.schedule import Schedule, save_schedule
+from tagger.services.training.schedule import Schedule, save_schedule
 from tests import checkpoints
 
 

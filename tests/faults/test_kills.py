@@ -15,9 +15,12 @@ from tagger.domain.accounts import OPERATOR, SCHEDULER, Role
 from tagger.domain.progress import silent
 from tagger.domain.training import JobKind, JobRequest, JobState, Method
 from tagger.processes import start_module
-from tagger.services import candidates, ingest, jobs, library, models
+from tagger.services.documents import lookup
 from tagger.services.home import Home
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.intake import store_file
+from tagger.services.tagging import versions
+from tagger.services.taxonomy.taxonomies import find_taxonomy
+from tagger.services.training import new_model, requests
 from tagger.settings import Settings
 from tagger.storage import jobs as stored_jobs
 from tagger.storage.backends.sqlite import Sqlite
@@ -91,9 +94,9 @@ def test_the_server(home, entry, kills, chance, tiny_encoder):
         assert_whole(home)
         everything.reviews |= sent.reviews
     with serving(home.folder, TAGGER_ENCODER=tiny_encoder):
-        eventually(lambda: library.count_documents(home, entry).pending == 0)
+        eventually(lambda: lookup.count_documents(home, entry).pending == 0)
     assert everything.reviews.items() <= stored_labels(home).items()
-    assert library.count_documents(home, entry).failed == 0
+    assert lookup.count_documents(home, entry).failed == 0
 
 
 def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
@@ -104,16 +107,16 @@ def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
     def give_work():
         nonlocal files
         for files in range(files + 1, files + 21):  # noqa: B020
-            ingest.add_file(home, OPERATOR, "a.txt", f"{files}. {SHIPS}".encode())
-        if not jobs.worker_jobs(home):
-            jobs.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
+            store_file.add_file(home, OPERATOR, "a.txt", f"{files}. {SHIPS}".encode())
+        if not requests.worker_jobs(home):
+            requests.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
 
     def finish():
         give_work()
         with worker() as last:
             eventually(
                 lambda: (
-                    not (jobs.worker_jobs(home) or library.count_documents(home, entry).pending)
+                    not (requests.worker_jobs(home) or lookup.count_documents(home, entry).pending)
                 ),
                 600,
             )
@@ -127,8 +130,8 @@ def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
         assert_whole(home)
     finish()
     assert_whole(home)
-    assert library.count_documents(home, entry).to_review == files
-    assert jobs.count_jobs(home, OPERATOR, [JobState.FAILED]) == 0
+    assert lookup.count_documents(home, entry).to_review == files
+    assert requests.count_jobs(home, OPERATOR, [JobState.FAILED]) == 0
 
 
 def test_an_import(home, entry, kills, chance, start, tmp_path):
@@ -143,7 +146,7 @@ def test_an_import(home, entry, kills, chance, start, tmp_path):
     while kills:
         process, new = new_import()
         kills -= killed_after(process, chance.uniform(0.3, 1) * whole)
-        counts = library.count_documents(home, entry)
+        counts = lookup.count_documents(home, entry)
         assert counts.documents == counts.reviewed == rows(home, "SELECT count(*) FROM texts")[0][0]
         assert add_rows(home, new).failures == []
     assert_whole(home)
@@ -160,7 +163,7 @@ def test_training(home, entry, kills, chance, start):
         assert_whole(home)
     assert train("1").wait() == 0
     assert_whole(home)
-    assert jobs.count_jobs(home, OPERATOR, stored_jobs.ACTIVE) == 0
+    assert requests.count_jobs(home, OPERATOR, stored_jobs.ACTIVE) == 0
     assert stored_labels(home) == {row["id"]: row["labels"] for row in given}
 
 
@@ -168,20 +171,20 @@ def test_a_promotion(home, entry, kills, chance, tiny_encoder):
     add_rows(home, records(60))
     request = JobRequest(JobKind.TRAIN, Method.QUICK, tiny_encoder, force=True)
     home.settings = replace(home.settings, encoder=tiny_encoder)
-    made = candidates.make_candidate(
-        home, entry, jobs.request_job(home, OPERATOR, entry, request), silent
+    made = new_model.make_candidate(
+        home, entry, requests.request_job(home, OPERATOR, entry, request), silent
     )
     told = FORK.Value("i", 0, lock=False)
 
     def keep_promoting():
         own = Home(home.settings)
         while True:
-            job = jobs.request_job(own, OPERATOR, entry, request)
+            job = requests.request_job(own, OPERATOR, entry, request)
             with own.database.write() as connection:
                 stored_jobs.update(connection, job.pk, JobState.QUEUED, state=JobState.RUNNING)
             # So that each has a file of its own to write.
             model = replace(made.model, calibration=replace(made.model.calibration, bias=job.pk))
-            told.value = candidates.conclude(
+            told.value = new_model.conclude(
                 own, job.pk, find_taxonomy(own), replace(made, model=model)
             ).version
 
@@ -191,7 +194,7 @@ def test_a_promotion(home, entry, kills, chance, tiny_encoder):
         assert fork_and_kill(keep_promoting, chance.uniform(0.05, 0.5))
         kills -= told.value > before
         assert_whole(home)
-        newest = models.model_history(home, entry)[0].version
+        newest = versions.model_history(home, entry)[0].version
         assert told.value <= newest == find_taxonomy(home).live_version
 
 

@@ -9,8 +9,9 @@ import httpx
 
 from tagger.domain.accounts import OPERATOR, Role
 from tagger.domain.training import JobState
-from tagger.services import jobs, library
-from tagger.services.worker_report import worker_report
+from tagger.services.documents import lookup
+from tagger.services.tagging.worker_report import worker_report
+from tagger.services.training import requests
 from tests.api.clients import bearer
 from tests.faults.checks import Acknowledged, assert_whole, rows, stored_labels
 from tests.samples import WORDS, json_lines, records
@@ -56,7 +57,7 @@ def test_twenty_reviewers_an_import_and_training(
     def keep_training():
         with client(admin) as api:
             while time.monotonic() < end:
-                if not jobs.worker_jobs(home):
+                if not requests.worker_jobs(home):
                     api.post("/api/jobs", json={"kind": "train", "minutes": 1})
                 time.sleep(1)
 
@@ -68,15 +69,15 @@ def test_twenty_reviewers_an_import_and_training(
         imported, training = pool.submit(keep_importing), pool.submit(keep_training)
         list(pool.map(review, range(REVIEWERS)))
         training.result()
-        assert imported.result() + 1120 == library.count_documents(home, None).documents
-        eventually(lambda: not jobs.worker_jobs(home), 900)
+        assert imported.result() + 1120 == lookup.count_documents(home, None).documents
+        eventually(lambda: not requests.worker_jobs(home), 900)
         assert worker_report(home).error == ""
         assert server.log.read_text().splitlines()[1:] == []
 
     assert saved.items() <= stored_labels(home).items()
     assert rows(home, "SELECT count(*) FROM reviews WHERE NOT imported") == [(len(waits),)]
-    assert jobs.count_jobs(home, OPERATOR, [JobState.FAILED]) == 0
-    trained = jobs.count_jobs(home, OPERATOR, [JobState.DONE])
+    assert requests.count_jobs(home, OPERATOR, [JobState.FAILED]) == 0
+    trained = requests.count_jobs(home, OPERATOR, [JobState.DONE])
     assert trained
     assert_whole(home)
     print(
@@ -89,7 +90,7 @@ def test_a_second_server_is_safe_and_its_worker_takes_over(home, entry, tiny_enc
     headers, sent = bearer(home, "desk", Role.REVIEWER), Acknowledged()
 
     def is_tagged():
-        return library.count_documents(home, entry).pending == 0
+        return lookup.count_documents(home, entry).pending == 0
 
     with serving(home.folder, TAGGER_ENCODER=tiny_encoder) as first:
         with httpx.Client(base_url=first.url, headers=headers) as client:

@@ -11,9 +11,9 @@ import pytest
 
 from tagger.domain.accounts import SCHEDULER, Role
 from tagger.domain.training import JobKind, JobRequest, JobState
-from tagger.services import jobs
-from tagger.services.taxonomies import find_taxonomy
-from tagger.services.worker_report import worker_report
+from tagger.services.tagging.worker_report import worker_report
+from tagger.services.taxonomy.taxonomies import find_taxonomy
+from tagger.services.training import requests
 from tests.api.clients import bearer
 from tests.faults.checks import Acknowledged, assert_whole
 from tests.samples import records
@@ -80,13 +80,13 @@ def test_training_that_runs_out_of_memory(home, entry, add_records):
         command, env=environment(TAGGER_DEVICE="cpu"), capture_output=True, text=True
     )
     assert "ran out of memory. Close other programs" in done.stderr.splitlines()[-1]
-    assert "ran out of memory" in jobs.latest_job(home, entry).error
+    assert "ran out of memory" in requests.latest_job(home, entry).error
     assert_whole(home)
 
 
 def test_training_that_the_system_kills(home, entry, add_records, tiny_encoder):
     add_records(records(60))
-    jobs.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
+    requests.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
 
     def trainers():
         with suppress(psutil.Error):
@@ -94,5 +94,5 @@ def test_training_that_the_system_kills(home, entry, add_records, tiny_encoder):
 
     with serving(home.folder, TAGGER_ENCODER=tiny_encoder) as server:
         eventually(trainers)[0].kill()
-        eventually(lambda: jobs.latest_job(home, entry).state is JobState.FAILED)
-    assert "want of memory. Close other programs" in jobs.latest_job(home, entry).error
+        eventually(lambda: requests.latest_job(home, entry).state is JobState.FAILED)
+    assert "want of memory. Close other programs" in requests.latest_job(home, entry).error

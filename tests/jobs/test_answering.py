@@ -16,7 +16,7 @@ from tagger.domain.documents import Text
 from tagger.errors import TaggerError
 from tagger.jobs.answering import Switchboard
 from tagger.services.home import Home
-from tagger.services.worker_line import Question, ask
+from tagger.services.tagging.worker_client import Question, ask
 from tagger.settings import Settings
 from tests.servers import eventually
 

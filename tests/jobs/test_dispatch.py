@@ -5,7 +5,7 @@ import pytest
 from tagger.domain.accounts import OPERATOR
 from tagger.errors import CancelledError
 from tagger.jobs import dispatch
-from tagger.services import ingest, reading
+from tagger.services.intake import extract, store_file
 from tests.samples import SHIPS, STARS
 
 pytestmark = pytest.mark.databases
@@ -13,17 +13,17 @@ pytestmark = pytest.mark.databases
 
 def test_work_that_keeps_failing_rests_and_holds_up_no_other(home, parser, monkeypatch, caplog):
     monkeypatch.setattr(dispatch, "AFTER_ERROR_SECONDS", 600)
-    bad, good = (ingest.add_file(home, OPERATOR, "a", t.encode()).id for t in (STARS, SHIPS))
+    bad, good = (store_file.add_file(home, OPERATOR, "a", t.encode()).id for t in (STARS, SHIPS))
     reader, tried = ThreadPoolExecutor(1), []
 
     def read(id_):
         tried.append(id_)
         if id_ == bad:
             raise OSError("The disk is full.")
-        reading.read_document(home, parser, id_)
+        extract.read_document(home, parser, id_)
 
     def waiting():
-        if (ids := reading.unread_ids(home, 9)) == [bad]:
+        if (ids := extract.unread_ids(home, 9)) == [bad]:
             raise CancelledError
         return [(reader, read, (id_,)) for id_ in ids]
 

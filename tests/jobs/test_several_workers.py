@@ -8,8 +8,10 @@ import pytest
 from tagger.domain.accounts import OPERATOR, SCHEDULER
 from tagger.domain.training import JobKind, JobRequest, JobState
 from tagger.processes import start_module
-from tagger.services import bin, ingest, jobs, library
-from tagger.services.schedule import Schedule, save_schedule
+from tagger.services.documents import bin, lookup
+from tagger.services.intake import store_file
+from tagger.services.training import requests
+from tagger.services.training.schedule import Schedule, save_schedule
 from tests.faults.checks import assert_whole, rows
 from tests.samples import ENCODER, STARS, records
 from tests.servers import eventually
@@ -54,13 +56,13 @@ def test_two_share_a_backlog_and_both_forget_what_is_erased(
     eventually(lambda: all(list(tmp_path.glob(f"{name}/**/*.onnx")) for name in "ab"))
     add_records({"id": row["id"], "text": row["text"]} for row in records(600))
     for number in range(30):
-        ingest.add_file(home, OPERATOR, "a.txt", f"{number}. {STARS}".encode())
-    job = jobs.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
-    eventually(lambda: library.count_documents(home, entry).pending == 0)
+        store_file.add_file(home, OPERATOR, "a.txt", f"{number}. {STARS}".encode())
+    job = requests.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
+    eventually(lambda: lookup.count_documents(home, entry).pending == 0)
     first, second = (cached_texts(tmp_path / name) for name in "ab")
     assert (bool(first), bool(second), first & second) == (True, True, set())
     assert rows(home, "SELECT count(*) FROM proposals") == [(630,)]
-    assert jobs.find_job(home, OPERATOR, job.pk).state is JobState.QUEUED
+    assert requests.find_job(home, OPERATOR, job.pk).state is JobState.QUEUED
 
     bin.erase(home, OPERATOR, bin.move_to_bin(home, range(1, 631)))
     eventually(lambda: not any(cached_texts(tmp_path / name) for name in "ab"))
@@ -70,11 +72,11 @@ def test_two_share_a_backlog_and_both_forget_what_is_erased(
 def test_a_dead_workers_training_passes_to_another(home, entry, machine, add_records):
     add_records([*records(40), {"id": "waiting", "text": STARS}])
     doomed = machine("a", "training")
-    jobs.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
-    eventually(lambda: jobs.latest_job(home, entry).state is JobState.RUNNING)
+    requests.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
+    eventually(lambda: requests.latest_job(home, entry).state is JobState.RUNNING)
     doomed.kill()
     machine("b", "training")
-    eventually(lambda: not jobs.worker_jobs(home))
-    assert jobs.latest_job(home, entry).model_version == 1
+    eventually(lambda: not requests.worker_jobs(home))
+    assert requests.latest_job(home, entry).model_version == 1
     assert rows(home, "SELECT count(*) FROM proposals") == [(0,)]
     assert_whole(home)

@@ -2,9 +2,13 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR, SCHEDULER
 from tagger.domain.training import JobState
-from tagger.services import ingest, jobs, library, models, reviews
-from tagger.services.schedule import Schedule, save_schedule
-from tagger.services.worker_report import worker_report
+from tagger.services.documents import lookup
+from tagger.services.intake import store_file
+from tagger.services.review import reviews
+from tagger.services.tagging import versions
+from tagger.services.tagging.worker_report import worker_report
+from tagger.services.training import requests
+from tagger.services.training.schedule import Schedule, save_schedule
 from tests.samples import STARS, pdf, records
 from tests.servers import eventually, free_port, is_gone, serving
 
@@ -14,34 +18,36 @@ pytestmark = pytest.mark.databases
 def test_scheduled_training_and_reading_survive_kills(home, entry, add_records):
     add_records(records(60))
     with serving(home.folder) as server:
-        eventually(lambda: (job := jobs.latest_job(home, entry)) and job.state is JobState.RUNNING)
+        eventually(
+            lambda: (job := requests.latest_job(home, entry)) and job.state is JobState.RUNNING
+        )
         family = server.family()
         server.process.kill()
         eventually(lambda: all(map(is_gone, family)), 30)
-    assert jobs.latest_job(home, entry).state is JobState.RUNNING
+    assert requests.latest_job(home, entry).state is JobState.RUNNING
 
     with serving(home.folder) as server:
-        eventually(lambda: jobs.latest_job(home, entry).state is not JobState.RUNNING)
-        job = jobs.latest_job(home, entry)
+        eventually(lambda: requests.latest_job(home, entry).state is not JobState.RUNNING)
+        job = requests.latest_job(home, entry)
         assert (job.state, job.requested_by) == (JobState.DONE, SCHEDULER.name)
-        assert [model.method for model in models.model_history(home, entry)] == ["hptd", "quick"]
+        assert [model.method for model in versions.model_history(home, entry)] == ["hptd", "quick"]
 
         for number in range(20):
-            ingest.add_file(home, OPERATOR, f"{number}.pdf", pdf(f"{number}. {STARS}"))
+            store_file.add_file(home, OPERATOR, f"{number}.pdf", pdf(f"{number}. {STARS}"))
         for member in server.family():
             if not is_gone(member) and "tagger.jobs.worker" in member.cmdline():
                 member.kill()
-        eventually(lambda: library.count_documents(home, entry).pending == 0)
-    assert library.count_documents(home, entry).to_review == 20
+        eventually(lambda: lookup.count_documents(home, entry).pending == 0)
+    assert lookup.count_documents(home, entry).to_review == 20
 
 
 @pytest.mark.databases("sqlite")
 def test_a_failed_download_says_what_to_do_and_files_are_still_read(home, entry, tmp_path):
-    ingest.add_file(home, OPERATOR, "stars.txt", STARS.encode())
+    store_file.add_file(home, OPERATOR, "stars.txt", STARS.encode())
     offline = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "HF_HOME": str(tmp_path / "hub")}
     with serving(home.folder, **offline):
         assert "set TAGGER_ENCODER" in eventually(lambda: worker_report(home).error)
-        eventually(lambda: library.count_documents(home, entry).to_review == 1)
+        eventually(lambda: lookup.count_documents(home, entry).to_review == 1)
 
 
 @pytest.mark.databases("sqlite")
@@ -52,7 +58,7 @@ def test_imported_reviews_reach_the_end_of_the_queue(home, entry, add_records):
         first = eventually(lambda: reviews.view_document(home, entry, "d11").proposal)
         add_records(records(20))
         eventually(lambda: reviews.view_document(home, entry, "d11").proposal.pk > first.pk)
-    assert jobs.latest_job(home, entry) is None
+    assert requests.latest_job(home, entry) is None
 
 
 def test_a_correction_reaches_a_waiting_copy_and_changes_no_reviewed_document(

@@ -4,12 +4,14 @@ from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.edits import Add
 from tagger.domain.queue import View
 from tagger.errors import ForbiddenError, InputError
-from tagger.services import acceptance, accepting, models, queue, reviews
-from tagger.services.acceptance import PromiseState
-from tagger.services.accepting import keep_promises
-from tagger.services.editing import edit_concept
-from tagger.services.library import current_review_pks
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.auto_accept import policy, run
+from tagger.services.auto_accept.policy import PromiseState
+from tagger.services.auto_accept.run import keep_promises
+from tagger.services.documents.lookup import current_review_pks
+from tagger.services.review import queue, reviews
+from tagger.services.tagging import versions
+from tagger.services.taxonomy.editing import edit_concept
+from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.storage.tagging import taggings
 from tests.held_out import measured_model, waiting
 
@@ -26,11 +28,11 @@ def accepted(home, ids):
 
 
 def promise(home):
-    return acceptance.find_standing(home, OPERATOR, find_taxonomy(home)).promises[0]
+    return policy.find_standing(home, OPERATOR, find_taxonomy(home)).promises[0]
 
 
 def test_only_what_the_reviews_assure_can_be_promised(home, live):
-    outlook = acceptance.find_standing(home, OPERATOR, live).outlook
+    outlook = policy.find_standing(home, OPERATOR, live).outlook
     assert outlook.highest == 94
     assert [outlook.cut_for(percent).share.value for percent in (94, 70)] == [0.6, 1]
     for precision, sample, cause in [
@@ -39,9 +41,9 @@ def test_only_what_the_reviews_assure_can_be_promised(home, live):
         (90, 0, "from 1"),
     ]:
         with pytest.raises(InputError, match=cause):
-            acceptance.switch_on(home, OPERATOR, live, precision, sample)
+            policy.switch_on(home, OPERATOR, live, precision, sample)
     with pytest.raises(ForbiddenError):
-        acceptance.switch_on(home, User("r", Role.REVIEWER), live, 90, 10)
+        policy.switch_on(home, User("r", Role.REVIEWER), live, 90, 10)
     assert accepted(home, waiting(home, "sure", 1)) == []
 
 
@@ -52,7 +54,7 @@ def test_sure_fresh_and_free_documents_are_accepted_and_teach_nothing(home, live
     with home.database.write() as connection:
         taggings.update(connection, taggings.find(connection, live.pk, stale), stale=1)
     taught = current_review_pks(home, live)
-    acceptance.switch_on(home, OPERATOR, live, 90, 25)
+    policy.switch_on(home, OPERATOR, live, 90, 25)
     assert accepted(home, [on_desk, stale, *sure, *unsure]) == sure
     assert current_review_pks(home, live) == taught
     views = [reviews.view_document(home, live, id_) for id_ in sure]
@@ -60,23 +62,23 @@ def test_sure_fresh_and_free_documents_are_accepted_and_teach_nothing(home, live
     assert 8 <= sum(view.blind for view in views) <= 22
 
     unread = [view.document.id for view in views if not view.blind]
-    assert acceptance.withdraw(home, OPERATOR, live, promise(home)) == len(unread)
+    assert policy.withdraw(home, OPERATOR, live, promise(home)) == len(unread)
     assert waiting(home, "sure", 62)[1] == stale  # all are scored again
     assert accepted(home, [stale, *unread]) == [stale]
-    acceptance.switch_on(home, OPERATOR, live, 85, 25)
+    policy.switch_on(home, OPERATOR, live, 85, 25)
     assert accepted(home, unread) == []
 
-    acceptance.switch_off(home, OPERATOR, live)
+    policy.switch_off(home, OPERATOR, live)
     assert accepted(home, waiting(home, "later", 1)) == []
 
 
 def test_acceptance_needs_evidence_for_the_model_and_the_concept(home, live):
-    acceptance.switch_on(home, OPERATOR, live, 90, 10)
-    models.restore_model(home, OPERATOR, live, 0)
+    policy.switch_on(home, OPERATOR, live, 90, 10)
+    versions.restore_model(home, OPERATOR, live, 0)
     of_the_starter = waiting(home, "starter", 1)
     assert accepted(home, of_the_starter) == []
 
-    models.restore_model(home, OPERATOR, live, 1)
+    versions.restore_model(home, OPERATOR, live, 1)
     edit_concept(home, OPERATOR, find_taxonomy(home), Add("Comets", "astronomy", id="comets"))
     reviews.save_review(home, OPERATOR, find_taxonomy(home), "held-0", ["astronomy"])
     with home.database.write() as connection:
@@ -88,16 +90,16 @@ def test_acceptance_needs_evidence_for_the_model_and_the_concept(home, live):
 def test_acceptance_waits_for_its_blind_reviews_and_stops_when_they_disagree(
     home, live, add_records, monkeypatch
 ):
-    monkeypatch.setattr(accepting, "MOST_AWAITED", 5)
+    monkeypatch.setattr(run, "MOST_AWAITED", 5)
     ids = waiting(home, "sure", 20)
-    acceptance.switch_on(home, OPERATOR, live, 90, 100)
+    policy.switch_on(home, OPERATOR, live, 90, 100)
     assert accepted(home, ids) == ids[:5]
 
     reviews.save_review(home, OPERATOR, live, ids[0], ["music"])
     reviews.save_review(home, OPERATOR, live, ids[0], ["astronomy"])  # no longer blind
     add_records([{"id": ids[1], "text": ids[1], "labels": ["astronomy"]}])
     assert len(accepted(home, ids)) == 7
-    blind = acceptance.account_for(home, OPERATOR, live, promise(home)).blind
+    blind = policy.account_for(home, OPERATOR, live, promise(home)).blind
     assert (blind.documents, blind.precision.value) == (1, 0)
 
     reviews.save_review(home, OPERATOR, live, ids[2], ["music"])
@@ -108,7 +110,7 @@ def test_acceptance_waits_for_its_blind_reviews_and_stops_when_they_disagree(
 def test_a_review_that_saw_the_proposal_is_not_blind(home, live):
     (id_,) = waiting(home, "sure", 1)
     seen = reviews.view_document(home, live, id_).proposal.pk
-    acceptance.switch_on(home, OPERATOR, live, 90, 100)
+    policy.switch_on(home, OPERATOR, live, 90, 100)
     assert accepted(home, [id_]) == [id_]
     reviews.save_review(home, OPERATOR, live, id_, ["astronomy"], proposal_pk=seen)
-    assert acceptance.account_for(home, OPERATOR, live, promise(home)).blind.documents == 0
+    assert policy.account_for(home, OPERATOR, live, promise(home)).blind.documents == 0

@@ -20,20 +20,15 @@ from tagger.errors import (
     SignInError,
 )
 from tagger.resources import MIGRATIONS
-from tagger.services import (
-    accounts,
-    credentials,
-    demo,
-    jobs,
-    label_studio,
-    library,
-    models,
-    schedule,
-    sign_in,
-)
+from tagger.services import label_studio
+from tagger.services.accounts import accounts, credentials, sign_in
+from tagger.services.accounts.sign_in import Passwords
+from tagger.services.documents import lookup
 from tagger.services.home import Home
-from tagger.services.sign_in import Passwords
-from tagger.services.taxonomies import import_taxonomy
+from tagger.services.intake import demo
+from tagger.services.tagging import versions
+from tagger.services.taxonomy.taxonomies import import_taxonomy
+from tagger.services.training import requests, schedule
 from tagger.settings import Settings
 from tests.samples import PASSWORD, TAXONOMY
 
@@ -232,16 +227,16 @@ def test_reviewers_cannot_administer(home, entry):
         (import_taxonomy, "t.tsv", TAXONOMY),
         (demo.load_demo,),
         (demo.remove_demo,),
-        (jobs.request_job, entry, JobRequest(JobKind.TRAIN)),
-        (jobs.cancel_job, 1),
-        (jobs.find_job, 1),
-        (jobs.count_jobs, list(JobState)),
-        (jobs.list_jobs, list(JobState), range(1)),
-        (jobs.retry_job, 1),
-        (jobs.retry_reading, ["d"]),
-        (models.restore_model, entry, 0),
+        (requests.request_job, entry, JobRequest(JobKind.TRAIN)),
+        (requests.cancel_job, 1),
+        (requests.find_job, 1),
+        (requests.count_jobs, list(JobState)),
+        (requests.list_jobs, list(JobState), range(1)),
+        (requests.retry_job, 1),
+        (requests.retry_reading, ["d"]),
+        (versions.restore_model, entry, 0),
         (schedule.save_schedule, schedule.Schedule()),
-        (library.discard_unreviewed, ["d"]),
+        (lookup.discard_unreviewed, ["d"]),
         (label_studio.known_server,),
         (label_studio.save_server, server.url, server.key),
         (label_studio.push, entry, server),

@@ -4,9 +4,11 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.edits import Add, Merge, Move, Reinstate, Retire
-from tagger.services import concept_requests, desk, library, reviews
-from tagger.services.bin import move_to_bin
-from tagger.services.corrections import correct_text
+from tagger.services.documents import lookup
+from tagger.services.documents.bin import move_to_bin
+from tagger.services.review import desk, reviews
+from tagger.services.review.corrections import correct_text
+from tagger.services.taxonomy import concept_requests
 from tagger.storage.review import reviews as stored_reviews
 from tests.editing import edit, labels, subjects
 from tests.proposals import propose, ticked
@@ -47,12 +49,12 @@ def test_an_old_proposal_follows_a_merge_and_a_new_text_withdraws_it(home, entry
     correct_text(home, OPERATOR, "d", 0, "Comets", None)
     assert reviews.view_document(home, entry, "d").automatic.labels == ("painting",)
     correct_text(home, OPERATOR, "d", 1, None, SHIPS + "\0")
-    assert library.count_documents(home, entry).to_review == 1
+    assert lookup.count_documents(home, entry).to_review == 1
     assert desk.open_sheet(home, entry, "d").text == SHIPS
 
 
 def test_binned_reviews_are_not_new_to_the_schedule(home, entry, add_records):
     add_records([BOTH, BOTH | {"id": "kept"}])
-    move_to_bin(home, [library.find_document(home, "d").pk])
+    move_to_bin(home, [lookup.find_document(home, "d").pk])
     with home.database.read() as connection:
         assert stored_reviews.count_since(connection, entry.pk, 0) == 1

@@ -7,9 +7,9 @@ from tagger.domain.accounts import OPERATOR
 from tagger.domain.edits import Add, Describe, Merge, Move, Reinstate, Retire
 from tagger.domain.taxonomy import Muted
 from tagger.errors import InputError
-from tagger.services import reviews
-from tagger.services.taxonomies import import_taxonomy
-from tagger.services.taxonomy_removal import delete_taxonomy
+from tagger.services.review import reviews
+from tagger.services.taxonomy.removal import delete_taxonomy
+from tagger.services.taxonomy.taxonomies import import_taxonomy
 from tagger.storage.taxonomy import taxonomies as stored
 from tests.editing import edit, filed, labels, subjects, tree
 from tests.strategies import labels as names

@@ -8,9 +8,13 @@ import pytest
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.library import View
 from tagger.errors import ConflictError, InputError
-from tagger.services import backup_schedule, backups, bin, browsing, ingest, library, reviews
-from tagger.services.backup_schedule import BackupSchedule
+from tagger.services.documents import bin, lookup
 from tagger.services.home import Home
+from tagger.services.intake import store_file
+from tagger.services.library import browsing
+from tagger.services.review import reviews
+from tagger.services.upkeep import backup_schedule, backups
+from tagger.services.upkeep.backup_schedule import BackupSchedule
 from tagger.settings import Settings
 from tests.faults.checks import stored_labels
 from tests.samples import STARS, records
@@ -20,7 +24,7 @@ from tests.servers import ROOT, eventually
 @pytest.fixture
 def archive(home, add_records, tmp_path):
     add_records(records(6))
-    ingest.add_file(home, OPERATOR, "stars.txt", STARS.encode())
+    store_file.add_file(home, OPERATOR, "stars.txt", STARS.encode())
     return backups.back_up(home, tmp_path / "backup.zip").path
 
 
@@ -37,7 +41,7 @@ def test_a_backup_beside_a_writer_holds_all_that_came_before(home, entry, add_re
 
     def keep_writing():
         while not stopping.is_set():
-            id_ = ingest.add_file(home, OPERATOR, "a.txt", b"%d" % len(acknowledged)).id
+            id_ = store_file.add_file(home, OPERATOR, "a.txt", b"%d" % len(acknowledged)).id
             reviews.save_review(home, OPERATOR, entry, id_, ["music"])
             acknowledged.append(id_)
 
@@ -53,7 +57,7 @@ def test_a_backup_beside_a_writer_holds_all_that_came_before(home, entry, add_re
     for number, id_ in enumerate(before):
         view = reviews.view_document(restored, entry, id_)
         assert view.review.labels == ("music",)
-        assert library.original_path(restored, view.document).read_bytes() == b"%d" % number
+        assert lookup.original_path(restored, view.document).read_bytes() == b"%d" % number
     assert files(restored.folder).items() <= files(home.folder).items()
     assert (restored.settings.models / "0a.json").exists()
     found = [browsing.list_page(each, entry, View("telescope")).total for each in (home, restored)]
@@ -61,7 +65,7 @@ def test_a_backup_beside_a_writer_holds_all_that_came_before(home, entry, add_re
 
 
 def test_a_file_that_is_erased_meanwhile_is_not_half_in_it(home, archive, tmp_path):
-    key = library.find_document(home, ingest.file_id(STARS.encode())).pk
+    key = lookup.find_document(home, store_file.file_id(STARS.encode())).pk
 
     def erase(stage, *_):
         if stage == "Copying the files":
@@ -69,9 +73,7 @@ def test_a_file_that_is_erased_meanwhile_is_not_half_in_it(home, archive, tmp_pa
 
     assert backups.back_up(home, archive, erase).lacking == []
     assert (
-        library.count_documents(
-            backups.restore(Settings(tmp_path / "new"), archive), None
-        ).documents
+        lookup.count_documents(backups.restore(Settings(tmp_path / "new"), archive), None).documents
         == 6
     )
 
@@ -84,7 +86,7 @@ def test_a_damaged_file_is_named_and_adding_it_again_mends_it(home, archive, run
     assert archive.read_bytes() == whole
     assert backups.lacking_in(rest := tmp_path / "backup-incomplete.zip") == ["stars.txt"]
     assert len(stored_labels(backups.restore(Settings(tmp_path / "new"), rest))) == 6
-    ingest.add_file(home, OPERATOR, "stars.txt", STARS.encode())
+    store_file.add_file(home, OPERATOR, "stars.txt", STARS.encode())
     assert run("backup", archive).stdout.strip() == str(archive)
 
 

@@ -4,9 +4,12 @@ from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.documents import ReadState, Text
 from tagger.domain.library import View
 from tagger.errors import ForbiddenError
-from tagger.services import bin, browsing, ingest, library, reading, reviews
-from tagger.services.corrections import correct_text
-from tagger.services.suggesting import LiveModels
+from tagger.services.documents import bin, lookup
+from tagger.services.intake import extract, store_file
+from tagger.services.library import browsing
+from tagger.services.review import reviews
+from tagger.services.review.corrections import correct_text
+from tagger.services.tagging.live_models import LiveModels
 from tagger.storage.documents import documents, search
 from tests.samples import SHIPS, STARS, records
 
@@ -23,9 +26,9 @@ def stored_bytes(home):
 def test_erasing_leaves_no_word_behind(home, entry, add_records, parser, monkeypatch):
     monkeypatch.setattr(search, "PAGES_A_STEP", 1)
     add_records(records(200))
-    id_ = ingest.add_file(home, OPERATOR, "wombat.txt", SECRET.encode()).id
-    secret = reading.read_document(home, parser, id_)
-    fingerprint = library.document_text(home, secret).fingerprint
+    id_ = store_file.add_file(home, OPERATOR, "wombat.txt", SECRET.encode()).id
+    secret = extract.read_document(home, parser, id_)
+    fingerprint = lookup.document_text(home, secret).fingerprint
     reviews.save_review(home, OPERATOR, entry, id_, ["astronomy"])
     add_records([{"id": "waiting", "text": f"{STARS} {SHIPS}"}])
     LiveModels(home).score_waiting(entry)
@@ -51,14 +54,14 @@ def test_erasing_leaves_no_word_behind(home, entry, add_records, parser, monkeyp
 
 
 def test_a_shared_file_stays_and_an_unread_one_is_read_after_its_return(home, entry):
-    first = library.find_document(home, ingest.add_file(home, OPERATOR, "a.txt", b"Text").id)
+    first = lookup.find_document(home, store_file.add_file(home, OPERATOR, "a.txt", b"Text").id)
     with home.database.write() as connection:
         second = documents.add(connection, "twin", "b.txt", "a", original=first.original)
     assert bin.move_to_bin(home, [first.pk, second, 99]) == [first.pk, second]
     bin.erase(home, OPERATOR, [first.pk])
     assert bin.restore(home, [first.pk, second]) == [second]
-    twin = library.find_document(home, "twin")
-    assert (twin.state, library.original_path(home, twin).read_text()) == (
+    twin = lookup.find_document(home, "twin")
+    assert (twin.state, lookup.original_path(home, twin).read_text()) == (
         ReadState.WAITING,
         "Text",
     )
@@ -67,7 +70,7 @@ def test_a_shared_file_stays_and_an_unread_one_is_read_after_its_return(home, en
 def test_the_running_model_follows_the_bin_and_corrections(home, entry, add_records):
     add_records([{"id": "taught", "text": SECRET, "labels": ["painting"]}, *records(12)])
     add_records([{"id": "copy", "text": f"Reprint. {SECRET}"}])
-    models, key = LiveModels(home), library.find_document(home, "taught").pk
+    models, key = LiveModels(home), lookup.find_document(home, "taught").pk
 
     def copy_has_its_tag():
         models.score_waiting(entry)

@@ -5,10 +5,12 @@ from hypothesis import strategies as st
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.documents import ReadState, Text
 from tagger.errors import ConflictError, InputError, TooLargeError
-from tagger.services import corrections, desk, ingest, library, reading, reviews
-from tagger.services.corrections import correct_text
-from tagger.services.suggesting import LiveModels
-from tagger.services.taxonomies import find_taxonomy, import_taxonomy
+from tagger.services.documents import lookup
+from tagger.services.intake import extract, store_file
+from tagger.services.review import corrections, desk, reviews
+from tagger.services.review.corrections import correct_text
+from tagger.services.tagging.live_models import LiveModels
+from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
 from tests.proposals import propose, ticked
 from tests.samples import SHIPS, STARS, TAXONOMY, locked_pdf
 from tests.unread import accept_unread_tags
@@ -17,7 +19,7 @@ DESK = User("desk", Role.REVIEWER)
 
 
 def text_of(home, id_):
-    return library.document_text(home, library.find_document(home, id_))
+    return lookup.document_text(home, lookup.find_document(home, id_))
 
 
 def test_a_corrected_text_is_tagged_again_and_the_old_one_is_kept(home, entry, add_records):
@@ -66,14 +68,14 @@ def test_a_correction_keeps_what_the_desk_did_not_show(home, add_records, monkey
 
 
 def test_typing_the_text_of_an_unreadable_file_queues_it(home, entry, parser):
-    id_ = ingest.add_file(home, DESK, "locked.pdf", locked_pdf()).id
+    id_ = store_file.add_file(home, DESK, "locked.pdf", locked_pdf()).id
     with pytest.raises(ConflictError, match="still being read"):
         correct_text(home, DESK, id_, 0, "Comets", STARS)
-    reading.read_document(home, parser, id_)
+    extract.read_document(home, parser, id_)
     correct_text(home, DESK, id_, 0, "Comets", STARS)
-    document = library.find_document(home, id_)
+    document = lookup.find_document(home, id_)
     assert (document.state, document.problem, document.title) == (ReadState.READ, "", "Comets")
-    assert (library.count_documents(home, entry).to_review, document.language) == (1, "en")
+    assert (lookup.count_documents(home, entry).to_review, document.language) == (1, "en")
 
 
 def test_a_blind_review_sees_and_answers_no_proposal(home, entry, add_records):
@@ -83,7 +85,7 @@ def test_a_blind_review_sees_and_answers_no_proposal(home, entry, add_records):
     sheet = desk.open_sheet(home, entry, "d")
     assert (sheet.blind, sheet.proposal, sheet.suggestions, sheet.automatic) == (True, 0, [], None)
     assert [event.kind for event in desk.document_history(home, entry, "d").events] == ["added"]
-    assert library.current_review_pks(home, entry) == []
+    assert lookup.current_review_pks(home, entry) == []
 
     reviews.save_review(home, DESK, entry, "d", ["astronomy"], note=" Unsure. ")
     own, automatic, _ = desk.document_history(home, entry, "d").events

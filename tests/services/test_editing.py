@@ -5,19 +5,13 @@ from tagger.domain.changes import Kind
 from tagger.domain.edits import Add, Describe, Merge, Move, Reinstate, Retire
 from tagger.domain.training import JobKind, JobRequest
 from tagger.errors import ConflictError, ForbiddenError, NotFoundError, TaggerError
-from tagger.services import (
-    concept_requests,
-    concepts,
-    desk,
-    editing,
-    jobs,
-    library,
-    reviews,
-    taxonomies,
-)
-from tagger.services.bin import erase, move_to_bin
-from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
-from tagger.services.taxonomy_removal import delete_taxonomy
+from tagger.services.documents import lookup
+from tagger.services.documents.bin import erase, move_to_bin
+from tagger.services.review import desk, reviews
+from tagger.services.taxonomy import concept_requests, concepts, editing, taxonomies
+from tagger.services.taxonomy.removal import delete_taxonomy
+from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
+from tagger.services.training import requests
 from tagger.storage.tagging import taggings
 from tagger.storage.taxonomy.concept_use import Use
 from tests.editing import edit, filed, labels, subjects, tree
@@ -173,7 +167,7 @@ def test_two_taxonomies_with_the_same_ids_keep_apart(home, entry):
     taxonomies.rename_taxonomy(home, OPERATOR, twin, "second")
     second = find_taxonomy(home, "second")
     assert load_taxonomy(home, second).retired["botany"].label == "Botany"
-    job = jobs.request_job(home, OPERATOR, second, JobRequest(JobKind.TRAIN))
+    job = requests.request_job(home, OPERATOR, second, JobRequest(JobKind.TRAIN))
     for actor, typed, cause in [
         (OPERATOR, "twin", "Type the name"),
         (OPERATOR, "second", "trained"),
@@ -183,6 +177,6 @@ def test_two_taxonomies_with_the_same_ids_keep_apart(home, entry):
     for forbidden in (delete_taxonomy, taxonomies.rename_taxonomy):
         with pytest.raises(ForbiddenError):
             forbidden(home, DESK, second, "second")
-    jobs.cancel_job(home, OPERATOR, job.pk)
+    requests.cancel_job(home, OPERATOR, job.pk)
     delete_taxonomy(home, OPERATOR, second, "second")
-    assert library.count_documents(home, find_taxonomy(home)).reviewed == 3
+    assert lookup.count_documents(home, find_taxonomy(home)).reviewed == 3

@@ -3,16 +3,16 @@ from tagger.domain.documents import Text
 from tagger.domain.edits import Add, Describe, Merge, Move, Reinstate, Retire
 from tagger.domain.taxonomy import Muted
 from tagger.domain.training import JobKind, JobRequest, Method
-from tagger.services import jobs
-from tagger.services.learning import run_job
-from tagger.services.suggesting import LiveModels
+from tagger.services.tagging.live_models import LiveModels
+from tagger.services.training import requests
+from tagger.services.training.run import run_job
 from tests.editing import edit, subjects
 from tests.samples import SHIPS, STARS, records
 
 
 def test_a_trained_model_follows_every_kind_of_edit(home, entry, add_records):
     add_records(records(72))
-    job = jobs.request_job(home, OPERATOR, entry, JobRequest(JobKind.TRAIN, force=True))
+    job = requests.request_job(home, OPERATOR, entry, JobRequest(JobKind.TRAIN, force=True))
     assert run_job(home, job.pk).method is Method.HPTD
     live = LiveModels(home)
 

@@ -13,10 +13,10 @@ from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Batch
 from tagger.domain.exporting import Choice
 from tagger.errors import InputError, NotFoundError
-from tagger.services.exports import start_export
-from tagger.services.reviews import save_review
-from tagger.services.taxonomies import find_taxonomy, import_taxonomy
-from tagger.services.taxonomy_files import export_taxonomy
+from tagger.services.exports.exports import start_export
+from tagger.services.review.reviews import save_review
+from tagger.services.taxonomy.files import export_taxonomy
+from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
 from tests.exporting import accept_unread, add_export, csv_rows, export, labels, new_home
 from tests.records import add_files, add_rows
 from tests.samples import SHIPS, STARS, records

@@ -1,8 +1,10 @@
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.documents import Batch, ReadState
 from tagger.domain.intake import Report
-from tagger.services import demo, ingest, library, reading, reviews
-from tagger.services.taxonomies import find_taxonomy, list_taxonomies
+from tagger.services.documents import lookup
+from tagger.services.intake import demo, extract, store_file
+from tagger.services.review import reviews
+from tagger.services.taxonomy.taxonomies import find_taxonomy, list_taxonomies
 from tagger.storage.documents import documents
 from tagger.storage.schema.documents import corrections
 from tagger.storage.schema.documents import documents as document_rows
@@ -13,33 +15,33 @@ from tests.samples import SHIPS, STARS, locked_pdf, records
 
 
 def test_a_repeated_file_is_recognised_and_a_failed_one_retried(home, parser):
-    first = ingest.add_file(home, OPERATOR, "C:\\papers\\a.txt", STARS.encode())
-    assert ingest.add_file(home, OPERATOR, "b.txt", STARS.encode()) == ingest.Stored(
+    first = store_file.add_file(home, OPERATOR, "C:\\papers\\a.txt", STARS.encode())
+    assert store_file.add_file(home, OPERATOR, "b.txt", STARS.encode()) == store_file.Stored(
         first.id, False
     )
-    assert library.find_document(home, first.id).name == "a.txt"
-    locked = ingest.add_file(home, OPERATOR, "locked.pdf", content := locked_pdf())
-    assert "password" in reading.read_document(home, parser, locked.id).problem
-    assert library.count_documents(home, None).failed == 1
-    ingest.add_file(home, OPERATOR, "locked.pdf", content)
-    assert reading.unread_ids(home, 9) == [first.id, locked.id]
+    assert lookup.find_document(home, first.id).name == "a.txt"
+    locked = store_file.add_file(home, OPERATOR, "locked.pdf", content := locked_pdf())
+    assert "password" in extract.read_document(home, parser, locked.id).problem
+    assert lookup.count_documents(home, None).failed == 1
+    store_file.add_file(home, OPERATOR, "locked.pdf", content)
+    assert extract.unread_ids(home, 9) == [first.id, locked.id]
 
 
 def test_nothing_is_up_for_review_without_a_taxonomy(home, parser):
-    reading.read_document(home, parser, ingest.add_file(home, OPERATOR, "a", STARS.encode()).id)
-    counts = library.count_documents(home, None)
+    extract.read_document(home, parser, store_file.add_file(home, OPERATOR, "a", STARS.encode()).id)
+    counts = lookup.count_documents(home, None)
     assert (counts.pending, counts.to_review) == (1, 0)
 
 
 def test_a_file_joins_its_exported_record(home, add_records):
-    add_records([{"id": (id_ := ingest.file_id(STARS.encode())), "text": STARS}])
-    ingest.add_file(home, OPERATOR, "a.txt", STARS.encode())
-    document = library.find_document(home, id_)
-    assert (document.name, library.original_path(home, document).read_text()) == ("a.txt", STARS)
+    add_records([{"id": (id_ := store_file.file_id(STARS.encode())), "text": STARS}])
+    store_file.add_file(home, OPERATOR, "a.txt", STARS.encode())
+    document = lookup.find_document(home, id_)
+    assert (document.name, lookup.original_path(home, document).read_text()) == ("a.txt", STARS)
 
 
 def test_a_record_without_text_only_labels_a_stored_file(home, entry, add_records):
-    id_ = ingest.add_file(home, OPERATOR, "locked.pdf", locked_pdf()).id
+    id_ = store_file.add_file(home, OPERATOR, "locked.pdf", locked_pdf()).id
     report = add_records({"id": i, "text": "", "labels": ["music"]} for i in (id_, "other", ".."))
     assert (report.reviews, len(report.failures)) == (1, 2)
     assert reviews.view_document(home, entry, id_).review.labels == ("music",)
@@ -56,15 +58,15 @@ def test_which_records_count_as_reviewed(home, entry, add_records):
         "mixed": ("botany",),
     }
     assert "'?'" in report.warning()
-    counts = library.count_documents(home, entry)
+    counts = lookup.count_documents(home, entry)
     assert (counts.documents, counts.reviewed, counts.pending) == (4, 2, 2)
 
 
 def test_the_same_import_twice_changes_nothing(home, entry, add_records):
     add_records(records(10))
-    before = library.current_review_pks(home, entry)
+    before = lookup.current_review_pks(home, entry)
     assert add_records(records(10)) == Report(known=10)
-    assert library.current_review_pks(home, entry) == before
+    assert lookup.current_review_pks(home, entry) == before
 
 
 def test_a_taken_id_never_replaces_a_text(home, entry, add_records):
@@ -76,34 +78,34 @@ def test_a_taken_id_never_replaces_a_text(home, entry, add_records):
 
 
 def test_removing_the_demo_keeps_what_is_ones_own(home, entry):
-    own = ingest.add_file(home, OPERATOR, "own.txt", STARS.encode())
+    own = store_file.add_file(home, OPERATOR, "own.txt", STARS.encode())
     demo.load_demo(home, OPERATOR)
-    _, kept, dropped, *others = reading.unread_ids(home, 99)
+    _, kept, dropped, *others = extract.unread_ids(home, 99)
     assert len(others) == 10
     reviews.save_review(home, OPERATOR, entry, kept, ["music"])
     reviews.save_review(home, OPERATOR, find_taxonomy(home, demo.NAME), dropped, [])
     demo.remove_demo(home, OPERATOR)
     assert list_taxonomies(home) == [entry]
-    assert reading.unread_ids(home, 99) == [own.id, kept]
+    assert extract.unread_ids(home, 99) == [own.id, kept]
     assert len(list(home.folder.glob("originals/*/*"))) == 2
 
 
 def test_a_batch_gathers_what_one_user_adds_under_its_token(home, parser, entry):
     batch, other = Batch.new("papers"), User("other", Role.REVIEWER)
-    first = ingest.add_file(home, OPERATOR, "a.txt", STARS.encode(), batch).id
+    first = store_file.add_file(home, OPERATOR, "a.txt", STARS.encode(), batch).id
     rows = [{"id": "given", "text": SHIPS, "lang": "pt_BR"}, {"id": "none", "text": SHIPS}]
     add_rows(home, rows, batch)
-    ingest.add_file(home, OPERATOR, "a.txt", STARS.encode(), Batch.new("nothing new"))
-    assert [each.name for each in library.list_facets(home).batches] == ["papers"]
-    ingest.add_file(home, other, "b.txt", SHIPS.encode(), batch)
-    assert len(library.list_facets(home).batches) == 2
-    reading.read_document(home, parser, first)
-    languages = [library.find_document(home, id_).language for id_ in (first, "given", "none")]
+    store_file.add_file(home, OPERATOR, "a.txt", STARS.encode(), Batch.new("nothing new"))
+    assert [each.name for each in lookup.list_facets(home).batches] == ["papers"]
+    store_file.add_file(home, other, "b.txt", SHIPS.encode(), batch)
+    assert len(lookup.list_facets(home).batches) == 2
+    extract.read_document(home, parser, first)
+    languages = [lookup.find_document(home, id_).language for id_ in (first, "given", "none")]
     assert languages == ["en", "pt", "en"]
 
 
 def test_adding_a_binned_document_restores_it(home, entry, add_records):
-    file = ingest.add_file(home, OPERATOR, "a.txt", STARS.encode()).id
+    file = store_file.add_file(home, OPERATOR, "a.txt", STARS.encode()).id
     add_records([record := {"id": "r", "text": SHIPS}])
     propose(home, entry, "r", [ticked("music")])
     with home.database.write() as connection:
@@ -111,9 +113,9 @@ def test_adding_a_binned_document_restores_it(home, entry, add_records):
             documents.set_state(connection, documents.find(connection, id_).pk, ReadState.BINNED)
     assert "text in the bin" in add_records([record | {"text": STARS}]).failures[0].cause
     report = add_records([record])
-    report.count(ingest.add_file(home, OPERATOR, "a.txt", STARS.encode()))
+    report.count(store_file.add_file(home, OPERATOR, "a.txt", STARS.encode()))
     assert report.summary() == "0 added, 2 restored from the bin."
-    assert reading.unread_ids(home, 9) == [file]
+    assert extract.unread_ids(home, 9) == [file]
     with home.database.read() as connection:
         assert [each.document.id for each in taggings.stale(connection, entry.pk, 9)] == ["r"]
 

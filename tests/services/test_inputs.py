@@ -1,4 +1,4 @@
-from tagger.services.inputs import File, unpacked
+from tagger.services.intake.unpack import File, unpacked
 from tests.catalogue_files import zipped
 
 

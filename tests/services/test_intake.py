@@ -7,9 +7,11 @@ import pytest
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.subjects import SourceKind
 from tagger.errors import InputError
-from tagger.services import ingest, inputs, library, reviews
-from tagger.services.labelled_sets import read_labelled_set
-from tagger.services.taxonomies import load_taxonomy
+from tagger.services.documents import lookup
+from tagger.services.intake import store_file, unpack
+from tagger.services.review import reviews
+from tagger.services.taxonomy.taxonomies import load_taxonomy
+from tagger.services.training.labelled_sets import read_labelled_set
 from tagger.storage.documents import sources
 from tests.catalogue_files import marc, zipped
 from tests.records import add_files
@@ -27,10 +29,10 @@ def test_only_records_with_a_matching_subject_are_reviews(home, entry):
     report = add_files(home, {"export.csv": TABLE})
     assert [labels(home, entry, id_) for id_ in "abc"] == [("astronomy",), None, None]
     assert "(1), such as 'Comets'." in report.warning()
-    before = library.current_review_pks(home, entry)
+    before = lookup.current_review_pks(home, entry)
     resaved = TABLE.replace(b",", b"\t").decode().encode("utf-16")
     assert add_files(home, {"export.txt": resaved}).counts() == {"added": 0, "already stored": 3}
-    assert library.current_review_pks(home, entry) == before
+    assert lookup.current_review_pks(home, entry) == before
 
 
 def test_of_two_files_that_disagree_the_first_counts(home, entry):
@@ -67,9 +69,9 @@ def test_a_zip_file_stands_for_its_files(home, entry):
     report = add_files(home, {"box.dat": zipped(files | clutter)})
     assert report.summary() == "5 added, 2 imported as reviewed, 1 refused."
     assert report.failures == [("box.dat/in.zip/empty", "It is empty.")]
-    assert labels(home, entry, ingest.file_id(STARS.encode())) == ("astronomy",)
-    ships = library.find_document(home, ingest.file_id(SHIPS.encode()))
-    assert (ships.name, library.original_path(home, ships).read_text()) == ("Schiffe ü.txt", SHIPS)
+    assert labels(home, entry, store_file.file_id(STARS.encode())) == ("astronomy",)
+    ships = lookup.find_document(home, store_file.file_id(SHIPS.encode()))
+    assert (ships.name, lookup.original_path(home, ships).read_text()) == ("Schiffe ü.txt", SHIPS)
 
 
 def declaring(size):
@@ -105,14 +107,14 @@ def locked():
 def test_refusals_name_the_cause(home, entry, content, cause):
     (failure,) = add_files(home, {"file": content}).failures
     assert cause in failure.cause
-    assert library.count_documents(home, entry).documents == 0
+    assert lookup.count_documents(home, entry).documents == 0
 
 
 def test_the_route_for_one_document_takes_no_more(home):
     for content in TABLE, zipped({"a.txt": STARS}):
         with pytest.raises(InputError, match="not a document"):
-            ingest.add_file(home, OPERATOR, "a", content)
-    assert not inputs.is_container(zipped({"mimetype": "application/epub+zip"}))
+            store_file.add_file(home, OPERATOR, "a", content)
+    assert not unpack.is_container(zipped({"mimetype": "application/epub+zip"}))
 
 
 def test_a_labelled_set_knows_the_taxonomys_own_uris_whatever_their_labels(home, entry, tmp_path):

@@ -21,8 +21,8 @@ from tagger.errors import TaggerError
 from tagger.formats.label_studio import labelling_config
 from tagger.formats.label_studio.tasks import digest
 from tagger.resources import MIGRATIONS
-from tagger.services import bin, bulk, reviews
-from tagger.services.corrections import correct_text
+from tagger.services.documents import bin
+from tagger.services.documents.lookup import count_documents
 from tagger.services.label_studio import (
     Server,
     batches,
@@ -32,8 +32,10 @@ from tagger.services.label_studio import (
 )
 from tagger.services.label_studio import pull as pull_from
 from tagger.services.label_studio import push as push_to
-from tagger.services.library import count_documents
-from tagger.services.taxonomies import find_taxonomy, import_taxonomy
+from tagger.services.library import bulk
+from tagger.services.review import reviews
+from tagger.services.review.corrections import correct_text
+from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
 from tagger.storage import options
 from tagger.storage.tagging import taggings
 from tagger.storage.taxonomy import taxonomies

@@ -13,11 +13,13 @@ from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.decision.calibration import Calibration
 from tagger.model.encoder.download import locate_encoder
 from tagger.model.runtime.devices import choose_device
-from tagger.services import jobs, models, reviews
 from tagger.services.home import Home
-from tagger.services.learning import run_job
-from tagger.services.suggesting import LiveModels, open_model
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.review import reviews
+from tagger.services.tagging import versions
+from tagger.services.tagging.live_models import LiveModels, open_model
+from tagger.services.taxonomy.taxonomies import find_taxonomy
+from tagger.services.training import requests
+from tagger.services.training.run import run_job
 from tests import checkpoints
 from tests.samples import ENCODER, SHIPS, STARS, records
 
@@ -25,7 +27,7 @@ QUICK = JobRequest(JobKind.TRAIN, Method.QUICK)
 
 
 def learn(home, request):
-    return run_job(home, jobs.request_job(home, OPERATOR, find_taxonomy(home), request).pk)
+    return run_job(home, requests.request_job(home, OPERATOR, find_taxonomy(home), request).pk)
 
 
 def selected(home, text):
@@ -38,7 +40,7 @@ def test_train_recalibrate_and_restore(home, add_records):
     trained = learn(home, JobRequest(JobKind.TRAIN))
     assert (trained.method, trained.verdict.promote) == (Method.HPTD, True)
     assert trained.verdict.new.micro > 90
-    job = jobs.latest_job(home, find_taxonomy(home))
+    job = requests.latest_job(home, find_taxonomy(home))
     assert job.device == str(choose_device())
     assert job.curve.losses[-1][0] == job.curve.merits[-1][0] == trained.effort.epochs
     assert all(0 < loss < 1 for _, loss in job.curve.losses)
@@ -52,7 +54,7 @@ def test_train_recalibrate_and_restore(home, add_records):
 
     live = LiveModels(home)
     for version in (2, 1, 0):
-        models.restore_model(home, OPERATOR, find_taxonomy(home), version)
+        versions.restore_model(home, OPERATOR, find_taxonomy(home), version)
         live.score_waiting(entry := find_taxonomy(home))
         assert reviews.view_document(home, entry, "waiting").proposal.model_version == version
 
@@ -90,11 +92,11 @@ def test_training_on_almost_nothing_keeps_a_working_model(home, add_records, cou
 
 def test_cancelling_leaves_the_live_model(home, entry, add_records):
     add_records(records(30))
-    job = jobs.request_job(home, OPERATOR, entry, QUICK)
+    job = requests.request_job(home, OPERATOR, entry, QUICK)
     with pytest.raises(CancelledError):
-        run_job(home, job.pk, lambda *_: jobs.cancel_job(home, OPERATOR, job.pk))
-    assert jobs.latest_job(home, entry).state is JobState.CANCELLED
-    assert [model.version for model in models.model_history(home, entry)] == [0]
+        run_job(home, job.pk, lambda *_: requests.cancel_job(home, OPERATOR, job.pk))
+    assert requests.latest_job(home, entry).state is JobState.CANCELLED
+    assert [model.version for model in versions.model_history(home, entry)] == [0]
 
 
 def test_a_damaged_model_is_named_and_training_repairs_it(home, add_records):
@@ -184,16 +186,16 @@ def test_an_interrupted_job_resumes_although_reviewing_went_on(home, entry, add_
 
     add_records(records(40))
     job, stages = (
-        jobs.request_job(home, OPERATOR, entry, JobRequest(JobKind.TRAIN, Method.HAN)),
+        requests.request_job(home, OPERATOR, entry, JobRequest(JobKind.TRAIN, Method.HAN)),
         set(),
     )
     with pytest.MonkeyPatch.context() as patch, pytest.raises(PowerCut):
-        patch.setattr("tagger.services.learning.fail_job", lambda *_: None)
+        patch.setattr("tagger.services.training.run.fail_job", lambda *_: None)
         run_job(home, job.pk, cut)
-    before = jobs.latest_job(home, entry).curve
+    before = requests.latest_job(home, entry).curve
     add_records(records(5, seed=1))
     assert run_job(home, job.pk, lambda stage, *_: stages.add(stage)).reviews == 40
     assert before.losses
-    assert jobs.latest_job(home, entry).curve == before
+    assert requests.latest_job(home, entry).curve == before
     assert "Calibrating" in stages
     assert not any(stage.startswith("Fine-tuning") for stage in stages)

@@ -8,11 +8,14 @@ from tagger.domain.accounts import OPERATOR
 from tagger.domain.edits import Merge
 from tagger.domain.library import Order, Shelf, View, selected_keys
 from tagger.errors import InputError, TooLargeError
-from tagger.services import bin, browsing, bulk, ingest, library, reviews
-from tagger.services.automatic import accept_unread
-from tagger.services.editing import edit_concept
-from tagger.services.exports import start_export
-from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
+from tagger.services.documents import bin, lookup
+from tagger.services.exports.exports import start_export
+from tagger.services.intake import store_file
+from tagger.services.library import browsing, bulk
+from tagger.services.library.automatic_tags import accept_unread
+from tagger.services.review import reviews
+from tagger.services.taxonomy.editing import edit_concept
+from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.storage.documents import search
 from tagger.storage.tagging import taggings
 from tests.proposals import propose, ticked
@@ -41,7 +44,7 @@ def found(home, entry):
 
 
 def keys(home, *ids):
-    return [library.find_document(home, id_).pk for id_ in ids]
+    return [lookup.find_document(home, id_).pk for id_ in ids]
 
 
 def test_search_ignores_case_and_accents_in_any_script(add_records, found):
@@ -141,7 +144,7 @@ def stocked(home, entry, add_records):
 
 
 def test_statuses_and_branches_are_counted_and_filtered(home, entry, stocked, found):
-    ingest.add_file(home, OPERATOR, "unread.txt", b"Text")
+    store_file.add_file(home, OPERATOR, "unread.txt", b"Text")
     rows = browsing.list_page(home, entry, View()).rows
     assert [(row.status, row.origin, dict(row.tags)) for row in rows] == [
         ("waiting", "none", {}),
@@ -151,7 +154,7 @@ def test_statuses_and_branches_are_counted_and_filtered(home, entry, stocked, fo
         ("automatic", "automatic", {"astronomy": "Astronomy"}),
         ("reviewed", "reviewed", {"acoustics": "Acoustics", "botany": "Botany"}),
     ]
-    assert library.count_documents(home, entry) == library.Counts(
+    assert lookup.count_documents(home, entry) == lookup.Counts(
         documents=6, reviewed=1, pending=2, failed=0, unread=1, to_review=3, automatic=1, binned=1
     )
     tally = browsing.tally(home, entry, View())

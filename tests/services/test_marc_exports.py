@@ -7,10 +7,10 @@ from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.exporting import is_classification
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.errors import ForbiddenError, InputError
-from tagger.services import ingest
-from tagger.services.export_choices import save_preferences
-from tagger.services.reviews import save_review
-from tagger.services.taxonomies import find_taxonomy, import_taxonomy
+from tagger.services.exports.choices import save_preferences
+from tagger.services.intake import store_file
+from tagger.services.review.reviews import save_review
+from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
 from tests.catalogue_files import marc
 from tests.exporting import accept_unread, add_export, export, labels, lines, marc_records, new_home
 from tests.proposals import propose, ticked
@@ -168,7 +168,7 @@ def test_limits_and_forbidden_characters_are_told(home, entry, add_records):
 
 
 def test_a_file_gets_a_record_that_comes_back_to_it(home, entry):
-    id_ = ingest.add_file(home, ANNA, "stars.txt", STARS.encode()).id
+    id_ = store_file.add_file(home, ANNA, "stars.txt", STARS.encode()).id
     save_review(home, ANNA, entry, id_, ["astronomy"])
     (record,) = marc_records(home)
     assert (record["001"].data, record["245"]["a"]) == (id_, "[stars.txt].")

@@ -5,11 +5,14 @@ import pytest
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.edits import Merge
 from tagger.domain.quality import Confusion
-from tagger.services import acceptance, bin, quality, reviews
-from tagger.services.accepting import keep_promises
-from tagger.services.editing import edit_concept
-from tagger.services.library import find_document
-from tagger.services.taxonomies import find_taxonomy
+from tagger.services.auto_accept import policy
+from tagger.services.auto_accept.run import keep_promises
+from tagger.services.documents import bin
+from tagger.services.documents.lookup import find_document
+from tagger.services.review import reviews
+from tagger.services.taxonomy.editing import edit_concept
+from tagger.services.taxonomy.taxonomies import find_taxonomy
+from tagger.services.training import quality
 from tagger.storage.schema.reviews import reviews as review_rows
 from tagger.storage.training import measurements
 from tests.held_out import measured_model, waiting
@@ -53,7 +56,7 @@ def test_only_the_newest_measurements_are_kept(home, entry, monkeypatch):
 def test_uptake_counts_only_first_answers_to_a_proposal(home, entry):
     entry = measured_model(home)
     blind = waiting(home, "blind", 2)
-    acceptance.switch_on(home, OPERATOR, entry, 90, 100)
+    policy.switch_on(home, OPERATOR, entry, 90, 100)
     keep_promises(home)
     reviews.save_review(home, OPERATOR, entry, blind[0], ["astronomy"])
     assert quality.uptake_over_time(home, OPERATOR, entry) is None

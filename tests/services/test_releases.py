@@ -5,7 +5,7 @@ from tagger.domain.changes import Kind
 from tagger.domain.edits import Add, Describe, Merge, Move, Retire
 from tagger.domain.taxonomy import Muted
 from tagger.errors import ConflictError, InputError
-from tagger.services.taxonomies import import_taxonomy
+from tagger.services.taxonomy.taxonomies import import_taxonomy
 from tests.editing import edit, filed, labels, subjects, tree
 from tests.samples import STARS, TAXONOMY
 

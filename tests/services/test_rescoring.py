@@ -5,8 +5,9 @@ import pytest
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.queue import Order, View
 from tagger.domain.training import Method, Verdict
-from tagger.services import queue, rescoring, reviews
-from tagger.services.models import ModelEntry, make_live, restore_model
+from tagger.services.review import queue, reviews
+from tagger.services.tagging import rescoring
+from tagger.services.tagging.versions import ModelEntry, make_live, restore_model
 from tagger.storage.schema.reviews import reviews as review_rows
 from tagger.storage.schema.taggings import sweeps
 from tagger.storage.tagging import proposals, taggings

@@ -4,10 +4,12 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.errors import ConflictError, InputError
-from tagger.services import ingest, library, reading, reviews
-from tagger.services.exports import start_export
-from tagger.services.suggesting import LiveModels
-from tagger.services.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
+from tagger.services.documents import lookup
+from tagger.services.exports.exports import start_export
+from tagger.services.intake import extract, store_file
+from tagger.services.review import reviews
+from tagger.services.tagging.live_models import LiveModels
+from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.storage.schema.reviews import decisions
 from tests.samples import SHIPS, STARS, TAXONOMY, locked_pdf
 
@@ -54,15 +56,15 @@ def test_a_review_teaches_waiting_documents_and_leaves_its_own_alone(home, entry
 
 
 def test_the_review_of_an_unreadable_file_is_kept_and_exported(home, entry, parser):
-    id_ = ingest.add_file(home, DESK, "locked.pdf", locked_pdf()).id
+    id_ = store_file.add_file(home, DESK, "locked.pdf", locked_pdf()).id
     reviews.save_review(home, DESK, entry, id_, ["music"])
     for _ in ("unread", "failed"):
         (task,) = json.loads(b"".join(start_export(home, entry, "label-studio").chunks))
         assert task["annotations"][0]["result"][0]["value"]["taxonomy"] == [["arts", "music"]]
         line = b"".join(start_export(home, entry, "jsonl").chunks)
         assert json.loads(line)["labels"] == ["music"]
-        reading.read_document(home, parser, id_)
-    assert library.discard_unreviewed(home, OPERATOR, [id_]) == 0
+        extract.read_document(home, parser, id_)
+    assert lookup.discard_unreviewed(home, OPERATOR, [id_]) == 0
 
 
 def test_a_newer_review_is_a_conflict(home, entry, add_records):
@@ -78,12 +80,12 @@ def test_an_import_never_replaces_a_review_made_here(home, entry, add_records):
     reviews.save_review(home, DESK, entry, "d", ["music"])
     differing = [{"id": "d", "text": STARS, "labels": ["botany"]}]
     assert add_records(differing).disputed == 1
-    assert library.count_documents(home, entry).to_review == 1
+    assert lookup.count_documents(home, entry).to_review == 1
     view = reviews.view_document(home, entry, "d")
     assert (view.review.labels, view.dispute.labels) == (("music",), ("botany",))
     reviews.save_review(home, DESK, entry, "d", ["music"])
     add_records(differing)
-    assert library.count_documents(home, entry).to_review == 0
+    assert lookup.count_documents(home, entry).to_review == 0
 
 
 def test_an_import_that_agrees_again_ends_the_dispute(home, entry, add_records):
@@ -91,7 +93,7 @@ def test_an_import_that_agrees_again_ends_the_dispute(home, entry, add_records):
     reviews.save_review(home, DESK, entry, "d", ["music"])
     for label in ("botany", "music"):
         add_records([{"id": "d", "text": STARS, "labels": [label]}])
-    assert library.count_documents(home, entry).to_review == 0
+    assert lookup.count_documents(home, entry).to_review == 0
 
 
 def test_a_new_release_retires_concepts_and_keeps_reviews(home, entry, add_records):

@@ -4,14 +4,16 @@ from tagger.domain.accounts import OPERATOR, Role
 from tagger.domain.documents import ReadState
 from tagger.errors import ForbiddenError
 from tagger.extraction.parser import Parser
-from tagger.services import accounts, ingest, library, ocr, reading
+from tagger.services.accounts import accounts
+from tagger.services.documents import lookup
+from tagger.services.intake import extract, ocr, store_file
 from tagger.storage.documents import documents
 from tests.samples import PASSWORD, STARS, locked_pdf
 from tests.scans import RUSSIAN, install, only_english, saved, scan, tiff
 
 
 def add(home, content):
-    return ingest.add_file(home, OPERATOR, "scan", content).id
+    return store_file.add_file(home, OPERATOR, "scan", content).id
 
 
 @only_english
@@ -19,19 +21,19 @@ def test_a_held_scan_is_read_once_its_language_is_installed(home, tmp_path, monk
     monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path / "data"))
     parser, id_ = Parser(), add(home, saved(scan(RUSSIAN)))
     ocr.release_held_scans(home)
-    held = reading.read_document(home, parser, id_)
-    reading.read_document(home, parser, add(home, locked_pdf()))
+    held = extract.read_document(home, parser, id_)
+    extract.read_document(home, parser, add(home, locked_pdf()))
     assert ocr.install_command(["rus"]) in held.problem
     assert (ocr.held_scans(home, 9), ocr.release_held_scans(home)) == ([held], 0)
 
     install("rus", tmp_path / "data")
-    assert (ocr.release_held_scans(home), reading.unread_ids(home, 9)) == (1, [id_])
-    read = reading.read_document(home, parser, id_)
+    assert (ocr.release_held_scans(home), extract.unread_ids(home, 9)) == (1, [id_])
+    read = extract.read_document(home, parser, id_)
     assert (read.state, read.language, read.problem) == (ReadState.READ, "ru", "")
 
 
 def test_scans_that_earlier_releases_refused_are_read_after_an_upgrade(home):
-    document = library.find_document(home, add(home, b"%PDF-"))
+    document = lookup.find_document(home, add(home, b"%PDF-"))
     said = "The PDF has no text layer. Run it through an OCR program, and add the result."
     with home.database.write() as connection:
         documents.set_state(connection, document.pk, ReadState.FAILED, said)
@@ -41,11 +43,11 @@ def test_scans_that_earlier_releases_refused_are_read_after_an_upgrade(home):
 def test_a_long_scan_steps_aside_for_other_files(home, parser):
     long = add(home, tiff(*(scan(f"This is chapter {n}.") for n in ("one", "two", "three"))))
     quick = add(home, STARS.encode())
-    reading.read_in_turn(home, parser, long, long=False)
-    assert reading.unread_ids(home, 9) == [quick]
+    extract.read_in_turn(home, parser, long, long=False)
+    assert extract.unread_ids(home, 9) == [quick]
     assert [each.problem for each in ocr.long_scans(home, 9)] == ["OCR has read 0 of 3 pages."]
-    reading.read_in_turn(home, parser, long, long=True)
-    read = library.find_document(home, long)
+    extract.read_in_turn(home, parser, long, long=True)
+    read = lookup.find_document(home, long)
     assert (read.state, read.pages, read.problem) == (ReadState.READ, 3, "")
 
 

@@ -6,8 +6,8 @@ import pytest
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.training import JobKind, JobRequest, JobState
 from tagger.errors import ConflictError, InputError
-from tagger.services import jobs
-from tagger.services.schedule import Plan, Schedule, plans, request_due_jobs, save_schedule
+from tagger.services.training import requests
+from tagger.services.training.schedule import Plan, Schedule, plans, request_due_jobs, save_schedule
 from tests.samples import records
 
 pytestmark = pytest.mark.databases
@@ -15,9 +15,9 @@ pytestmark = pytest.mark.databases
 
 def due(home):
     request_due_jobs(home)
-    started = jobs.worker_jobs(home)
+    started = requests.worker_jobs(home)
     for job in started:
-        jobs.fail_job(home, job.pk, "Ended by the test.")
+        requests.fail_job(home, job.pk, "Ended by the test.")
     return [job.request.kind for job in started]
 
 
@@ -56,12 +56,12 @@ def test_the_schedule_can_be_switched_off(home, add_records):
 
 
 def test_a_killed_command_does_not_block_training_for_ever(home, entry):
-    with jobs.training_lock(home):
-        jobs.request_job(home, OPERATOR, entry, JobRequest(JobKind.TRAIN))
-        jobs.fail_abandoned_jobs(home)
-        assert jobs.latest_job(home, entry).state is JobState.QUEUED
-    jobs.fail_abandoned_jobs(home)
-    assert jobs.latest_job(home, entry).state is JobState.FAILED
+    with requests.training_lock(home):
+        requests.request_job(home, OPERATOR, entry, JobRequest(JobKind.TRAIN))
+        requests.fail_abandoned_jobs(home)
+        assert requests.latest_job(home, entry).state is JobState.QUEUED
+    requests.fail_abandoned_jobs(home)
+    assert requests.latest_job(home, entry).state is JobState.FAILED
 
 
 def test_the_plan_says_what_is_awaited_and_early_training_can_be_left_out(home, entry, add_records):
@@ -72,7 +72,7 @@ def test_the_plan_says_what_is_awaited_and_early_training_can_be_left_out(home, 
     assert due(home) == []
     add_records(records(1, seed=1))
     assert due(home) == ["train"]
-    job = jobs.latest_job(home, entry)
+    job = requests.latest_job(home, entry)
     assert (job.request.encoder, job.request.minutes) == ("an/encoder", 2)
     assert plans(home, entry, Schedule()) == [
         Plan(JobKind.TRAIN, 0, 50, job.created + timedelta(hours=24), 13),
@@ -90,11 +90,11 @@ def test_a_schedule_that_cannot_be_kept_is_refused(home, bad):
 
 def test_only_what_failed_is_retried(home, entry):
     request = JobRequest(JobKind.TRAIN, minutes=3)
-    first = jobs.request_job(home, OPERATOR, entry, replace(request, force=True))
+    first = requests.request_job(home, OPERATOR, entry, replace(request, force=True))
     with pytest.raises(ConflictError):
-        jobs.retry_job(home, OPERATOR, first.pk)
-    jobs.fail_job(home, first.pk, "No memory.")
-    jobs.retry_job(home, OPERATOR, first.pk)
-    again, failed = jobs.list_jobs(home, OPERATOR, list(JobState), range(5))
+        requests.retry_job(home, OPERATOR, first.pk)
+    requests.fail_job(home, first.pk, "No memory.")
+    requests.retry_job(home, OPERATOR, first.pk)
+    again, failed = requests.list_jobs(home, OPERATOR, list(JobState), range(5))
     assert (again.state, again.request, again.ended) == (JobState.QUEUED, request, None)
     assert (failed.error, failed.ended > failed.created) == ("No memory.", True)

@@ -6,13 +6,15 @@ from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.progress import silent
 from tagger.domain.training import JobKind, JobRequest, Method
 from tagger.errors import ConflictError, ForbiddenError, InputError
-from tagger.services import jobs, models, reviews
-from tagger.services.evaluating import evaluate
-from tagger.services.held_out import held_out
-from tagger.services.learning import run_job
-from tagger.services.suggesting import LiveModels, open_model
-from tagger.services.taxonomies import find_taxonomy
-from tagger.services.thresholds import apply_lean, preview_leans
+from tagger.services.review import reviews
+from tagger.services.tagging import versions
+from tagger.services.tagging.live_models import LiveModels, open_model
+from tagger.services.taxonomy.taxonomies import find_taxonomy
+from tagger.services.training import requests
+from tagger.services.training.evaluating import evaluate
+from tagger.services.training.held_out import held_out
+from tagger.services.training.run import run_job
+from tagger.services.training.thresholds import apply_lean, preview_leans
 from tests.held_out import measured_model
 from tests.samples import WORDS, records
 
@@ -20,7 +22,7 @@ from tests.samples import WORDS, records
 def test_the_real_model_does_what_the_preview_said(home, add_records):
     def learn(kind):
         request = JobRequest(kind, Method.QUICK, force=True)
-        return run_job(home, jobs.request_job(home, OPERATOR, find_taxonomy(home), request).pk)
+        return run_job(home, requests.request_job(home, OPERATOR, find_taxonomy(home), request).pk)
 
     def ticks_of_waiting():
         live.score_waiting(entry := find_taxonomy(home))
@@ -55,7 +57,7 @@ def test_the_real_model_does_what_the_preview_said(home, add_records):
     assert again.verdict.new == again.verdict.current == trained.verdict.new
 
     # A run measures the live model too, so the starter has figures now.
-    models.restore_model(home, OPERATOR, find_taxonomy(home), 0)
+    versions.restore_model(home, OPERATOR, find_taxonomy(home), 0)
     assert len(held_out(home, find_taxonomy(home)).ratings.documents) == trained.verdict.documents
     with pytest.raises(InputError, match="Recalibrate"):
         apply_lean(home, OPERATOR, find_taxonomy(home), 1)
@@ -79,6 +81,6 @@ def test_a_move_is_refused_with_its_cause(home, entry):
     apply_lean(home, OPERATOR, entry, 1)
     with pytest.raises(ConflictError, match="just changed"):
         apply_lean(home, OPERATOR, entry, 2)
-    jobs.request_job(home, OPERATOR, entry, JobRequest(JobKind.CALIBRATE))
+    requests.request_job(home, OPERATOR, entry, JobRequest(JobKind.CALIBRATE))
     with pytest.raises(ConflictError, match="under way"):
         apply_lean(home, OPERATOR, find_taxonomy(home), 2)

@@ -3,8 +3,10 @@ import sys
 
 import pytest
 
-from tagger.services import ingest, library, reviews, watching
-from tagger.services.bin import move_to_bin
+from tagger.services.documents import lookup
+from tagger.services.documents.bin import move_to_bin
+from tagger.services.intake import store_file, watching
+from tagger.services.review import reviews
 from tests import servers
 from tests.samples import SHIPS, STARS, pdf
 
@@ -26,7 +28,7 @@ class Watch:
         for seconds in pauses:
             self.now += seconds
             self.watcher.look()
-        return library.count_documents(self.home, None).documents
+        return lookup.count_documents(self.home, None).documents
 
 
 def test_a_file_is_added_once_it_is_complete(home, inbox):
@@ -40,7 +42,9 @@ def test_a_file_is_added_once_it_is_complete(home, inbox):
     assert watch.after(1, 500) == 1
     (inbox / "stars.pdf").write_bytes(whole)
     assert watch.after(0, 10) == 2
-    names = [library.find_document(home, ingest.file_id(c)).name for c in (SHIPS.encode(), whole)]
+    names = [
+        lookup.find_document(home, store_file.file_id(c)).name for c in (SHIPS.encode(), whole)
+    ]
     assert names == ["ships.txt", "stars.pdf"]
 
 
@@ -83,7 +87,7 @@ def test_subjects_that_come_late_find_their_document(home, entry, inbox):
     (watch := Watch(home, inbox)).after(0, 10)
     (inbox / "new" / "stars.key").write_text("Astronomy\n")
     assert watch.after(0, 10) == 1
-    view = reviews.view_document(home, entry, ingest.file_id(STARS.encode()))
+    view = reviews.view_document(home, entry, store_file.file_id(STARS.encode()))
     assert view.review.labels == ("astronomy",)
 
 
@@ -93,6 +97,6 @@ def test_the_worker_watches(home, inbox, run):
     command = [*servers.TAGGER, "--home", home.folder, "worker", "--watch", inbox.name]
     with subprocess.Popen(command, cwd=inbox.parent, env=servers.environment()) as worker:
         try:
-            servers.eventually(lambda: library.count_documents(home, None).documents == 1)
+            servers.eventually(lambda: lookup.count_documents(home, None).documents == 1)
         finally:
             worker.kill()

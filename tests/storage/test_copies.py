@@ -15,7 +15,7 @@ from tagger.domain.accounts import OPERATOR
 from tagger.domain.copies import NEAR_COPY, resemblance, sketch
 from tagger.domain.documents import Extraction, Record, Text
 from tagger.domain.reviews import Side, side_of
-from tagger.services import ingest, reading
+from tagger.services.intake import extract, store_file
 from tagger.storage.backends.sqlite import Sqlite
 from tagger.storage.documents import copies, documents
 from tagger.storage.schema.documents import documents as rows
@@ -122,8 +122,8 @@ def test_a_file_takes_the_side_of_a_record_and_a_changed_record_keeps_its_own(
     home, add_records, parser
 ):
     add_records([{"id": "record", "text": on(Side.JUDGE, words(0))}])
-    stored = ingest.add_file(home, OPERATOR, "a.txt", on(Side.TRAIN, words(0)).encode())
-    reading.read_document(home, parser, stored.id)
+    stored = store_file.add_file(home, OPERATOR, "a.txt", on(Side.TRAIN, words(0)).encode())
+    extract.read_document(home, parser, stored.id)
     assert add_records([{"id": "record", "text": on(Side.TUNE, words(1))}]).failures
     with home.database.read() as connection:
         assert sides(connection) == {1: Side.JUDGE, 2: Side.JUDGE}

@@ -2,7 +2,9 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
-from tagger.services import bin, ingest, reading, reviews
+from tagger.services.documents import bin
+from tagger.services.intake import extract, store_file
+from tagger.services.review import reviews
 from tagger.storage.documents import corrections
 from tagger.storage.tagging import review_versions
 from tests.proposals import propose, ticked
@@ -25,10 +27,10 @@ def test_the_stamp_changes_with_the_lessons_and_not_with_proposals(
             corrections.record(connection, 2, "someone", Text("", "old"), Text("", "new"))
 
     add_records([{"id": id_, "text": STARS, "labels": ["astronomy"]} for id_ in "abc"])
-    file = ingest.add_file(home, OPERATOR, "ships.txt", SHIPS.encode())
+    file = store_file.add_file(home, OPERATOR, "ships.txt", SHIPS.encode())
     reviews.save_review(home, OPERATOR, entry, file.id, [])
     for change in (
-        lambda: reading.read_document(home, parser, file.id),
+        lambda: extract.read_document(home, parser, file.id),
         lambda: reviews.save_review(home, OPERATOR, entry, "a", ["botany"]),
         lambda: bin.move_to_bin(home, [2]),
         lambda: (bin.restore(home, [2]), bin.move_to_bin(home, [3])),

@@ -9,9 +9,10 @@ import tagger
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.search import Query
 from tagger.errors import ConflictError, NotFoundError, TaggerError
-from tagger.services import bin, library, reviews
+from tagger.services.documents import bin, lookup
 from tagger.services.home import Home
-from tagger.services.moving import move_to_postgresql
+from tagger.services.review import reviews
+from tagger.services.upkeep.postgresql import move_to_postgresql
 from tagger.settings import Settings
 from tagger.storage.backends.sqlite import Sqlite
 from tagger.storage.documents import search, word_sets
@@ -119,7 +120,7 @@ def test_both_databases_find_the_same_documents(twins, typed):
 def test_odd_values_and_a_crash_of_the_server(home, entry, add_records, cluster):
     add_records(records(2))
     with pytest.raises(NotFoundError):
-        library.find_document(home, "a\0b")
+        lookup.find_document(home, "a\0b")
     reviews.save_review(home, OPERATOR, entry, "r0-0", ["music"])
     cluster.crash()
     try:

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from tagger.services.tidying import tidy
+from tagger.services.upkeep.tidying import tidy
 from tagger.storage.schema.base import now
 from tagger.storage.schema.taggings import filings
 from tagger.storage.tagging import proposals, taggings

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from tagger.formats.label_studio.reading import Annotation, Task
 from tagger.formats.label_studio.tasks import OURS, checksum, digest, shown_text
 from tagger.formats.label_studio.tree import Json
-from tagger.services.label_studio_tasks import Outgoing
+from tagger.services.exports.label_studio_tasks import Outgoing
 from tagger.storage.documents import documents
 from tagger.storage.review import reviews
 from tagger.storage.review.reviews import Review

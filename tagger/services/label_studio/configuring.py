@@ -11,7 +11,7 @@ from tagger.services.label_studio.client import Server
 from tagger.services.label_studio.projects import Project
 from tagger.services.label_studio.servers import checked_address
 from tagger.services.label_studio.trees import TREE_PATH, key_hash, new_tree_url
-from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.settings import LOOPBACK_HOSTS
 from tagger.storage import label_studio, options
 

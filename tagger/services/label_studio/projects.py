@@ -14,7 +14,7 @@ from tagger.errors import InputError, NotFoundError
 from tagger.formats.label_studio.config import Config
 from tagger.services.home import Home
 from tagger.services.label_studio.client import Server, Studio, connected, refusal_status
-from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import label_studio
 from tagger.storage.label_studio import Link
 

@@ -11,14 +11,14 @@ from tagger.errors import InputError, NotFoundError
 from tagger.formats.label_studio.config import Config
 from tagger.formats.label_studio.reading import Annotation, PathChecker, Task
 from tagger.formats.label_studio.tasks import annotation, digest
-from tagger.services.disputes import weigh
 from tagger.services.home import Home
 from tagger.services.label_studio.changes import has_news
 from tagger.services.label_studio.client import Server
 from tagger.services.label_studio.matching import tagging_of
 from tagger.services.label_studio.projects import Project, opened
-from tagger.services.rescoring import rescore_after_reviews
-from tagger.services.taxonomies import TaxonomyEntry, load_taxonomy
+from tagger.services.review.disputes import weigh
+from tagger.services.tagging.rescoring import rescore_after_reviews
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import label_studio
 from tagger.storage.review import reviews
 from tagger.storage.review.reviews import Review

@@ -9,9 +9,9 @@ from tagger.domain.accounts import User
 from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import ForbiddenError, NotFoundError
 from tagger.formats.label_studio.tree import MAX_CHOICES, choices
-from tagger.services.credentials import digest
+from tagger.services.accounts.credentials import digest
 from tagger.services.home import Home
-from tagger.services.taxonomies import TaxonomyEntry, list_taxonomies, load_taxonomy
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry, list_taxonomies, load_taxonomy
 from tagger.storage import label_studio
 
 TREE_PATH = "/label-studio/tree"

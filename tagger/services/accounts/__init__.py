@@ -1,0 +1,1 @@
+"""Manages accounts and API tokens, and signs people in."""

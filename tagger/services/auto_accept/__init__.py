@@ -1,0 +1,1 @@
+"""Automatic acceptance: accepts the surest proposals unread, at a precision that is promised."""

@@ -1,0 +1,1 @@
+"""Looks up, bins and erases stored documents."""

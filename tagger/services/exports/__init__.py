@@ -1,0 +1,1 @@
+"""Exports documents with their tags."""

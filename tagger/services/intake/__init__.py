@@ -1,0 +1,1 @@
+"""Takes in files and catalogues, and reads their text."""

@@ -1,0 +1,131 @@
+"""Reads the stored files."""
+
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from tagger.domain.copies import Sketch, sketch
+from tagger.domain.documents import Extraction, ReadState
+from tagger.domain.intake import Report, Stored
+from tagger.domain.progress import Progress, if_slow, silent
+from tagger.errors import CancelledError, InputError, UnreadScanError
+from tagger.extraction.language import detect_language, identifier
+from tagger.extraction.ocr import languages as ocr_languages
+from tagger.extraction.parser import Parser
+from tagger.isolation.overlap import overlapped
+from tagger.services.home import Home
+from tagger.services.intake import ocr
+from tagger.storage.documents import documents, scans
+from tagger.storage.sql.database import Connection
+
+QUICK_SCAN_PAGES = 2
+TAKEN_SECONDS = 0.02  # of rest, after meeting a file that another worker is reading
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    result: Extraction | InputError
+    sketched: Sketch | None = None
+    language: str = ""
+
+
+def warm_up(parser: Parser) -> None:
+    parser.warm_up()
+    identifier()
+
+
+def unread_ids(home: Home, limit: int) -> list[str]:
+    """Apart from the files that have turned out to be long scans."""
+    with home.database.read() as connection:
+        return [each.id for each in scans.waiting(connection, limit, long=False)]
+
+
+def read_document(
+    home: Home, parser: Parser, id_: str, progress: Progress = silent
+) -> documents.Document | None:
+    return read_documents(home, parser, [id_], progress).get(id_)
+
+
+def read_documents(
+    home: Home, parser: Parser, ids: Sequence[str], progress: Progress
+) -> dict[str, documents.Document]:
+    """Stores each file's text, or why it has none. Safe to repeat, also from two processes."""
+    with home.database.read() as connection:
+        found = documents.by_id(connection, ids)
+    unread = {
+        each: home.originals.path(each.original)
+        for each in filter(None, map(found.get, ids))
+        if each.original and each.state is ReadState.WAITING
+    }
+    if not unread:
+        return found
+    chosen = ocr.chosen_languages(home)
+    used = ocr_languages.in_use(chosen)
+    results = parser.extract_each(list(unread.values()), chosen, progress)
+    held = any(isinstance(result, UnreadScanError) for result in results)
+    if held and ocr.languages_in_use(home) != used:  # too early to be released by this change
+        return read_documents(home, parser, ids, progress)
+    # A book takes a second to sketch, which is too long to hold the write lock.
+    outcomes = list(map(_outcome, results))
+    with home.database.write() as connection:
+        current = documents.by_id(connection, ids)
+        for document, outcome in zip(unread, outcomes, strict=True):
+            now = current.get(document.id)
+            if now and replace(now, problem=document.problem) == document:
+                _store(connection, document.pk, outcome)
+        return documents.by_id(connection, ids)
+
+
+def _outcome(result: Extraction | InputError) -> _Outcome:
+    if isinstance(result, Extraction):
+        return _Outcome(result, sketch(result.text), detect_language(result.text))
+    is_held = isinstance(result, UnreadScanError)
+    return _Outcome(UnreadScanError(f"{result} {scans.HELD}") if is_held else result)
+
+
+def _store(connection: Connection, pk: int, outcome: _Outcome) -> None:
+    if isinstance(outcome.result, Extraction):
+        documents.set_text(connection, pk, outcome.result, outcome.sketched)
+        documents.set_language(connection, pk, outcome.language)
+    else:
+        documents.set_state(connection, pk, ReadState.FAILED, str(outcome.result))
+
+
+def read_all(
+    home: Home, named: Iterable[tuple[str, Stored]], report: Report, progress: Progress
+) -> None:
+    """Reads files as they are stored, and reports on each under its name."""
+    parser = Parser()
+
+    def read(group: list[tuple[str, Stored]]) -> list[documents.Document | None]:
+        ids = [stored.id for _, stored in group]
+        return list(map(read_documents(home, parser, ids, if_slow(progress)).get, ids))
+
+    for (name, stored), document in overlapped(read, named, lambda each: each[1].size):
+        if document and document.state is ReadState.FAILED:
+            report.refuse(name, document.problem)
+            continue
+        if document and document.problem:
+            report.notes.append(f"{name}: {document.problem}")
+        report.count(stored)
+
+
+def read_in_turn(home: Home, parser: Parser, id_: str, *, long: bool) -> None:
+    """Unless it is the turn of `long` scans, leaves one for `ocr.long_scans` to list."""
+    noted = None
+
+    def progress(stage: str, done: float, total: float) -> None:
+        nonlocal noted
+        if stage == ocr_languages.STAGE and total > QUICK_SCAN_PAGES and done != noted:
+            noted = done
+            with home.database.write() as connection:
+                is_wanted = scans.note_progress(connection, id_, int(done), int(total))
+            if not (long and is_wanted):
+                raise CancelledError
+
+    with home.database.claim([f"reading {id_}"]) as is_ours, suppress(CancelledError):
+        if is_ours:
+            read_document(home, parser, id_, progress)
+        else:
+            time.sleep(TAKEN_SECONDS)

@@ -1,0 +1,1 @@
+"""Lists and searches documents, and changes many at once."""

@@ -1,0 +1,1 @@
+"""Hands out documents to reviewers, and stores what they decide."""

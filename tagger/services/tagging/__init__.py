@@ -1,0 +1,1 @@
+"""Runs the live models, which propose tags for documents."""

@@ -1,0 +1,1 @@
+"""Imports, edits, exports and deletes taxonomies."""

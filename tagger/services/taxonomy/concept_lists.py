@@ -1,0 +1,56 @@
+"""Lists and searches a taxonomy's concepts for other programs."""
+
+import heapq
+from bisect import bisect_right
+from functools import lru_cache
+from itertools import islice
+
+from tagger.domain.search import fold
+from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.errors import NotFoundError
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry
+
+
+def uri_of(entry: TaxonomyEntry, id_: str) -> str:
+    from tagger.formats.vocabularies.writing import concept_uri  # slow to import
+
+    return concept_uri(entry.name, id_)
+
+
+def find_concept(taxonomy: Taxonomy, id_: str) -> Concept:
+    if id_ not in taxonomy:
+        raise NotFoundError(f"There is no concept with the id {id_}.")
+    return taxonomy.everything[id_]
+
+
+@lru_cache(maxsize=4)
+def _sorted_ids(taxonomy: Taxonomy) -> list[str]:
+    return sorted(taxonomy.everything)
+
+
+def concepts_after(taxonomy: Taxonomy, cursor: str, most: int, *, retired: bool) -> list[Concept]:
+    """By id, which no edit changes. The cursor is one."""
+    ids = _sorted_ids(taxonomy)
+    later = (taxonomy.everything[ids[at]] for at in range(bisect_right(ids, cursor), len(ids)))
+    return list(islice((each for each in later if retired or not each.retired), most))
+
+
+@lru_cache(maxsize=4)
+def _wordings(taxonomy: Taxonomy) -> list[tuple[str, str]]:
+    """Each name and notation as folded words with a space before each, and its concept's id."""
+    return [
+        (" " + " ".join(fold(name).split()), each.id)
+        for each in taxonomy.concepts.values()
+        for name in (*each.names, each.notation)
+    ]
+
+
+def search_concepts(taxonomy: Taxonomy, query: str, most: int) -> list[Concept]:
+    """Each typed word starts a word of a name. Those that start alike, then short ones, lead."""
+    words = [f" {word}" for word in fold(query).split()]
+    typed, ranks = "".join(words), {query: (False, 0)} if query in taxonomy.concepts else {}
+    for name, id_ in _wordings(taxonomy) if words else ():
+        if words[0] in name and all(word in name for word in words):
+            rank = not name.startswith(typed), len(name)
+            ranks[id_] = min(rank, ranks.get(id_, rank))
+    return [taxonomy.concepts[id_] for id_ in heapq.nsmallest(most, ranks, ranks.__getitem__)]

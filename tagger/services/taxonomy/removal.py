@@ -1,0 +1,26 @@
+"""Deletes taxonomies, and leaves others room to write meanwhile."""
+
+from tagger.domain.accounts import User
+from tagger.errors import ConflictError, InputError
+from tagger.services.home import Home
+from tagger.services.library.bulk import in_turns
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry
+from tagger.storage import jobs
+from tagger.storage.taxonomy import removal
+
+
+def delete_taxonomy(home: Home, actor: User, entry: TaxonomyEntry, typed_name: str) -> None:
+    """With its reviews, proposals and history of models. The documents stay."""
+    actor.require_admin()
+    if typed_name != entry.name:
+        raise InputError(f"Type the name {entry.name} to confirm.")
+    with home.database.write() as connection:
+        if jobs.under_way(connection, entry.pk):
+            raise ConflictError("A model is being trained for it. Wait for that, or cancel it.")
+        removal.begin(connection, entry.pk)
+    finish_deletions(home)
+
+
+def finish_deletions(home: Home) -> None:
+    """Also those of a process that was killed half way."""
+    in_turns(home, removal.remove_some)

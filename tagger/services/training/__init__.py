@@ -1,0 +1,1 @@
+"""Trains and calibrates models, measures them, and decides on their promotion."""

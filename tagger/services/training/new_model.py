@@ -1,0 +1,162 @@
+"""Makes a new model, judges it and stores it. The web process must not import this."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tagger.domain.progress import Progress
+from tagger.domain.quality import Estimate
+from tagger.domain.reviews import MOST_HELD_OUT, Example, Side, Split, on_side
+from tagger.domain.ticking import Rule
+from tagger.domain.training import JobKind, JobRequest, JobState, Method, Verdict
+from tagger.errors import CancelledError, EncoderError, TaggerError
+from tagger.model.artefacts import Model, Source, save_model
+from tagger.model.context import Readers, Workbench
+from tagger.model.decision.thresholds import Thresholds
+from tagger.model.evaluation.diagnosis import Ratings, performance
+from tagger.model.evaluation.metrics import examples_by_concept
+from tagger.model.evaluation.promotion import judge
+from tagger.model.method import Run
+from tagger.model.suggester import Suggester
+from tagger.model.training import calibrate, train
+from tagger.services.documents.lookup import current_review_pks
+from tagger.services.home import Home
+from tagger.services.tagging.live_models import examples, open_model
+from tagger.services.tagging.versions import ModelEntry, find_model, make_live
+from tagger.services.taxonomy import revisions
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
+from tagger.storage import jobs
+from tagger.storage.training import measurements, models
+
+
+@dataclass(frozen=True)
+class Candidate:
+    model: Model
+    reviews: int
+    verdict: Verdict
+    f1: Estimate | None
+    ratings: Ratings
+    live_ratings: Ratings | None
+    examples: dict[str, int]  # how many teaching reviews have each concept
+
+
+def live_model_if_whole(home: Home, entry: TaxonomyEntry) -> Model | ModelEntry:
+    """Training anew is the remedy for a damaged model, so it must not need that model."""
+    live = find_model(home, entry)
+    try:
+        return open_model(home, live)
+    except TaggerError:
+        return live
+
+
+def new_run(
+    home: Home, live: Model | ModelEntry, request: JobRequest, split: Split, checkpoint: Path
+) -> Run:
+    """The live model hands down its encoders."""
+    if isinstance(live, Model):
+        encoder, sentence_encoder = live.encoder.name, live.sentence_encoder
+    else:
+        encoder, sentence_encoder = live.encoder, Source(home.settings.encoder)
+    # One that was chosen for fine-tuning may be a poor sentence encoder.
+    if request.method.uses_quick_stage and not live.method.uses_quick_stage:
+        encoder = ""
+    chosen = request.encoder or encoder or sentence_encoder.name
+    return Run(request, split, chosen, sentence_encoder, checkpoint)
+
+
+def checkpoint_path(home: Home, entry: TaxonomyEntry) -> Path:
+    return home.settings.checkpoints / f"taxonomy-{entry.pk}"
+
+
+def _ratings(bench: Workbench, suggester: Suggester, judging: list[Example], stage: str) -> Ratings:
+    """At the tuned thresholds. At a lean, F1 would favour the worse calibrated of two models."""
+    taxonomy, rule = bench.hierarchy.taxonomy, Rule(suggester.model.thresholds.selection)
+    rated = suggester.rate_examples(bench.batches(stage, judging), stored=True)
+    return Ratings(taxonomy, rule, [(each, rule.worth_keeping(taxonomy, r)) for each, r in rated])
+
+
+def make_candidate(
+    home: Home, entry: TaxonomyEntry, job: jobs.Job, progress: Progress
+) -> Candidate:
+    # Leaving out later reviews lets an interrupted job resume, although reviewing went on.
+    pks = [pk for pk in current_review_pks(home, entry) if pk <= job.last_review_pk]
+    request, reviewed = job.request, list(examples(home, pks))
+    judging = on_side(reviewed, Side.JUDGE)
+    teaching = [each for each in reviewed if each.side is not Side.JUDGE]
+    readers = Readers(home.settings, progress)
+    bench = Workbench(load_taxonomy(home, entry), readers, teaching, judging)
+    split = Split(on_side(reviewed, Side.TRAIN), on_side(reviewed, Side.TUNE))
+    if request.kind is JobKind.CALIBRATE:
+        live: Model | ModelEntry
+        live = model = open_model(home, find_model(home, entry))
+    else:
+        live = live_model_if_whole(home, entry)
+        model = train(bench, new_run(home, live, request, split, checkpoint_path(home, entry)))
+    rule = live.thresholds if isinstance(live, Model) else Thresholds()
+    modes, selection = [request.mode or rule.mode], request.selection or rule.selection
+    (suggester,) = calibrate(bench, model, split.tune, modes, selection)
+    judging, live_ratings = judging[-MOST_HELD_OUT:], None
+    # Whoever insists on the fast method has no time for the live one to encode every review.
+    unrivalled = request.force and model.method is Method.FAST and live.method is not Method.FAST
+    with bench.at_judgement(judged=judging):
+        ratings = _ratings(bench, suggester, judging, "Judging the new model")
+        # Choosing another encoder is the remedy for a lost one, so that must not fail here.
+        with suppress(EncoderError):
+            if isinstance(live, Model) and judging and not unrivalled:
+                rival = Suggester.open(bench, live)
+                live_ratings = _ratings(bench, rival, judging, "Judging the live model")
+    outcomes, lean = ratings.outcomes(), find_model(home, entry).lean
+    verdict = judge(outcomes, live_ratings.outcomes() if live_ratings else None)
+    if unrivalled:
+        verdict = replace(verdict, reason="Promotion was forced, without a comparison.")
+    if lean and outcomes:
+        verdict = replace(verdict, reason=f"{verdict.reason} F1 is at the tuned thresholds.")
+    if request.force and not verdict.promote:
+        verdict = replace(verdict, promote=True, reason=f"{verdict.reason} Promotion was forced.")
+    return Candidate(
+        replace(suggester.model, thresholds=replace(suggester.model.thresholds, lean=lean)),
+        len(reviewed),
+        verdict,
+        performance(ratings.taxonomy, outcomes).f1 if outcomes else None,
+        ratings,
+        live_ratings,
+        examples_by_concept(ratings.taxonomy, teaching),
+    )
+
+
+def conclude(home: Home, pk: int, entry: TaxonomyEntry, candidate: Candidate) -> ModelEntry:
+    model, verdict = candidate.model, candidate.verdict
+    manifest = save_model(model, home.settings.models)
+    rival = find_model(home, entry)
+    with home.database.write() as connection:
+        version = models.next_version(connection, entry.pk)
+        if not jobs.update(
+            connection, pk, JobState.RUNNING, state=JobState.DONE, model_version=version
+        ):
+            raise CancelledError("The run was cancelled.")
+        if revisions.current(connection, entry).live_version != entry.live_version:
+            verdict = replace(
+                verdict, promote=False, reason="Another model was restored meanwhile."
+            )
+        made = ModelEntry(
+            version,
+            model.method,
+            model.encoder.name,
+            manifest,
+            candidate.reviews,
+            entry.live_version,
+            verdict,
+            model.effort,
+            lean=model.thresholds.lean,
+            f1=candidate.f1,
+        )
+        models.add(connection, entry.pk, made)
+        # The live model's are kept too, as it stays live if the new one is declined.
+        for each, ratings in ((rival, candidate.live_ratings), (made, candidate.ratings)):
+            if ratings:
+                rated = {example.id: found for example, found in ratings.documents}
+                about = each.measured_as, ratings.rule.selection, candidate.examples
+                measurements.put(connection, entry, *about, rated)
+        if verdict.promote:
+            make_live(connection, entry, version)
+    return made

@@ -1,0 +1,1 @@
+"""Backs up, checks, tidies and moves a home."""
