@@ -11,9 +11,9 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 
-from tagger.api.guard import Guard
+from tagger.api.http.guard import Guard
+from tagger.api.public.taxonomies import prepare_trees
 from tagger.api.routes import allow_any_id, http_api, http_routes
-from tagger.api.taxonomies import prepare_trees
 from tagger.jobs.supervisor import checked_for_work, supervised_worker
 from tagger.resources import STREAMLIT_CONFIG
 from tagger.services.accounts.accounts import new_setup_token

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import JSONResponse, Response
 
-from tagger.api.status_codes import status_of
+from tagger.api.http.status_codes import status_of
 from tagger.errors import TaggerError
 from tagger.services.home import Home
 from tagger.services.label_studio.trees import TREE_PATH, served_tree

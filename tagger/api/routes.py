@@ -10,25 +10,25 @@ from pydantic import BaseModel
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from tagger.api.annif import FORM, annif_routes
-from tagger.api.concepts import concept_routes
-from tagger.api.desk import desk_routes
-from tagger.api.documents import document_routes
-from tagger.api.editing import editing_routes
-from tagger.api.exports import export_routes
-from tagger.api.failures import handle_failures
-from tagger.api.jobs import job_routes
+from tagger.api.annif.routes import FORM, annif_routes
+from tagger.api.http.failures import handle_failures
+from tagger.api.http.waiting import WaitingRoom
 from tagger.api.label_studio import tree_routes
-from tagger.api.library import library_routes
-from tagger.api.originals import original_routes
-from tagger.api.queue import queue_routes
-from tagger.api.reviews import review_routes
-from tagger.api.sign_in import sign_in_routes
-from tagger.api.spec import methods_of, spec_routes
-from tagger.api.suggestions import suggestion_routes
-from tagger.api.taxonomies import taxonomy_routes
-from tagger.api.uploads import upload_routes
-from tagger.api.waiting import WaitingRoom
+from tagger.api.pages.desk import desk_routes
+from tagger.api.pages.editing import editing_routes
+from tagger.api.pages.library import library_routes
+from tagger.api.pages.queue import queue_routes
+from tagger.api.pages.sign_in import sign_in_routes
+from tagger.api.public.concepts import concept_routes
+from tagger.api.public.documents import document_routes
+from tagger.api.public.exports import export_routes
+from tagger.api.public.jobs import job_routes
+from tagger.api.public.originals import original_routes
+from tagger.api.public.reviews import review_routes
+from tagger.api.public.spec import methods_of, spec_routes
+from tagger.api.public.suggestions import suggestion_routes
+from tagger.api.public.taxonomies import taxonomy_routes
+from tagger.api.public.uploads import upload_routes
 from tagger.errors import InputError
 from tagger.services.home import Home
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tagger.api.waiting import WaitingRoom
+from tagger.api.http.waiting import WaitingRoom
 from tagger.domain.documents import Text
 from tagger.errors import TaggerError
 from tagger.jobs.answering import Switchboard

@@ -9,7 +9,7 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 from pydantic_core import to_json
 
-from tagger.api.fields import TaxonomyName, download
+from tagger.api.http.fields import TaxonomyName, download
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.errors import TaggerError
 from tagger.services.home import Home

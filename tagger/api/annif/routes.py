@@ -9,8 +9,8 @@ from fastapi import APIRouter, HTTPException, Path, Query, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
-from tagger.api import annif_messages as messages
-from tagger.api.waiting import WaitingRoom
+from tagger.api.annif import messages
+from tagger.api.http.waiting import WaitingRoom
 from tagger.domain.documents import Text
 from tagger.errors import InputError, NotFoundError
 from tagger.services import annif

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from tagger.api.fields import Body, Moment
+from tagger.api.http.fields import Body, Moment
 from tagger.services.annif import Hit
 
 MOST_DOCUMENTS, MOST_LANGUAGES = 32, 5

@@ -3,8 +3,8 @@
 from fastapi import APIRouter, UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
-from tagger.api.fields import Body, TaxonomyName
-from tagger.api.waiting import WaitingRoom
+from tagger.api.http.fields import Body, TaxonomyName
+from tagger.api.http.waiting import WaitingRoom
 from tagger.domain.suggestions import Suggestion
 from tagger.extraction.parser import Parser
 from tagger.files import read_limited

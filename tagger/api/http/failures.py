@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from tagger.api.status_codes import status_of
+from tagger.api.http.status_codes import status_of
 from tagger.domain.documents import storable
 from tagger.errors import TaggerError, explained
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel
 
-from tagger.api.fields import Number
+from tagger.api.http.fields import Number
 from tagger.domain.library import Order, Shelf, View, selected_keys
 from tagger.services.documents import bin
 from tagger.services.home import Home

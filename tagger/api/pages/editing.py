@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Request
 from pydantic import BaseModel
 
-from tagger.api.fields import Number
+from tagger.api.http.fields import Number
 from tagger.domain.edits import Add, Edit
 from tagger.services.home import Home
 from tagger.services.taxonomy import concept_requests, concepts, editing

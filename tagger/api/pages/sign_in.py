@@ -12,7 +12,7 @@ from fastapi import APIRouter, Form, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
-from tagger.api.status_codes import status_of
+from tagger.api.http.status_codes import status_of
 from tagger.errors import TaggerError
 from tagger.resources import asset_text
 from tagger.services.accounts import accounts

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body
 from fastapi.responses import FileResponse, Response
 from pydantic import Field
 
-from tagger.api.fields import download
+from tagger.api.http.fields import download
 from tagger.errors import NotFoundError
 from tagger.extraction.parser import Parser
 from tagger.services.documents import lookup

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Request, UploadFile
 from pydantic import BaseModel, Field, Json
 
-from tagger.api.batches import NamedBatch
-from tagger.api.fields import TaxonomyName
+from tagger.api.http.fields import TaxonomyName
+from tagger.api.public.batches import NamedBatch
 from tagger.domain.catalogues import CatalogueFormat, Role
 from tagger.files import read_limited
 from tagger.services.home import Home

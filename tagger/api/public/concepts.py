@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Request, UploadFile
 from pydantic import BaseModel, Field
 
-from tagger.api.fields import PAGE_SIZE, Limit, Page, page_of
+from tagger.api.http.fields import PAGE_SIZE, Limit, Page, page_of
 from tagger.domain import taxonomy as domain
 from tagger.domain.search import MAX_QUERY_CHARACTERS
 from tagger.files import read_limited

@@ -12,8 +12,8 @@ from urllib.parse import quote
 from fastapi import APIRouter, Depends, Form, Path, Query, Request
 from fastapi.responses import Response, StreamingResponse
 
-from tagger.api import fields
-from tagger.api.fields import TaxonomyName
+from tagger.api.http import fields
+from tagger.api.http.fields import TaxonomyName
 from tagger.domain.exporting import Choice
 from tagger.domain.library import selected_keys
 from tagger.errors import NotFoundError, TaggerError

@@ -5,8 +5,17 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Path, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from tagger.api import fields
-from tagger.api.fields import LARGEST, PAGE_SIZE, Cursor, Limit, Moment, Page, TaxonomyName, page_of
+from tagger.api.http import fields
+from tagger.api.http.fields import (
+    LARGEST,
+    PAGE_SIZE,
+    Cursor,
+    Limit,
+    Moment,
+    Page,
+    TaxonomyName,
+    page_of,
+)
 from tagger.domain.training import JobKind, JobRequest, JobState, Method, ThresholdMode
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import find_taxonomy, list_taxonomies

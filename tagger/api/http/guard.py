@@ -11,7 +11,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tagger.api.failures import failure, is_annif
+from tagger.api.http.failures import failure, is_annif
 from tagger.domain.accounts import User
 from tagger.services.accounts import accounts
 from tagger.services.home import Home

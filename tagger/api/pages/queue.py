@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
-from tagger.api.fields import Number
+from tagger.api.http.fields import Number
 from tagger.domain.queue import DEFAULT_ORDER, Order, View
 from tagger.services.documents import lookup
 from tagger.services.home import Home

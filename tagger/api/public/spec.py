@@ -11,7 +11,7 @@ from fastapi.openapi.utils import get_openapi
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import compile_path
 
-from tagger.api.failures import PROBLEM_JSON, Failure, Problem, is_annif
+from tagger.api.http.failures import PROBLEM_JSON, Failure, Problem, is_annif
 from tagger.resources import asset_text
 
 DESCRIPTION = (

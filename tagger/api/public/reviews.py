@@ -3,8 +3,7 @@
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from tagger.api.document_replies import Document, describe
-from tagger.api.fields import (
+from tagger.api.http.fields import (
     PAGE_SIZE,
     Body,
     Cursor,
@@ -16,6 +15,7 @@ from tagger.api.fields import (
     TaxonomyName,
     page_of,
 )
+from tagger.api.public.document_replies import Document, describe
 from tagger.domain.reviews import Decision
 from tagger.services.documents import lookup
 from tagger.services.home import Home

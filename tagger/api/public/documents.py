@@ -5,9 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
-from tagger.api.batches import NamedBatch
-from tagger.api.document_replies import Document, ListedDocument, describe
-from tagger.api.fields import (
+from tagger.api.http.fields import (
     LARGEST,
     PAGE_SIZE,
     Body,
@@ -18,6 +16,8 @@ from tagger.api.fields import (
     TaxonomyName,
     page_of,
 )
+from tagger.api.public.batches import NamedBatch
+from tagger.api.public.document_replies import Document, ListedDocument, describe
 from tagger.domain.documents import Record, storable
 from tagger.domain.library import Order, Shelf, View
 from tagger.domain.search import MAX_QUERY_CHARACTERS

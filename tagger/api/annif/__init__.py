@@ -1,0 +1,1 @@
+"""Annif's REST protocol, under /v1."""

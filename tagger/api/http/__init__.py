@@ -1,0 +1,1 @@
+"""What all routes share: the guard, the error boundary and common fields."""

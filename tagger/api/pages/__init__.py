@@ -1,0 +1,1 @@
+"""The routes that only Tagger's own pages call."""

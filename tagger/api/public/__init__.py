@@ -1,0 +1,1 @@
+"""The routes for other programs, which the OpenAPI description holds."""
