@@ -11,8 +11,17 @@ from tagger.resources import ASSETS, asset_text
 from tagger.services.accounts.accounts import user_of
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import list_taxonomies
-from tagger.ui import account, admin, export, library, links, review, start, taxonomy, upload
-from tagger.ui.visit import Visit, errors_shown, own_token, plain, show_outcome, signed_in_user
+from tagger.ui.admin import page
+from tagger.ui.frame import links
+from tagger.ui.frame.visit import (
+    Visit,
+    errors_shown,
+    own_token,
+    plain,
+    show_outcome,
+    signed_in_user,
+)
+from tagger.ui.pages import account, export, library, review, start, taxonomy, upload
 
 Draw = Callable[[Visit], None]
 PAGES: dict[str, tuple[Draw, str]] = {
@@ -22,11 +31,11 @@ PAGES: dict[str, tuple[Draw, str]] = {
     "Library": (library.draw, "menu_book"),
     "Taxonomy": (taxonomy.draw, "account_tree"),
     "Export": (export.draw, "ios_share"),
-    "Admin": (admin.draw, "tune"),
+    "Admin": (page.draw, "tune"),
     "Account": (account.draw, "account_circle"),
 }
 UNLISTED = ("Document", "Account")
-WITHOUT_TAXONOMY = (upload.draw, admin.draw, account.draw)
+WITHOUT_TAXONOMY = (upload.draw, page.draw, account.draw)
 SIGN_IN_CHECK_SECONDS = 5
 SIGN_OUT = '<form class="sign-out" method="post" action="/logout"><button>Sign out</button></form>'
 
@@ -46,7 +55,7 @@ def draw_app(home: Home) -> None:
             visibility="hidden" if title in UNLISTED else "visible",
         )
         for title, (draw, symbol) in PAGES.items()
-        if user.is_admin or draw is not admin.draw
+        if user.is_admin or draw is not page.draw
     }
     links.register(pages)
     first = partial(_frame, home, "Tagger", start.lead_on)

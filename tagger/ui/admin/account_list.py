@@ -5,10 +5,10 @@ import streamlit as st
 from tagger.domain.accounts import Role
 from tagger.services.accounts import accounts
 from tagger.services.accounts.credentials import MIN_PASSWORD
-from tagger.ui.api_tokens import list_tokens
-from tagger.ui.rows import row_actions, rows
-from tagger.ui.times import local_time
-from tagger.ui.visit import Visit, errors_shown, plain, rerun_with
+from tagger.ui.frame.api_tokens import list_tokens
+from tagger.ui.frame.rows import row_actions, rows
+from tagger.ui.frame.times import local_time
+from tagger.ui.frame.visit import Visit, errors_shown, plain, rerun_with
 
 COLUMNS = {"Name": 3, "Role": 2, "Last sign-in": 2, "": 4.2}
 ROLES = {

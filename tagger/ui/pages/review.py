@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from tagger.ui.components import TREE, component, reference
-from tagger.ui.links import go_to
-from tagger.ui.visit import Visit
+from tagger.ui.frame.components import TREE, component, reference
+from tagger.ui.frame.links import go_to
+from tagger.ui.frame.visit import Visit
 
 _SCRIPTS = "draft viewer sentences details tags dialogs notices moves keys sheet queue desk"
 _FILES = (*TREE, "desk/desk.css", *(f"desk/{name}.js" for name in _SCRIPTS.split()))

@@ -13,9 +13,9 @@ from tagger.services.auto_accept.policy import (
     PromiseState,
     Standing,
 )
-from tagger.ui import blind_reviews, charts
-from tagger.ui.figures import show_basis, show_share, show_unmeasured
-from tagger.ui.visit import Visit, counted, errors_shown, rerun_with
+from tagger.ui.admin import blind_reviews, charts
+from tagger.ui.admin.figures import show_basis, show_share, show_unmeasured
+from tagger.ui.frame.visit import Visit, counted, errors_shown, rerun_with
 
 USUAL_PRECISION, USUAL_SAMPLE = 90, 10
 

@@ -19,9 +19,9 @@ from tagger.services.training.schedule import (
     save_schedule,
 )
 from tagger.services.upkeep import backup_schedule
-from tagger.ui.methods import METHODS, training_fields
-from tagger.ui.times import local_time
-from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
+from tagger.ui.admin.methods import METHODS, training_fields
+from tagger.ui.frame.times import local_time
+from tagger.ui.frame.visit import Visit, counted, errors_shown, plain, rerun_with
 
 
 def draw(visit: Visit) -> None:

@@ -10,12 +10,12 @@ from tagger.services.documents.lookup import count_documents
 from tagger.services.tagging import versions
 from tagger.services.tagging.worker_report import worker_report
 from tagger.services.training import requests
-from tagger.ui.activity import rerun_on_change, show_worker
-from tagger.ui.methods import method_name, training_fields
-from tagger.ui.rows import row_actions, rows
-from tagger.ui.runs import show_run
-from tagger.ui.times import local_time
-from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
+from tagger.ui.admin.methods import method_name, training_fields
+from tagger.ui.admin.runs import show_run
+from tagger.ui.frame.activity import rerun_on_change, show_worker
+from tagger.ui.frame.rows import row_actions, rows
+from tagger.ui.frame.times import local_time
+from tagger.ui.frame.visit import Visit, counted, errors_shown, plain, rerun_with
 
 COLUMNS = {
     "Version": 1.7,

@@ -8,7 +8,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from tagger.domain.changes import Kind
 from tagger.services.taxonomy.taxonomies import ImportReport, import_taxonomy
-from tagger.ui.visit import Visit, errors_shown, plain, rerun_with
+from tagger.ui.frame.visit import Visit, errors_shown, plain, rerun_with
 
 _FORMATS = "SKOS, a table (CSV, TSV, XLSX), indented text or a DSpace vocabulary"
 _EXPLANATIONS = {

@@ -12,7 +12,7 @@ from tagger.errors import NotFoundError, TaggerError
 from tagger.services.accounts import accounts
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, find_taxonomy
-from tagger.ui.links import go_to
+from tagger.ui.frame.links import go_to
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from tagger.services.documents.lookup import count_documents
 from tagger.services.exports.choices import preferences_of, save_preferences
 from tagger.services.exports.exports import FORMATS
 from tagger.services.taxonomy.taxonomies import load_taxonomy
-from tagger.ui import label_studio
-from tagger.ui.components import component, reference
-from tagger.ui.visit import Visit, counted, errors_shown
+from tagger.ui.frame.components import component, reference
+from tagger.ui.frame.visit import Visit, counted, errors_shown
+from tagger.ui.pages import label_studio
 
 _FILES = ("export/reports.js", "export/downloads.css", "export/downloads.js")
 _FIELDS = {"650": "650, subject headings", "084": "084, class numbers"}

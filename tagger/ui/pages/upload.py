@@ -12,10 +12,10 @@ from tagger.services.intake import watching
 from tagger.services.intake.unpack import SUBJECT_FILE
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 from tagger.settings import MAX_FILE_BYTES
-from tagger.ui.activity import show_backlog, show_worker
-from tagger.ui.components import component
-from tagger.ui.links import link_to
-from tagger.ui.visit import Visit, counted, plain, rerun_with, signed_in_user
+from tagger.ui.frame.activity import show_backlog, show_worker
+from tagger.ui.frame.components import component
+from tagger.ui.frame.links import link_to
+from tagger.ui.frame.visit import Visit, counted, plain, rerun_with, signed_in_user
 
 LISTED_FAILURES = 100
 POLL_SECONDS, GLANCE_SECONDS = 0.5, 0.04

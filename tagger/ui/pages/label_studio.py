@@ -11,7 +11,7 @@ from tagger.services import label_studio
 from tagger.services.label_studio import Server
 from tagger.services.label_studio.configuring import offered_tree_address, reaches_annotators
 from tagger.services.label_studio.trees import count_tree_keys, revoke_tree_keys
-from tagger.ui.visit import Visit, errors_shown, plain, rerun_with
+from tagger.ui.frame.visit import Visit, errors_shown, plain, rerun_with
 
 _TOKEN, _PRESSED = "studio-token", "studio-pressed"
 

@@ -7,9 +7,9 @@ from tagger.services.intake import demo
 from tagger.services.taxonomy import taxonomies
 from tagger.services.taxonomy.concepts import LISTED_AT_ONCE
 from tagger.services.taxonomy.removal import delete_taxonomy
-from tagger.ui.components import TREE, component, reference
-from tagger.ui.taxonomy_import import import_dialog
-from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
+from tagger.ui.frame.components import TREE, component, reference
+from tagger.ui.frame.visit import Visit, counted, errors_shown, plain, rerun_with
+from tagger.ui.pages.taxonomy_import import import_dialog
 
 _SCRIPTS = ("trees", "wording", "structure", "details", "lists", "requests", "download", "editor")
 _FILES = (*TREE, "editor/editor.css", *(f"editor/{name}.js" for name in _SCRIPTS))

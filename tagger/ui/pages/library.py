@@ -2,8 +2,8 @@
 
 from tagger.domain.search import MAX_QUERY_CHARACTERS
 from tagger.services.exports.exports import FORMATS
-from tagger.ui.components import TREE, component, reference
-from tagger.ui.visit import Visit
+from tagger.ui.frame.components import TREE, component, reference
+from tagger.ui.frame.visit import Visit
 
 _SCRIPTS = "selection rows actions branches filters head library"
 _FILES = (

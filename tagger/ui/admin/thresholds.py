@@ -7,10 +7,10 @@ from tagger.domain.ticking import LEANS, MOST_LEAN, lean_in_words
 from tagger.domain.training import Selection
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 from tagger.services.training import thresholds
-from tagger.ui import charts
-from tagger.ui.figures import show_basis, show_unmeasured
-from tagger.ui.quality import measures_of, show_performance
-from tagger.ui.visit import Visit, errors_shown, rerun_with
+from tagger.ui.admin import charts
+from tagger.ui.admin.figures import show_basis, show_unmeasured
+from tagger.ui.admin.quality import measures_of, show_performance
+from tagger.ui.frame.visit import Visit, errors_shown, rerun_with
 
 ENDS = {-MOST_LEAN: "Most recall", 0: "As tuned", MOST_LEAN: "Most precision"}
 

@@ -5,9 +5,9 @@ import streamlit as st
 
 from tagger.domain.quality import FEW_REVIEWS, Diagnosis, Estimate, Performance
 from tagger.services.training import quality
-from tagger.ui import charts
-from tagger.ui.figures import interval, show_basis, show_figure, show_share, show_unmeasured
-from tagger.ui.visit import Visit, counted
+from tagger.ui.admin import charts
+from tagger.ui.admin.figures import interval, show_basis, show_figure, show_share, show_unmeasured
+from tagger.ui.frame.visit import Visit, counted
 
 MOST_DOTS = 60
 

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from tagger.services.intake import ocr
-from tagger.ui.activity import rerun_on_change
-from tagger.ui.rows import rows
-from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
+from tagger.ui.frame.activity import rerun_on_change
+from tagger.ui.frame.rows import rows
+from tagger.ui.frame.visit import Visit, counted, errors_shown, plain, rerun_with
 
 LISTED_SCANS = 5000
 LISTED_LONG_SCANS = 10

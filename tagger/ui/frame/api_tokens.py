@@ -3,9 +3,9 @@
 import streamlit as st
 
 from tagger.services.accounts import accounts
-from tagger.ui.rows import row_actions, rows
-from tagger.ui.times import local_time
-from tagger.ui.visit import Visit, errors_shown, plain, rerun_with
+from tagger.ui.frame.rows import row_actions, rows
+from tagger.ui.frame.times import local_time
+from tagger.ui.frame.visit import Visit, errors_shown, plain, rerun_with
 
 
 def make_token(visit: Visit) -> None:

@@ -6,10 +6,10 @@ from tagger.domain.training import FINE_TUNING, JobKind, JobState
 from tagger.services.tagging import versions
 from tagger.services.taxonomy.taxonomies import list_taxonomies
 from tagger.services.training import requests
-from tagger.ui.curves import show_curve
-from tagger.ui.methods import METHODS
-from tagger.ui.times import duration, local_time
-from tagger.ui.visit import Visit, counted, plain
+from tagger.ui.admin.curves import show_curve
+from tagger.ui.admin.methods import METHODS
+from tagger.ui.frame.times import duration, local_time
+from tagger.ui.frame.visit import Visit, counted, plain
 
 
 def run_name(job: requests.Job) -> str:

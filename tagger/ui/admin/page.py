@@ -3,29 +3,29 @@
 import streamlit as st
 
 from tagger.services.upkeep import backup_schedule
-from tagger.ui import job_list, people, retraining, scans, scheduling
-from tagger.ui.links import link_to
-from tagger.ui.visit import Visit, errors_shown, plain
+from tagger.ui.admin import account_list, job_list, scans, scheduling, training
+from tagger.ui.frame.links import link_to
+from tagger.ui.frame.visit import Visit, errors_shown, plain
 
 
 def draw(visit: Visit) -> None:
     # Their plotting libraries take a second to load, which no other page should wait for.
-    from tagger.ui import acceptance, quality, thresholds
+    from tagger.ui.admin import auto_accept, quality, thresholds
 
     visit.user.require_admin()
     if (backups := backup_schedule.load(visit.home)) and backups.fault:
         st.error(plain(backups.fault))
     of_a_taxonomy = {
-        "Training": retraining.draw,
+        "Training": training.draw,
         "Quality": quality.draw,
         "Thresholds": thresholds.draw,
-        "Automatic acceptance": acceptance.draw,
+        "Automatic acceptance": auto_accept.draw,
     }
     of_the_home = {
         "Schedule": scheduling.draw,
         "Jobs": job_list.draw,
         "Scans": scans.draw,
-        "Accounts": people.draw,
+        "Accounts": account_list.draw,
     }
     parts = of_a_taxonomy | of_the_home
     tabs = st.tabs(list(parts), key="tab", bind="query-params")

@@ -5,9 +5,9 @@ import streamlit as st
 from tagger.domain.quality import Agreement
 from tagger.services.auto_accept import policy
 from tagger.services.auto_accept.policy import NEWEST_BLIND, Promise, Standing
-from tagger.ui.figures import show_figure, show_share
-from tagger.ui.times import local_time
-from tagger.ui.visit import Visit, counted, errors_shown, plain, rerun_with
+from tagger.ui.admin.figures import show_figure, show_share
+from tagger.ui.frame.times import local_time
+from tagger.ui.frame.visit import Visit, counted, errors_shown, plain, rerun_with
 
 PRECISION = (
     "Of the most specific automatic tags, the share that the review has, or implies by a narrower "

@@ -9,11 +9,11 @@ from tagger.domain.training import JobState
 from tagger.services.documents import lookup
 from tagger.services.taxonomy.taxonomies import list_taxonomies
 from tagger.services.training import requests
-from tagger.ui.activity import rerun_on_change, show_worker
-from tagger.ui.rows import fetched_rows, row_actions, rows
-from tagger.ui.runs import run_name, show_run, time_taken
-from tagger.ui.times import local_time
-from tagger.ui.visit import Visit, counted, errors_shown, rerun_with
+from tagger.ui.admin.runs import run_name, show_run, time_taken
+from tagger.ui.frame.activity import rerun_on_change, show_worker
+from tagger.ui.frame.rows import fetched_rows, row_actions, rows
+from tagger.ui.frame.times import local_time
+from tagger.ui.frame.visit import Visit, counted, errors_shown, rerun_with
 
 LISTED_FILES = 5000
 RUN_COLUMNS = {"Run": 3, "Asked for": 2.6, "State": 1.2, "Outcome": 4, "": 2}

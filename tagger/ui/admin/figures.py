@@ -9,9 +9,9 @@ from tagger.domain.training import JobKind, JobRequest, JobState
 from tagger.services.documents.lookup import count_documents
 from tagger.services.training import requests
 from tagger.services.training.held_out import HeldOut
-from tagger.ui.links import link_to
-from tagger.ui.times import local_time
-from tagger.ui.visit import Visit, counted, errors_shown, plain
+from tagger.ui.frame.links import link_to
+from tagger.ui.frame.times import local_time
+from tagger.ui.frame.visit import Visit, counted, errors_shown, plain
 
 
 def interval(estimate: Estimate) -> str:

@@ -4,9 +4,9 @@ import streamlit as st
 
 from tagger.services.documents.lookup import count_documents
 from tagger.services.intake import demo
-from tagger.ui.links import go_to
-from tagger.ui.taxonomy_import import import_form
-from tagger.ui.visit import Visit
+from tagger.ui.frame.links import go_to
+from tagger.ui.frame.visit import Visit
+from tagger.ui.pages.taxonomy_import import import_form
 
 
 def lead_on(visit: Visit) -> None:

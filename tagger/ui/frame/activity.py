@@ -6,7 +6,7 @@ import streamlit as st
 
 from tagger.services.documents.lookup import Counts
 from tagger.services.tagging.worker_report import worker_report
-from tagger.ui.visit import Visit, counted, plain
+from tagger.ui.frame.visit import Visit, counted, plain
 
 
 def show_worker(visit: Visit) -> None:

@@ -1,0 +1,1 @@
+"""The pages that every account can open."""
