@@ -14,12 +14,12 @@ from starlette.middleware import Middleware
 from tagger.api.http.guard import Guard
 from tagger.api.public.taxonomies import prepare_trees
 from tagger.api.routes import allow_any_id, http_api, http_routes
-from tagger.jobs.supervisor import checked_for_work, supervised_worker
 from tagger.resources import STREAMLIT_CONFIG
 from tagger.services.accounts.accounts import new_setup_token
 from tagger.services.home import Home
 from tagger.settings import Settings
 from tagger.ui.navigation import draw_app, show_failure
+from tagger.worker.supervisor import checked_for_work, supervised_worker
 
 
 def app_parts(settings: Settings, *, open_browser: bool = False) -> dict[str, Any]:

@@ -63,8 +63,8 @@ def serve(port: int | None, no_browser: bool) -> None:
 @work_option
 def worker() -> None:
     """Read, score and train in the background, without the app."""
-    from tagger.jobs.supervisor import checked_for_work, supervised_worker
     from tagger.services.home import existing_home
+    from tagger.worker.supervisor import checked_for_work, supervised_worker
 
     # A share that is not mounted must not become a new home, for which it would wait for ever.
     home = checked_for_work(open_home() if settings().work == "all" else existing_home(settings()))

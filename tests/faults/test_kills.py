@@ -102,7 +102,7 @@ def test_the_server(home, entry, kills, chance, tiny_encoder):
 def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
     monkeypatch.setenv("TAGGER_ENCODER", tiny_encoder)
     add_rows(home, records(60))
-    worker, files = partial(start_module, "tagger.jobs.worker", str(home.folder)), 0
+    worker, files = partial(start_module, "tagger.worker.main", str(home.folder)), 0
 
     def give_work():
         nonlocal files

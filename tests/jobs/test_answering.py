@@ -14,10 +14,10 @@ import pytest
 from tagger.api.http.waiting import WaitingRoom
 from tagger.domain.documents import Text
 from tagger.errors import TaggerError
-from tagger.jobs.answering import Switchboard
 from tagger.services.home import Home
 from tagger.services.tagging.worker_client import Question, ask
 from tagger.settings import Settings
+from tagger.worker.answering import Switchboard
 from tests.servers import eventually
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR
 from tagger.errors import CancelledError
-from tagger.jobs import dispatch
 from tagger.services.intake import extract, store_file
+from tagger.worker import dispatch
 from tests.samples import SHIPS, STARS
 
 pytestmark = pytest.mark.databases

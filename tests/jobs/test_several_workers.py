@@ -29,7 +29,7 @@ def machine(home, entry, tmp_path):
                 patch.setenv("XDG_STATE_HOME", str(tmp_path / name))
                 patch.setenv("TAGGER_WORK", work)
                 patch.setenv("TAGGER_ENCODER", ENCODER)
-                worker = running.enter_context(start_module("tagger.jobs.worker", str(home.folder)))
+                worker = running.enter_context(start_module("tagger.worker.main", str(home.folder)))
             running.callback(worker.kill)
             return worker
 

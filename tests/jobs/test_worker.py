@@ -35,7 +35,7 @@ def test_scheduled_training_and_reading_survive_kills(home, entry, add_records):
         for number in range(20):
             store_file.add_file(home, OPERATOR, f"{number}.pdf", pdf(f"{number}. {STARS}"))
         for member in server.family():
-            if not is_gone(member) and "tagger.jobs.worker" in member.cmdline():
+            if not is_gone(member) and "tagger.worker.main" in member.cmdline():
                 member.kill()
         eventually(lambda: lookup.count_documents(home, entry).pending == 0)
     assert lookup.count_documents(home, entry).to_review == 20

@@ -31,7 +31,7 @@ def supervised_worker(home: Home) -> Iterator[None]:
 
     def supervise() -> None:
         while not stopping.is_set():
-            worker = start_module("tagger.jobs.worker", str(home.folder))
+            worker = start_module("tagger.worker.main", str(home.folder))
             give_way(worker, to_all=False)
             while worker.poll() is None:
                 if stopping.wait(0.5):

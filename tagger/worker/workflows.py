@@ -40,7 +40,7 @@ class Workflows:
 
         @DBOS.workflow(name="run_job")
         def run_job(pk: int) -> None:
-            trainer = start_module("tagger.jobs.trainer", str(home.folder), str(pk))
+            trainer = start_module("tagger.worker.trainer", str(home.folder), str(pk))
             give_way(trainer, to_all=True)
             cause = f"Training was killed (exit code {trainer.wait()}), perhaps for want of memory."
             requests.fail_job(home, pk, f"{cause} {OUT_OF_MEMORY}")

@@ -19,17 +19,17 @@ from filelock import FileLock
 from tagger.errors import TaggerError
 from tagger.extraction.parser import Parser
 from tagger.isolation.pool import PROCESSES
-from tagger.jobs.answering import Switchboard
-from tagger.jobs.dispatch import Work, dispatch
-from tagger.jobs.scorer import Scorer
-from tagger.jobs.watcher import start_watching
-from tagger.jobs.workflows import Workflows
 from tagger.processes import exit_with_parent
 from tagger.services.documents import cache_erasure
 from tagger.services.home import Home
 from tagger.services.intake import extract, ocr
 from tagger.services.training import requests
 from tagger.settings import load_settings
+from tagger.worker.answering import Switchboard
+from tagger.worker.dispatch import Work, dispatch
+from tagger.worker.tagging import Scorer
+from tagger.worker.watcher import start_watching
+from tagger.worker.workflows import Workflows
 
 FILES_QUEUED = 8 * PROCESSES
 SHARING = 8  # workers, among which the head of the waiting files is enough to go round
