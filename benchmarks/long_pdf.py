@@ -12,7 +12,7 @@ from functools import partial
 import click
 import pymupdf
 
-from tagger.extraction.pdf import read_pdf
+from tagger.extraction.pdf.pdf_files import read_pdf
 from tests.samples import WORDS
 
 PAGES = (20, 100, 1000)

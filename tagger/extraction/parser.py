@@ -31,12 +31,12 @@ class Parser:
 
     def warm_up(self) -> None:
         """Starts a process with the PDF library loaded, so that the first file need not."""
-        self._pool.call("pkgutil:resolve_name", "tagger.extraction.pdf:IMAGE_PIXELS")
+        self._pool.call("pkgutil:resolve_name", "tagger.extraction.pdf.pdf_files:IMAGE_PIXELS")
 
     def draw_page(self, path: Path, number: int) -> bytes:
-        return bytes(self._pool.call("tagger.extraction.pdf:draw_page", path, number))
+        return bytes(self._pool.call("tagger.extraction.pdf.pdf_files:draw_page", path, number))
 
     def locate(self, path: Path, number: int, passage: str) -> list[list[float]]:
         """For each of the passage's lines: left, top, width and height, as shares of the page."""
-        boxes = self._pool.call("tagger.extraction.pdf:locate", path, number, passage)
+        boxes = self._pool.call("tagger.extraction.pdf.pdf_files:locate", path, number, passage)
         return list(map(list, boxes))

@@ -14,19 +14,19 @@ def extract(source: Path | bytes, languages: tuple[str, ...], progress: Progress
     if is_zip(content):
         return _read_package(content)
     if signatures.IMAGE.match(content):
-        from tagger.extraction import images
+        from tagger.extraction.ocr import images
 
         return images.read_image(content, languages, progress)
     if lead := signatures.RTF.match(content):
-        from tagger.extraction import office
+        from tagger.extraction.office import office_files
 
-        return office.read_rtf(content[lead.end() :])
+        return office_files.read_rtf(content[lead.end() :])
     refusals.check_signature(content)
     if signatures.is_pdf(content):
-        from tagger.extraction import pdf
+        from tagger.extraction.pdf import pdf_files
 
-        return pdf.read_pdf(content, languages, progress)
-    from tagger.extraction import plain
+        return pdf_files.read_pdf(content, languages, progress)
+    from tagger.extraction.text import plain
 
     return plain.read_plain(content)
 
@@ -35,11 +35,11 @@ def _read_package(content: bytes) -> Extraction:
     archive = open_zip(content)
     kind = package_format(archive)
     if kind == "epub":
-        from tagger.extraction import epub
+        from tagger.extraction.office import epub
 
         return epub.read_epub(archive)
     if kind in ("docx", "pptx", "odt", "odp"):
-        from tagger.extraction import office
+        from tagger.extraction.office import office_files
 
-        return office.read_package(archive, kind)
+        return office_files.read_package(archive, kind)
     raise refusals.of_package(archive, kind)

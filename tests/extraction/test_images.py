@@ -6,7 +6,7 @@ from PIL import Image, ImageOps
 
 from tagger.domain.progress import silent
 from tagger.errors import InputError, TooLargeError, UnreadScanError
-from tagger.extraction.images import open_image, read_image
+from tagger.extraction.ocr.images import open_image, read_image
 from tests.scans import ENGLISH, RUSSIAN, saved, scan, tiff
 
 MARKED = Image.new("L", (80, 40), 255)

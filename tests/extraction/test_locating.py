@@ -1,7 +1,7 @@
 import pymupdf
 import pytest
 
-from tagger.extraction.pdf import locate
+from tagger.extraction.pdf.pdf_files import locate
 from tests.samples import SHIPS, STARS
 
 LINES = [SHIPS, STARS[:40], STARS[40:], "The ferry left again."]

@@ -5,7 +5,7 @@ from PIL import Image, ImageFilter
 
 from tagger.domain.progress import silent
 from tagger.extraction.ocr import languages as ocr_languages
-from tagger.extraction.ocr import reader
+from tagger.extraction.ocr import scan_reading
 from tests.scans import ENGLISH, GERMAN, RUSSIAN, install, saved, scan
 
 
@@ -23,7 +23,7 @@ def read(*pictures, languages=(), progress=silent):
     for picture in pictures:
         page = document.new_page(width=picture.width / 2, height=picture.height / 2)
         page.insert_image(page.rect, stream=saved(picture))
-    return reader.read_pages(list(document.pages()), languages, progress)
+    return scan_reading.read_pages(list(document.pages()), languages, progress)
 
 
 def test_each_page_is_set_upright_and_reported():
@@ -56,7 +56,7 @@ def test_words_in_a_shadow_are_not_lost():
 def test_pictures_and_blank_pages_yield_nothing():
     grain = np.random.default_rng(0).integers(0, 256, (60, 160), np.uint8)
     picture = Image.fromarray(grain).resize((640, 240), Image.BICUBIC)
-    assert read(picture, scan("")) == [reader.PageText()] * 2
+    assert read(picture, scan("")) == [scan_reading.PageText()] * 2
 
 
 def test_illegible_writing_is_a_problem_and_no_text():
@@ -80,7 +80,7 @@ def test_illegible_writing_is_a_problem_and_no_text():
 def test_a_language_is_asked_for_and_then_used(data, text, code, cause):
     page = scan(text)
     problem = f"{cause} `sudo apt-get install tesseract-ocr-{code}`."
-    assert read(page) == [reader.PageText(problem=problem)]
+    assert read(page) == [scan_reading.PageText(problem=problem)]
     install(code, data)
     assert read(page)[0].text.split() == text.replace("<br>", " ").split()
 

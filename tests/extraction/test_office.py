@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagger.errors import InputError, TooLargeError
-from tagger.extraction import parts
-from tagger.extraction.web import read_page
+from tagger.extraction.office import parts
+from tagger.extraction.text.web import read_page
 from tests.packages import STRICT_WORD, WORD, docx, lines, odf, paragraph, pptx, read, run, shape
 
 PICTURE = '<w:p><w:r><w:drawing><a:blip r:embed="r0"/></w:drawing></w:r></w:p>'

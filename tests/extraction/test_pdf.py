@@ -5,11 +5,11 @@ import pytest
 
 from tagger.domain.progress import silent
 from tagger.errors import InputError, TooLargeError, UnreadScanError
-from tagger.extraction import pdf as reader
 from tagger.extraction.garbling import is_garbled, is_noise
-from tagger.extraction.layer.reading import read_layer
-from tagger.extraction.ocr import reader as ocr
-from tagger.extraction.pdf import draw_page, read_pdf
+from tagger.extraction.ocr import scan_reading as ocr
+from tagger.extraction.pdf import pdf_files as reader
+from tagger.extraction.pdf.layer.reading import read_layer
+from tagger.extraction.pdf.pdf_files import draw_page, read_pdf
 from tests.packages import read
 from tests.samples import SHIPS, STARS, locked_pdf, pdf
 
@@ -112,7 +112,7 @@ def test_a_formula_in_chinese_is_no_noise():
 
 
 def test_too_many_pages(monkeypatch):
-    monkeypatch.setattr("tagger.extraction.pdf.MAX_PAGES", 2)
+    monkeypatch.setattr("tagger.extraction.pdf.pdf_files.MAX_PAGES", 2)
     with pytest.raises(TooLargeError, match="more than 2 pages"):
         read_pdf(pdf(STARS, STARS, STARS))
 

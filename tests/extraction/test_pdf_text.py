@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagger.extraction.cleaning import clean, join_broken_words
-from tagger.extraction.pdf import read_pdf
+from tagger.extraction.pdf.pdf_files import read_pdf
 from tests.samples import SHIPS, STARS, WORDS
 
 HELVETICA = pymupdf.Font("helv")

@@ -12,7 +12,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from tagger.domain.documents import PAGE_BREAK, Extraction, Text
 from tagger.domain.progress import Progress
 from tagger.errors import InputError, TooLargeError
-from tagger.extraction.ocr import reader
+from tagger.extraction.ocr import scan_reading
 from tagger.extraction.ocr.pictures import picture_of_frame
 from tagger.settings import MAX_PAGES
 
@@ -27,10 +27,10 @@ _TOO_LARGE = f"The image has more than {MAX_PIXELS:,} pixels. Save it at a lower
 def read_image(content: bytes, languages: tuple[str, ...], progress: Progress) -> Extraction:
     image, frames = _open(content)
     pictures = (picture_of_frame(*_page(image, frame, "L")) for frame in frames)
-    pages = reader.read_pictures(pictures, len(frames), languages, progress)
+    pages = scan_reading.read_pictures(pictures, len(frames), languages, progress)
     unread = {number: page.problem for number, page in enumerate(pages) if page.problem}
     written = sum(any(map(str.isalpha, page.text)) for page in pages)
-    warning = reader.hold_or_warn("The image has no text layer", unread, written, len(pages))
+    warning = scan_reading.hold_or_warn("The image has no text layer", unread, written, len(pages))
     title = next((page.title for page in pages if page.text), "")
     body = PAGE_BREAK.join(page.text for page in pages)
     return Extraction(Text(title, body), len(pages), warning)

@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 
 from tagger.extraction.cleaning import join_broken_words, letters
-from tagger.extraction.layer.line import Line, Sheet, usual_size
-from tagger.extraction.layer.paragraphs import join_lines, paragraphs, tidy
+from tagger.extraction.pdf.layer.line import Line, Sheet, usual_size
+from tagger.extraction.pdf.layer.paragraphs import join_lines, paragraphs, tidy
 
 PAGES = 3
 LONGEST = 250

@@ -9,9 +9,9 @@ from zipfile import ZipFile
 from tagger.archives import read_member
 from tagger.domain.documents import Extraction
 from tagger.errors import InputError
-from tagger.extraction import hypertext
 from tagger.extraction.finishing import finish
-from tagger.extraction.parts import check_size
+from tagger.extraction.office.parts import check_size
+from tagger.extraction.text import hypertext
 from tagger.extraction.titles import usable
 from tagger.files import decode_text
 from tagger.markup import Element, parse_xml

@@ -7,7 +7,14 @@ from itertools import pairwise
 from statistics import median_low
 
 from tagger.extraction.cleaning import letters
-from tagger.extraction.layer.line import WIDE_GAP, Line, Sheet, beside_the_text, rows, usual_size
+from tagger.extraction.pdf.layer.line import (
+    WIDE_GAP,
+    Line,
+    Sheet,
+    beside_the_text,
+    rows,
+    usual_size,
+)
 
 MARGIN = 0.22  # of the page's height; a small text block leaves that much
 MOST_ROWS = 4

@@ -9,9 +9,9 @@ from tagger.domain.documents import PAGE_BREAK, Extraction, Text, listed_pages
 from tagger.domain.progress import Progress, silent
 from tagger.errors import InputError, TooLargeError
 from tagger.extraction.cleaning import join_broken_words
-from tagger.extraction.layer.reading import Layer, read_layer
-from tagger.extraction.layer.scans import erase_text
-from tagger.extraction.locating import Box, passage_boxes
+from tagger.extraction.pdf.layer.reading import Layer, read_layer
+from tagger.extraction.pdf.layer.scans import erase_text
+from tagger.extraction.pdf.locating import Box, passage_boxes
 from tagger.extraction.signatures import IMAGE
 from tagger.files import read_file
 from tagger.settings import MAX_PAGES
@@ -93,14 +93,14 @@ def _add_scans(
     document: pymupdf.Document, layer: Layer, languages: tuple[str, ...], progress: Progress
 ) -> str:
     """Puts what OCR reads into the layer's pages, and returns any warning."""
-    from tagger.extraction.ocr import reader
+    from tagger.extraction.ocr import scan_reading
 
     for number in layer.pictured:
         if layer.pages[number]:
             erase_text(document[number])
     numbers = sorted(layer.garbled + layer.pictured)
     pages = [document[number] for number in numbers]
-    read = dict(zip(numbers, reader.read_pages(pages, languages, progress), strict=True))
+    read = dict(zip(numbers, scan_reading.read_pages(pages, languages, progress), strict=True))
     unread = [n for n in numbers if read[n].problem or (n in layer.garbled and not read[n].text)]
     if (first := read.get(0)) and len(first.text) > len(layer.pages[0]):
         layer.title = first.title  # and not a stamp, or a later page's heading
@@ -112,13 +112,13 @@ def _add_scans(
     garbled = not set(layer.garbled).isdisjoint(unread)
     cause = "The PDF's text layer is unreadable" if garbled else "The PDF has no text layer"
     problems = {number: read[number].problem for number in unread}
-    return reader.hold_or_warn(cause, problems, len(written), len(layer.pages))
+    return scan_reading.hold_or_warn(cause, problems, len(written), len(layer.pages))
 
 
 def _page(path: Path, number: int) -> pymupdf.Page:
     if not IMAGE.match(content := read_file(path)):
         return _open(content)[number - 1]
-    from tagger.extraction.images import open_image
+    from tagger.extraction.ocr.images import open_image
 
     return open_image(content, only=number)[number - 1]
 

@@ -6,12 +6,12 @@ import pymupdf
 
 from tagger.domain.progress import Progress
 from tagger.extraction.garbling import is_garbled, is_noise
-from tagger.extraction.layer.line import Sheet
-from tagger.extraction.layer.page import read_sheet
-from tagger.extraction.layer.paragraphs import page_texts
-from tagger.extraction.layer.running import strip_running_lines
-from tagger.extraction.layer.scans import body_characters, pictured_pages
-from tagger.extraction.layer.title import find_title
+from tagger.extraction.pdf.layer.line import Sheet
+from tagger.extraction.pdf.layer.page import read_sheet
+from tagger.extraction.pdf.layer.paragraphs import page_texts
+from tagger.extraction.pdf.layer.running import strip_running_lines
+from tagger.extraction.pdf.layer.scans import body_characters, pictured_pages
+from tagger.extraction.pdf.layer.title import find_title
 
 STAGE = "Reading pages"
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from tagger.extraction.layer.direction import as_read
-from tagger.extraction.layer.glyphs import SHADOW
-from tagger.extraction.layer.line import WIDE_GAP, Line, beside_the_text, rows
+from tagger.extraction.pdf.layer.direction import as_read
+from tagger.extraction.pdf.layer.glyphs import SHADOW
+from tagger.extraction.pdf.layer.line import WIDE_GAP, Line, beside_the_text, rows
 
 YEARS = range(1400, 2100)
 # What stands for a ligature in TeX's bitmap fonts, after macOS's Preview, and in Calibri.

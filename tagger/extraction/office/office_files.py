@@ -12,9 +12,9 @@ import anydoc
 from tagger.archives import read_member
 from tagger.domain.documents import Extraction
 from tagger.errors import InputError, TooLargeError
-from tagger.extraction import mending, parts
 from tagger.extraction.cleaning import clean, letters
 from tagger.extraction.finishing import finish
+from tagger.extraction.office import mending, parts
 from tagger.extraction.refusals import LOCKED
 from tagger.extraction.titles import office_title
 from tagger.markup import Element, parse_xml

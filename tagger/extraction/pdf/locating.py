@@ -6,7 +6,7 @@ import pymupdf
 
 from tagger.domain.documents import WORD
 from tagger.extraction.cleaning import clean, letters
-from tagger.extraction.layer.page import place, read_sheet
+from tagger.extraction.pdf.layer.page import place, read_sheet
 
 Box = tuple[float, float, float, float]  # left, top, width and height, as shares of the page
 

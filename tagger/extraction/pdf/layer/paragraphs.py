@@ -8,8 +8,8 @@ from statistics import median_low
 import regex
 
 from tagger.extraction.cleaning import clean
-from tagger.extraction.layer.line import WIDE_GAP, Line, Sheet
-from tagger.extraction.layer.running import Margins
+from tagger.extraction.pdf.layer.line import WIDE_GAP, Line, Sheet
+from tagger.extraction.pdf.layer.running import Margins
 
 _HAN = r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc]"
 _UNSPACED = regex.compile(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from statistics import median
 
-from tagger.extraction.layer.direction import RIGHT_TO_LEFT
+from tagger.extraction.pdf.layer.direction import RIGHT_TO_LEFT
 
 # TeX draws an accent as a glyph of its own, over or under the letter.
 _ACCENTS = dict(

@@ -8,8 +8,8 @@ from lxml import etree, html
 
 from tagger.domain.documents import WORD, Extraction
 from tagger.errors import InputError
-from tagger.extraction import hypertext
 from tagger.extraction.finishing import finish
+from tagger.extraction.text import hypertext
 from tagger.extraction.titles import usable
 from tagger.markup import Element
 

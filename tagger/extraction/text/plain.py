@@ -4,11 +4,11 @@ import re
 
 from tagger.domain.documents import Extraction
 from tagger.errors import InputError
-from tagger.extraction import hypertext, markdown
 from tagger.extraction.cleaning import clean, join_broken_words
 from tagger.extraction.finishing import finish
 from tagger.extraction.garbling import FEWEST_CHARACTERS, is_garbled
 from tagger.extraction.refusals import SAVE_AS
+from tagger.extraction.text import hypertext, markdown
 from tagger.files import decode_text
 
 SNIFFED_CHARACTERS = 20_000
@@ -49,7 +49,7 @@ def _read(text: str) -> Extraction:
             return markdown.read_markdown(text)
         if _first_tag(start).lower() not in hypertext.TAGS:
             return finish(join_broken_words(clean(text)))
-    from tagger.extraction import web
+    from tagger.extraction.text import web
 
     return web.read_page(text)
 

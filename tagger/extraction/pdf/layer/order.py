@@ -8,7 +8,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import accumulate, chain, pairwise
 
-from tagger.extraction.layer.line import Line, rows, usual_size
+from tagger.extraction.pdf.layer.line import Line, rows, usual_size
 
 Strip = list[Line]  # lines that no white band across the page parts
 Extent = tuple[float, float]

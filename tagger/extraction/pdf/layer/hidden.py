@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from tagger.extraction.layer.line import Line, usual_size
+from tagger.extraction.pdf.layer.line import Line, usual_size
 
 RawLine = dict[str, Any]  # as MuPDF gives it
 _NUMBER = re.compile(r"\d(?:[.,:/]?\d)*%?")

@@ -7,8 +7,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from tagger.domain.documents import Extraction
-from tagger.extraction import hypertext
 from tagger.extraction.finishing import finish
+from tagger.extraction.text import hypertext
 from tagger.extraction.titles import usable
 
 _FRONT_MATTER = re.compile(

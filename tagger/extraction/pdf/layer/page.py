@@ -8,18 +8,18 @@ from typing import Any
 
 import pymupdf
 
-from tagger.extraction.layer.direction import mostly_right_to_left
-from tagger.extraction.layer.glyphs import Glyph, clusters, collide, misleads, set_anew
-from tagger.extraction.layer.hidden import (
+from tagger.extraction.pdf.layer.direction import mostly_right_to_left
+from tagger.extraction.pdf.layer.glyphs import Glyph, clusters, collide, misleads, set_anew
+from tagger.extraction.pdf.layer.hidden import (
     RawLine,
     even_out_sizes,
     is_hidden,
     is_mirrored,
     unmirrored,
 )
-from tagger.extraction.layer.line import Direction, Line, Sheet
-from tagger.extraction.layer.order import reading_order
-from tagger.extraction.layer.pieces import (
+from tagger.extraction.pdf.layer.line import Direction, Line, Sheet
+from tagger.extraction.pdf.layer.order import reading_order
+from tagger.extraction.pdf.layer.pieces import (
     joined,
     overprinted,
     stacked,

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pymupdf
 
-from tagger.extraction.layer.line import Sheet
+from tagger.extraction.pdf.layer.line import Sheet
 
 MARGIN = 0.12  # of the page's height: where stamps and download notices go
 STAMP_CHARACTERS = 200

@@ -1,0 +1,1 @@
+"""Reads text files, Markdown and web pages."""
