@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from tagger.domain.queue import certainty
-from tagger.formats.markdown import Row, table
+from tagger.formats.reports.markdown import Row, table
 from tagger.model.evaluation.metrics import outcome_of
 from tagger.model.evaluation.precision_cuts import Comparison, agreement
 from tagger.services.auto_accept.policy import outlook_of

@@ -20,7 +20,7 @@ import httpx
 
 from benchmarks.corpus import corpus_argument, first_records, tagger
 from benchmarks.curves.annif_cli import PROGRAMS, PROJECTS, call, install, without_own_projects
-from tagger.formats.vocabularies.writing import concept_uri
+from tagger.formats.taxonomies.writing import concept_uri
 from tagger.settings import DEFAULT_ENCODER
 from tests.samples import PASSWORD
 from tests.servers import free_port, running, serving

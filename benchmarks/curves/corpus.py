@@ -9,7 +9,7 @@ from tagger.domain.suggestions import Suggestion
 from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import InputError
 from tagger.files import read_file
-from tagger.formats.taxonomies import read_taxonomy
+from tagger.formats.taxonomies.reading import read_taxonomy
 from tagger.services.intake.unstored import all_records
 
 RECORDS = ".jsonl.gz"

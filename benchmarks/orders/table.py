@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.orders.simulation import MEASURED, Point
 from tagger.domain.queue import Order
-from tagger.formats import markdown
+from tagger.formats.reports import markdown
 
 Runs = Sequence[Sequence[Point]]  # by seed
 

@@ -53,7 +53,7 @@ def evaluate(
     taxonomy: str | None,
 ) -> None:
     """Report on a model, with the held-out reviews or with labelled records."""
-    from tagger.formats.evaluation_report import evaluation_tables
+    from tagger.formats.reports.evaluation_report import evaluation_tables
     from tagger.services.tagging.versions import find_model
     from tagger.services.taxonomy.taxonomies import find_taxonomy
 
@@ -158,7 +158,7 @@ def compare(
 ) -> None:
     """Train and score variants on one split. The live model stays as it is."""
     from tagger.domain.variants import variants
-    from tagger.formats.comparison_report import taxonomy_statistics
+    from tagger.formats.reports.comparison_report import taxonomy_statistics
     from tagger.services.taxonomy.taxonomies import find_taxonomy, load_taxonomy
 
     home = open_home()

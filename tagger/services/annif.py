@@ -11,7 +11,7 @@ from tagger.domain.documents import Record, Text
 from tagger.domain.taxonomy import Concept, Taxonomy
 from tagger.errors import InputError
 from tagger.extraction.language import detect_language, likelihoods, normal_code
-from tagger.formats.vocabularies.terms import id_of
+from tagger.formats.taxonomies.terms import id_of
 from tagger.services.home import Home
 from tagger.services.intake import asking, records
 from tagger.services.taxonomy.concept_lists import uri_of

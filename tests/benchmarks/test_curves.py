@@ -13,7 +13,7 @@ from benchmarks.curves.results import Result
 from benchmarks.curves.tables import tables
 from benchmarks.curves.thresholds import lifted, tick_alike, tune
 from tagger.domain.suggestions import Suggestion
-from tagger.formats.taxonomies import read_taxonomy
+from tagger.formats.taxonomies.reading import read_taxonomy
 from tests import samples
 
 TAXONOMY = read_taxonomy("subjects.tsv", samples.TAXONOMY)

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tagger.formats.taxonomies import read_taxonomy
+from tagger.formats.taxonomies.reading import read_taxonomy
 from tests.browser.steps import accessibility_faults, at_the_desk, button
 from tests.editing import tree
 

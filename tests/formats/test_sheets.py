@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagger.errors import InputError
-from tagger.formats.sheets import guarded, read_table, unguarded
+from tagger.formats.tables.sheets import guarded, read_table, unguarded
 from tests.workbooks import workbook
 
 

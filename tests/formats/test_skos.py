@@ -5,7 +5,7 @@ import pytest
 from pyoxigraph import RdfFormat, parse, serialize
 
 from tagger.errors import InputError
-from tagger.formats.taxonomies import read_taxonomy
+from tagger.formats.taxonomies.reading import read_taxonomy
 
 TURTLE = b"""
 @prefix : <http://example.org/> .

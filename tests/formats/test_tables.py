@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagger.errors import InputError
-from tagger.formats.taxonomies import read_taxonomy
+from tagger.formats.taxonomies.reading import read_taxonomy
 from tests.strategies import taxonomies
 
 CLEAN = "id,parent,label\n01,,Künste\n01.10,01,Bühne\n"

@@ -7,8 +7,8 @@ from itertools import count
 import pytest
 
 from tagger.errors import InputError, TooLargeError
-from tagger.formats.taxonomies import read_taxonomy
-from tagger.formats.vocabularies.terms import RDF
+from tagger.formats.taxonomies.reading import read_taxonomy
+from tagger.formats.taxonomies.terms import RDF
 from tests.workbooks import workbook
 
 NAMES = {"Arts": [], "Dance": ["Arts"], "Tango": ["Dance"], "Film": ["Arts"], "Law": []}

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from pyoxigraph import RdfFormat, parse, serialize
 
 from tagger.domain.taxonomy import Concept, Muted, Taxonomy
-from tagger.formats.taxonomies import read_taxonomy
-from tagger.formats.vocabularies.writing import write_csv, write_skos
+from tagger.formats.taxonomies.reading import read_taxonomy
+from tagger.formats.taxonomies.writing import write_csv, write_skos
 from tests.strategies import taxonomies
 from tests.workbooks import workbook
 

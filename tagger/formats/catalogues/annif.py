@@ -6,8 +6,8 @@ from dataclasses import replace
 from tagger.domain.documents import storable
 from tagger.domain.subjects import Subject
 from tagger.files import decode_text
-from tagger.formats.grids import HEADER_SEARCH_ROWS
-from tagger.formats.sheets import Table
+from tagger.formats.tables.grids import HEADER_SEARCH_ROWS
+from tagger.formats.tables.sheets import Table
 
 _URIS = re.compile(r"(<[^\s<>]++> *+)++")
 _BARE_URIS = re.compile(r"(\w++://\S++ *+)++")

@@ -15,8 +15,8 @@ from tagger.formats.catalogues.annif import with_header
 from tagger.formats.catalogues.gathering import EXAMPLE_CHARACTERS, gather
 from tagger.formats.catalogues.headings import known_roles, plain_heading, usual_columns
 from tagger.formats.catalogues.own_tables import IDS, NAMES, REVIEWED, STATUS, is_own
-from tagger.formats.sheets import guarded, read_table, unguarded, unguarded_within
-from tagger.formats.vocabularies import cells as exact
+from tagger.formats.tables.sheets import guarded, read_table, unguarded, unguarded_within
+from tagger.formats.taxonomies import cells as exact
 
 _ID_SHARE = 0.9  # an id's column has about as many different values as there are titles
 _DSPACE_FIELD = re.compile(r"\w+\.\w+(\.\w+)?(\[\S*\])?")

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator
 
 from tagger.domain.documents import Record
-from tagger.formats.exports.job import Job
-from tagger.formats.records import json_line, record_line
+from tagger.formats.exports.contents import Job
+from tagger.formats.exports.json_lines import json_line, record_line
 
 
 def write_records(job: Job) -> Iterator[bytes]:

@@ -14,9 +14,9 @@ from typing import Any
 
 from tagger.domain.subjects import Subject
 from tagger.formats.catalogues.tables import dspace_subjects, is_dspace_subject
-from tagger.formats.exports.job import Item, Job
+from tagger.formats.exports.contents import Item, Job
 from tagger.formats.exports.tables import csv_line
-from tagger.formats.sheets import guarded
+from tagger.formats.tables.sheets import guarded
 
 MOST_ROWS = 1000  # DSpace's advice, and its default limit in newer releases
 OWN_SCHEME_SHARE = 0.8  # of a qualified column's values are concepts, if it is this taxonomy's

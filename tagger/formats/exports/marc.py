@@ -10,7 +10,7 @@ import pymarc
 from pymarc.marcxml import MARC_XML_NS
 
 from tagger.domain.documents import NOT_IN_XML
-from tagger.formats.exports.job import Job
+from tagger.formats.exports.contents import Job
 from tagger.formats.exports.marc_stubs import LEADER, stub
 from tagger.formats.exports.marc_subjects import Subjects
 

@@ -4,7 +4,7 @@ import pymarc
 
 from tagger.domain.exporting import is_classification
 from tagger.formats.catalogues.marc_fields import HEADING, UNIMARC, Dialect
-from tagger.formats.exports.job import Job
+from tagger.formats.exports.contents import Job
 from tagger.formats.exports.marc_stubs import data_field
 
 _THESAURI = {"lcsh": "0", "lcshac": "1", "mesh": "2", "nal": "3", "cash": "5", "rvm": "6"}

@@ -9,7 +9,7 @@ import pymarc
 
 from tagger.domain.abridging import CUT, devised_title, shortened
 from tagger.domain.documents import NOT_IN_XML
-from tagger.formats.exports.job import Item, Job
+from tagger.formats.exports.contents import Item, Job
 
 LEADER = "00000nam a22000003  4500"  # new, a text, a monograph, in Unicode, abbreviated
 TITLE_BYTES, SUMMARY_BYTES = 2000, 9990  # a field holds 9,999

@@ -19,7 +19,7 @@ from tagger.formats.catalogues.marc_provenance import (
     is_unread,
     link_numbers,
 )
-from tagger.formats.exports.job import Assignment, Item, Job
+from tagger.formats.exports.contents import Assignment, Item, Job
 from tagger.formats.exports.marc_schemes import MarcScheme
 from tagger.formats.exports.marc_stubs import data_field
 

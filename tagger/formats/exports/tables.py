@@ -13,9 +13,9 @@ from tagger.domain.abridging import shortened
 from tagger.domain.documents import NOT_IN_XML
 from tagger.errors import TooLargeError
 from tagger.formats.catalogues.own_tables import IDS, NAMES, REVIEWED, STATUS, TAGGED_BY
-from tagger.formats.exports.job import Item, Job
-from tagger.formats.sheets import guarded, guarded_within, unguarded
-from tagger.formats.vocabularies.cells import cell_of_list
+from tagger.formats.exports.contents import Item, Job
+from tagger.formats.tables.sheets import guarded, guarded_within, unguarded
+from tagger.formats.taxonomies.cells import cell_of_list
 
 MAX_ROWS = 1_048_576  # Excel's limit
 CELL_CHARACTERS = 32_000  # of Excel's 32,767, which leaves room for guards

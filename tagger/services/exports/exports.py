@@ -11,7 +11,7 @@ from tagger.domain.subjects import SourceKind
 from tagger.errors import NotFoundError
 from tagger.formats import label_studio
 from tagger.formats.exports import corpora, dspace, marc, tables
-from tagger.formats.exports.job import Job
+from tagger.formats.exports.contents import Job
 from tagger.services.exports.choices import chosen_keys, preferences_of
 from tagger.services.exports.items import export_items
 from tagger.services.exports.label_studio_tasks import label_studio_tasks

@@ -6,7 +6,7 @@ from tagger.domain.documents import KEPT, Record, Text
 from tagger.domain.reviews import Decision
 from tagger.domain.subjects import SourceKind
 from tagger.domain.taxonomy import Taxonomy
-from tagger.formats.exports.job import Assignment, Item
+from tagger.formats.exports.contents import Assignment, Item
 from tagger.services.documents.lookup import LOADED_AT_ONCE, document_text
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry

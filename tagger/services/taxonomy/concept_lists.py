@@ -12,7 +12,7 @@ from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 
 
 def uri_of(entry: TaxonomyEntry, id_: str) -> str:
-    from tagger.formats.vocabularies.writing import concept_uri  # slow to import
+    from tagger.formats.taxonomies.writing import concept_uri  # slow to import
 
     return concept_uri(entry.name, id_)
 

@@ -16,7 +16,10 @@ class Download:
 
 
 def export_taxonomy(home: Home, entry: TaxonomyEntry, format_name: str) -> Download:
-    from tagger.formats.vocabularies.writing import write_csv, write_skos  # slow to import
+    from tagger.formats.taxonomies.writing import (
+        write_csv,
+        write_skos,  # slow to import
+    )
 
     taxonomy = load_taxonomy(home, entry)
     if format_name == "skos":

@@ -22,7 +22,7 @@ from tagger.storage.taxonomy.taxonomies import TaxonomyEntry as TaxonomyEntry
 MAX_WARNINGS = 10
 MAX_NAME = 80
 _NOT_IN_NAMES = re.compile(r"[^\w.-]+")
-_READER = "tagger.formats.taxonomies:read_taxonomy"
+_READER = "tagger.formats.taxonomies.reading:read_taxonomy"
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from tagger.domain.training import Method, Selection, ThresholdMode
 from tagger.domain.variants import Variant
 from tagger.errors import InapplicableError, InputError, TaggerError
 from tagger.files import write_whole
-from tagger.formats.comparison_report import comparison_tables
-from tagger.formats.level_plot import level_plot
-from tagger.formats.markdown import escaped
+from tagger.formats.reports.comparison_report import comparison_tables
+from tagger.formats.reports.level_plot import level_plot
+from tagger.formats.reports.markdown import escaped
 from tagger.model.context import Readers, Workbench
 from tagger.model.encoder.download import locate_encoder, weights_digest
 from tagger.model.evaluation.metrics import Tally

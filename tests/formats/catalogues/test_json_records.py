@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tagger.domain.documents import Record, Text
 from tagger.domain.subjects import Subject
 from tagger.errors import InputError
-from tagger.formats.records import record_line
+from tagger.formats.exports.json_lines import record_line
 from tests.catalogue_files import read
 
 words = st.text(st.characters(exclude_categories=["Cs", "Cc"]), min_size=1).map(lambda s: f"a{s}z")

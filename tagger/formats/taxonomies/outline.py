@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from tagger.domain.taxonomy import Concept, check_size
 from tagger.errors import TooLargeError
-from tagger.formats.vocabularies.draft import Draft, Earlier, joined
+from tagger.formats.taxonomies.draft import Draft, Earlier, joined
 from tagger.settings import MAX_DEPTH
 
 # Names that mean nothing without their parent.

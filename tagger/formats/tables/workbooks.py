@@ -14,7 +14,7 @@ from openpyxl.utils.escape import unescape
 
 from tagger.archives import open_zip, package_format, read_member
 from tagger.errors import InputError
-from tagger.formats.grids import Grid, tidy_cells
+from tagger.formats.tables.grids import Grid, tidy_cells
 
 _EXACT_BELOW = 1e15  # a spreadsheet keeps 15 digits
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument)/")

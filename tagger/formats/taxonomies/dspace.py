@@ -4,10 +4,10 @@ import re
 
 from tagger.domain.taxonomy import Concept, Muted
 from tagger.errors import InputError
-from tagger.formats.vocabularies.cells import one_line
-from tagger.formats.vocabularies.draft import Draft
-from tagger.formats.vocabularies.outline import Outline, Place, Repeats
-from tagger.formats.vocabularies.xml_files import xml_root
+from tagger.formats.taxonomies.cells import one_line
+from tagger.formats.taxonomies.draft import Draft
+from tagger.formats.taxonomies.outline import Outline, Place, Repeats
+from tagger.formats.taxonomies.xml_files import xml_root
 from tagger.markup import Element
 
 _ROOT = re.compile(

@@ -7,7 +7,7 @@ from statistics import mean, stdev
 from tagger.domain.reports import Measures, Result
 from tagger.domain.taxonomy import Taxonomy
 from tagger.domain.token_budget import LEAST_TEXT, TokenBudget
-from tagger.formats.markdown import Row, escaped, table
+from tagger.formats.reports.markdown import Row, escaped, table
 
 Settings = dict[str, str]
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from tagger.domain.taxonomy import Concept
 from tagger.errors import InputError
-from tagger.formats.sheets import Table
-from tagger.formats.vocabularies.cells import is_code, value
-from tagger.formats.vocabularies.columns import Columns
-from tagger.formats.vocabularies.draft import Draft, joined, shown_language
-from tagger.formats.vocabularies.outline import Outline, Repeats
+from tagger.formats.tables.sheets import Table
+from tagger.formats.taxonomies.cells import is_code, value
+from tagger.formats.taxonomies.draft import Draft, joined, shown_language
+from tagger.formats.taxonomies.outline import Outline, Repeats
+from tagger.formats.taxonomies.tables.columns import Columns
 
 Step = tuple[str, Concept | None]  # a name or code, and what the level's other columns say
 Path = list[Step]

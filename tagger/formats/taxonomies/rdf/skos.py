@@ -8,11 +8,11 @@ from pyoxigraph import Quad
 
 from tagger.domain.taxonomy import Concept, Muted
 from tagger.errors import InputError
-from tagger.formats.vocabularies.cells import one_line
-from tagger.formats.vocabularies.draft import Draft, shown_language
-from tagger.formats.vocabularies.graph import Facts, Graph, collect, plain
-from tagger.formats.vocabularies.marks import is_retired_status, is_set
-from tagger.formats.vocabularies.terms import SKOS
+from tagger.formats.taxonomies.cells import one_line
+from tagger.formats.taxonomies.draft import Draft, shown_language
+from tagger.formats.taxonomies.marks import is_retired_status, is_set
+from tagger.formats.taxonomies.rdf.graph import Facts, Graph, collect, plain
+from tagger.formats.taxonomies.terms import SKOS
 
 _CONCEPT = SKOS + "Concept"
 _GROUPINGS = {SKOS + "ConceptScheme", SKOS + "Collection", SKOS + "OrderedCollection"}

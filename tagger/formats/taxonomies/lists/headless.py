@@ -4,14 +4,20 @@ import re
 from dataclasses import replace
 
 from tagger.errors import InputError
-from tagger.formats.grids import Row
-from tagger.formats.sheets import Table
-from tagger.formats.vocabularies import indented, tables
-from tagger.formats.vocabularies.cells import is_code, one_line
-from tagger.formats.vocabularies.draft import Draft
-from tagger.formats.vocabularies.headings import meanings
-from tagger.formats.vocabularies.lines import Line, listed_lines, refuse_other_text, without_title
-from tagger.formats.vocabularies.paths import find_separator, split_path
+from tagger.formats.tables.grids import Row
+from tagger.formats.tables.sheets import Table
+from tagger.formats.taxonomies.cells import is_code, one_line
+from tagger.formats.taxonomies.draft import Draft
+from tagger.formats.taxonomies.headings import meanings
+from tagger.formats.taxonomies.lists import indented
+from tagger.formats.taxonomies.lists.lines import (
+    Line,
+    listed_lines,
+    refuse_other_text,
+    without_title,
+)
+from tagger.formats.taxonomies.tables import layouts
+from tagger.formats.taxonomies.tables.paths import find_separator, split_path
 
 _SUBJECT = re.compile(r"<([^<>\s]+)>(?:\s+(.*))?|(https?://\S+)", re.DOTALL)
 _CODED_PATH = re.compile(r"(\S++) [-:] (.+)")  # as in the product taxonomies of Google and others
@@ -57,7 +63,7 @@ def _unit(table: Table) -> str:
 
 def _read_as(header: list[str], rows: list[Row], table: Table, draft: Draft) -> None:
     padded = [(number, cells + [""] * (len(header) - len(cells))) for number, cells in rows]
-    tables.read(replace(table, header=header, rows=padded, overlong=set()), draft)
+    layouts.read(replace(table, header=header, rows=padded, overlong=set()), draft)
 
 
 def _read_annif(table: Table, rows: list[Row], draft: Draft) -> bool:
@@ -68,11 +74,11 @@ def _read_annif(table: Table, rows: list[Row], draft: Draft) -> bool:
     for (number, cells), match in zip(rows, found, strict=True):
         if match:
             if len(cells) > 1 and _SUBJECT.fullmatch(cells[1]):
-                raise InputError(tables.NO_HEADER)
+                raise InputError(layouts.NO_HEADER)
             label = [match[2]] if match[2] else []
             subjects.append((number, [match[1] or match[3], *label, *cells[1:]]))
         elif len(cells) > 1 and not subjects:
-            raise InputError(tables.NO_HEADER)
+            raise InputError(layouts.NO_HEADER)
         elif subjects:
             raise InputError(
                 f"{table.place(number)} does not begin with a <URI>, as the others do."
@@ -87,7 +93,7 @@ def _read_columns(table: Table, rows: list[Row], draft: Draft) -> bool:
     header = [cell for cell in table.header if cell]
     roles = {each.role for cell in header for each in meanings(cell) if not each.language}
     if len(header) > 1 and "path" in roles:
-        tables.read(table, draft)
+        layouts.read(table, draft)
         return True
     while rows and len(rows[0][1]) == 1 and len(rows) > 1 and rows[0][1][0] != rows[1][1][0]:
         if rows[0][0] + 1 == rows[1][0] and not is_code(rows[1][1][0]):
@@ -123,7 +129,7 @@ def _read_paths(table: Table, lines: list[Line], has_cells: bool, draft: Draft) 
         rows = coded
     separator = find_separator([cells[-1] for _, cells in rows])
     if not separator and (has_cells or len(rows) < 2):
-        raise InputError(tables.NO_HEADER)
+        raise InputError(layouts.NO_HEADER)
     refuse_other_text(name for _, cells in rows for name in split_path(cells[-1], separator)[-1:])
     heading = "path" if separator else "label"
     if rows is coded:

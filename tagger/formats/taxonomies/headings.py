@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tagger.formats.vocabularies.marks import RETIRED
+from tagger.formats.taxonomies.marks import RETIRED
 
 _CONCEPT = r"((concept|term|subject|class|category|topic|tag|node) ?)?"
 _OTHER_CONCEPT = r"(unique|item|entry|record|keyword|descriptor|heading|taxonomy|news ?code) ?"

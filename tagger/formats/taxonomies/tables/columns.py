@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from tagger.domain.taxonomy import Concept, Muted
-from tagger.formats.sheets import Table
-from tagger.formats.vocabularies.cells import is_code, value, values
-from tagger.formats.vocabularies.headings import (
+from tagger.formats.tables.sheets import Table
+from tagger.formats.taxonomies.cells import is_code, value, values
+from tagger.formats.taxonomies.headings import (
     Heading,
     language_code,
     level_of,
@@ -16,7 +16,7 @@ from tagger.formats.vocabularies.headings import (
     rank_of,
     words,
 )
-from tagger.formats.vocabularies.marks import is_blank, is_no, is_retired_status, is_set
+from tagger.formats.taxonomies.marks import is_blank, is_no, is_retired_status, is_set
 
 ID_ROLES = ("id", "uri", "notation")
 

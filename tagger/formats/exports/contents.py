@@ -10,7 +10,7 @@ from tagger.domain.exporting import Notes, Preferences
 from tagger.domain.matching import Matcher
 from tagger.domain.reviews import Decision
 from tagger.domain.taxonomy import Taxonomy
-from tagger.formats.vocabularies.writing import concept_uri
+from tagger.formats.taxonomies.writing import concept_uri
 
 
 @dataclass(frozen=True)

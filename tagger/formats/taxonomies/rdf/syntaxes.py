@@ -7,7 +7,7 @@ from itertools import accumulate
 from pyoxigraph import Quad, RdfFormat, parse
 
 from tagger.errors import InputError, TooLargeError
-from tagger.formats.vocabularies.xml_files import plain_rdf_xml
+from tagger.formats.taxonomies.xml_files import plain_rdf_xml
 from tagger.settings import MAX_XML_DEPTH
 
 BASE = "file:///"  # relative ids resolve against this, and lose it again

@@ -8,11 +8,11 @@ from itertools import islice
 from statistics import median
 
 from tagger.errors import InputError
-from tagger.formats.sheets import Table
-from tagger.formats.vocabularies.cells import one_line
-from tagger.formats.vocabularies.draft import Draft
-from tagger.formats.vocabularies.headings import meanings
-from tagger.formats.vocabularies.paths import split_path
+from tagger.formats.tables.sheets import Table
+from tagger.formats.taxonomies.cells import one_line
+from tagger.formats.taxonomies.draft import Draft
+from tagger.formats.taxonomies.headings import meanings
+from tagger.formats.taxonomies.tables.paths import split_path
 
 Line = tuple[int, str]  # its number, and its text with the indentation
 

@@ -12,11 +12,11 @@ from urllib.parse import quote
 from pyoxigraph import NamedNode
 
 from tagger.domain.taxonomy import Concept, Taxonomy
-from tagger.formats.vocabularies.cells import cell_of, cell_of_list, exact_cell
-from tagger.formats.vocabularies.draft import shown_language
-from tagger.formats.vocabularies.headings import Heading, meanings
-from tagger.formats.vocabularies.marks import is_blank
-from tagger.formats.vocabularies.terms import DCT, OWL, RDFS, SKOS, TAGGER, id_of, minted_uri
+from tagger.formats.taxonomies.cells import cell_of, cell_of_list, exact_cell
+from tagger.formats.taxonomies.draft import shown_language
+from tagger.formats.taxonomies.headings import Heading, meanings
+from tagger.formats.taxonomies.marks import is_blank
+from tagger.formats.taxonomies.terms import DCT, OWL, RDFS, SKOS, TAGGER, id_of, minted_uri
 
 _PREFIXES = {"skos": SKOS, "rdfs": RDFS, "owl": OWL, "dct": DCT, "tagger": TAGGER}
 

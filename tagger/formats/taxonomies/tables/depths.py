@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from tagger.errors import InputError
-from tagger.formats.sheets import Table
-from tagger.formats.vocabularies.columns import Columns
-from tagger.formats.vocabularies.draft import Draft, shown_language
-from tagger.formats.vocabularies.outline import Outline, Repeats
+from tagger.formats.tables.sheets import Table
+from tagger.formats.taxonomies.draft import Draft, shown_language
+from tagger.formats.taxonomies.outline import Outline, Repeats
+from tagger.formats.taxonomies.tables.columns import Columns
 
 _DEPTH = re.compile(r"(?:level|tier|l)? ?(\d{1,3})(?:[.,]0+)?(?:E\+0+)?", re.IGNORECASE)
 

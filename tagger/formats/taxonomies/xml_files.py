@@ -5,7 +5,7 @@ from contextlib import suppress
 from lxml import etree
 
 from tagger.errors import InputError, TooLargeError
-from tagger.formats.vocabularies.terms import RDF
+from tagger.formats.taxonomies.terms import RDF
 from tagger.markup import Element, parse_xml, refuse_external_entities, undeclared
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"

@@ -9,10 +9,10 @@ from functools import cache
 from pyoxigraph import Literal, Quad
 
 from tagger.domain.taxonomy import check_size
-from tagger.formats.vocabularies import terms
-from tagger.formats.vocabularies.marks import RETIRED
-from tagger.formats.vocabularies.rdf import BASE
-from tagger.formats.vocabularies.terms import DCT, ISO_THES, MADS, RDF, RDFS, SKOS, SKOS_XL, TAGGER
+from tagger.formats.taxonomies import terms
+from tagger.formats.taxonomies.marks import RETIRED
+from tagger.formats.taxonomies.rdf.syntaxes import BASE
+from tagger.formats.taxonomies.terms import DCT, ISO_THES, MADS, RDF, RDFS, SKOS, SKOS_XL, TAGGER
 
 _KINDS = ("Generic", "Partitive", "Instantial")
 _PREDICATES = {

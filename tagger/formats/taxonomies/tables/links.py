@@ -7,12 +7,12 @@ from functools import cached_property
 
 from tagger.domain.taxonomy import Concept
 from tagger.errors import InputError
-from tagger.formats.sheets import Table
-from tagger.formats.vocabularies import levels
-from tagger.formats.vocabularies.cells import exact_values, value, values
-from tagger.formats.vocabularies.columns import Columns
-from tagger.formats.vocabularies.draft import Draft, shown_language
-from tagger.formats.vocabularies.marks import is_blank
+from tagger.formats.tables.sheets import Table
+from tagger.formats.taxonomies.cells import exact_values, value, values
+from tagger.formats.taxonomies.draft import Draft, shown_language
+from tagger.formats.taxonomies.marks import is_blank
+from tagger.formats.taxonomies.tables import levels
+from tagger.formats.taxonomies.tables.columns import Columns
 
 _NO_PARENT = ("0", "-1", "root", "top")
 _NUMBER = re.compile(r"(\d+)(\.0)?")

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from tagger.domain.taxonomy import Concept, Muted
 from tagger.errors import InputError
-from tagger.formats.vocabularies.cells import is_code, one_line
-from tagger.formats.vocabularies.draft import Draft, joined
-from tagger.formats.vocabularies.outline import Outline, Place, Repeats
+from tagger.formats.taxonomies.cells import is_code, one_line
+from tagger.formats.taxonomies.draft import Draft, joined
+from tagger.formats.taxonomies.outline import Outline, Place, Repeats
 
 _LINE = re.compile(
     r"(?P<indent>[\s│├└─]*+)(?:(?P<heading>#{1,6})\s+"

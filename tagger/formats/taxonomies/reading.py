@@ -9,10 +9,13 @@ from tagger.archives import is_zip, open_zip, package_format, read_member, witho
 from tagger.domain.taxonomy import Taxonomy
 from tagger.errors import InputError
 from tagger.files import CLUTTER, decode_text
-from tagger.formats.sheets import is_workbook, read_table, text_table
-from tagger.formats.vocabularies import dspace, headless, rdf, skos, tables
-from tagger.formats.vocabularies.draft import Draft, Earlier
-from tagger.formats.vocabularies.headings import count_headings
+from tagger.formats.tables.sheets import is_workbook, read_table, text_table
+from tagger.formats.taxonomies import dspace
+from tagger.formats.taxonomies.draft import Draft, Earlier
+from tagger.formats.taxonomies.headings import count_headings
+from tagger.formats.taxonomies.lists import headless
+from tagger.formats.taxonomies.rdf import skos, syntaxes
+from tagger.formats.taxonomies.tables import layouts
 
 _PAPERWORK = re.compile(r"^(read.?me|licen[cs]e|change|release)|\.(pdf|html?|docx?|xsd)$", re.I)
 _FENCE = re.compile(r"```\w*(?=\s*\Z)|\A```\w*")  # around text that was copied from a chat
@@ -52,21 +55,23 @@ def _read_file(name: str, content: bytes, draft: Draft) -> None:
         text = _FENCE.sub("", decode_text(content))
         if dspace.is_vocabulary(text):
             return dspace.read(text, draft)
-        if syntax := rdf.syntax_of(text, PurePath(name).suffix.lower()):
-            return skos.read(rdf.statements(text, syntax), draft)
+        if syntax := syntaxes.syntax_of(text, PurePath(name).suffix.lower()):
+            return skos.read(syntaxes.statements(text, syntax), draft)
         table, lines = text_table(text, count_headings), text
     if headless.read_coded_staircase(table, draft):
         return None
-    return tables.read(table, draft) if table.recognised else headless.read(table, lines, draft)
+    return layouts.read(table, draft) if table.recognised else headless.read(table, lines, draft)
 
 
 def _read_parts(files: dict[str, bytes], draft: Draft) -> None:
     """Publishers split SKOS into a file for each language, or for each kind of statement."""
     texts = {name: "" if is_workbook(each) else decode_text(each) for name, each in files.items()}
-    parts = {name: syntax for name, text in texts.items() if (syntax := rdf.syntax_of(text))}
+    parts = {name: syntax for name, text in texts.items() if (syntax := syntaxes.syntax_of(text))}
     if not parts or any(map(dspace.is_vocabulary, texts.values())):
         held = f"several files ({', '.join(list(files)[:5])})" if files else "no taxonomy"
         raise InputError(f"It holds {held}. Unpack it, and import one file.")
     draft.warnings += [f"{n} is not SKOS, and was not read." for n in files if n not in parts]
-    found = (rdf.statements(texts[name], syntax, is_part=True) for name, syntax in parts.items())
+    found = (
+        syntaxes.statements(texts[name], syntax, is_part=True) for name, syntax in parts.items()
+    )
     skos.read(chain.from_iterable(found), draft)

@@ -8,7 +8,7 @@ from statistics import median_high
 from tagger.archives import is_zip
 from tagger.errors import InputError
 from tagger.files import decode_text
-from tagger.formats.grids import HEADER_SEARCH_ROWS, Grid, Row, text_grid
+from tagger.formats.tables.grids import HEADER_SEARCH_ROWS, Grid, Row, text_grid
 
 Known = Callable[[list[str]], int]
 
@@ -66,7 +66,7 @@ def read_table(content: bytes, known: Known) -> Table:
         )
     if not is_zip(content):
         return _table(text_grid(decode_text(content), known, maybe_a_list=False), known, [])
-    from tagger.formats.workbooks import workbook_grids
+    from tagger.formats.tables.workbooks import workbook_grids
 
     grids = workbook_grids(content)
     scores = [_best_header(grid, known)[0] for grid in grids]

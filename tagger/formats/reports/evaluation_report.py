@@ -1,7 +1,7 @@
 """The report on one model."""
 
 from tagger.domain.reports import Report
-from tagger.formats.markdown import Row, table
+from tagger.formats.reports.markdown import Row, table
 
 
 def evaluation_tables(report: Report, most_concepts: int | None) -> str:

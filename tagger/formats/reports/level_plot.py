@@ -8,7 +8,7 @@ from matplotlib import colormaps, rc_context
 from matplotlib.figure import Figure
 
 from tagger.domain.reports import Result
-from tagger.formats.comparison_report import by_variant
+from tagger.formats.reports.comparison_report import by_variant
 
 COLOURS = [*map(colormaps["tab10"], range(10))]
 MARKERS = "os^Dv"

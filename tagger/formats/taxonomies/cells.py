@@ -5,7 +5,7 @@ import re
 import unicodedata
 from contextlib import suppress
 
-from tagger.formats.sheets import damage, guarded, unguarded
+from tagger.formats.tables.sheets import damage, guarded, unguarded
 
 _BLANKS = re.compile(r"[\s\x00-\x1f]+")
 _CODE = re.compile(r"[A-Z]|(?=\S*\d)\S+")

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from tagger.domain.taxonomy import check_size
 from tagger.errors import InputError
-from tagger.formats.sheets import Table
-from tagger.formats.vocabularies import depths, levels, links
-from tagger.formats.vocabularies.cells import value
-from tagger.formats.vocabularies.columns import Columns, find_columns
-from tagger.formats.vocabularies.draft import Draft, Earlier
-from tagger.formats.vocabularies.headings import level_of, meanings
-from tagger.formats.vocabularies.paths import find_separator, split_path
+from tagger.formats.tables.sheets import Table
+from tagger.formats.taxonomies.cells import value
+from tagger.formats.taxonomies.draft import Draft, Earlier
+from tagger.formats.taxonomies.headings import level_of, meanings
+from tagger.formats.taxonomies.tables import depths, levels, links
+from tagger.formats.taxonomies.tables.columns import Columns, find_columns
+from tagger.formats.taxonomies.tables.paths import find_separator, split_path
 
 NO_HEADER = (
     "No header row was found. Name the columns id, parent and label, "

@@ -1,0 +1,1 @@
+"""Writes the tables and plots of evaluations and comparisons."""

@@ -1,0 +1,1 @@
+"""Reads CSV, TSV and workbooks as rows of cells."""

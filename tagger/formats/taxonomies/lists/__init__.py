@@ -1,0 +1,1 @@
+"""Reads taxonomies from lists and outlines without a header."""

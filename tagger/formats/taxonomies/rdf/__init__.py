@@ -1,0 +1,1 @@
+"""Reads taxonomies from RDF."""

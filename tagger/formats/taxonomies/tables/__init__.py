@@ -1,0 +1,1 @@
+"""Reads taxonomies from tables with a header."""

@@ -1,1 +1,0 @@
-"""Reads and writes taxonomy files. `formats.taxonomies` chooses the reader."""
