@@ -18,7 +18,7 @@ import click
 import httpx
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.suggestions import Evidence, Suggestion
+from tagger.domain.tagging.suggestions import Evidence, Suggestion
 from tagger.formats.label_studio import labelling_config
 from tagger.services.exports.label_studio_tasks import label_studio_tasks
 from tagger.services.home import Home

@@ -10,10 +10,10 @@ import click
 
 from benchmarks.generated import Collection
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.catalogues import CatalogueFormat
+from tagger.domain.catalogues.contents import CatalogueFormat
 from tagger.domain.documents import Batch
-from tagger.domain.suggestions import Evidence, NameMatch, Suggestion
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.tagging.suggestions import Evidence, NameMatch, Suggestion
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.services.home import Home
 from tagger.services.intake.add import Intake
 from tagger.services.intake.unpack import Input

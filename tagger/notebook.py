@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tagger.domain.documents import Record
 from tagger.domain.intake import Report
-from tagger.domain.suggestions import Suggestion, Tag, chosen_tags
+from tagger.domain.tagging.suggestions import Suggestion, Tag, chosen_tags
 from tagger.errors import InputError, NotFoundError
 from tagger.services.home import Home, has_database
 from tagger.services.intake import ocr

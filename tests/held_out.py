@@ -1,8 +1,8 @@
 """A measured model that a test dictates, in place of a training."""
 
-from tagger.domain.suggestions import Suggestion
-from tagger.domain.ticking import Rated
-from tagger.domain.training import Method, Scores, Selection, Verdict
+from tagger.domain.tagging.suggestions import Suggestion
+from tagger.domain.tagging.ticking import Rated
+from tagger.domain.training.runs import Method, Scores, Selection, Verdict
 from tagger.model.manifests import FORMAT, write_manifest
 from tagger.services.tagging.versions import ModelEntry, make_live
 from tagger.services.taxonomy.taxonomies import find_taxonomy, load_taxonomy

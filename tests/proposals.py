@@ -1,6 +1,6 @@
 """Proposals that a test dictates, in place of a model."""
 
-from tagger.domain.suggestions import Evidence, NameMatch, SimilarDocument, Suggestion
+from tagger.domain.tagging.suggestions import Evidence, NameMatch, SimilarDocument, Suggestion
 from tagger.storage.tagging import proposals, taggings
 from tests.samples import STARS
 

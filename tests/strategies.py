@@ -1,6 +1,6 @@
 from hypothesis import strategies as st
 
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 
 labels = st.text("abcÄßж漢 \"',;&<>$", min_size=1, max_size=12).map(
     lambda s: " ".join(f"x{s}".split())

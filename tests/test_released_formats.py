@@ -13,7 +13,7 @@ import torch
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
-from tagger.domain.training import JobKind, JobRequest, JobState
+from tagger.domain.training.runs import JobKind, JobRequest, JobState
 from tagger.model.encoder.int8 import layers
 from tagger.model.quick import translation
 from tagger.services.documents import lookup

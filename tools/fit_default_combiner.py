@@ -19,7 +19,7 @@ from torch import Tensor
 
 from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, side_of
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.formats.taxonomies.reading import read_taxonomy
 from tagger.model.encoder.cached import Reader
 from tagger.model.encoder.encoder import Encoder

@@ -13,7 +13,7 @@ import click
 
 from benchmarks.curves.annif_files import document_line, id_of, vocabulary
 from benchmarks.curves.corpus import PEER_TAGS, Corpus, Tagged
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
 
 REQUIREMENTS = ("annif[omikuji]==1.5.0", "omikuji==0.5.2")
 ENVIRONMENT = Path(__file__).resolve().parents[2] / ".venv-annif"

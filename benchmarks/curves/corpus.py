@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tagger.domain.documents import Record
-from tagger.domain.suggestions import Suggestion
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.tagging.suggestions import Suggestion
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.errors import InputError
 from tagger.files import read_file
 from tagger.formats.taxonomies.reading import read_taxonomy

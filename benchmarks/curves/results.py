@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.curves.corpus import Corpus, Tagged
 from benchmarks.curves.thresholds import tick_alike
 from tagger.domain.reviews import Example, Side
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
 from tagger.files import write_whole
 from tagger.model.evaluation.metrics import Tally
 

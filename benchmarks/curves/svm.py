@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from benchmarks.curves.corpus import PEER_TAGS, Corpus, Tagged, full_text
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
 
 COST = 10  # better than 1 on held-out training records of four corpora
 TOLERANCE = 0.1  # LIBLINEAR's own default, which takes fewer passes than scikit-learn's

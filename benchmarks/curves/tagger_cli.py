@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.corpus import first_records, tagger
 from benchmarks.curves.corpus import RECORDS, Corpus, Tagged
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
 from tagger.settings import Settings
 
 

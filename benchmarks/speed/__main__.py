@@ -37,7 +37,7 @@ import click
 import tagger
 from benchmarks.speed.plan import Plan
 from benchmarks.speed.report import Report
-from tagger.domain.training import Method
+from tagger.domain.training.runs import Method
 from tagger.errors import TaggerError
 from tagger.settings import DEFAULT_ENCODER, encoder_name
 

@@ -13,7 +13,7 @@ from benchmarks.speed.homes import trained_home
 from benchmarks.speed.plan import Plan
 from benchmarks.speed.report import Report, seconds
 from benchmarks.speed.unseen import Unseen, as_text_files, time_suggest
-from tagger.domain.training import Method
+from tagger.domain.training.runs import Method
 
 
 def run(plan: Plan, report: Report) -> None:

@@ -2,7 +2,7 @@
 
 from benchmarks.speed.inputs import TAXONOMY, Inputs
 from benchmarks.speed.report import REPEATS, Timings
-from tagger.domain.training import Method
+from tagger.domain.training.runs import Method
 from tagger.services.exports.exports import FORMATS
 
 

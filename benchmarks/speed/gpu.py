@@ -13,8 +13,8 @@ from benchmarks.speed.homes import trained_home
 from benchmarks.speed.plan import Plan
 from benchmarks.speed.report import Report
 from benchmarks.speed.unseen import Unseen, as_catalogue, time_suggest
-from tagger.domain.suggestions import Suggestion
-from tagger.domain.training import Method
+from tagger.domain.tagging.suggestions import Suggestion
+from tagger.domain.training.runs import Method
 from tagger.model.runtime.devices import choose_device
 from tagger.settings import Settings
 

@@ -8,7 +8,7 @@ from benchmarks.speed.hardware import cores
 from benchmarks.speed.homes import Site, reviewed_home, warm_up
 from benchmarks.speed.plan import Plan
 from benchmarks.speed.report import Report, seconds
-from tagger.domain.training import Method
+from tagger.domain.training.runs import Method
 
 
 def run(plan: Plan, report: Report) -> None:

@@ -11,7 +11,7 @@ from benchmarks.curves.tagger_cli import tags_in
 from benchmarks.speed.homes import Site
 from benchmarks.speed.report import timed
 from tagger.domain.documents import Record
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
 from tests.samples import json_lines
 
 

@@ -14,7 +14,7 @@ from benchmarks.speed.plan import Plan
 from benchmarks.speed.report import REPEATS, Report, figure, seconds, times
 from benchmarks.speed.screen import Screen, at_a_warm_server
 from benchmarks.speed.unseen import Unseen
-from tagger.domain.training import Method
+from tagger.domain.training.runs import Method
 
 PAPER_PAGES = 20
 

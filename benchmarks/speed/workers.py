@@ -12,7 +12,7 @@ from benchmarks.speed.homes import trained_home, wait
 from benchmarks.speed.plan import Plan
 from benchmarks.speed.report import Report, figure, seconds, times
 from benchmarks.speed.unseen import Unseen, as_catalogue
-from tagger.domain.training import Method
+from tagger.domain.training.runs import Method
 from tagger.services.documents.lookup import count_documents
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tests import postgresql

@@ -18,7 +18,7 @@ from tagger.cli.terminal import (
     taxonomy_option,
 )
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.catalogues import Column, Role, Roles
+from tagger.domain.catalogues.contents import Column, Role, Roles
 from tagger.domain.documents import Batch
 from tagger.domain.intake import Stored
 from tagger.errors import InputError

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from tagger.domain.catalogues import Role
+from tagger.domain.catalogues.contents import Role
 
 
 def column_options(command: Callable[..., None]) -> Callable[..., None]:

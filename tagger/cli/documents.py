@@ -18,11 +18,11 @@ from tagger.cli.terminal import (
     settings,
     taxonomy_option,
 )
-from tagger.domain.catalogues import Roles
+from tagger.domain.catalogues.contents import Roles
 from tagger.domain.documents import PAGE_BREAK, Record
 from tagger.domain.intake import Report
-from tagger.domain.suggestions import Suggestion, chosen_tags
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.tagging.suggestions import Suggestion, chosen_tags
+from tagger.domain.taxonomy.concepts import Taxonomy
 
 PRINTED_AT_ONCE = 32
 

@@ -18,7 +18,7 @@ from tagger.cli.terminal import (
     taxonomy_option,
 )
 from tagger.cli.training_options import SEED, Named, Positive, training_settings, turn_to_train
-from tagger.domain.training import Ablation, JobKind, JobRequest, Method, ThresholdMode
+from tagger.domain.training.runs import Ablation, JobKind, JobRequest, Method, ThresholdMode
 from tagger.errors import TaggerError
 from tagger.settings import encoder_name
 
@@ -157,7 +157,7 @@ def compare(
     **settings: Any,
 ) -> None:
     """Train and score variants on one split. The live model stays as it is."""
-    from tagger.domain.variants import variants
+    from tagger.domain.training.variants import variants
     from tagger.formats.reports.comparison_report import taxonomy_statistics
     from tagger.services.taxonomy.taxonomies import find_taxonomy, load_taxonomy
 

@@ -15,7 +15,7 @@ from tagger.cli.terminal import (
     taxonomy_option,
 )
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.changes import Kind
+from tagger.domain.taxonomy.changes import Kind
 from tagger.files import read_file
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tagger.cli.terminal import say
-from tagger.domain.training import CONCATENATED_TOKENS, PROMPTS_PER_LEVEL, Selection
+from tagger.domain.training.runs import CONCATENATED_TOKENS, PROMPTS_PER_LEVEL, Selection
 
 if TYPE_CHECKING:
     from tagger.services.home import Home

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import regex
 
-from tagger.domain.subjects import Source, Subject
+from tagger.domain.catalogues.subjects import Source, Subject
 
 PAGE_BREAK = "\f"
 LISTED_PAGES = 10

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from tagger.domain.class_numbers import Scheme
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.catalogues.class_numbers import Scheme
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.errors import InputError
 
 NAMED_EXAMPLES = 5

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tagger.domain.matching import Cause, Tally
+from tagger.domain.catalogues.matching import Cause, Tally
 
 
 @dataclass(frozen=True)

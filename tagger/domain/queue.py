@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
 
 CANDIDATES = 64  # uncertain documents, among which the most useful are chosen
 RECENT_REVIEWS = 30  # that the next document should be unlike

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from tagger.domain.documents import Text
-from tagger.domain.suggestions import Suggestion
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.tagging.suggestions import Suggestion
+from tagger.domain.taxonomy.concepts import Taxonomy
 
 MOST_HELD_OUT = 1000  # of each held-out side, a run uses this many of the newest
 

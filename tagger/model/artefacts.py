@@ -7,7 +7,7 @@ from typing import Any
 from safetensors import torch as safetensors
 from torch import Tensor
 
-from tagger.domain.training import Effort, Method, Selection, ThresholdMode
+from tagger.domain.training.runs import Effort, Method, Selection, ThresholdMode
 from tagger.errors import EncoderError
 from tagger.model.decision.calibration import Calibration
 from tagger.model.decision.thresholds import Thresholds

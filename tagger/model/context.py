@@ -6,7 +6,7 @@ from functools import cached_property
 
 from tagger.domain.progress import Progress, silent
 from tagger.domain.reviews import Example
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.model.encoder.cached import FastReader, Reader
 from tagger.model.encoder.encoder import Encoder
 from tagger.model.quick.stage import QuickStage

@@ -11,8 +11,8 @@ from xxhash import xxh3_128
 
 from tagger.domain.documents import Text
 from tagger.domain.reviews import Split
-from tagger.domain.suggestions import Evidence, WeightedSentence
-from tagger.domain.training import JobRequest
+from tagger.domain.tagging.suggestions import Evidence, WeightedSentence
+from tagger.domain.training.runs import JobRequest
 from tagger.model.artefacts import Model, Source
 from tagger.model.context import Workbench
 from tagger.model.decision.calibration import Logits

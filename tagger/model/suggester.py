@@ -7,9 +7,9 @@ from itertools import chain
 from tagger.domain.documents import Text
 from tagger.domain.progress import Progress, silent
 from tagger.domain.reviews import Example
-from tagger.domain.suggestions import Suggestion
-from tagger.domain.ticking import Rated
-from tagger.domain.training import Method
+from tagger.domain.tagging.suggestions import Suggestion
+from tagger.domain.tagging.ticking import Rated
+from tagger.domain.training.runs import Method
 from tagger.model.artefacts import Model
 from tagger.model.context import Workbench
 from tagger.model.decision.calibration import Logits

@@ -6,7 +6,7 @@ from dataclasses import replace
 import torch
 
 from tagger.domain.reviews import MOST_HELD_OUT, Example
-from tagger.domain.training import Selection, ThresholdMode
+from tagger.domain.training.runs import Selection, ThresholdMode
 from tagger.model.artefacts import Model
 from tagger.model.context import Workbench
 from tagger.model.decision.calibration import NARROW_PRIOR, WIDE_PRIOR, Calibration, Logits

@@ -8,7 +8,7 @@ from itertools import islice
 
 from tagger.domain.accounts import User
 from tagger.domain.documents import Record, Text
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.errors import InputError
 from tagger.extraction.language import detect_language, likelihoods, normal_code
 from tagger.formats.taxonomies.terms import id_of

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tagger.domain.training import (
+from tagger.domain.training.runs import (
     Ablation,
     Curve,
     JobKind,

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
 from tagger.storage.schema.label_studio import studio_projects, tree_keys
 from tagger.storage.schema.reviews import proposals
 from tagger.storage.schema.taxonomies import concept_edits

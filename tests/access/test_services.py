@@ -8,11 +8,11 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR, SCHEDULER, Role, User
 from tagger.domain.documents import Record, Text
-from tagger.domain.edits import Add
 from tagger.domain.intake import Report
-from tagger.domain.quality import Cut
 from tagger.domain.queue import DEFAULT_ORDER, View
-from tagger.domain.training import JobKind, JobRequest, JobState
+from tagger.domain.taxonomy.edits import Add
+from tagger.domain.training.quality import Cut
+from tagger.domain.training.runs import JobKind, JobRequest, JobState
 from tagger.errors import ForbiddenError, TaggerError
 from tagger.services.accounts import accounts
 from tagger.services.accounts.sign_in import Passwords

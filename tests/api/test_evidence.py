@@ -1,7 +1,7 @@
 import httpx
 
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.domain.suggestions import WeightedSentence
+from tagger.domain.tagging.suggestions import WeightedSentence
 from tagger.services.accounts import accounts
 from tagger.services.review import reviews
 from tagger.storage.schema.reviews import proposals

@@ -12,7 +12,7 @@ from benchmarks.curves.__main__ import main
 from benchmarks.curves.results import Result
 from benchmarks.curves.tables import tables
 from benchmarks.curves.thresholds import lifted, tick_alike, tune
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
 from tagger.formats.taxonomies.reading import read_taxonomy
 from tests import samples
 

@@ -16,7 +16,7 @@ from benchmarks.speed.operations import encoder_operations, lengths_read
 from benchmarks.speed.published import PublishedHptd
 from benchmarks.speed.unseen import Unseen
 from tagger.domain.documents import Record, Text
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
 from tagger.formats.taxonomies.reading import read_taxonomy
 from tests import checkpoints, samples
 

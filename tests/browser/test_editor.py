@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role, User
-from tagger.domain.edits import Describe
+from tagger.domain.taxonomy.edits import Describe
 from tagger.services.accounts import accounts
 from tagger.services.taxonomy.concept_requests import request_concept
 from tagger.services.taxonomy.taxonomies import import_taxonomy, list_taxonomies

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.training import Method, Verdict
+from tagger.domain.training.runs import Method, Verdict
 from tagger.services.tagging.versions import ModelEntry, restore_model
 from tagger.storage.training import models
 from tests.browser.steps import at_the_desk, concept

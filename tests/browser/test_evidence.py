@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.suggestions import Evidence, NameMatch, SimilarDocument
+from tagger.domain.tagging.suggestions import Evidence, NameMatch, SimilarDocument
 from tagger.services.intake import extract, store_file
 from tagger.services.review import reviews
 from tagger.services.review.corrections import SHOWN_CHARACTERS

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from tagger.domain.edits import Merge
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
+from tagger.domain.taxonomy.edits import Merge
 from tagger.services.review import reviews
 from tests.browser.steps import accessibility_faults, at_the_desk, button, concept, paper, tag
 from tests.editing import edit

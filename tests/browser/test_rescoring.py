@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.suggestions import Evidence, WeightedSentence
+from tagger.domain.tagging.suggestions import Evidence, WeightedSentence
 from tagger.services.review import reviews
 from tests.browser.steps import at_the_desk, button, concept
 from tests.proposals import propose, ticked

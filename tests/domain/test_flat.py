@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagger.domain.flat import flat_ranking
-from tagger.domain.taxonomy import Concept, Muted, Taxonomy
-from tagger.domain.ticking import Rated
+from tagger.domain.tagging.flat_ranking import flat_ranking
+from tagger.domain.tagging.ticking import Rated
+from tagger.domain.taxonomy.concepts import Concept, Muted, Taxonomy
 from tests.strategies import taxonomies
 
 

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tagger.domain.catalogues.matching import Cause, Matcher, Tally
+from tagger.domain.catalogues.subjects import Subject
+from tagger.domain.catalogues.subjects import SubjectKind as Kind
 from tagger.domain.documents import Record, Text
-from tagger.domain.matching import Cause, Matcher, Tally
-from tagger.domain.subjects import Subject
-from tagger.domain.subjects import SubjectKind as Kind
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 
 URI = "http://example.org/t/"
 THESAURUS = Taxonomy(

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagger.domain.progress import Countdown
-from tagger.domain.training import CURVE_POINTS, Curve
+from tagger.domain.training.runs import CURVE_POINTS, Curve
 
 
 def test_time_left_goes_by_the_pace_of_the_present_stage():

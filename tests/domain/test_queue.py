@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagger.domain.queue import certainty, most_useful
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
 
 subjects = st.dictionaries(st.sampled_from("abcde"), st.floats(0, 1))
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.errors import InputError, TooLargeError
 from tests.strategies import taxonomies
 

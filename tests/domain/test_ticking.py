@@ -3,9 +3,9 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagger.domain.taxonomy import Concept, Muted, Taxonomy
-from tagger.domain.ticking import LEANS, Rated, Rule
-from tagger.domain.training import Selection
+from tagger.domain.tagging.ticking import LEANS, Rated, Rule
+from tagger.domain.taxonomy.concepts import Concept, Muted, Taxonomy
+from tagger.domain.training.runs import Selection
 
 TREE = Taxonomy(
     Concept(str(n), "", (str(n % 3),) * (n > 2), muted=Muted.CONCEPT if n in (1, 5) else Muted.NO)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import httpx
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.training import JobState
+from tagger.domain.training.runs import JobState
 from tagger.services.documents import lookup
 from tagger.services.review import reviews
 from tagger.services.tagging import versions

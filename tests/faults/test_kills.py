@@ -13,7 +13,7 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR, SCHEDULER, Role
 from tagger.domain.progress import silent
-from tagger.domain.training import JobKind, JobRequest, JobState, Method
+from tagger.domain.training.runs import JobKind, JobRequest, JobState, Method
 from tagger.processes import start_module
 from tagger.services.documents import lookup
 from tagger.services.home import Home

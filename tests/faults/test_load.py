@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.domain.training import JobState
+from tagger.domain.training.runs import JobState
 from tagger.services.documents import lookup
 from tagger.services.tagging.worker_report import worker_report
 from tagger.services.training import requests

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.formats.label_studio import labelling_config
 from tagger.formats.label_studio.reading import PathChecker
 from tagger.formats.label_studio.tasks import annotation

@@ -11,7 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from pyoxigraph import RdfFormat, parse, serialize
 
-from tagger.domain.taxonomy import Concept, Muted, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Muted, Taxonomy
 from tagger.formats.taxonomies.reading import read_taxonomy
 from tagger.formats.taxonomies.writing import write_csv, write_skos
 from tests.strategies import taxonomies

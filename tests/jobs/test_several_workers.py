@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, suppress
 import pytest
 
 from tagger.domain.accounts import OPERATOR, SCHEDULER
-from tagger.domain.training import JobKind, JobRequest, JobState
+from tagger.domain.training.runs import JobKind, JobRequest, JobState
 from tagger.processes import start_module
 from tagger.services.documents import bin, lookup
 from tagger.services.intake import store_file

@@ -1,7 +1,7 @@
 import pytest
 
 from tagger.domain.accounts import OPERATOR, SCHEDULER
-from tagger.domain.training import JobState
+from tagger.domain.training.runs import JobState
 from tagger.services.documents import lookup
 from tagger.services.intake import store_file
 from tagger.services.review import reviews

@@ -6,9 +6,9 @@ from scipy.stats import binomtest
 
 from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, Side
-from tagger.domain.taxonomy import Concept, Taxonomy
-from tagger.domain.ticking import Rated, Rule
-from tagger.domain.training import Selection
+from tagger.domain.tagging.ticking import Rated, Rule
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
+from tagger.domain.training.runs import Selection
 from tagger.model.evaluation.diagnosis import Ratings
 from tagger.model.evaluation.intervals import Share
 from tagger.model.evaluation.metrics import Outcome

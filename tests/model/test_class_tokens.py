@@ -7,8 +7,8 @@ from safetensors.torch import load_file, save_file
 from torch.nn.functional import gelu, layer_norm, linear
 
 from tagger.domain.documents import Text
-from tagger.domain.taxonomy import Concept, Taxonomy
-from tagger.domain.training import Ablation, Method
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
+from tagger.domain.training.runs import Ablation, Method
 from tagger.errors import EncoderError, TooLargeError
 from tagger.model.context import Workbench
 from tagger.model.encoder.architectures import read_at_positions

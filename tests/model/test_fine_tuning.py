@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from tagger.domain.progress import silent
-from tagger.domain.training import Method
+from tagger.domain.training.runs import Method
 from tagger.errors import CancelledError, TaggerError
 from tagger.model.fitting import fine_tuning
 from tagger.model.fitting.checkpoint import Checkpoint

@@ -5,7 +5,7 @@ import torch
 
 from tagger.domain.documents import Text
 from tagger.domain.progress import silent
-from tagger.domain.training import Ablation, Method
+from tagger.domain.training.runs import Ablation, Method
 from tagger.errors import InapplicableError
 from tagger.model.artefacts import load_model, save_model
 from tagger.model.decision.calibration import Calibration

@@ -7,8 +7,8 @@ import torch
 
 from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, Side
-from tagger.domain.taxonomy import Concept, Taxonomy
-from tagger.domain.training import Method, Selection, ThresholdMode
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
+from tagger.domain.training.runs import Method, Selection, ThresholdMode
 from tagger.model.artefacts import Model
 from tagger.model.context import Workbench
 from tagger.model.suggester import Suggester

@@ -7,8 +7,8 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, Side
-from tagger.domain.taxonomy import Concept, Taxonomy
-from tagger.domain.training import ThresholdMode
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
+from tagger.domain.training.runs import ThresholdMode
 from tagger.model.decision.calibration import NARROW_PRIOR, Calibration, Logits
 from tagger.model.decision.thresholds import Thresholds, published_thresholds, tune_thresholds
 from tagger.model.evaluation.metrics import Outcome

@@ -7,8 +7,8 @@ from sklearn.metrics import ndcg_score, precision_recall_fscore_support
 
 from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, Side
-from tagger.domain.suggestions import Suggestion
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.tagging.suggestions import Suggestion
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.model.evaluation.metrics import Tally
 
 IDS = list("abcdefghijkl")

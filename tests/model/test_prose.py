@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagger.domain.documents import PAGE_BREAK, Text
-from tagger.domain.suggestions import NameMatch
+from tagger.domain.tagging.suggestions import NameMatch
 from tagger.model.artefacts import Model
 from tagger.model.context import Workbench
 from tagger.model.encoder.passages import LATER_PASSAGES, OPENING_PASSAGES, choose_passages

@@ -4,8 +4,8 @@ import pytest
 import torch
 
 from tagger.domain.documents import Text
-from tagger.domain.taxonomy import Concept, Taxonomy
-from tagger.domain.training import Method, Selection, ThresholdMode
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
+from tagger.domain.training.runs import Method, Selection, ThresholdMode
 from tagger.model.artefacts import load_model, save_model
 from tagger.model.context import Readers, Workbench
 from tagger.model.decision.calibration import UNSCORED, Calibration

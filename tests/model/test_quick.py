@@ -4,7 +4,7 @@ import torch
 from hypothesis import given
 
 from tagger.domain.documents import Text
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.model.artefacts import Model
 from tagger.model.context import Workbench
 from tagger.model.encoder.cache import TensorCache

@@ -1,8 +1,8 @@
 import pytest
 
 from tagger.domain.accounts import OPERATOR, Role, User
-from tagger.domain.edits import Add
 from tagger.domain.queue import View
+from tagger.domain.taxonomy.edits import Add
 from tagger.errors import ForbiddenError, InputError
 from tagger.services.auto_accept import policy, run
 from tagger.services.auto_accept.policy import PromiseState

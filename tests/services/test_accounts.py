@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sqlalchemy import create_engine
 
 from tagger.domain.accounts import OPERATOR, Role, User
-from tagger.domain.training import JobKind, JobRequest, JobState
+from tagger.domain.training.runs import JobKind, JobRequest, JobState
 from tagger.errors import (
     ConflictError,
     ForbiddenError,

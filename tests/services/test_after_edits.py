@@ -3,7 +3,7 @@
 import pytest
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.edits import Add, Merge, Move, Reinstate, Retire
+from tagger.domain.taxonomy.edits import Add, Merge, Move, Reinstate, Retire
 from tagger.services.documents import lookup
 from tagger.services.documents.bin import move_to_bin
 from tagger.services.review import desk, reviews

@@ -4,8 +4,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.edits import Add, Describe, Merge, Move, Reinstate, Retire
-from tagger.domain.taxonomy import Muted
+from tagger.domain.taxonomy.concepts import Muted
+from tagger.domain.taxonomy.edits import Add, Describe, Merge, Move, Reinstate, Retire
 from tagger.errors import InputError
 from tagger.services.review import reviews
 from tagger.services.taxonomy.removal import delete_taxonomy

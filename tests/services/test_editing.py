@@ -1,9 +1,9 @@
 import pytest
 
 from tagger.domain.accounts import OPERATOR, Role, User
-from tagger.domain.changes import Kind
-from tagger.domain.edits import Add, Describe, Merge, Move, Reinstate, Retire
-from tagger.domain.training import JobKind, JobRequest
+from tagger.domain.taxonomy.changes import Kind
+from tagger.domain.taxonomy.edits import Add, Describe, Merge, Move, Reinstate, Retire
+from tagger.domain.training.runs import JobKind, JobRequest
 from tagger.errors import ConflictError, ForbiddenError, NotFoundError, TaggerError
 from tagger.services.documents import lookup
 from tagger.services.documents.bin import erase, move_to_bin

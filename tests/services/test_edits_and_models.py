@@ -1,8 +1,8 @@
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
-from tagger.domain.edits import Add, Describe, Merge, Move, Reinstate, Retire
-from tagger.domain.taxonomy import Muted
-from tagger.domain.training import JobKind, JobRequest, Method
+from tagger.domain.taxonomy.concepts import Muted
+from tagger.domain.taxonomy.edits import Add, Describe, Merge, Move, Reinstate, Retire
+from tagger.domain.training.runs import JobKind, JobRequest, Method
 from tagger.services.tagging.live_models import LiveModels
 from tagger.services.training import requests
 from tagger.services.training.run import run_job

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.subjects import SourceKind
+from tagger.domain.catalogues.subjects import SourceKind
 from tagger.errors import InputError
 from tagger.services.documents import lookup
 from tagger.services.intake import store_file, unpack

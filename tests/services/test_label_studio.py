@@ -16,7 +16,7 @@ from alembic.operations import Operations
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, Role, User
-from tagger.domain.edits import Merge
+from tagger.domain.taxonomy.edits import Merge
 from tagger.errors import TaggerError
 from tagger.formats.label_studio import labelling_config
 from tagger.formats.label_studio.tasks import digest

@@ -8,7 +8,7 @@ from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
 from tagger.domain.progress import silent
 from tagger.domain.reviews import Side, side_of
-from tagger.domain.training import JobKind, JobRequest, JobState, Method, ThresholdMode
+from tagger.domain.training.runs import JobKind, JobRequest, JobState, Method, ThresholdMode
 from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.decision.calibration import Calibration
 from tagger.model.encoder.download import locate_encoder

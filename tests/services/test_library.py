@@ -5,8 +5,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.edits import Merge
 from tagger.domain.library import Order, Shelf, View, selected_keys
+from tagger.domain.taxonomy.edits import Merge
 from tagger.errors import InputError, TooLargeError
 from tagger.services.documents import bin, lookup
 from tagger.services.exports.exports import start_export

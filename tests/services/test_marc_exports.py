@@ -5,7 +5,7 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.exporting import is_classification
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.errors import ForbiddenError, InputError
 from tagger.services.exports.choices import save_preferences
 from tagger.services.intake import store_file

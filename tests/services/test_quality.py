@@ -3,8 +3,8 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.edits import Merge
-from tagger.domain.quality import Confusion
+from tagger.domain.taxonomy.edits import Merge
+from tagger.domain.training.quality import Confusion
 from tagger.services.auto_accept import policy
 from tagger.services.auto_accept.run import keep_promises
 from tagger.services.documents import bin

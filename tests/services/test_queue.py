@@ -7,7 +7,7 @@ import pytest
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.documents import Batch, ReadState
 from tagger.domain.queue import Order, View, certainty
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
 from tagger.services.documents import lookup
 from tagger.services.home import Home
 from tagger.services.review import queue, reviews

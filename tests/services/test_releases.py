@@ -1,9 +1,9 @@
 import pytest
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.changes import Kind
-from tagger.domain.edits import Add, Describe, Merge, Move, Retire
-from tagger.domain.taxonomy import Muted
+from tagger.domain.taxonomy.changes import Kind
+from tagger.domain.taxonomy.concepts import Muted
+from tagger.domain.taxonomy.edits import Add, Describe, Merge, Move, Retire
 from tagger.errors import ConflictError, InputError
 from tagger.services.taxonomy.taxonomies import import_taxonomy
 from tests.editing import edit, filed, labels, subjects, tree

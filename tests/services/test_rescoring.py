@@ -4,7 +4,7 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.queue import Order, View
-from tagger.domain.training import Method, Verdict
+from tagger.domain.training.runs import Method, Verdict
 from tagger.services.review import queue, reviews
 from tagger.services.tagging import rescoring
 from tagger.services.tagging.versions import ModelEntry, make_live, restore_model

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.training import JobKind, JobRequest, JobState
+from tagger.domain.training.runs import JobKind, JobRequest, JobState
 from tagger.errors import ConflictError, InputError
 from tagger.services.training import requests
 from tagger.services.training.schedule import Plan, Schedule, plans, request_due_jobs, save_schedule

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.edits import Add, Describe, Merge
+from tagger.domain.taxonomy.edits import Add, Describe, Merge
 from tagger.errors import InputError
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tests.editing import edit, tree

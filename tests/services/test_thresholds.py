@@ -4,7 +4,7 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.progress import silent
-from tagger.domain.training import JobKind, JobRequest, Method
+from tagger.domain.training.runs import JobKind, JobRequest, Method
 from tagger.errors import ConflictError, ForbiddenError, InputError
 from tagger.services.review import reviews
 from tagger.services.tagging import versions

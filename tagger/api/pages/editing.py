@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body, Request
 from pydantic import BaseModel
 
 from tagger.api.http.fields import Number
-from tagger.domain.edits import Add, Edit
+from tagger.domain.taxonomy.edits import Add, Edit
 from tagger.services.home import Home
 from tagger.services.taxonomy import concept_requests, concepts, editing
 from tagger.services.taxonomy.taxonomies import find_taxonomy

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Path, Query, Request, UploadFile
 from pydantic import BaseModel, Field
 
 from tagger.api.http.fields import PAGE_SIZE, Limit, Page, page_of
-from tagger.domain import taxonomy as domain
 from tagger.domain.search import MAX_QUERY_CHARACTERS
+from tagger.domain.taxonomy import concepts as domain
 from tagger.files import read_limited
 from tagger.services.home import Home
 from tagger.services.taxonomy import concept_lists, taxonomies

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from tagger.domain.documents import ReadState
-from tagger.domain.suggestions import Suggestion, WeightedSentence
+from tagger.domain.tagging.suggestions import Suggestion, WeightedSentence
 from tagger.services.documents import lookup
 from tagger.services.home import Home
 from tagger.services.library.browsing import Listed

@@ -5,7 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from tagger.api.http.fields import Body, TaxonomyName
 from tagger.api.http.waiting import WaitingRoom
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
 from tagger.extraction.parser import Parser
 from tagger.files import read_limited
 from tagger.services.home import Home

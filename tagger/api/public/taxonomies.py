@@ -10,7 +10,7 @@ from fastapi.responses import Response
 from pydantic_core import to_json
 
 from tagger.api.http.fields import TaxonomyName, download
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.errors import TaggerError
 from tagger.services.home import Home
 from tagger.services.taxonomy import files

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, Json
 
 from tagger.api.http.fields import TaxonomyName
 from tagger.api.public.batches import NamedBatch
-from tagger.domain.catalogues import CatalogueFormat, Role
+from tagger.domain.catalogues.contents import CatalogueFormat, Role
 from tagger.files import read_limited
 from tagger.services.home import Home
 from tagger.services.intake import unpack

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
+from tagger.domain.catalogues.subjects import Subject
 from tagger.domain.documents import storable
-from tagger.domain.subjects import Subject
 from tagger.files import decode_text
 from tagger.formats.tables.grids import HEADER_SEARCH_ROWS
 from tagger.formats.tables.sheets import Table

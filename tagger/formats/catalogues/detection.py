@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from tagger.archives import is_zip, open_zip, package_format
-from tagger.domain.catalogues import CatalogueFormat, Role
+from tagger.domain.catalogues.contents import CatalogueFormat, Role
 from tagger.errors import InputError
 from tagger.formats.catalogues.headings import known_roles
 

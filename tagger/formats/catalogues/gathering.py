@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from tagger.domain.catalogues import Catalogue
+from tagger.domain.catalogues.contents import Catalogue
 from tagger.domain.documents import Record
 from tagger.domain.progress import Progress
 from tagger.errors import InputError, TooLargeError

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tagger.domain.catalogues import Role
+from tagger.domain.catalogues.contents import Role
 
 _OF = "((record|document|doc|item|bib|article|work) ?)?"
 _OR_HOST = "(publication|book) ?"  # beside a plain title, the journal or book that it is in

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import PurePath
 from typing import Any
 
-from tagger.domain.catalogues import Catalogue, CatalogueFormat, Role, Roles
+from tagger.domain.catalogues.contents import Catalogue, CatalogueFormat, Role, Roles
+from tagger.domain.catalogues.subjects import Subject
 from tagger.domain.documents import Record, Text, storable
 from tagger.domain.progress import Progress
-from tagger.domain.subjects import Subject
 from tagger.errors import InputError
 from tagger.files import decode_text
 from tagger.formats.catalogues.gathering import gather

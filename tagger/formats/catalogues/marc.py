@@ -8,7 +8,7 @@ from xml.sax import SAXParseException
 
 import pymarc
 
-from tagger.domain.catalogues import Catalogue, CatalogueFormat, Roles
+from tagger.domain.catalogues.contents import Catalogue, CatalogueFormat, Roles
 from tagger.domain.documents import Record
 from tagger.domain.progress import Progress
 from tagger.errors import InputError, TooLargeError

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import pymarc
 
-from tagger.domain.catalogues import Catalogue, Column, Role, Roles
+from tagger.domain.catalogues.contents import Catalogue, Column, Role, Roles
+from tagger.domain.catalogues.subjects import Source, SourceKind, Subject, SubjectKind, is_address
 from tagger.domain.documents import Record, Text, storable
-from tagger.domain.subjects import Source, SourceKind, Subject, SubjectKind, is_address
 from tagger.errors import InputError
 from tagger.formats.catalogues.gathering import EXAMPLE_CHARACTERS, derived_id
 from tagger.formats.catalogues.marc_provenance import Provenance, is_machine_made, is_ours

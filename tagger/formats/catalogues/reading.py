@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from tagger.domain.catalogues import Catalogue, CatalogueFormat, Roles
+from tagger.domain.catalogues.contents import Catalogue, CatalogueFormat, Roles
 from tagger.domain.progress import Progress, silent
 from tagger.errors import InputError
 from tagger.isolation.pool import READERS

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from tagger.domain.catalogues import Catalogue, CatalogueFormat, Column, Role, Roles
+from tagger.domain.catalogues.contents import Catalogue, CatalogueFormat, Column, Role, Roles
+from tagger.domain.catalogues.subjects import Source, SourceKind, Subject, SubjectKind
 from tagger.domain.documents import Record, Text, storable
 from tagger.domain.progress import Progress
-from tagger.domain.subjects import Source, SourceKind, Subject, SubjectKind
 from tagger.errors import InputError
 from tagger.formats.catalogues.annif import with_header
 from tagger.formats.catalogues.gathering import EXAMPLE_CHARACTERS, gather

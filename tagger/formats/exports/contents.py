@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, cached_property, partial
 
+from tagger.domain.catalogues.matching import Matcher
 from tagger.domain.documents import Record
 from tagger.domain.exporting import Notes, Preferences
-from tagger.domain.matching import Matcher
 from tagger.domain.reviews import Decision
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.formats.taxonomies.writing import concept_uri
 
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from tagger.domain.subjects import Subject
+from tagger.domain.catalogues.subjects import Subject
 from tagger.formats.catalogues.tables import dspace_subjects, is_dspace_subject
 from tagger.formats.exports.contents import Item, Job
 from tagger.formats.exports.tables import csv_line

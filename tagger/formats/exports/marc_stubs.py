@@ -7,7 +7,7 @@ from functools import cache
 
 import pymarc
 
-from tagger.domain.abridging import CUT, devised_title, shortened
+from tagger.domain.catalogues.abridging import CUT, devised_title, shortened
 from tagger.domain.documents import NOT_IN_XML
 from tagger.formats.exports.contents import Item, Job
 

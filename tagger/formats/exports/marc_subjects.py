@@ -8,8 +8,8 @@ from itertools import count, filterfalse
 
 import pymarc
 
+from tagger.domain.catalogues.subjects import Subject, SubjectKind, is_address, minted_parts
 from tagger.domain.reviews import Decision, Source
-from tagger.domain.subjects import Subject, SubjectKind, is_address, minted_parts
 from tagger.formats.catalogues.marc_fields import UNIMARC, dialect_of, subjects_of
 from tagger.formats.catalogues.marc_provenance import (
     AUTOMATIC,

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from tagger.domain.abridging import shortened
+from tagger.domain.catalogues.abridging import shortened
 from tagger.domain.documents import NOT_IN_XML
 from tagger.errors import TooLargeError
 from tagger.formats.catalogues.own_tables import IDS, NAMES, REVIEWED, STATUS, TAGGED_BY

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from lxml import etree
 
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.errors import InputError
 from tagger.formats.label_studio.tasks import CONTROL, SHOWN, checksum
 from tagger.formats.label_studio.tree import Json, choices

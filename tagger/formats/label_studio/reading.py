@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.errors import InputError
 from tagger.formats.label_studio.tasks import (
     CONTROL,

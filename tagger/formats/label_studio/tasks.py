@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tagger.domain.documents import PAGE_BREAK, Text
-from tagger.domain.suggestions import Suggestion
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.tagging.suggestions import Suggestion
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.formats.label_studio.tree import Json
 
 CONTROL, SHOWN = "subjects", "text"

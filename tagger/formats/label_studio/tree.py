@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tagger.domain.documents import NOT_IN_XML
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 
 # Repeating each branch under all its parents can grow exponentially.
 MAX_CHOICES = 50_000

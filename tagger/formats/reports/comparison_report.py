@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import mean, stdev
 
-from tagger.domain.reports import Measures, Result
-from tagger.domain.taxonomy import Taxonomy
-from tagger.domain.token_budget import LEAST_TEXT, TokenBudget
+from tagger.domain.taxonomy.concepts import Taxonomy
+from tagger.domain.training.reports import Measures, Result
+from tagger.domain.training.token_budget import LEAST_TEXT, TokenBudget
 from tagger.formats.reports.markdown import Row, escaped, table
 
 Settings = dict[str, str]

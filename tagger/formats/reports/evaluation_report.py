@@ -1,6 +1,6 @@
 """The report on one model."""
 
-from tagger.domain.reports import Report
+from tagger.domain.training.reports import Report
 from tagger.formats.reports.markdown import Row, table
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import colormaps, rc_context
 from matplotlib.figure import Figure
 
-from tagger.domain.reports import Result
+from tagger.domain.training.reports import Result
 from tagger.formats.reports.comparison_report import by_variant
 
 COLOURS = [*map(colormaps["tab10"], range(10))]

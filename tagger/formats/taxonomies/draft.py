@@ -3,7 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from tagger.domain.taxonomy import Concept, Taxonomy, check_size, find_cycle, with_flat_merges
+from tagger.domain.taxonomy.concepts import (
+    Concept,
+    Taxonomy,
+    check_size,
+    find_cycle,
+    with_flat_merges,
+)
 from tagger.errors import InputError
 from tagger.settings import MAX_DEPTH
 

@@ -2,7 +2,7 @@
 
 import re
 
-from tagger.domain.taxonomy import Concept, Muted
+from tagger.domain.taxonomy.concepts import Concept, Muted
 from tagger.errors import InputError
 from tagger.formats.taxonomies.cells import one_line
 from tagger.formats.taxonomies.draft import Draft

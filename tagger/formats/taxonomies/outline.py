@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from tagger.domain.taxonomy import Concept, check_size
+from tagger.domain.taxonomy.concepts import Concept, check_size
 from tagger.errors import TooLargeError
 from tagger.formats.taxonomies.draft import Draft, Earlier, joined
 from tagger.settings import MAX_DEPTH

@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import PurePath, PurePosixPath
 
 from tagger.archives import is_zip, open_zip, package_format, read_member, without_gzip
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.errors import InputError
 from tagger.files import CLUTTER, decode_text
 from tagger.formats.tables.sheets import is_workbook, read_table, text_table

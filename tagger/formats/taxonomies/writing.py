@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from pyoxigraph import NamedNode
 
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.formats.taxonomies.cells import cell_of, cell_of_list, exact_cell
 from tagger.formats.taxonomies.draft import shown_language
 from tagger.formats.taxonomies.headings import Heading, meanings

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from tagger.domain.reviews import Example
-from tagger.domain.ticking import Rule
-from tagger.domain.training import Selection, ThresholdMode
+from tagger.domain.tagging.ticking import Rule
+from tagger.domain.training.runs import Selection, ThresholdMode
 from tagger.model.evaluation.metrics import examples_by_concept
 from tagger.model.runtime.hierarchy import Hierarchy
 

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from tagger.domain.token_budget import POSITIONS
+from tagger.domain.training.token_budget import POSITIONS
 from tagger.errors import InputError
 from tagger.model.encoder.bert import read_rows
 from tagger.model.encoder.encoder import Encoder

@@ -5,11 +5,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from tagger.domain.quality import Confusion, Diagnosis, Performance, Reliability, WeakConcept
 from tagger.domain.reviews import Example
-from tagger.domain.suggestions import Suggestion
-from tagger.domain.taxonomy import Taxonomy
-from tagger.domain.ticking import Rated, Rule
+from tagger.domain.tagging.suggestions import Suggestion
+from tagger.domain.tagging.ticking import Rated, Rule
+from tagger.domain.taxonomy.concepts import Taxonomy
+from tagger.domain.training.quality import (
+    Confusion,
+    Diagnosis,
+    Performance,
+    Reliability,
+    WeakConcept,
+)
 from tagger.model.evaluation.intervals import Share
 from tagger.model.evaluation.metrics import Counts, Outcome, Tally, outcome_of
 

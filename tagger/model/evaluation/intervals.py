@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from tagger.domain.quality import Estimate
+from tagger.domain.training.quality import Estimate
 
 TAIL = 0.025  # on each side of a 95% interval
 

@@ -5,7 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from tagger.domain.reports import (
+from tagger.domain.reviews import Example
+from tagger.domain.tagging.suggestions import Suggestion
+from tagger.domain.taxonomy.concepts import Taxonomy
+from tagger.domain.training.reports import (
     CalibrationBin,
     ConceptReport,
     LevelReport,
@@ -13,9 +16,6 @@ from tagger.domain.reports import (
     RankReport,
     Report,
 )
-from tagger.domain.reviews import Example
-from tagger.domain.suggestions import Suggestion
-from tagger.domain.taxonomy import Taxonomy
 from tagger.model.evaluation.intervals import Share
 
 RANKS = (1, 3, 5, 10)

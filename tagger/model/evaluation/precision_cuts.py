@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from tagger.domain.quality import Agreement, Cut
 from tagger.domain.queue import certainty
 from tagger.domain.reviews import Example
-from tagger.domain.suggestions import Suggestion
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.tagging.suggestions import Suggestion
+from tagger.domain.taxonomy.concepts import Taxonomy
+from tagger.domain.training.quality import Agreement, Cut
 from tagger.model.evaluation.diagnosis import Ratings
 from tagger.model.evaluation.intervals import Share
 from tagger.model.evaluation.metrics import Outcome, outcome_of

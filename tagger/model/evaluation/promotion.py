@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagger.domain.training import Scores, Verdict
+from tagger.domain.training.runs import Scores, Verdict
 from tagger.model.evaluation.metrics import Counts, Outcome
 
 RESAMPLES = 2000

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from tagger.domain.progress import Progress
-from tagger.domain.training import FINE_TUNING, Curve, CurveFollower, Effort
+from tagger.domain.training.runs import FINE_TUNING, Curve, CurveFollower, Effort
 from tagger.errors import TaggerError
 from tagger.model.fitting.checkpoint import Checkpoint
 from tagger.model.runtime.devices import Device

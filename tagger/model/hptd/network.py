@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from tagger.domain.token_budget import POSITIONS
-from tagger.domain.training import Ablation
+from tagger.domain.training.runs import Ablation
+from tagger.domain.training.token_budget import POSITIONS
 from tagger.model.encoder.architectures import layer_stack, read_one_way
 from tagger.model.encoder.cached import Reader, Reading
 from tagger.model.encoder.encoder import Encoder

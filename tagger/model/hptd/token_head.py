@@ -5,7 +5,7 @@ from collections.abc import Collection
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
-from tagger.domain.training import Ablation
+from tagger.domain.training.runs import Ablation
 from tagger.errors import EncoderError, InapplicableError
 from tagger.model.encoder.architectures import DEBERTA, family
 from tagger.model.encoder.download import weight_files

@@ -11,7 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tagger.domain.documents import Text
 from tagger.domain.reviews import MOST_HELD_OUT, Example
-from tagger.domain.training import Ablation, Method
+from tagger.domain.training.runs import Ablation, Method
 from tagger.model.artefacts import Model, Source, Weights
 from tagger.model.context import Workbench
 from tagger.model.decision.calibration import Logits

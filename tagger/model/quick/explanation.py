@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from tagger.domain.documents import WORD, Text
-from tagger.domain.suggestions import Evidence, NameMatch, SimilarDocument
+from tagger.domain.tagging.suggestions import Evidence, NameMatch, SimilarDocument
 from tagger.model.quick.names import Mention
 from tagger.model.quick.neighbours import Neighbourhood
 from tagger.model.quick.stage import QuickStage

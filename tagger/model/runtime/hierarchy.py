@@ -8,7 +8,7 @@ from scipy import sparse
 from torch import Tensor
 
 from tagger.domain.reviews import Example
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 
 
 class Hierarchy:

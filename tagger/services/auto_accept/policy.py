@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tagger.domain.accounts import User
-from tagger.domain.quality import Agreement, Cut
+from tagger.domain.training.quality import Agreement, Cut
 from tagger.errors import InputError
 from tagger.model.evaluation.metrics import outcome_of
 from tagger.model.evaluation.precision_cuts import Comparison, agreement, cut_for, cuts

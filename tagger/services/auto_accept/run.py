@@ -3,7 +3,7 @@
 from itertools import islice
 from random import Random
 
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.services.auto_accept.policy import MOST_AWAITED, blind_agreement, is_broken, outlook_of
 from tagger.services.home import Home
 from tagger.services.library.automatic_tags import accept_unread

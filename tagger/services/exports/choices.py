@@ -5,10 +5,10 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 
 from tagger.domain.accounts import User
+from tagger.domain.catalogues.matching import Matcher
+from tagger.domain.catalogues.subjects import Subject
 from tagger.domain.exporting import Choice, Notes, Preferences
 from tagger.domain.library import Order, Shelf, View
-from tagger.domain.matching import Matcher
-from tagger.domain.subjects import Subject
 from tagger.errors import InputError, NotFoundError
 from tagger.services.documents.lookup import find_document, list_facets
 from tagger.services.home import Home

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from tagger.domain.catalogues.subjects import SourceKind
 from tagger.domain.exporting import Choice, Notes
-from tagger.domain.subjects import SourceKind
 from tagger.errors import NotFoundError
 from tagger.formats import label_studio
 from tagger.formats.exports import corpora, dspace, marc, tables

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from tagger.domain.catalogues.subjects import SourceKind
 from tagger.domain.documents import KEPT, Record, Text
 from tagger.domain.reviews import Decision
-from tagger.domain.subjects import SourceKind
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.formats.exports.contents import Assignment, Item
 from tagger.services.documents.lookup import LOADED_AT_ONCE, document_text
 from tagger.services.home import Home

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tagger.domain.documents import KEPT, Text
-from tagger.domain.suggestions import offered
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.tagging.suggestions import offered
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.formats.label_studio import tasks
 from tagger.formats.label_studio.tree import Json
 from tagger.services.documents.lookup import LOADED_AT_ONCE

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tagger.domain.accounts import User
-from tagger.domain.catalogues import Catalogue, CatalogueFormat, Column, Roles
+from tagger.domain.catalogues.contents import Catalogue, CatalogueFormat, Column, Roles
+from tagger.domain.catalogues.matching import Matcher, Miss, Tally
 from tagger.domain.documents import Batch, Record, Text
 from tagger.domain.intake import Report, Stored
-from tagger.domain.matching import Matcher, Miss, Tally
 from tagger.domain.progress import Progress, if_slow, silent
 from tagger.errors import InputError
 from tagger.formats.catalogues.reading import read_catalogue

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tagger.domain.documents import Extraction, Text, storable
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
 from tagger.errors import InputError
 from tagger.extraction.parser import Parser
 from tagger.formats.catalogues.detection import catalogue_format

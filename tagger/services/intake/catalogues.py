@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from tagger.domain.abridging import is_abridged
 from tagger.domain.accounts import User
+from tagger.domain.catalogues.abridging import is_abridged
 from tagger.domain.copies import Sketch, sketch
 from tagger.domain.documents import Batch, ReadState, Record, Text
 from tagger.domain.intake import Report, Stored

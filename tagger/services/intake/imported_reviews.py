@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from tagger.domain.accounts import User
 from tagger.domain.intake import Report
 from tagger.domain.reviews import Decision, Source
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.services.review.disputes import dissent, weigh
 from tagger.services.tagging.rescoring import rescore_after_reviews
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry

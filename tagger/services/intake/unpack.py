@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 
 from tagger.archives import is_zip, open_zip, package_format, read_member, without_gzip
-from tagger.domain.catalogues import CatalogueFormat
+from tagger.domain.catalogues.contents import CatalogueFormat
+from tagger.domain.catalogues.subjects import Subject
 from tagger.domain.intake import Failure
 from tagger.domain.progress import Progress, silent
-from tagger.domain.subjects import Subject
 from tagger.errors import InputError, TooLargeError
 from tagger.files import CLUTTER, read_file
 from tagger.formats.catalogues.annif import read_subjects

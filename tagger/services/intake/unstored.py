@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tagger.domain.catalogues import Catalogue, CatalogueFormat, Roles
+from tagger.domain.catalogues.contents import Catalogue, CatalogueFormat, Roles
 from tagger.domain.documents import Extraction, Record
 from tagger.domain.intake import Report
 from tagger.domain.progress import Progress, if_slow, silent

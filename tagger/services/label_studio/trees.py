@@ -6,7 +6,7 @@ from functools import lru_cache
 from urllib.parse import parse_qs, urlsplit
 
 from tagger.domain.accounts import User
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.errors import ForbiddenError, NotFoundError
 from tagger.formats.label_studio.tree import MAX_CHOICES, choices
 from tagger.services.accounts.credentials import digest

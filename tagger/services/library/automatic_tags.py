@@ -1,8 +1,8 @@
 """Accepts a proposal that nobody has read. Such tags never teach or evaluate a model."""
 
 from tagger.domain.reviews import Decision, Source
-from tagger.domain.suggestions import offered
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.tagging.suggestions import offered
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 from tagger.storage.review import reviews
 from tagger.storage.sql.database import Connection

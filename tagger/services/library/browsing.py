@@ -6,7 +6,7 @@ from datetime import datetime
 from tagger.domain.documents import ReadState
 from tagger.domain.library import Shelf, View
 from tagger.domain.search import MAX_QUERY_CHARACTERS, SEARCHED_CHARACTERS, Pieces, Query
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.errors import TooLargeError
 from tagger.services.home import Home
 from tagger.services.library.current_tags import Origin, Standing, standings

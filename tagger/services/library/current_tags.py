@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from tagger.domain.suggestions import offered
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.tagging.suggestions import offered
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.storage.review import reviews
 from tagger.storage.sql.database import Connection
 from tagger.storage.tagging import proposals

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tagger.domain.suggestions import Suggestion, WeightedSentence, offered
+from tagger.domain.tagging.suggestions import Suggestion, WeightedSentence, offered
 from tagger.services.documents.lookup import Document, document_text
 from tagger.services.home import Home
 from tagger.services.review.corrections import SHOWN_CHARACTERS

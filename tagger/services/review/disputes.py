@@ -1,6 +1,6 @@
 """Which imports and pulled annotations differ from the review that counts."""
 
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.storage.review import reviews
 from tagger.storage.review.reviews import Review
 from tagger.storage.sql.database import Connection

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tagger.domain.accounts import User
 from tagger.domain.reviews import decide
-from tagger.domain.suggestions import offered
+from tagger.domain.tagging.suggestions import offered
 from tagger.errors import ConflictError, InputError, NotFoundError, TooLargeError
 from tagger.services.home import Home
 from tagger.services.review.disputes import open_disputes

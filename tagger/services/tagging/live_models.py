@@ -7,10 +7,10 @@ from itertools import groupby
 from pathlib import Path
 
 from tagger.domain.documents import Text
-from tagger.domain.flat import flat_ranking
 from tagger.domain.progress import Progress, part_of, silent
 from tagger.domain.reviews import Example
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.flat_ranking import flat_ranking
+from tagger.domain.tagging.suggestions import Suggestion
 from tagger.errors import NotFoundError
 from tagger.model.artefacts import Model, Source, load_model
 from tagger.model.context import Readers, Workbench

@@ -1,7 +1,7 @@
 """Which model is live, and which came before."""
 
 from tagger.domain.accounts import User
-from tagger.domain.training import Method
+from tagger.domain.training.runs import Method
 from tagger.errors import NotFoundError
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry

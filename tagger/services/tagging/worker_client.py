@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from tagger.domain.documents import Text
-from tagger.domain.suggestions import Suggestion
+from tagger.domain.tagging.suggestions import Suggestion
 from tagger.errors import TaggerError
 from tagger.services.home import Home
 

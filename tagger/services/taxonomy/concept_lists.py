@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 
 from tagger.domain.search import fold
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.errors import NotFoundError
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 

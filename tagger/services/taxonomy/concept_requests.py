@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from tagger.domain import wording
 from tagger.domain.accounts import User
-from tagger.domain.edits import Add, known, live
 from tagger.domain.reviews import Decision, Source
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy import wording
+from tagger.domain.taxonomy.concepts import Taxonomy
+from tagger.domain.taxonomy.edits import Add, known, live
 from tagger.errors import ConflictError, InputError, NotFoundError
 from tagger.services.home import Home
 from tagger.services.taxonomy import editing, revisions

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from tagger.domain.edits import known
-from tagger.domain.taxonomy import Concept, Muted
+from tagger.domain.taxonomy.concepts import Concept, Muted
+from tagger.domain.taxonomy.edits import known
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage.taxonomy import concept_edits, concept_requests, concept_use

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from tagger.domain.accounts import User
-from tagger.domain.changes import Change, Kind, changes_between
-from tagger.domain.edits import Add, Edit
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.changes import Change, Kind, changes_between
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
+from tagger.domain.taxonomy.edits import Add, Edit
 from tagger.errors import ConflictError
 from tagger.services.home import Home
 from tagger.services.taxonomy import revisions

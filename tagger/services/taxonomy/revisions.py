@@ -7,8 +7,8 @@ from threading import RLock
 from weakref import WeakKeyDictionary
 
 from tagger.domain.accounts import User
-from tagger.domain.changes import Change
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.changes import Change
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.errors import NotFoundError
 from tagger.services.home import Home
 from tagger.storage.sql.database import Connection

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from tagger.domain.accounts import User
-from tagger.domain.changes import Change, Kind
-from tagger.domain.releases import Release
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.changes import Change, Kind
+from tagger.domain.taxonomy.concepts import Taxonomy
+from tagger.domain.taxonomy.releases import Release
 from tagger.errors import ConflictError, InputError, NotFoundError
 from tagger.isolation.pool import READERS
 from tagger.services.home import Home

@@ -9,10 +9,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from tagger.domain.progress import Progress
-from tagger.domain.reports import Result
 from tagger.domain.reviews import Side, Split, on_side
-from tagger.domain.training import Method, Selection, ThresholdMode
-from tagger.domain.variants import Variant
+from tagger.domain.training.reports import Result
+from tagger.domain.training.runs import Method, Selection, ThresholdMode
+from tagger.domain.training.variants import Variant
 from tagger.errors import InapplicableError, InputError, TaggerError
 from tagger.files import write_whole
 from tagger.formats.reports.comparison_report import comparison_tables

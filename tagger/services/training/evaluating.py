@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from tagger.domain.progress import Progress
-from tagger.domain.reports import Report
 from tagger.domain.reviews import Example, Side, on_side
+from tagger.domain.training.reports import Report
 from tagger.errors import InputError
 from tagger.model.context import Readers, Workbench
 from tagger.model.evaluation.metrics import Tally

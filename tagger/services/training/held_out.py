@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, Side
-from tagger.domain.taxonomy import Taxonomy
-from tagger.domain.ticking import Rated, Rule
+from tagger.domain.tagging.ticking import Rated, Rule
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.model.evaluation.diagnosis import Ratings
 from tagger.services.home import Home
 from tagger.services.tagging.versions import ModelEntry, find_model

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tagger.domain.matching import Cause, Matcher, Miss, Tally
+from tagger.domain.catalogues.matching import Cause, Matcher, Miss, Tally
 from tagger.domain.reviews import Example, Side
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.errors import InputError
 from tagger.services.intake.unstored import all_records
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry

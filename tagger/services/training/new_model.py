@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tagger.domain.progress import Progress
-from tagger.domain.quality import Estimate
 from tagger.domain.reviews import MOST_HELD_OUT, Example, Side, Split, on_side
-from tagger.domain.ticking import Rule
-from tagger.domain.training import JobKind, JobRequest, JobState, Method, Verdict
+from tagger.domain.tagging.ticking import Rule
+from tagger.domain.training.quality import Estimate
+from tagger.domain.training.runs import JobKind, JobRequest, JobState, Method, Verdict
 from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.artefacts import Model, Source, save_model
 from tagger.model.context import Readers, Workbench

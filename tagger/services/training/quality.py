@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from itertools import groupby
 
 from tagger.domain.accounts import User
-from tagger.domain.quality import Diagnosis, Uptake
+from tagger.domain.training.quality import Diagnosis, Uptake
 from tagger.model.evaluation.diagnosis import diagnose
 from tagger.model.evaluation.intervals import Share
 from tagger.services.home import Home

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from tagger.domain.progress import Countdown, Progress, silent, throttled
-from tagger.domain.training import Curve, JobKind, JobState
+from tagger.domain.training.runs import Curve, JobKind, JobState
 from tagger.errors import CancelledError, TaggerError, explained
 from tagger.model.runtime.devices import choose_device
 from tagger.services.home import Home

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from tagger.domain.accounts import User
-from tagger.domain.quality import Performance
-from tagger.domain.ticking import LEANS, MOST_LEAN, lean_in_words
-from tagger.domain.training import Verdict
+from tagger.domain.tagging.ticking import LEANS, MOST_LEAN, lean_in_words
+from tagger.domain.training.quality import Performance
+from tagger.domain.training.runs import Verdict
 from tagger.errors import ConflictError, InputError
 from tagger.model.evaluation.diagnosis import performance
 from tagger.model.evaluation.promotion import f1_scores

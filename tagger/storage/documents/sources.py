@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 import sqlalchemy as sa
 
-from tagger.domain.subjects import Source, SourceKind
+from tagger.domain.catalogues.subjects import Source, SourceKind
 from tagger.storage.schema.documents import sources
 from tagger.storage.sql.key_lists import among
 

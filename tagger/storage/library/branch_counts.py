@@ -8,7 +8,7 @@ import numpy as np
 import sqlalchemy as sa
 from scipy import sparse
 
-from tagger.domain.taxonomy import Taxonomy
+from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.storage.schema.taggings import filings
 from tagger.storage.sql.dialects import json_array_of
 

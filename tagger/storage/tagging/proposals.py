@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from tagger.domain.queue import certainty
-from tagger.domain.suggestions import (
+from tagger.domain.tagging.suggestions import (
     Evidence,
     NameMatch,
     SimilarDocument,

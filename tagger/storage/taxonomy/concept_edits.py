@@ -6,8 +6,8 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from tagger.domain.releases import Released
-from tagger.domain.taxonomy import Concept
+from tagger.domain.taxonomy.concepts import Concept
+from tagger.domain.taxonomy.releases import Released
 from tagger.storage.schema.taxonomies import concept_edits, concepts, released_concepts
 from tagger.storage.sql.dialects import upsert
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 
 import sqlalchemy as sa
 
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.storage.schema.documents import documents
 from tagger.storage.schema.taggings import taggings
 from tagger.storage.schema.taxonomies import DELETED, concepts, taxonomies

@@ -7,8 +7,8 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from tagger.domain.documents import ReadState
-from tagger.domain.ticking import Rated
-from tagger.domain.training import Selection
+from tagger.domain.tagging.ticking import Rated
+from tagger.domain.training.runs import Selection
 from tagger.storage.schema.documents import documents
 from tagger.storage.schema.models import measurements, ratings
 from tagger.storage.schema.taggings import taggings

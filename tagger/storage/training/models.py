@@ -5,8 +5,8 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from tagger.domain.quality import Estimate
-from tagger.domain.training import Effort, Method, Scores, Verdict
+from tagger.domain.training.quality import Estimate
+from tagger.domain.training.runs import Effort, Method, Scores, Verdict
 from tagger.storage.schema.models import models
 
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tagger.domain.quality import Agreement
+from tagger.domain.training.quality import Agreement
 from tagger.services.auto_accept import policy
 from tagger.services.auto_accept.policy import NEWEST_BLIND, Promise, Standing
 from tagger.ui.admin.figures import show_figure, show_share

@@ -6,7 +6,7 @@ from typing import Any
 import altair as alt
 import streamlit as st
 
-from tagger.domain.quality import Estimate
+from tagger.domain.training.quality import Estimate
 
 # Each has a contrast of 3:1 or more on both themes' backgrounds.
 COLOURS = ["#0d9488", "#d97706", "#6366f1"]

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from tagger.domain.training import Curve, Method
+from tagger.domain.training.runs import Curve, Method
 
 HEIGHT = 190
 COLOUR = "#0d9488"  # shows in both themes

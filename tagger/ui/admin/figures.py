@@ -3,9 +3,9 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from tagger.domain.quality import FEW_REVIEWS, Estimate
-from tagger.domain.ticking import lean_in_words
-from tagger.domain.training import JobKind, JobRequest, JobState
+from tagger.domain.tagging.ticking import lean_in_words
+from tagger.domain.training.quality import FEW_REVIEWS, Estimate
+from tagger.domain.training.runs import JobKind, JobRequest, JobState
 from tagger.services.documents.lookup import count_documents
 from tagger.services.training import requests
 from tagger.services.training.held_out import HeldOut

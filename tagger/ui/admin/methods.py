@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tagger.domain.training import MAX_ENCODER_NAME, JobKind, JobRequest, Method
+from tagger.domain.training.runs import MAX_ENCODER_NAME, JobKind, JobRequest, Method
 from tagger.services.tagging.versions import ModelEntry
 from tagger.settings import encoder_name
 

@@ -3,7 +3,7 @@
 import altair as alt
 import streamlit as st
 
-from tagger.domain.quality import FEW_REVIEWS, Diagnosis, Estimate, Performance
+from tagger.domain.training.quality import FEW_REVIEWS, Diagnosis, Estimate, Performance
 from tagger.services.training import quality
 from tagger.ui.admin import charts
 from tagger.ui.admin.figures import interval, show_basis, show_figure, show_share, show_unmeasured

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from tagger.domain.training import JobKind, Method
+from tagger.domain.training.runs import JobKind, Method
 from tagger.services.tagging import versions
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, list_taxonomies
 from tagger.services.training import requests

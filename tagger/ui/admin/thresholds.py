@@ -3,8 +3,8 @@
 import altair as alt
 import streamlit as st
 
-from tagger.domain.ticking import LEANS, MOST_LEAN, lean_in_words
-from tagger.domain.training import Selection
+from tagger.domain.tagging.ticking import LEANS, MOST_LEAN, lean_in_words
+from tagger.domain.training.runs import Selection
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 from tagger.services.training import thresholds
 from tagger.ui.admin import charts

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from tagger.domain.ticking import lean_in_words
-from tagger.domain.training import JobKind, JobRequest
+from tagger.domain.tagging.ticking import lean_in_words
+from tagger.domain.training.runs import JobKind, JobRequest
 from tagger.services.documents.lookup import count_documents
 from tagger.services.tagging import versions
 from tagger.services.tagging.worker_report import worker_report

@@ -6,7 +6,7 @@ from typing import Literal
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from tagger.domain.changes import Kind
+from tagger.domain.taxonomy.changes import Kind
 from tagger.services.taxonomy.taxonomies import ImportReport, import_taxonomy
 from tagger.ui.frame.visit import Visit, errors_shown, plain, rerun_with
 

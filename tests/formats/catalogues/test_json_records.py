@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tagger.domain.catalogues.subjects import Subject
 from tagger.domain.documents import Record, Text
-from tagger.domain.subjects import Subject
 from tagger.errors import InputError
 from tagger.formats.exports.json_lines import record_line
 from tests.catalogue_files import read

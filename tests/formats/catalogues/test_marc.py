@@ -1,7 +1,7 @@
 import pymarc
 import pytest
 
-from tagger.domain.catalogues import Role
+from tagger.domain.catalogues.contents import Role
 from tagger.domain.documents import Text
 from tagger.errors import InputError, TooLargeError
 from tests.catalogue_files import marc, read

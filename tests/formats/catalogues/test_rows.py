@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagger.domain.catalogues import CatalogueFormat, Role
+from tagger.domain.catalogues.contents import CatalogueFormat, Role
+from tagger.domain.catalogues.matching import Matcher, Tally
 from tagger.domain.documents import Text
-from tagger.domain.matching import Matcher, Tally
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.errors import InputError
 from tagger.formats.catalogues.detection import catalogue_format
 from tests.catalogue_files import read

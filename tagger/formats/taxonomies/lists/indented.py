@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from tagger.domain.taxonomy import Concept, Muted
+from tagger.domain.taxonomy.concepts import Concept, Muted
 from tagger.errors import InputError
 from tagger.formats.taxonomies.cells import is_code, one_line
 from tagger.formats.taxonomies.draft import Draft, joined

@@ -8,7 +8,7 @@ from functools import cache
 
 from pyoxigraph import Literal, Quad
 
-from tagger.domain.taxonomy import check_size
+from tagger.domain.taxonomy.concepts import check_size
 from tagger.formats.taxonomies import terms
 from tagger.formats.taxonomies.marks import RETIRED
 from tagger.formats.taxonomies.rdf.syntaxes import BASE

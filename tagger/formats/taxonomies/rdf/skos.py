@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from pyoxigraph import Quad
 
-from tagger.domain.taxonomy import Concept, Muted
+from tagger.domain.taxonomy.concepts import Concept, Muted
 from tagger.errors import InputError
 from tagger.formats.taxonomies.cells import one_line
 from tagger.formats.taxonomies.draft import Draft, shown_language

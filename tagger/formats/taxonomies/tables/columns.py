@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from tagger.domain.taxonomy import Concept, Muted
+from tagger.domain.taxonomy.concepts import Concept, Muted
 from tagger.formats.tables.sheets import Table
 from tagger.formats.taxonomies.cells import is_code, value, values
 from tagger.formats.taxonomies.headings import (

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tagger.domain.taxonomy import Concept
+from tagger.domain.taxonomy.concepts import Concept
 from tagger.errors import InputError
 from tagger.formats.tables.sheets import Table
 from tagger.formats.taxonomies.cells import is_code, value

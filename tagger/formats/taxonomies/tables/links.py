@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
-from tagger.domain.taxonomy import Concept
+from tagger.domain.taxonomy.concepts import Concept
 from tagger.errors import InputError
 from tagger.formats.tables.sheets import Table
 from tagger.formats.taxonomies.cells import exact_values, value, values

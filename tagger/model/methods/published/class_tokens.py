@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from tagger.domain.token_budget import LEAST_TEXT, TokenBudget
-from tagger.domain.training import Ablation, Method
+from tagger.domain.training.runs import Ablation, Method
+from tagger.domain.training.token_budget import LEAST_TEXT, TokenBudget
 from tagger.errors import TooLargeError
 from tagger.model.encoder.architectures import (
     DEBERTA,

@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tagger.domain.documents import Text
-from tagger.domain.suggestions import WeightedSentence
-from tagger.domain.taxonomy import Concept, Taxonomy
-from tagger.domain.training import Method
+from tagger.domain.tagging.suggestions import WeightedSentence
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
+from tagger.domain.training.runs import Method
 from tagger.model.encoder.architectures import position_count
 from tagger.model.encoder.encoder import Encoder
 from tagger.model.fitting.fine_tuning import Recipe

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 
 from tagger.domain.documents import Text
-from tagger.domain.suggestions import WeightedSentence
+from tagger.domain.tagging.suggestions import WeightedSentence
 from tagger.model.fitting.fine_tuning import Recipe
 from tagger.model.methods.published import word_vectors
 from tagger.model.methods.published.classifier import Classifier, Shape, start_at_shares

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
-from tagger.domain.training import Method
+from tagger.domain.training.runs import Method
 from tagger.model.decision.calibration import UNSCORED
 from tagger.model.encoder.encoder import Encoder
 from tagger.model.fitting.fine_tuning import Recipe

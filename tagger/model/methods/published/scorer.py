@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from tagger.domain.documents import Text
 from tagger.domain.reviews import Example
-from tagger.domain.suggestions import WeightedSentence
-from tagger.domain.training import Method
+from tagger.domain.tagging.suggestions import WeightedSentence
+from tagger.domain.training.runs import Method
 from tagger.errors import InputError
 from tagger.model.artefacts import Model, Source, Weights
 from tagger.model.context import Workbench

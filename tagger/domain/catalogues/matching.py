@@ -9,10 +9,10 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import NamedTuple
 
-from tagger.domain.class_numbers import Scheme
+from tagger.domain.catalogues.class_numbers import Scheme
+from tagger.domain.catalogues.subjects import Subject, SubjectKind, is_address, minted_parts
 from tagger.domain.documents import Record
-from tagger.domain.subjects import Subject, SubjectKind, is_address, minted_parts
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 
 MOST_SEPARATORS_IN_A_NAME = 5
 MOST_SUBDIVISIONS = 20

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from tagger.domain import wording
-from tagger.domain.taxonomy import Concept, Muted, Taxonomy, nearest_live
+from tagger.domain.taxonomy import wording
+from tagger.domain.taxonomy.concepts import Concept, Muted, Taxonomy, nearest_live
 from tagger.errors import InputError, NotFoundError
 
 

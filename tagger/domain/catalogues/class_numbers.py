@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
-from tagger.domain.subjects import SubjectKind
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.catalogues.subjects import SubjectKind
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 
 _DEWEY = re.compile(r"\d{3}(\.\d{1,30})?")
 _NUMBER = r"(\d{1,4}(?:\.\d+)?)"

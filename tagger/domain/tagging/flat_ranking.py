@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from tagger.domain.suggestions import Suggestion
-from tagger.domain.taxonomy import Taxonomy
-from tagger.domain.ticking import Rated
+from tagger.domain.tagging.suggestions import Suggestion
+from tagger.domain.tagging.ticking import Rated
+from tagger.domain.taxonomy.concepts import Taxonomy
 
 
 def flat_ranking(taxonomy: Taxonomy, rated: Sequence[Rated]) -> list[Suggestion]:

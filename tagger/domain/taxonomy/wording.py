@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from tagger.domain.taxonomy import Concept, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.errors import InputError, TooLargeError
 
 MAX_NAME = 1000  # characters, also of an id or a notation

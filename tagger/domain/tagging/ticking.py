@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tagger.domain.suggestions import Suggestion
-from tagger.domain.taxonomy import Taxonomy
-from tagger.domain.training import Selection
+from tagger.domain.tagging.suggestions import Suggestion
+from tagger.domain.taxonomy.concepts import Taxonomy
+from tagger.domain.training.runs import Selection
 
 ALWAYS_LISTED = 10
 LISTED_CONFIDENCE = 0.05

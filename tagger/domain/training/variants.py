@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from tagger.domain.training import Ablation, JobRequest, Method
+from tagger.domain.training.runs import Ablation, JobRequest, Method
 from tagger.errors import InapplicableError
 
 

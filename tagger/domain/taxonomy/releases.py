@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 
-from tagger.domain.changes import Change, Kind, changes_between, in_language, place, quoted
-from tagger.domain.taxonomy import (
+from tagger.domain.taxonomy.changes import Change, Kind, changes_between, in_language, place, quoted
+from tagger.domain.taxonomy.concepts import (
     Concept,
     Taxonomy,
     end_of_merges,

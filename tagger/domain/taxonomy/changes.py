@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from tagger.domain.taxonomy import Concept, Muted, Taxonomy
+from tagger.domain.taxonomy.concepts import Concept, Muted, Taxonomy
 
 MOST_NAMES_LISTED = 5
 _MUTED = {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tagger.domain.training import Effort
+from tagger.domain.training.runs import Effort
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""A catalogue's records, and the concepts that their subjects mean."""

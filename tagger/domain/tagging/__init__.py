@@ -1,0 +1,1 @@
+"""What a model proposes, and which of it is ticked."""

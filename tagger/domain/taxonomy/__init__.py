@@ -1,0 +1,1 @@
+"""Concepts, and how edits and releases change them."""
