@@ -2,8 +2,8 @@
 
 from benchmarks.annif_client import CLIENTS, annif_server, calls_a_second
 from benchmarks.speed.annif import TITLES, trained_annif
+from benchmarks.speed.features.inputs import Inputs
 from benchmarks.speed.homes import warm_up
-from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.report import Report, figure
 from benchmarks.speed.unseen import Unseen
 

@@ -1,7 +1,8 @@
 """Every feature, through the command line, HTTP and the browser, on a small and a large input."""
 
-from benchmarks.speed import browser, calls, commands, routes, waiting
-from benchmarks.speed.inputs import Inputs, Size
+from benchmarks.speed import calls, waiting
+from benchmarks.speed.features import browser, commands, routes
+from benchmarks.speed.features.inputs import Inputs, Size
 from benchmarks.speed.plan import Plan
 from benchmarks.speed.report import Report, figure
 from benchmarks.speed.unseen import Unseen

@@ -7,12 +7,12 @@ from functools import partial
 import click
 import httpx
 
-from benchmarks.speed import documents
+from benchmarks.speed.features import documents
+from benchmarks.speed.features.inputs import text_files
+from benchmarks.speed.features.screen import Screen, at_a_warm_server
 from benchmarks.speed.homes import trained_home, wait
-from benchmarks.speed.inputs import text_files
 from benchmarks.speed.plan import Plan
 from benchmarks.speed.report import REPEATS, Report, figure, seconds, times
-from benchmarks.speed.screen import Screen, at_a_warm_server
 from benchmarks.speed.unseen import Unseen
 from tagger.domain.training.runs import Method
 

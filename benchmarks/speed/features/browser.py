@@ -4,9 +4,9 @@ from functools import partial
 
 from playwright.sync_api import Page
 
-from benchmarks.speed.inputs import TAXONOMY, Inputs
+from benchmarks.speed.features.inputs import TAXONOMY, Inputs
+from benchmarks.speed.features.screen import Screen, at_a_warm_server, see
 from benchmarks.speed.report import REPEATS, Timings, seconds
-from benchmarks.speed.screen import Screen, at_a_warm_server, see
 from tests.browser.steps import button, chromium_page, upload
 
 DOWNLOADS = ("Excel workbook", "MARC 21", "Label Studio tasks")

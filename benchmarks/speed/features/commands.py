@@ -1,6 +1,6 @@
 """The features on the command line. Each command is timed whole."""
 
-from benchmarks.speed.inputs import TAXONOMY, Inputs
+from benchmarks.speed.features.inputs import TAXONOMY, Inputs
 from benchmarks.speed.report import REPEATS, Timings
 from tagger.domain.training.runs import Method
 from tagger.services.exports.exports import FORMATS

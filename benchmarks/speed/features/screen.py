@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import httpx
 from playwright.sync_api import Locator, Page
 
+from benchmarks.speed.features.inputs import Files
 from benchmarks.speed.homes import ADMIN, Site, wait, warm_up
-from benchmarks.speed.inputs import Files
 from tests.browser.steps import button, chromium_page, paper, submit_account, upload
 from tests.servers import eventually
 

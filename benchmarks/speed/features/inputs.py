@@ -7,7 +7,7 @@ import click
 
 from benchmarks.curves.corpus import Corpus
 from benchmarks.generated import Collection
-from benchmarks.speed import catalogues, documents
+from benchmarks.speed.features import catalogues, documents
 from benchmarks.speed.homes import Site, trained_home
 from benchmarks.speed.plan import Plan
 from benchmarks.speed.unseen import Unseen

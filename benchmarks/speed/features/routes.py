@@ -5,8 +5,8 @@ from functools import partial
 
 import httpx
 
+from benchmarks.speed.features.inputs import TAXONOMY, Files, Inputs
 from benchmarks.speed.homes import tag_over_http, tags_of, wait, warm_up
-from benchmarks.speed.inputs import TAXONOMY, Files, Inputs
 from benchmarks.speed.report import REPEATS, Timings, seconds, timed
 from tagger.services.exports.exports import FORMATS
 

@@ -1,0 +1,1 @@
+"""Each feature through each interface, with its inputs."""
