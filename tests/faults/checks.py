@@ -64,8 +64,8 @@ def assert_whole(home):
     entry = find_taxonomy(home)
     assert open_model(home, versions.find_model(home, entry)).combiner is not None
     done = requests.list_jobs(home, OPERATOR, [JobState.DONE], range(10**6))
-    versions = [model.version for model in versions.model_history(home, entry) if model.version]
-    assert sorted(job.model_version for job in done) == sorted(versions)
+    made = [model.version for model in versions.model_history(home, entry) if model.version]
+    assert sorted(job.model_version for job in done) == sorted(made)
 
 
 def rows(home, query):

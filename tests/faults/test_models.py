@@ -22,7 +22,7 @@ from tests.servers import environment, eventually, serving
 # The limit is set once the encoder is loaded, so that it is fine-tuning that meets it.
 SHORT_OF_MEMORY = """
 import resource, psutil
-from tagger.model.fine_tuning import FineTuning
+from tagger.model.fitting.fine_tuning import FineTuning
 from tagger.cli.main import main
 run = FineTuning.run
 def limited(*arguments):
