@@ -7,13 +7,12 @@ from itertools import chain
 from os import PathLike
 from pathlib import Path
 
-from tagger.domain.documents import Record
+from tagger.domain.documents import Record, typed_text
 from tagger.domain.intake import Report
 from tagger.domain.tagging.suggestions import Suggestion, Tag, chosen_tags
 from tagger.errors import InputError, NotFoundError
 from tagger.services.home import Home, has_database
 from tagger.services.intake import ocr
-from tagger.services.intake.asking import typed_text
 from tagger.services.intake.unstored import named_records
 from tagger.services.tagging import versions
 from tagger.services.tagging.live_models import LiveModels

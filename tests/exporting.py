@@ -10,7 +10,7 @@ from tagger.domain.accounts import OPERATOR
 from tagger.services.documents.lookup import find_document
 from tagger.services.exports.exports import FORMATS, start_export
 from tagger.services.home import Home
-from tagger.services.library.bulk import accept_proposals
+from tagger.services.library.automatic_tags import accept_proposals
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
 from tagger.settings import Settings
 from tests.proposals import propose, ticked

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import tagger
-from tagger.services.documents import lookup
+from tagger.services.library import status_counts
 from tests import samples
 from tests.samples import SHIPS, STARS, locked_pdf, pdf
 
@@ -30,7 +30,7 @@ def test_texts_and_files_get_the_commands_tags(home, entry, run, tmp_path):
     assert (refused.id, refused.tags, "password" in refused.problem) == (str(locked), [], True)
     printed = json.loads(run("suggest", "stars.pdf", "--json").stdout)
     assert {"id": read.id, "tags": list(map(asdict, read.suggestions))} == printed
-    assert lookup.count_documents(home, entry).documents == 0
+    assert status_counts.count_documents(home, entry).documents == 0
     for mistake in lambda: model.tag_files(locked), lambda: model.tag_texts([STARS, float("nan")]):
         with pytest.raises(tagger.TaggerError, match=r"password|Text 1 is a float"):
             mistake()

@@ -13,13 +13,13 @@ import torch
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
-from tagger.domain.training.runs import JobKind, JobRequest, JobState
+from tagger.domain.jobs import JobKind, JobState
+from tagger.domain.training.runs import JobRequest
 from tagger.model.encoder.int8 import layers
 from tagger.model.quick import translation
-from tagger.services.documents import lookup
 from tagger.services.home import Home
 from tagger.services.review import reviews
-from tagger.services.tagging import versions
+from tagger.services.tagging import examples, versions
 from tagger.services.tagging.live_models import LiveModels
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests
@@ -36,7 +36,7 @@ def test_a_released_home_opens_whole(archive, tmp_path, monkeypatch):
     expected = json.loads((tmp_path / "expected.json").read_text())
     home = Home(Settings(tmp_path / "home", encoder=str(tmp_path / "encoder"), device="cpu"))
     entry = find_taxonomy(home)
-    batches = lookup.reviewed_documents(home, lookup.current_review_pks(home, entry))
+    batches = examples.reviewed_documents(home, examples.current_review_pks(home, entry))
     assert {e.document.id: list(e.review.labels) for b in batches for e in b} == expected["labels"]
     proposal = reviews.view_document(home, entry, "waiting").proposal
     stored = [{"evidence": None} | each for each in expected["proposal"]]

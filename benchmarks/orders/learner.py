@@ -7,11 +7,12 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from tagger.domain.jobs import JobKind
 from tagger.domain.reviews import Example, Side, Split, on_side
 from tagger.domain.tagging.suggestions import Suggestion
 from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.domain.training.reports import Measures
-from tagger.domain.training.runs import JobKind, JobRequest, Method
+from tagger.domain.training.runs import JobRequest, Method
 from tagger.model.artefacts import Model, Source
 from tagger.model.context import Readers, Workbench
 from tagger.model.evaluation.metrics import Counts, outcome_of

@@ -16,8 +16,8 @@ from benchmarks.speed.report import Report, figure
 from benchmarks.speed.unseen import Unseen, as_catalogue, time_suggest
 from tagger.domain.reviews import Side
 from tagger.domain.training.runs import Effort, Method
-from tagger.model.methods.shortlisting import MOST_TRAINED
-from tagger.services.documents.lookup import current_review_pks, reviewed_documents
+from tagger.model.methods.shortlist.training import MOST_TRAINED
+from tagger.services.tagging.examples import current_review_pks, reviewed_documents
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 

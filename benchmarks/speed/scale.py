@@ -11,7 +11,7 @@ from benchmarks.speed.homes import Site, wait
 from benchmarks.speed.memory import watching_children
 from benchmarks.speed.plan import Plan
 from benchmarks.speed.report import REPEATS, Report, Timings, figure, seconds, times
-from tagger.services.documents.lookup import count_documents
+from tagger.services.library.status_counts import count_documents
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tests import checkpoints
 from tests.samples import json_lines

@@ -13,7 +13,7 @@ from benchmarks.speed.plan import Plan
 from benchmarks.speed.report import Report, figure, seconds, times
 from benchmarks.speed.unseen import Unseen, as_catalogue
 from tagger.domain.training.runs import Method
-from tagger.services.documents.lookup import count_documents
+from tagger.services.library.status_counts import count_documents
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tests import postgresql
 from tests.servers import TAGGER, environment

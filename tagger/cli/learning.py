@@ -13,7 +13,8 @@ from tagger.cli.training_options import (
     turn_to_train,
 )
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.training.runs import Ablation, JobKind, JobRequest, Method, ThresholdMode
+from tagger.domain.jobs import JobKind
+from tagger.domain.training.runs import Ablation, JobRequest, Method, ThresholdMode
 from tagger.settings import encoder_name
 
 force_option = click.option("--force", is_flag=True, help="Promote even a worse model.")

@@ -18,7 +18,8 @@ from tagger.cli.terminal import (
     taxonomy_option,
 )
 from tagger.cli.training_options import SEED, Named, Positive, training_settings, turn_to_train
-from tagger.domain.training.runs import Ablation, JobKind, JobRequest, Method, ThresholdMode
+from tagger.domain.jobs import JobKind
+from tagger.domain.training.runs import Ablation, JobRequest, Method, ThresholdMode
 from tagger.errors import TaggerError
 from tagger.settings import encoder_name
 

@@ -79,13 +79,13 @@ def worker() -> None:
 @taxonomy_option
 def status(as_json: bool, taxonomy: str | None) -> None:
     """Count the documents, and name the live model."""
-    from tagger.services.documents import lookup
+    from tagger.services.library import status_counts
     from tagger.services.tagging import versions
     from tagger.services.taxonomy import taxonomies
 
     home = open_home()
     entry = taxonomies.find_taxonomy_if_any(home, taxonomy)
-    counts = lookup.count_documents(home, entry)
+    counts = status_counts.count_documents(home, entry)
     live = versions.find_model(home, entry) if entry else versions.starter_model(home)
     model = {"method": live.method, "encoder": live.encoder, "version": live.version}
     fields = {

@@ -67,12 +67,12 @@ def _end_with(lacking: list[str]) -> None:
 @click.argument("file", type=Path)
 def restore(file: Path) -> None:
     """Check a backup, and make a new home of it."""
-    from tagger.services.documents import lookup
+    from tagger.services.library import status_counts
     from tagger.services.upkeep import backups
 
     with progress_display() as progress:
         home = backups.restore(settings(), file, progress)
-    count = lookup.count_documents(home, None).documents
+    count = status_counts.count_documents(home, None).documents
     click.echo(f"Restored {count:,} documents into {home.folder}")
     _end_with(backups.lacking_in(file))
 

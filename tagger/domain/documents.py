@@ -117,3 +117,8 @@ KEPT = (ReadState.WAITING, ReadState.READ, ReadState.FAILED)
 def storable(text: str) -> str:
     """Without NUL, and halves of characters."""
     return _UNSTORABLE.sub("", text)
+
+
+def typed_text(title: str, body: str) -> Text:
+    """As a record with them would be read."""
+    return Text(storable(title).strip(), storable(body).strip())

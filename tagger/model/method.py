@@ -1,4 +1,4 @@
-"""The interface that every method implements."""
+"""What every method is given to train, and how its model scores texts."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -57,11 +57,6 @@ class Scorer(ABC):
     """A model's method, bound to the present concepts of a taxonomy."""
 
     ends: Tensor  # for each concept: whether it can be a document's single best tag
-
-    @classmethod
-    @abstractmethod
-    def train(cls, bench: Workbench, run: Run) -> Model:
-        """The result is not yet calibrated."""
 
     @classmethod
     @abstractmethod

@@ -14,7 +14,7 @@ from tagger.model.artefacts import Model
 from tagger.model.context import Workbench
 from tagger.model.decision.calibration import Logits
 from tagger.model.method import Scorer
-from tagger.model.methods.shortlisting import ShortlistScorer
+from tagger.model.methods.shortlist.scorer import ShortlistScorer
 from tagger.model.runtime.forks import share_out
 from tagger.model.runtime.hierarchy import Hierarchy
 from tagger.model.runtime.threads import in_batches

@@ -12,14 +12,19 @@ from tagger.model.context import Workbench
 from tagger.model.decision.calibration import NARROW_PRIOR, WIDE_PRIOR, Calibration, Logits
 from tagger.model.decision.thresholds import Thresholds, published_thresholds, tune_thresholds
 from tagger.model.method import Run
+from tagger.model.methods.shortlist.training import train_shortlisting
 from tagger.model.runtime.forks import share_out
 from tagger.model.suggester import Suggester, scorer_class
 
 
 def train(bench: Workbench, run: Run) -> Model:
-    """The result is not yet calibrated."""
+    """Trains a model by the method of the run. It is not yet calibrated."""
     with bench.device.out_of_memory_named():
-        return scorer_class(run.request.method).train(bench, run)
+        if run.request.method.uses_quick_stage:
+            return train_shortlisting(bench, run)
+        from tagger.model.methods.published.training import train_published  # slow to import
+
+        return train_published(bench, run)
 
 
 def calibrate(

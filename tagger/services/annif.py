@@ -1,25 +1,21 @@
 """A taxonomy as one of Annif's projects, whose subjects are flat and go by their URIs."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import islice
 
 from tagger.domain.accounts import User
 from tagger.domain.documents import Record, Text
-from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.errors import InputError
-from tagger.extraction.language import detect_language, likelihoods, normal_code
+from tagger.extraction.language import likelihoods
 from tagger.formats.taxonomies.terms import id_of
 from tagger.services.home import Home
-from tagger.services.intake import asking, records
+from tagger.services.intake import records
+from tagger.services.tagging import worker_client
 from tagger.services.taxonomy.concept_lists import uri_of
+from tagger.services.taxonomy.label_languages import label_in, label_languages, language_code
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage.documents import documents
-
-SAMPLED_LABELS = 500
-DEFAULT_LANGUAGE = "en"
 
 
 @dataclass(frozen=True)
@@ -30,32 +26,6 @@ class Hit:
     score: float
 
 
-def _code(tag: str) -> str:
-    return normal_code(tag) or tag
-
-
-@lru_cache(maxsize=16)
-def label_languages(taxonomy: Taxonomy) -> list[str]:
-    """That of the shown labels first. Annif needs one, so it is detected where none is named."""
-    concepts = taxonomy.concepts.values()
-    named = {_code(tag) for each in concepts for tag in each.labels if tag}
-    shown: Counter[str] = Counter()
-    for each in concepts:
-        shown.update([_code(t) for t, label in each.labels.items() if label == each.label] or [""])
-    main = max(shown, key=shown.__getitem__, default="")
-    if not main:
-        labels = ", ".join(each.label for each in islice(concepts, SAMPLED_LABELS))
-        main = detect_language(Text("", labels)) or DEFAULT_LANGUAGE
-    return [main, *sorted(named - {main})]
-
-
-def _label(concept: Concept, language: str | None) -> str:
-    fitting = (label for tag, label in concept.labels.items() if _code(tag) == language)
-    return (
-        concept.labels.get(language) or next(fitting, concept.label) if language else concept.label
-    )
-
-
 def suggest(
     home: Home,
     entry: TaxonomyEntry,
@@ -64,17 +34,17 @@ def suggest(
     threshold: float,
     language: str | None,
 ) -> list[list[Hit]]:
-    taxonomy, code = load_taxonomy(home, entry), language and _code(language)
+    taxonomy, code = load_taxonomy(home, entry), language and language_code(language)
     if code and code not in label_languages(taxonomy):
         known = ", ".join(label_languages(taxonomy))
         raise InputError(f'language "{language}" not supported by vocabulary, which has: {known}')
     found = []
-    for ranked in asking.suggest(home, entry, texts, flat=True):
+    for ranked in worker_client.suggest(home, entry, texts, flat=True):
         # The worker may know a later revision.
         kept = (s for s in ranked if s.confidence >= threshold and s.id in taxonomy.concepts)
         scored = ((taxonomy.concepts[s.id], s.confidence) for s in islice(kept, limit))
         found.append(
-            [Hit(uri_of(entry, c.id), _label(c, code), c.notation or None, s) for c, s in scored]
+            [Hit(uri_of(entry, c.id), label_in(c, code), c.notation or None, s) for c, s in scored]
         )
     return found
 

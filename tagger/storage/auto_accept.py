@@ -7,8 +7,8 @@ from enum import StrEnum
 import sqlalchemy as sa
 
 from tagger.domain.documents import ReadState
+from tagger.storage.schema.auto_accept import acceptances, promises
 from tagger.storage.schema.documents import documents
-from tagger.storage.schema.models import acceptances, promises
 from tagger.storage.schema.reviews import proposals, reviews
 from tagger.storage.schema.taggings import taggings
 from tagger.storage.sql.key_lists import fetch_keys

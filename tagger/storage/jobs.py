@@ -6,12 +6,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.training.runs import (
     Ablation,
     Curve,
-    JobKind,
     JobRequest,
-    JobState,
     Method,
     Selection,
     ThresholdMode,

@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from tagger.domain.progress import throttled
 from tagger.errors import NotFoundError, TaggerError, explained
 from tagger.services.home import Home
-from tagger.services.tagging.live_models import LiveModels, report_device, taxonomies_to_score
+from tagger.services.tagging.backlog import Backlog, taxonomies_to_score
+from tagger.services.tagging.live_models import LiveModels, report_device
 from tagger.services.tagging.worker_client import Answer, Question
 from tagger.services.tagging.worker_report import update_worker_report
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry
@@ -32,6 +33,7 @@ class Scorer:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._models = LiveModels(home, throttled(self._report))
+        self._backlog = Backlog(home, self._models)
         self._failures: dict[TaxonomyEntry | None, tuple[float, str]] = {}
         self._one_at_a_time = threading.Lock()
         self._lull_from = 0.0
@@ -58,7 +60,7 @@ class Scorer:
                 time.sleep(LULL_SECONDS / 4)
             found = False
             with self._one_at_a_time, self._reported(entry):
-                found = self._models.score_waiting(entry)
+                found = self._backlog.score_waiting(entry)
             if not found:  # other workers have the rest
                 time.sleep(LULL_SECONDS)
 

@@ -19,7 +19,8 @@ from websockets.sync.client import connect
 
 from tagger.api.routes import http_api
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.domain.training.runs import JobKind, JobRequest
+from tagger.domain.jobs import JobKind
+from tagger.domain.training.runs import JobRequest
 from tagger.services.accounts import accounts
 from tagger.services.accounts.sign_in import Passwords, sign_out
 from tagger.services.intake import store_file

@@ -9,10 +9,11 @@ import pytest
 from tagger.domain.accounts import OPERATOR, SCHEDULER, Role, User
 from tagger.domain.documents import Record, Text
 from tagger.domain.intake import Report
+from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.queue import DEFAULT_ORDER, View
 from tagger.domain.taxonomy.edits import Add
 from tagger.domain.training.quality import Cut
-from tagger.domain.training.runs import JobKind, JobRequest, JobState
+from tagger.domain.training.runs import JobRequest
 from tagger.errors import ForbiddenError, TaggerError
 from tagger.services.accounts import accounts
 from tagger.services.accounts.sign_in import Passwords
@@ -51,27 +52,30 @@ FOR_THE_GUARD = names("""
     label_studio.trees served_tree
 """)
 FOR_ANYONE_SIGNED_IN = names("""
-    annif label_languages suggest language_scores
+    annif suggest language_scores
     documents.bin move_to_bin restore
-    documents.lookup count_documents list_facets stored_language failed_documents find_document
-    documents.lookup document_text original_path
+    documents.lookup failed_documents find_document document_text original_path
     exports.choices preferences_of
     exports.exports find_format start_export Export
-    intake.asking typed_text suggest read_document
     intake.unpack noting unpacked Input
+    intake.unstored read_document
     intake.watching status
     label_studio.configuring reaches_annotators
+    library.automatic_tags withdraw_automatic
     library.browsing matching_keys documents_after reviews_after list_page tally
-    library.bulk withdraw_automatic
+    library.facets list_facets stored_language
+    library.status_counts count_documents
     review.desk open_sheet document_history
     review.queue release
     review.reviews DocumentView view_document
     tagging.versions find_model
+    tagging.worker_client suggest
     tagging.worker_report worker_report
     taxonomy.concept_lists uri_of find_concept concepts_after search_concepts
     taxonomy.concept_requests list_requests
     taxonomy.concepts overview concept_details retired_concepts taxonomy_history
     taxonomy.files export_taxonomy
+    taxonomy.label_languages label_languages
     taxonomy.revisions load_taxonomy
     taxonomy.taxonomies list_taxonomies find_taxonomy find_taxonomy_if_any
 """)
@@ -90,9 +94,9 @@ FOR_NO_PAGE_OR_ROUTE = names("""
     accounts.credentials *
     auto_accept.policy outlook_of blind_agreement
     auto_accept.run *
-    documents.bin rescore_around take_out remove_unused_files
+    documents.bin rescore_around take_out
     documents.cache_erasure *
-    documents.lookup current_review_pks reviewed_documents
+    documents.erasure remove_unused_files
     exports.choices tagged_keys chosen_keys
     exports.items *
     exports.label_studio_tasks *
@@ -118,10 +122,11 @@ FOR_NO_PAGE_OR_ROUTE = names("""
     label_studio.servers checked_address
     label_studio.trees new_tree_url key_hash
     library.automatic_tags *
-    library.bulk in_turns for_keys
     library.current_tags *
     review.disputes *
     review.reviews find_tagging
+    tagging.backlog taxonomies_to_score Backlog
+    tagging.examples current_review_pks reviewed_documents examples
     tagging.live_models *
     tagging.rescoring *
     tagging.versions starter_model make_live
@@ -137,6 +142,7 @@ FOR_NO_PAGE_OR_ROUTE = names("""
     training.requests training_lock worker_jobs fail_job fail_abandoned_jobs
     training.run *
     training.schedule request_due_jobs
+    transactions in_turns for_keys
     upkeep.backup_schedule BackupSchedule save keep
     upkeep.backups *
     upkeep.doctor *
@@ -166,7 +172,7 @@ def change_password(home, actor):
 # The rest take an actor. Each has the arguments that follow it, or a function that calls it.
 FOR_REVIEWERS = {
     "annif.learn": (ENTRY, [(Text("", "Tunes"), ["urn:tagger:concept:subjects:music"])]),
-    "library.bulk.accept_proposals": (ENTRY, [1]),
+    "library.automatic_tags.accept_proposals": (ENTRY, [1]),
     "intake.catalogues.store_records": (ENTRY, "r.jsonl", [Record("a", Text("", "A"))], Report()),
     "taxonomy.concept_requests.request_concept": (ENTRY, "Zoology"),
     "review.corrections.correct_text": ("d", 0, "Comets", None),
@@ -198,7 +204,7 @@ FOR_ADMINS = {
     "accounts.accounts.change_role": ("desk", Role.ADMIN),
     "accounts.accounts.set_disabled": ("other", True),
     "accounts.accounts.reset_password": ("other", PASSWORD),
-    "documents.bin.erase": ([1],),
+    "documents.erasure.erase": ([1],),
     "taxonomy.concept_requests.accept_request": (ENTRY, 1, "music"),
     "taxonomy.concept_requests.decline_request": (ENTRY, 2, "Too narrow."),
     "taxonomy.editing.preview_edit": (ENTRY, Add("Geology")),
@@ -220,7 +226,7 @@ FOR_ADMINS = {
     "label_studio.servers.save_server": (STUDIO.url, STUDIO.key),
     "label_studio.trees.count_tree_keys": (ENTRY,),
     "label_studio.trees.revoke_tree_keys": (ENTRY,),
-    "documents.lookup.discard_unreviewed": (["d"],),
+    "documents.erasure.discard_unreviewed": (["d"],),
     "tagging.versions.restore_model": (ENTRY, 0),
     "intake.ocr.choose_languages": (["eng"],),
     "training.quality.diagnose_live_model": (ENTRY,),

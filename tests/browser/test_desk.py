@@ -7,6 +7,7 @@ from tagger.services.accounts import accounts
 from tagger.services.documents import lookup
 from tagger.services.intake import extract, store_file
 from tagger.services.review import reviews
+from tagger.services.tagging.backlog import Backlog
 from tagger.services.tagging.live_models import LiveModels
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
 from tests.browser.steps import (
@@ -112,7 +113,7 @@ def test_late_work_disturbs_no_reviewer(page, home, entry, add_records, parser):
         search = page.get_by_label("Search concepts")
         search.fill("astro")
         extract.read_document(home, parser, older.id)
-        LiveModels(home).score_waiting(entry)
+        Backlog(home, LiveModels(home)).score_waiting(entry)
         expect(concept(page, "Astronomy")).to_be_checked()
         expect(paper(page)).to_contain_text(STARS)
         expect(search).to_have_value("astro")

@@ -3,7 +3,7 @@ import json
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import Role
-from tagger.services.documents import lookup
+from tagger.services.library import status_counts
 from tests.browser.steps import accessibility_faults, at_the_desk, button, concept, open_page
 from tests.proposals import propose, ticked
 from tests.samples import STARS, records
@@ -89,7 +89,7 @@ def test_finding_selecting_and_erasing_documents(page, home, entry, add_records)
         assert accessibility_faults(page) == []
         button(page, "Erase").click()
         shows("Erased 1 document.")
-        counts = lookup.count_documents(home, entry)
+        counts = status_counts.count_documents(home, entry)
         assert (counts.documents, counts.binned) == (60, 0)
 
         page.route("**/api/library?*", lambda route: route.abort(), times=1)

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from tagger.domain.accounts import OPERATOR, Role
 from tagger.services.accounts import accounts
 from tagger.services.documents import lookup
+from tagger.services.library import facets, status_counts
 from tagger.settings import MAX_FILE_BYTES
 from tests.browser.steps import (
     accessibility_faults,
@@ -37,7 +38,9 @@ def test_a_dropped_folder_is_stored_or_accounted_for(page, home, entry, tmp_path
         drop(page, page.get_by_text("Drop files or folders"), [folder.parent, huge])
         open_page(page, "Library")
         # Playwright serves the route only while it is called.
-        eventually(lambda: page.title() and lookup.count_documents(home, entry).documents == 120)
+        eventually(
+            lambda: page.title() and status_counts.count_documents(home, entry).documents == 120
+        )
         open_page(page, "Upload")
         expect(page.get_by_text("Last upload: 120 added, 2 refused.")).to_be_visible()
         expect(page.get_by_text("huge.pdf: It is larger than 200 MB")).to_be_visible()
@@ -46,7 +49,7 @@ def test_a_dropped_folder_is_stored_or_accounted_for(page, home, entry, tmp_path
             {"name": "ships.txt", "mimeType": "text/plain", "buffer": SHIPS.encode()}
         )
         expect(page.get_by_text("Last upload: 1 added.")).to_be_visible()
-    names = [each.name for each in lookup.list_facets(home).batches]
+    names = [each.name for each in facets.list_facets(home).batches]
     assert names == ["ships.txt", "papers and 1 more"]
 
 
@@ -64,7 +67,7 @@ def test_a_catalogue_waits_for_its_columns_to_be_confirmed(page, home, entry):
         card.get_by_text("1 subject without a match").click()
         expect(card.get_by_role("cell", name="Comets", exact=True)).to_be_visible()
         assert accessibility_faults(page) == []
-        assert lookup.count_documents(home, entry).documents == 1
+        assert status_counts.count_documents(home, entry).documents == 1
         button(page.get_by_role("region", name="Preview of c.mrc"), "Discard").click()
         button(page, "Import all 2 catalogues").click()
         expect(page.get_by_text("Last upload: 4 added, 3 imported as reviewed.")).to_be_visible()

@@ -1,4 +1,4 @@
-from tagger.services.documents import lookup
+from tagger.services.library import facets, status_counts
 from tests.samples import json_lines
 
 
@@ -9,7 +9,7 @@ def test_each_add_is_one_batch(run, home, tmp_path):
     (tmp_path / "d.jsonl").write_bytes(json_lines([{"id": "d", "text": "D"}]))
     run("add", folder)
     run("add", "c.txt", "d.jsonl")
-    names = [each.name for each in lookup.list_facets(home).batches]
+    names = [each.name for each in facets.list_facets(home).batches]
     assert names == ["c.txt and 1 more", "papers"]
 
 
@@ -20,7 +20,7 @@ def test_a_catalogue_is_previewed_mapped_and_imported(run, home, entry, tmp_path
     shown = run("add", *options, "--dry-run").stdout
     assert "2 records: 2 to store, 1 of them as reviewed." in shown
     assert "No match\t2\tComets\tnot in the taxonomy" in shown
-    assert lookup.count_documents(home, entry).documents == 0
+    assert status_counts.count_documents(home, entry).documents == 0
     done = run("add", *options)
     assert done.stdout == "2 added, 1 imported as reviewed.\n"
     assert "id from Nro; title from Nimeke; subjects from Subjects" in done.stderr

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import httpx
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.training.runs import JobState
+from tagger.domain.jobs import JobState
 from tagger.services.documents import lookup
 from tagger.services.review import reviews
-from tagger.services.tagging import versions
+from tagger.services.tagging import examples, versions
 from tagger.services.tagging.live_models import open_model
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests
@@ -54,7 +54,9 @@ class Acknowledged:
 
 
 def stored_labels(home):
-    batches = lookup.reviewed_documents(home, lookup.current_review_pks(home, find_taxonomy(home)))
+    batches = examples.reviewed_documents(
+        home, examples.current_review_pks(home, find_taxonomy(home))
+    )
     return {each.document.id: list(each.review.labels) for batch in batches for each in batch}
 
 

@@ -9,8 +9,8 @@ import httpx
 import pytest
 
 from tagger.domain.accounts import Role
-from tagger.services.documents import lookup
 from tagger.services.home import Home
+from tagger.services.library import status_counts
 from tagger.services.tagging.worker_report import worker_report
 from tagger.settings import Settings
 from tests.api.clients import bearer
@@ -51,7 +51,7 @@ def test_a_full_disk_is_named_and_work_goes_on_once_there_is_room(
         httpx.Client(base_url=server.url, headers=headers, timeout=60) as client,
     ):
         sent.upload_and_review(client, "before")
-        eventually(lambda: lookup.count_documents(home, entry).pending == 0)
+        eventually(lambda: status_counts.count_documents(home, entry).pending == 0)
         ballast = fill(home.folder)
         refused = [client.post("/api/documents", files={"file": ("a.txt", b"No room")})]
         # The log has room of its own for a while.
@@ -68,7 +68,7 @@ def test_a_full_disk_is_named_and_work_goes_on_once_there_is_room(
 
         ballast.unlink()
         sent.upload_and_review(client, "after")
-        eventually(lambda: lookup.count_documents(home, entry).pending == 0)
+        eventually(lambda: status_counts.count_documents(home, entry).pending == 0)
         eventually(lambda: not worker_report(home).error)
     sent.check(home)
     assert_whole(home)

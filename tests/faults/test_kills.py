@@ -12,12 +12,13 @@ from functools import partial
 import pytest
 
 from tagger.domain.accounts import OPERATOR, SCHEDULER, Role
+from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.progress import silent
-from tagger.domain.training.runs import JobKind, JobRequest, JobState, Method
+from tagger.domain.training.runs import JobRequest, Method
 from tagger.processes import start_module
-from tagger.services.documents import lookup
 from tagger.services.home import Home
 from tagger.services.intake import store_file
+from tagger.services.library import status_counts
 from tagger.services.tagging import versions
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import new_model, requests
@@ -94,9 +95,9 @@ def test_the_server(home, entry, kills, chance, tiny_encoder):
         assert_whole(home)
         everything.reviews |= sent.reviews
     with serving(home.folder, TAGGER_ENCODER=tiny_encoder):
-        eventually(lambda: lookup.count_documents(home, entry).pending == 0)
+        eventually(lambda: status_counts.count_documents(home, entry).pending == 0)
     assert everything.reviews.items() <= stored_labels(home).items()
-    assert lookup.count_documents(home, entry).failed == 0
+    assert status_counts.count_documents(home, entry).failed == 0
 
 
 def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
@@ -116,7 +117,10 @@ def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
         with worker() as last:
             eventually(
                 lambda: (
-                    not (requests.worker_jobs(home) or lookup.count_documents(home, entry).pending)
+                    not (
+                        requests.worker_jobs(home)
+                        or status_counts.count_documents(home, entry).pending
+                    )
                 ),
                 600,
             )
@@ -130,7 +134,7 @@ def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
         assert_whole(home)
     finish()
     assert_whole(home)
-    assert lookup.count_documents(home, entry).to_review == files
+    assert status_counts.count_documents(home, entry).to_review == files
     assert requests.count_jobs(home, OPERATOR, [JobState.FAILED]) == 0
 
 
@@ -146,7 +150,7 @@ def test_an_import(home, entry, kills, chance, start, tmp_path):
     while kills:
         process, new = new_import()
         kills -= killed_after(process, chance.uniform(0.3, 1) * whole)
-        counts = lookup.count_documents(home, entry)
+        counts = status_counts.count_documents(home, entry)
         assert counts.documents == counts.reviewed == rows(home, "SELECT count(*) FROM texts")[0][0]
         assert add_rows(home, new).failures == []
     assert_whole(home)

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 
 from tagger.domain.accounts import OPERATOR, Role
-from tagger.domain.training.runs import JobState
-from tagger.services.documents import lookup
+from tagger.domain.jobs import JobState
+from tagger.services.library import status_counts
 from tagger.services.tagging.worker_report import worker_report
 from tagger.services.training import requests
 from tests.api.clients import bearer
@@ -69,7 +69,7 @@ def test_twenty_reviewers_an_import_and_training(
         imported, training = pool.submit(keep_importing), pool.submit(keep_training)
         list(pool.map(review, range(REVIEWERS)))
         training.result()
-        assert imported.result() + 1120 == lookup.count_documents(home, None).documents
+        assert imported.result() + 1120 == status_counts.count_documents(home, None).documents
         eventually(lambda: not requests.worker_jobs(home), 900)
         assert worker_report(home).error == ""
         assert server.log.read_text().splitlines()[1:] == []
@@ -90,7 +90,7 @@ def test_a_second_server_is_safe_and_its_worker_takes_over(home, entry, tiny_enc
     headers, sent = bearer(home, "desk", Role.REVIEWER), Acknowledged()
 
     def is_tagged():
-        return lookup.count_documents(home, entry).pending == 0
+        return status_counts.count_documents(home, entry).pending == 0
 
     with serving(home.folder, TAGGER_ENCODER=tiny_encoder) as first:
         with httpx.Client(base_url=first.url, headers=headers) as client:

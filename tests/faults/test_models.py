@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 from tagger.domain.accounts import SCHEDULER, Role
-from tagger.domain.training.runs import JobKind, JobRequest, JobState
+from tagger.domain.jobs import JobKind, JobState
+from tagger.domain.training.runs import JobRequest
 from tagger.services.tagging.worker_report import worker_report
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests

@@ -6,10 +6,12 @@ from contextlib import ExitStack, closing, suppress
 import pytest
 
 from tagger.domain.accounts import OPERATOR, SCHEDULER
-from tagger.domain.training.runs import JobKind, JobRequest, JobState
+from tagger.domain.jobs import JobKind, JobState
+from tagger.domain.training.runs import JobRequest
 from tagger.processes import start_module
-from tagger.services.documents import bin, lookup
+from tagger.services.documents import bin, erasure
 from tagger.services.intake import store_file
+from tagger.services.library import status_counts
 from tagger.services.training import requests
 from tagger.services.training.schedule import Schedule, save_schedule
 from tests.faults.checks import assert_whole, rows
@@ -58,13 +60,13 @@ def test_two_share_a_backlog_and_both_forget_what_is_erased(
     for number in range(30):
         store_file.add_file(home, OPERATOR, "a.txt", f"{number}. {STARS}".encode())
     job = requests.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
-    eventually(lambda: lookup.count_documents(home, entry).pending == 0)
+    eventually(lambda: status_counts.count_documents(home, entry).pending == 0)
     first, second = (cached_texts(tmp_path / name) for name in "ab")
     assert (bool(first), bool(second), first & second) == (True, True, set())
     assert rows(home, "SELECT count(*) FROM proposals") == [(630,)]
     assert requests.find_job(home, OPERATOR, job.pk).state is JobState.QUEUED
 
-    bin.erase(home, OPERATOR, bin.move_to_bin(home, range(1, 631)))
+    erasure.erase(home, OPERATOR, bin.move_to_bin(home, range(1, 631)))
     eventually(lambda: not any(cached_texts(tmp_path / name) for name in "ab"))
     assert rows(home, "SELECT count(*) FROM search") == [(0,)]
 

@@ -1,9 +1,9 @@
 import pytest
 
 from tagger.domain.accounts import OPERATOR, SCHEDULER
-from tagger.domain.training.runs import JobState
-from tagger.services.documents import lookup
+from tagger.domain.jobs import JobState
 from tagger.services.intake import store_file
+from tagger.services.library import status_counts
 from tagger.services.review import reviews
 from tagger.services.tagging import versions
 from tagger.services.tagging.worker_report import worker_report
@@ -37,8 +37,8 @@ def test_scheduled_training_and_reading_survive_kills(home, entry, add_records):
         for member in server.family():
             if not is_gone(member) and "tagger.worker.main" in member.cmdline():
                 member.kill()
-        eventually(lambda: lookup.count_documents(home, entry).pending == 0)
-    assert lookup.count_documents(home, entry).to_review == 20
+        eventually(lambda: status_counts.count_documents(home, entry).pending == 0)
+    assert status_counts.count_documents(home, entry).to_review == 20
 
 
 @pytest.mark.databases("sqlite")
@@ -47,7 +47,7 @@ def test_a_failed_download_says_what_to_do_and_files_are_still_read(home, entry,
     offline = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "HF_HOME": str(tmp_path / "hub")}
     with serving(home.folder, **offline):
         assert "set TAGGER_ENCODER" in eventually(lambda: worker_report(home).error)
-        eventually(lambda: lookup.count_documents(home, entry).to_review == 1)
+        eventually(lambda: status_counts.count_documents(home, entry).to_review == 1)
 
 
 @pytest.mark.databases("sqlite")

@@ -4,8 +4,9 @@ import pytest
 import torch
 
 from tagger.domain.documents import Text
+from tagger.domain.jobs import JobKind
 from tagger.domain.reviews import Example, Side, Split, on_side, side_of
-from tagger.domain.training.runs import JobKind, JobRequest
+from tagger.domain.training.runs import JobRequest
 from tagger.formats.taxonomies.reading import read_taxonomy
 from tagger.model.artefacts import Source
 from tagger.model.context import Readers, Workbench

@@ -13,7 +13,7 @@ from tagger.model.encoder.architectures import layer_stack, read_one_way
 from tagger.model.fitting.fine_tuning import FineTuning
 from tagger.model.hptd.network import Hptd, Network, Shape, Shortlists
 from tagger.model.hptd.prompts import level_prompts
-from tagger.model.methods.shortlisting import RECIPE, Exercises, hptd_lesson
+from tagger.model.methods.shortlist.training import RECIPE, Exercises, hptd_lesson
 from tagger.model.suggester import Suggester
 from tagger.model.training import train
 from tests.checkpoints import FAMILIES

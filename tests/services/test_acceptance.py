@@ -7,9 +7,9 @@ from tagger.errors import ForbiddenError, InputError
 from tagger.services.auto_accept import policy, run
 from tagger.services.auto_accept.policy import PromiseState
 from tagger.services.auto_accept.run import keep_promises
-from tagger.services.documents.lookup import current_review_pks
 from tagger.services.review import queue, reviews
 from tagger.services.tagging import versions
+from tagger.services.tagging.examples import current_review_pks
 from tagger.services.taxonomy.editing import edit_concept
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.storage.tagging import taggings

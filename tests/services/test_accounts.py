@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from sqlalchemy import create_engine
 
 from tagger.domain.accounts import OPERATOR, Role, User
-from tagger.domain.training.runs import JobKind, JobRequest, JobState
+from tagger.domain.jobs import JobKind, JobState
+from tagger.domain.training.runs import JobRequest
 from tagger.errors import (
     ConflictError,
     ForbiddenError,
@@ -23,7 +24,7 @@ from tagger.resources import MIGRATIONS
 from tagger.services import label_studio
 from tagger.services.accounts import accounts, credentials, sign_in
 from tagger.services.accounts.sign_in import Passwords
-from tagger.services.documents import lookup
+from tagger.services.documents import erasure
 from tagger.services.home import Home
 from tagger.services.intake import demo
 from tagger.services.tagging import versions
@@ -236,7 +237,7 @@ def test_reviewers_cannot_administer(home, entry):
         (requests.retry_reading, ["d"]),
         (versions.restore_model, entry, 0),
         (schedule.save_schedule, schedule.Schedule()),
-        (lookup.discard_unreviewed, ["d"]),
+        (erasure.discard_unreviewed, ["d"]),
         (label_studio.known_server,),
         (label_studio.save_server, server.url, server.key),
         (label_studio.push, entry, server),

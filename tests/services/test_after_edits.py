@@ -6,6 +6,7 @@ from tagger.domain.accounts import OPERATOR
 from tagger.domain.taxonomy.edits import Add, Merge, Move, Reinstate, Retire
 from tagger.services.documents import lookup
 from tagger.services.documents.bin import move_to_bin
+from tagger.services.library import status_counts
 from tagger.services.review import desk, reviews
 from tagger.services.review.corrections import correct_text
 from tagger.services.taxonomy import concept_requests
@@ -49,7 +50,7 @@ def test_an_old_proposal_follows_a_merge_and_a_new_text_withdraws_it(home, entry
     correct_text(home, OPERATOR, "d", 0, "Comets", None)
     assert reviews.view_document(home, entry, "d").automatic.labels == ("painting",)
     correct_text(home, OPERATOR, "d", 1, None, SHIPS + "\0")
-    assert lookup.count_documents(home, entry).to_review == 1
+    assert status_counts.count_documents(home, entry).to_review == 1
     assert desk.open_sheet(home, entry, "d").text == SHIPS
 
 

@@ -8,10 +8,10 @@ import pytest
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.library import View
 from tagger.errors import ConflictError, InputError
-from tagger.services.documents import bin, lookup
+from tagger.services.documents import bin, erasure, lookup
 from tagger.services.home import Home
 from tagger.services.intake import store_file
-from tagger.services.library import browsing
+from tagger.services.library import browsing, status_counts
 from tagger.services.review import reviews
 from tagger.services.upkeep import backup_schedule, backups
 from tagger.services.upkeep.backup_schedule import BackupSchedule
@@ -69,11 +69,13 @@ def test_a_file_that_is_erased_meanwhile_is_not_half_in_it(home, archive, tmp_pa
 
     def erase(stage, *_):
         if stage == "Copying the files":
-            bin.erase(home, OPERATOR, bin.move_to_bin(home, [key]))
+            erasure.erase(home, OPERATOR, bin.move_to_bin(home, [key]))
 
     assert backups.back_up(home, archive, erase).lacking == []
     assert (
-        lookup.count_documents(backups.restore(Settings(tmp_path / "new"), archive), None).documents
+        status_counts.count_documents(
+            backups.restore(Settings(tmp_path / "new"), archive), None
+        ).documents
         == 6
     )
 

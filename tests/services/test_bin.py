@@ -4,11 +4,12 @@ from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.documents import ReadState, Text
 from tagger.domain.library import View
 from tagger.errors import ForbiddenError
-from tagger.services.documents import bin, lookup
+from tagger.services.documents import bin, erasure, lookup
 from tagger.services.intake import extract, store_file
 from tagger.services.library import browsing
 from tagger.services.review import reviews
 from tagger.services.review.corrections import correct_text
+from tagger.services.tagging.backlog import Backlog
 from tagger.services.tagging.live_models import LiveModels
 from tagger.storage.documents import documents, search
 from tests.samples import SHIPS, STARS, records
@@ -31,7 +32,7 @@ def test_erasing_leaves_no_word_behind(home, entry, add_records, parser, monkeyp
     fingerprint = lookup.document_text(home, secret).fingerprint
     reviews.save_review(home, OPERATOR, entry, id_, ["astronomy"])
     add_records([{"id": "waiting", "text": f"{STARS} {SHIPS}"}])
-    LiveModels(home).score_waiting(entry)
+    Backlog(home, LiveModels(home)).score_waiting(entry)
 
     def quoted():
         tags = reviews.view_document(home, entry, "waiting").proposal.suggestions
@@ -42,11 +43,11 @@ def test_erasing_leaves_no_word_behind(home, entry, add_records, parser, monkeyp
     assert all(word in stored_bytes(home) for word in words)
     similar = quoted()
     assert id_ in similar
-    assert bin.erase(home, OPERATOR, [secret.pk]) == []  # it is not in the bin
+    assert erasure.erase(home, OPERATOR, [secret.pk]) == []  # it is not in the bin
     bin.move_to_bin(home, [secret.pk])
     with pytest.raises(ForbiddenError):
-        bin.erase(home, User("reviewer", Role.REVIEWER), [secret.pk])
-    assert bin.erase(home, OPERATOR, [secret.pk]) == [secret.pk]
+        erasure.erase(home, User("reviewer", Role.REVIEWER), [secret.pk])
+    assert erasure.erase(home, OPERATOR, [secret.pk]) == [secret.pk]
 
     assert [word for word in words if word in stored_bytes(home)] == []
     assert quoted() == similar - {id_}
@@ -58,7 +59,7 @@ def test_a_shared_file_stays_and_an_unread_one_is_read_after_its_return(home, en
     with home.database.write() as connection:
         second = documents.add(connection, "twin", "b.txt", "a", original=first.original)
     assert bin.move_to_bin(home, [first.pk, second, 99]) == [first.pk, second]
-    bin.erase(home, OPERATOR, [first.pk])
+    erasure.erase(home, OPERATOR, [first.pk])
     assert bin.restore(home, [first.pk, second]) == [second]
     twin = lookup.find_document(home, "twin")
     assert (twin.state, lookup.original_path(home, twin).read_text()) == (
@@ -73,7 +74,7 @@ def test_the_running_model_follows_the_bin_and_corrections(home, entry, add_reco
     models, key = LiveModels(home), lookup.find_document(home, "taught").pk
 
     def copy_has_its_tag():
-        models.score_waiting(entry)
+        Backlog(home, models).score_waiting(entry)
         tags = reviews.view_document(home, entry, "copy").proposal.suggestions
         return any(tag.selected for tag in tags if tag.id == "painting")
 

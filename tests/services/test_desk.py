@@ -7,8 +7,11 @@ from tagger.domain.documents import ReadState, Text
 from tagger.errors import ConflictError, InputError, TooLargeError
 from tagger.services.documents import lookup
 from tagger.services.intake import extract, store_file
+from tagger.services.library import status_counts
 from tagger.services.review import corrections, desk, reviews
 from tagger.services.review.corrections import correct_text
+from tagger.services.tagging import examples
+from tagger.services.tagging.backlog import Backlog
 from tagger.services.tagging.live_models import LiveModels
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
 from tests.proposals import propose, ticked
@@ -25,11 +28,11 @@ def text_of(home, id_):
 def test_a_corrected_text_is_tagged_again_and_the_old_one_is_kept(home, entry, add_records):
     add_records([{"id": "d", "title": "Old", "text": SHIPS}])
     models = LiveModels(home)
-    models.score_waiting(entry)
+    Backlog(home, models).score_waiting(entry)
     correct_text(home, DESK, "d", 0, " A  new\ntitle ", None)
     correct_text(home, DESK, "d", 1, None, STARS)
     assert text_of(home, "d") == Text("A new title", STARS)
-    models.score_waiting(entry)
+    Backlog(home, models).score_waiting(entry)
     assert "astronomy" in {
         s.id for s in desk.open_sheet(home, entry, "d").suggestions if s.selected
     }
@@ -75,7 +78,7 @@ def test_typing_the_text_of_an_unreadable_file_queues_it(home, entry, parser):
     correct_text(home, DESK, id_, 0, "Comets", STARS)
     document = lookup.find_document(home, id_)
     assert (document.state, document.problem, document.title) == (ReadState.READ, "", "Comets")
-    assert (lookup.count_documents(home, entry).to_review, document.language) == (1, "en")
+    assert (status_counts.count_documents(home, entry).to_review, document.language) == (1, "en")
 
 
 def test_a_blind_review_sees_and_answers_no_proposal(home, entry, add_records):
@@ -85,7 +88,7 @@ def test_a_blind_review_sees_and_answers_no_proposal(home, entry, add_records):
     sheet = desk.open_sheet(home, entry, "d")
     assert (sheet.blind, sheet.proposal, sheet.suggestions, sheet.automatic) == (True, 0, [], None)
     assert [event.kind for event in desk.document_history(home, entry, "d").events] == ["added"]
-    assert lookup.current_review_pks(home, entry) == []
+    assert examples.current_review_pks(home, entry) == []
 
     reviews.save_review(home, DESK, entry, "d", ["astronomy"], note=" Unsure. ")
     own, automatic, _ = desk.document_history(home, entry, "d").events

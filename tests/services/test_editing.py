@@ -1,12 +1,14 @@
 import pytest
 
 from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.jobs import JobKind
 from tagger.domain.taxonomy.changes import Kind
 from tagger.domain.taxonomy.edits import Add, Describe, Merge, Move, Reinstate, Retire
-from tagger.domain.training.runs import JobKind, JobRequest
+from tagger.domain.training.runs import JobRequest
 from tagger.errors import ConflictError, ForbiddenError, NotFoundError, TaggerError
-from tagger.services.documents import lookup
-from tagger.services.documents.bin import erase, move_to_bin
+from tagger.services.documents.bin import move_to_bin
+from tagger.services.documents.erasure import erase
+from tagger.services.library import status_counts
 from tagger.services.review import desk, reviews
 from tagger.services.taxonomy import concept_requests, concepts, editing, taxonomies
 from tagger.services.taxonomy.removal import delete_taxonomy
@@ -179,4 +181,4 @@ def test_two_taxonomies_with_the_same_ids_keep_apart(home, entry):
             forbidden(home, DESK, second, "second")
     requests.cancel_job(home, OPERATOR, job.pk)
     delete_taxonomy(home, OPERATOR, second, "second")
-    assert lookup.count_documents(home, find_taxonomy(home)).reviewed == 3
+    assert status_counts.count_documents(home, find_taxonomy(home)).reviewed == 3

@@ -1,8 +1,9 @@
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
+from tagger.domain.jobs import JobKind
 from tagger.domain.taxonomy.concepts import Muted
 from tagger.domain.taxonomy.edits import Add, Describe, Merge, Move, Reinstate, Retire
-from tagger.domain.training.runs import JobKind, JobRequest, Method
+from tagger.domain.training.runs import JobRequest, Method
 from tagger.services.tagging.live_models import LiveModels
 from tagger.services.training import requests
 from tagger.services.training.run import run_job

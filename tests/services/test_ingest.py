@@ -3,7 +3,9 @@ from tagger.domain.documents import Batch, ReadState
 from tagger.domain.intake import Report
 from tagger.services.documents import lookup
 from tagger.services.intake import demo, extract, store_file
+from tagger.services.library import facets, status_counts
 from tagger.services.review import reviews
+from tagger.services.tagging import examples
 from tagger.services.taxonomy.taxonomies import find_taxonomy, list_taxonomies
 from tagger.storage.documents import documents
 from tagger.storage.schema.documents import corrections
@@ -22,14 +24,14 @@ def test_a_repeated_file_is_recognised_and_a_failed_one_retried(home, parser):
     assert lookup.find_document(home, first.id).name == "a.txt"
     locked = store_file.add_file(home, OPERATOR, "locked.pdf", content := locked_pdf())
     assert "password" in extract.read_document(home, parser, locked.id).problem
-    assert lookup.count_documents(home, None).failed == 1
+    assert status_counts.count_documents(home, None).failed == 1
     store_file.add_file(home, OPERATOR, "locked.pdf", content)
     assert extract.unread_ids(home, 9) == [first.id, locked.id]
 
 
 def test_nothing_is_up_for_review_without_a_taxonomy(home, parser):
     extract.read_document(home, parser, store_file.add_file(home, OPERATOR, "a", STARS.encode()).id)
-    counts = lookup.count_documents(home, None)
+    counts = status_counts.count_documents(home, None)
     assert (counts.pending, counts.to_review) == (1, 0)
 
 
@@ -58,15 +60,15 @@ def test_which_records_count_as_reviewed(home, entry, add_records):
         "mixed": ("botany",),
     }
     assert "'?'" in report.warning()
-    counts = lookup.count_documents(home, entry)
+    counts = status_counts.count_documents(home, entry)
     assert (counts.documents, counts.reviewed, counts.pending) == (4, 2, 2)
 
 
 def test_the_same_import_twice_changes_nothing(home, entry, add_records):
     add_records(records(10))
-    before = lookup.current_review_pks(home, entry)
+    before = examples.current_review_pks(home, entry)
     assert add_records(records(10)) == Report(known=10)
-    assert lookup.current_review_pks(home, entry) == before
+    assert examples.current_review_pks(home, entry) == before
 
 
 def test_a_taken_id_never_replaces_a_text(home, entry, add_records):
@@ -96,9 +98,9 @@ def test_a_batch_gathers_what_one_user_adds_under_its_token(home, parser, entry)
     rows = [{"id": "given", "text": SHIPS, "lang": "pt_BR"}, {"id": "none", "text": SHIPS}]
     add_rows(home, rows, batch)
     store_file.add_file(home, OPERATOR, "a.txt", STARS.encode(), Batch.new("nothing new"))
-    assert [each.name for each in lookup.list_facets(home).batches] == ["papers"]
+    assert [each.name for each in facets.list_facets(home).batches] == ["papers"]
     store_file.add_file(home, other, "b.txt", SHIPS.encode(), batch)
-    assert len(lookup.list_facets(home).batches) == 2
+    assert len(facets.list_facets(home).batches) == 2
     extract.read_document(home, parser, first)
     languages = [lookup.find_document(home, id_).language for id_ in (first, "given", "none")]
     assert languages == ["en", "pt", "en"]

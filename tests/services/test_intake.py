@@ -9,7 +9,9 @@ from tagger.domain.catalogues.subjects import SourceKind
 from tagger.errors import InputError
 from tagger.services.documents import lookup
 from tagger.services.intake import store_file, unpack
+from tagger.services.library import status_counts
 from tagger.services.review import reviews
+from tagger.services.tagging import examples
 from tagger.services.taxonomy.taxonomies import load_taxonomy
 from tagger.services.training.labelled_sets import read_labelled_set
 from tagger.storage.documents import sources
@@ -29,10 +31,10 @@ def test_only_records_with_a_matching_subject_are_reviews(home, entry):
     report = add_files(home, {"export.csv": TABLE})
     assert [labels(home, entry, id_) for id_ in "abc"] == [("astronomy",), None, None]
     assert "(1), such as 'Comets'." in report.warning()
-    before = lookup.current_review_pks(home, entry)
+    before = examples.current_review_pks(home, entry)
     resaved = TABLE.replace(b",", b"\t").decode().encode("utf-16")
     assert add_files(home, {"export.txt": resaved}).counts() == {"added": 0, "already stored": 3}
-    assert lookup.current_review_pks(home, entry) == before
+    assert examples.current_review_pks(home, entry) == before
 
 
 def test_of_two_files_that_disagree_the_first_counts(home, entry):
@@ -107,7 +109,7 @@ def locked():
 def test_refusals_name_the_cause(home, entry, content, cause):
     (failure,) = add_files(home, {"file": content}).failures
     assert cause in failure.cause
-    assert lookup.count_documents(home, entry).documents == 0
+    assert status_counts.count_documents(home, entry).documents == 0
 
 
 def test_the_route_for_one_document_takes_no_more(home):

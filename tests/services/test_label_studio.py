@@ -21,8 +21,7 @@ from tagger.errors import TaggerError
 from tagger.formats.label_studio import labelling_config
 from tagger.formats.label_studio.tasks import digest
 from tagger.resources import MIGRATIONS
-from tagger.services.documents import bin
-from tagger.services.documents.lookup import count_documents
+from tagger.services.documents import bin, erasure
 from tagger.services.label_studio import (
     Server,
     batches,
@@ -32,7 +31,8 @@ from tagger.services.label_studio import (
 )
 from tagger.services.label_studio import pull as pull_from
 from tagger.services.label_studio import push as push_to
-from tagger.services.library import bulk
+from tagger.services.library import automatic_tags
+from tagger.services.library.status_counts import count_documents
 from tagger.services.review import reviews
 from tagger.services.review.corrections import correct_text
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
@@ -242,7 +242,7 @@ def test_a_task_stands_for_one_text_in_one_taxonomy(
     there = pushed()
     for id_ in ("reused", "back", "gone"):
         there.annotate(id_, ticks("science"))
-    bin.erase(home, OPERATOR, bin.move_to_bin(home, [1, 2, 3]))
+    erasure.erase(home, OPERATOR, bin.move_to_bin(home, [1, 2, 3]))
     add_records([{"id": "reused", "text": SHIPS}, *unreviewed("back")])
 
     assert [push().created for _ in range(2)] == [1, 0]
@@ -307,7 +307,7 @@ def variables(label_studio):
 def test_the_downloads_import_by_hand(run, home, entry, add_records, label_studio, push, variables):
     add_records([*records(2), *unreviewed("unread")])
     propose(home, entry, "unread", [ticked("astronomy")])
-    bulk.accept_proposals(home, OPERATOR, entry, [3])
+    automatic_tags.accept_proposals(home, OPERATOR, entry, [3])
     there, config = Remote(label_studio), run("export", "label-studio-config").stdout
     there.id = there.call("POST", "/projects/", {"title": "By hand", "label_config": config})["id"]
     tasks = json.loads(run("export", "label-studio", "--automatic").stdout)

@@ -6,9 +6,10 @@ from safetensors.torch import load_file, save_file
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
+from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.progress import silent
 from tagger.domain.reviews import Side, side_of
-from tagger.domain.training.runs import JobKind, JobRequest, JobState, Method, ThresholdMode
+from tagger.domain.training.runs import JobRequest, Method, ThresholdMode
 from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.decision.calibration import Calibration
 from tagger.model.encoder.download import locate_encoder
@@ -16,6 +17,7 @@ from tagger.model.runtime.devices import choose_device
 from tagger.services.home import Home
 from tagger.services.review import reviews
 from tagger.services.tagging import versions
+from tagger.services.tagging.backlog import Backlog
 from tagger.services.tagging.live_models import LiveModels, open_model
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests
@@ -55,7 +57,7 @@ def test_train_recalibrate_and_restore(home, add_records):
     live = LiveModels(home)
     for version in (2, 1, 0):
         versions.restore_model(home, OPERATOR, find_taxonomy(home), version)
-        live.score_waiting(entry := find_taxonomy(home))
+        Backlog(home, live).score_waiting(entry := find_taxonomy(home))
         assert reviews.view_document(home, entry, "waiting").proposal.model_version == version
 
 
@@ -146,13 +148,13 @@ def test_the_judging_reviews_fit_nothing(home, add_records):
 def test_han_goes_live_with_evidence_and_hands_the_encoder_on(home, add_records):
     add_records([*records(90), {"id": "waiting", "text": SHIPS}])
     live = LiveModels(home)
-    live.score_waiting(find_taxonomy(home))
+    Backlog(home, live).score_waiting(find_taxonomy(home))
     assert (
         learn(home, JobRequest(JobKind.TRAIN, Method.HAN, "no/such-encoder", force=True)).encoder
         == ""
     )
     assert not list(home.settings.checkpoints.iterdir())
-    live.score_waiting(entry := find_taxonomy(home))
+    Backlog(home, live).score_waiting(entry := find_taxonomy(home))
     (sentence,) = reviews.view_document(home, entry, "waiting").proposal.evidence
     assert "".join(text for text, _ in sentence.pieces) == SHIPS
     assert "shelf-a" in selected(home, records(5, seed=1)[4]["text"])

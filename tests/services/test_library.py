@@ -11,7 +11,7 @@ from tagger.errors import InputError, TooLargeError
 from tagger.services.documents import bin, lookup
 from tagger.services.exports.exports import start_export
 from tagger.services.intake import store_file
-from tagger.services.library import browsing, bulk
+from tagger.services.library import automatic_tags, browsing, status_counts
 from tagger.services.library.automatic_tags import accept_unread
 from tagger.services.review import reviews
 from tagger.services.taxonomy.editing import edit_concept
@@ -140,7 +140,7 @@ def stocked(home, entry, add_records):
         accept_unread(connection, "a", entry, load_taxonomy(home, entry), blind, audit=True)
     bin.move_to_bin(home, keys(home, "binned"))
     chosen = keys(home, "reviewed", "automatic", "new", "blind")
-    assert bulk.accept_proposals(home, OPERATOR, entry, chosen) == keys(home, "automatic")
+    assert automatic_tags.accept_proposals(home, OPERATOR, entry, chosen) == keys(home, "automatic")
 
 
 def test_statuses_and_branches_are_counted_and_filtered(home, entry, stocked, found):
@@ -154,7 +154,7 @@ def test_statuses_and_branches_are_counted_and_filtered(home, entry, stocked, fo
         ("automatic", "automatic", {"astronomy": "Astronomy"}),
         ("reviewed", "reviewed", {"acoustics": "Acoustics", "botany": "Botany"}),
     ]
-    assert lookup.count_documents(home, entry) == lookup.Counts(
+    assert status_counts.count_documents(home, entry) == lookup.Counts(
         documents=6, reviewed=1, pending=2, failed=0, unread=1, to_review=3, automatic=1, binned=1
     )
     tally = browsing.tally(home, entry, View())
@@ -171,7 +171,7 @@ def test_statuses_and_branches_are_counted_and_filtered(home, entry, stocked, fo
 
 def test_withdrawing_spares_reviews_and_blind_checks(home, entry, stocked, found):
     everything = browsing.matching_keys(home, entry, View())
-    assert bulk.withdraw_automatic(home, entry, everything) == keys(home, "automatic")
+    assert automatic_tags.withdraw_automatic(home, entry, everything) == keys(home, "automatic")
     assert found(status=Shelf.TO_REVIEW) == ["new", "proposed", "blind", "automatic"]
     assert found(status=Shelf.REVIEWED) == ["reviewed"]
 

@@ -7,7 +7,7 @@ from tagger.domain.taxonomy.edits import Merge
 from tagger.domain.training.quality import Confusion
 from tagger.services.auto_accept import policy
 from tagger.services.auto_accept.run import keep_promises
-from tagger.services.documents import bin
+from tagger.services.documents import bin, erasure
 from tagger.services.documents.lookup import find_document
 from tagger.services.review import reviews
 from tagger.services.taxonomy.editing import edit_concept
@@ -39,7 +39,7 @@ def test_the_figures_follow_corrections_the_bin_and_merges(home, entry):
     entry = measured_model(home, [(5, "music", "painting", 0.9)])
     reviews.save_review(home, OPERATOR, entry, "held-0", ["painting"])
     binned = bin.move_to_bin(home, [find_document(home, id_).pk for id_ in ("held-1", "held-2")])
-    bin.erase(home, OPERATOR, binned[:1])
+    erasure.erase(home, OPERATOR, binned[:1])
     assert diagnosis(home).confused == [Confusion("Music", "Painting", 2, 2)]
     edit_concept(home, OPERATOR, entry, Merge("painting", "music"))
     assert diagnosis(home).overall.f1.value == 1

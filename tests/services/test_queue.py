@@ -8,8 +8,8 @@ from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.domain.documents import Batch, ReadState
 from tagger.domain.queue import Order, View, certainty
 from tagger.domain.tagging.suggestions import Suggestion
-from tagger.services.documents import lookup
 from tagger.services.home import Home
+from tagger.services.library import facets
 from tagger.services.review import queue, reviews
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
 from tagger.settings import Settings
@@ -76,7 +76,7 @@ def test_the_useful_are_uncertain_and_unlike_what_others_just_had(home, entry, a
 
 def test_filters(home, entry, walk):
     add_rows(home, [{"id": "neu", "text": "Neu", "lang": "de"}], Batch.new("a"))
-    (batch,) = lookup.list_facets(home).batches
+    (batch,) = facets.list_facets(home).batches
     assert walk(language="de") == walk(Order.USEFUL, batch_pk=batch.pk) == ["neu"]
     assert walk(language="en", batch_pk=batch.pk) == []
     assert walk(branch="science", language="en") == ["sure botany", "likely botany"]
@@ -135,4 +135,4 @@ def test_an_upgrade_orders_stored_proposals_and_finds_languages(tmp_path):
     with home.database.read() as connection:
         stored = connection.execute(own).one().certainty
     assert 0 < stored == pytest.approx(certainty(view.proposal.suggestions))
-    assert lookup.list_facets(home).languages == ["en"]
+    assert facets.list_facets(home).languages == ["en"]

@@ -4,10 +4,12 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR, Role, User
 from tagger.errors import ConflictError, InputError
-from tagger.services.documents import lookup
+from tagger.services.documents import erasure
 from tagger.services.exports.exports import start_export
 from tagger.services.intake import extract, store_file
+from tagger.services.library import status_counts
 from tagger.services.review import reviews
+from tagger.services.tagging.backlog import Backlog
 from tagger.services.tagging.live_models import LiveModels
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.storage.schema.reviews import decisions
@@ -25,7 +27,7 @@ def confidence(home, entry, id_, concept):
 
 def test_decisions_answer_the_proposal_and_are_appended(home, entry, add_records):
     add_records([{"id": "d", "text": STARS}])
-    LiveModels(home).score_waiting(entry)
+    Backlog(home, LiveModels(home)).score_waiting(entry)
     reviews.save_review(home, DESK, entry, "d", ["science", "astronomy", "music"])
     reviews.save_review(home, DESK, entry, "d", [])
     with home.database.read() as connection:
@@ -44,13 +46,13 @@ def test_decisions_answer_the_proposal_and_are_appended(home, entry, add_records
 def test_a_review_teaches_waiting_documents_and_leaves_its_own_alone(home, entry, add_records):
     add_records([{"id": "first", "text": SHIPS}, {"id": "next", "text": SHIPS + " It rained."}])
     models = LiveModels(home)
-    models.score_waiting(entry)
+    Backlog(home, models).score_waiting(entry)
     seen, before = (
         reviews.view_document(home, entry, "first"),
         confidence(home, entry, "next", "shelf-a"),
     )
     reviews.save_review(home, DESK, entry, "first", ["shelf-a"])
-    models.score_waiting(entry)
+    Backlog(home, models).score_waiting(entry)
     assert confidence(home, entry, "next", "shelf-a") > max(0.5, before)
     assert reviews.view_document(home, entry, "first").proposal == seen.proposal
 
@@ -64,7 +66,7 @@ def test_the_review_of_an_unreadable_file_is_kept_and_exported(home, entry, pars
         line = b"".join(start_export(home, entry, "jsonl").chunks)
         assert json.loads(line)["labels"] == ["music"]
         extract.read_document(home, parser, id_)
-    assert lookup.discard_unreviewed(home, OPERATOR, [id_]) == 0
+    assert erasure.discard_unreviewed(home, OPERATOR, [id_]) == 0
 
 
 def test_a_newer_review_is_a_conflict(home, entry, add_records):
@@ -80,12 +82,12 @@ def test_an_import_never_replaces_a_review_made_here(home, entry, add_records):
     reviews.save_review(home, DESK, entry, "d", ["music"])
     differing = [{"id": "d", "text": STARS, "labels": ["botany"]}]
     assert add_records(differing).disputed == 1
-    assert lookup.count_documents(home, entry).to_review == 1
+    assert status_counts.count_documents(home, entry).to_review == 1
     view = reviews.view_document(home, entry, "d")
     assert (view.review.labels, view.dispute.labels) == (("music",), ("botany",))
     reviews.save_review(home, DESK, entry, "d", ["music"])
     add_records(differing)
-    assert lookup.count_documents(home, entry).to_review == 0
+    assert status_counts.count_documents(home, entry).to_review == 0
 
 
 def test_an_import_that_agrees_again_ends_the_dispute(home, entry, add_records):
@@ -93,7 +95,7 @@ def test_an_import_that_agrees_again_ends_the_dispute(home, entry, add_records):
     reviews.save_review(home, DESK, entry, "d", ["music"])
     for label in ("botany", "music"):
         add_records([{"id": "d", "text": STARS, "labels": [label]}])
-    assert lookup.count_documents(home, entry).to_review == 0
+    assert status_counts.count_documents(home, entry).to_review == 0
 
 
 def test_a_new_release_retires_concepts_and_keeps_reviews(home, entry, add_records):

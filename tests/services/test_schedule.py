@@ -4,7 +4,8 @@ from datetime import timedelta
 import pytest
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.training.runs import JobKind, JobRequest, JobState
+from tagger.domain.jobs import JobKind, JobState
+from tagger.domain.training.runs import JobRequest
 from tagger.errors import ConflictError, InputError
 from tagger.services.training import requests
 from tagger.services.training.schedule import Plan, Schedule, plans, request_due_jobs, save_schedule

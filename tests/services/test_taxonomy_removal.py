@@ -2,7 +2,7 @@ import pytest
 import sqlalchemy as sa
 
 from tagger.domain.accounts import OPERATOR
-from tagger.services.documents import lookup
+from tagger.services.library import status_counts
 from tagger.services.taxonomy.removal import finish_deletions
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy, list_taxonomies
 from tagger.storage.schema.base import metadata
@@ -27,7 +27,7 @@ def test_a_deletion_that_was_cut_short_shows_nothing_and_is_finished_later(
     import_taxonomy(home, OPERATOR, "subjects.tsv", samples.TAXONOMY)
     assert add_records([*rows[:3], {"id": "later", "text": samples.STARS}]).reviews == 3
     finish_deletions(home)
-    counts = lookup.count_documents(home, new := find_taxonomy(home))
+    counts = status_counts.count_documents(home, new := find_taxonomy(home))
     assert (counts.documents, counts.reviewed) == (6, 3)
     owned = [t.c.taxonomy_pk for t in metadata.tables.values() if "taxonomy_pk" in t.c]
     with home.database.read() as connection:

@@ -3,11 +3,13 @@ import random
 import pytest
 
 from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.jobs import JobKind
 from tagger.domain.progress import silent
-from tagger.domain.training.runs import JobKind, JobRequest, Method
+from tagger.domain.training.runs import JobRequest, Method
 from tagger.errors import ConflictError, ForbiddenError, InputError
 from tagger.services.review import reviews
 from tagger.services.tagging import versions
+from tagger.services.tagging.backlog import Backlog
 from tagger.services.tagging.live_models import LiveModels, open_model
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests
@@ -25,7 +27,7 @@ def test_the_real_model_does_what_the_preview_said(home, add_records):
         return run_job(home, requests.request_job(home, OPERATOR, find_taxonomy(home), request).pk)
 
     def ticks_of_waiting():
-        live.score_waiting(entry := find_taxonomy(home))
+        Backlog(home, live).score_waiting(entry := find_taxonomy(home))
         found = [reviews.view_document(home, entry, row["id"]).proposal for row in unreviewed]
         assert {each.model_version for each in found} == {entry.live_version}
         return sum(tag.selected for each in found for tag in each.suggestions)

@@ -6,6 +6,7 @@ import pytest
 from tagger.services.documents import lookup
 from tagger.services.documents.bin import move_to_bin
 from tagger.services.intake import store_file, watching
+from tagger.services.library import status_counts
 from tagger.services.review import reviews
 from tests import servers
 from tests.samples import SHIPS, STARS, pdf
@@ -28,7 +29,7 @@ class Watch:
         for seconds in pauses:
             self.now += seconds
             self.watcher.look()
-        return lookup.count_documents(self.home, None).documents
+        return status_counts.count_documents(self.home, None).documents
 
 
 def test_a_file_is_added_once_it_is_complete(home, inbox):
@@ -97,6 +98,6 @@ def test_the_worker_watches(home, inbox, run):
     command = [*servers.TAGGER, "--home", home.folder, "worker", "--watch", inbox.name]
     with subprocess.Popen(command, cwd=inbox.parent, env=servers.environment()) as worker:
         try:
-            servers.eventually(lambda: lookup.count_documents(home, None).documents == 1)
+            servers.eventually(lambda: status_counts.count_documents(home, None).documents == 1)
         finally:
             worker.kill()

@@ -17,7 +17,7 @@ from tagger.domain.documents import Extraction, Record, Text
 from tagger.domain.reviews import Side, side_of
 from tagger.services.intake import extract, store_file
 from tagger.storage.backends.sqlite import Sqlite
-from tagger.storage.documents import copies, documents
+from tagger.storage.documents import copies, documents, erasure
 from tagger.storage.schema.documents import documents as rows
 from tagger.storage.schema.documents import sketch_keys
 
@@ -162,7 +162,7 @@ def test_texts_of_one_word_or_none(connection):
 
 def test_a_removed_document_is_no_longer_a_copy(connection):
     _, kept = store(connection, words(0)), store(connection, words(0))
-    documents.remove_unreviewed(connection, ["d0"])
+    erasure.remove_unreviewed(connection, ["d0"])
     assert near_copies(connection, kept) == []
 
 

@@ -8,9 +8,10 @@ from alembic.migration import MigrationContext
 from tagger.domain.library import Order, View
 from tagger.errors import TaggerError
 from tagger.resources import MIGRATIONS
-from tagger.services.documents.lookup import count_documents, document_text, find_document
+from tagger.services.documents.lookup import document_text, find_document
 from tagger.services.home import Home
 from tagger.services.library.browsing import list_page
+from tagger.services.library.status_counts import count_documents
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.settings import Settings
 from tagger.storage import options

@@ -2,7 +2,7 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
-from tagger.services.documents import bin
+from tagger.services.documents import bin, erasure
 from tagger.services.intake import extract, store_file
 from tagger.services.review import reviews
 from tagger.storage.documents import corrections
@@ -35,7 +35,7 @@ def test_the_stamp_changes_with_the_lessons_and_not_with_proposals(
         lambda: bin.move_to_bin(home, [2]),
         lambda: (bin.restore(home, [2]), bin.move_to_bin(home, [3])),
         lambda: bin.restore(home, [3]),
-        lambda: bin.erase(home, OPERATOR, bin.move_to_bin(home, [3])),
+        lambda: erasure.erase(home, OPERATOR, bin.move_to_bin(home, [3])),
         correct,
     ):
         before = state()

@@ -9,7 +9,7 @@ import tagger
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.search import Query
 from tagger.errors import ConflictError, NotFoundError, TaggerError
-from tagger.services.documents import bin, lookup
+from tagger.services.documents import bin, erasure, lookup
 from tagger.services.home import Home
 from tagger.services.review import reviews
 from tagger.services.upkeep.postgresql import move_to_postgresql
@@ -60,7 +60,7 @@ def test_a_released_home_moves_whole_and_comes_back(archive, cluster, tmp_path):
 def test_the_command_refuses_what_could_lose_data(home, add_records, cluster, run, monkeypatch):
     monkeypatch.setenv("TAGGER_ENCODER", home.settings.encoder)
     add_records(records(3))
-    bin.erase(home, OPERATOR, bin.move_to_bin(home, [3]))
+    erasure.erase(home, OPERATOR, bin.move_to_bin(home, [3]))
     address = cluster.new_database()
     with home.database.read():
         assert "is in use" in run("move-to-postgresql", address, code=1).stderr

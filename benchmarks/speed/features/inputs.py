@@ -12,7 +12,7 @@ from benchmarks.speed.homes import Site, trained_home
 from benchmarks.speed.plan import Plan
 from benchmarks.speed.unseen import Unseen
 from tagger.domain.training.runs import Method
-from tagger.services.documents.lookup import count_documents
+from tagger.services.library.status_counts import count_documents
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 TAXONOMY = "generated.tsv"

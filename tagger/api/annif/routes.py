@@ -11,12 +11,12 @@ from pydantic import ValidationError
 
 from tagger.api.annif import messages
 from tagger.api.http.waiting import WaitingRoom
-from tagger.domain.documents import Text
+from tagger.domain.documents import Text, typed_text
 from tagger.errors import InputError, NotFoundError
 from tagger.services import annif
 from tagger.services.home import Home
-from tagger.services.intake.asking import typed_text
 from tagger.services.tagging.versions import find_model
+from tagger.services.taxonomy.label_languages import label_languages
 from tagger.services.taxonomy.taxonomies import (
     TaxonomyEntry,
     find_taxonomy,
@@ -67,7 +67,7 @@ def annif_routes(home: Home, room: WaitingRoom) -> APIRouter:
 
     def vocab(entry: TaxonomyEntry) -> messages.Vocab:
         taxonomy = load_taxonomy(home, entry)
-        languages, size = annif.label_languages(taxonomy), len(taxonomy.concepts)
+        languages, size = label_languages(taxonomy), len(taxonomy.concepts)
         return messages.Vocab(vocab_id=entry.name, languages=languages, size=size, loaded=True)
 
     def project(entry: TaxonomyEntry) -> messages.Project:

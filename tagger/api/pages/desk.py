@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from tagger.services.documents import lookup
 from tagger.services.home import Home
+from tagger.services.library import status_counts
 from tagger.services.review import corrections, desk
 from tagger.services.tagging.worker_report import WorkerReport, worker_report
 from tagger.services.taxonomy.taxonomies import find_taxonomy
@@ -38,7 +39,7 @@ def desk_routes(home: Home) -> APIRouter:
 
     @router.get("/activity")
     def activity(taxonomy: str | None = None) -> Activity:
-        counts = lookup.count_documents(home, find_taxonomy(home, taxonomy))
+        counts = status_counts.count_documents(home, find_taxonomy(home, taxonomy))
         return Activity(counts, worker_report(home))
 
     @router.post("/corrections")

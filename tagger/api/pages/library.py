@@ -8,9 +8,9 @@ from pydantic import BaseModel
 
 from tagger.api.http.fields import Number
 from tagger.domain.library import Order, Shelf, View, selected_keys
-from tagger.services.documents import bin
+from tagger.services.documents import bin, erasure
 from tagger.services.home import Home
-from tagger.services.library import browsing, bulk
+from tagger.services.library import automatic_tags, browsing
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 
@@ -62,11 +62,11 @@ def library_routes(home: Home) -> APIRouter:
     @router.post("/accept")
     def accept(request: Request, body: Selection, taxonomy: str | None = None) -> list[int]:
         entry = find_taxonomy(home, taxonomy)
-        return bulk.accept_proposals(home, request.state.user, entry, body.keys)
+        return automatic_tags.accept_proposals(home, request.state.user, entry, body.keys)
 
     @router.post("/withdraw")
     def withdraw(body: Selection, taxonomy: str | None = None) -> list[int]:
-        return bulk.withdraw_automatic(home, find_taxonomy(home, taxonomy), body.keys)
+        return automatic_tags.withdraw_automatic(home, find_taxonomy(home, taxonomy), body.keys)
 
     @router.post("/bin")
     def move_to_bin(body: Selection) -> list[int]:
@@ -78,6 +78,6 @@ def library_routes(home: Home) -> APIRouter:
 
     @router.post("/erase")
     def erase(request: Request, body: Selection) -> list[int]:
-        return bin.erase(home, request.state.user, body.keys)
+        return erasure.erase(home, request.state.user, body.keys)
 
     return router

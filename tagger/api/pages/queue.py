@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from tagger.api.http.fields import Number
 from tagger.domain.queue import DEFAULT_ORDER, Order, View
-from tagger.services.documents import lookup
 from tagger.services.home import Home
+from tagger.services.library import facets
 from tagger.services.review import queue
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 
@@ -40,7 +40,7 @@ def queue_routes(home: Home) -> APIRouter:
         request: Request, body: NextBody, taxonomy: str | None = None
     ) -> dict[str, str | None]:
         user, entry = request.state.user, find_taxonomy(home, taxonomy)
-        language = lookup.stored_language(home, body.language) if body.language else None
+        language = facets.stored_language(home, body.language) if body.language else None
         view = View(body.order or DEFAULT_ORDER, body.branch or None, body.batch, language)
         id_ = queue.hand_out(home, user, entry, body.desk, view, body.skipped, body.held)
         return {"id": id_, "order": view.order}
@@ -58,7 +58,7 @@ def queue_routes(home: Home) -> APIRouter:
         return {}
 
     @router.get("/facets")
-    def facets() -> Any:
-        return lookup.list_facets(home)
+    def list_facets() -> Any:
+        return facets.list_facets(home)
 
     return router

@@ -18,15 +18,14 @@ from tagger.api.http.fields import (
 )
 from tagger.api.public.batches import NamedBatch
 from tagger.api.public.document_replies import Document, ListedDocument, describe
-from tagger.domain.documents import Record, storable
+from tagger.domain.documents import Record, storable, typed_text
 from tagger.domain.library import Order, Shelf, View
 from tagger.domain.search import MAX_QUERY_CHARACTERS
 from tagger.files import read_limited
 from tagger.services.documents import bin, lookup
 from tagger.services.home import Home
 from tagger.services.intake import records, store_file
-from tagger.services.intake.asking import typed_text
-from tagger.services.library import browsing
+from tagger.services.library import browsing, facets
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 
@@ -78,7 +77,7 @@ def document_routes(home: Home) -> APIRouter:
         taxonomy: TaxonomyName = None,
     ) -> DocumentPage:
         """With the Library's filters. Adding or binning documents meanwhile shifts no page."""
-        language = lookup.stored_language(home, language) if language else None
+        language = facets.stored_language(home, language) if language else None
         view = View(search, status, branch or None, proposed, batch, language, Order(order))
         found = browsing.documents_after(
             home, find_taxonomy(home, taxonomy), view, cursor, limit + 1

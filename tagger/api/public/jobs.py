@@ -16,7 +16,8 @@ from tagger.api.http.fields import (
     TaxonomyName,
     page_of,
 )
-from tagger.domain.training.runs import JobKind, JobRequest, JobState, Method, ThresholdMode
+from tagger.domain.jobs import JobKind, JobState
+from tagger.domain.training.runs import JobRequest, Method, ThresholdMode
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import find_taxonomy, list_taxonomies
 from tagger.services.training import requests

@@ -5,11 +5,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from tagger.api.http.fields import Body, TaxonomyName
 from tagger.api.http.waiting import WaitingRoom
+from tagger.domain import documents
 from tagger.domain.tagging.suggestions import Suggestion
 from tagger.extraction.parser import Parser
 from tagger.files import read_limited
 from tagger.services.home import Home
-from tagger.services.intake import asking
+from tagger.services.intake import unstored
+from tagger.services.tagging import worker_client
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 
@@ -40,8 +42,8 @@ def suggestion_routes(home: Home, room: WaitingRoom) -> APIRouter:
         """Stores nothing. A stored document's suggestions are its `tags`."""
 
         def answer() -> Suggested:
-            entry, text = find_taxonomy(home, taxonomy), asking.typed_text(body.title, body.text)
-            return Suggested(tags=asking.suggest(home, entry, [text])[0])
+            entry, text = find_taxonomy(home, taxonomy), documents.typed_text(body.title, body.text)
+            return Suggested(tags=worker_client.suggest(home, entry, [text])[0])
 
         return await room.run(answer)
 
@@ -51,8 +53,8 @@ def suggestion_routes(home: Home, room: WaitingRoom) -> APIRouter:
 
         def answer() -> SuggestedForFile:
             entry, content = find_taxonomy(home, taxonomy), read_limited(file.file)
-            read = asking.read_document(home, parser, file.filename or "", content)
-            (tags,) = asking.suggest(home, entry, [read.text])
+            read = unstored.read_document(home, parser, file.filename or "", content)
+            (tags,) = worker_client.suggest(home, entry, [read.text])
             return SuggestedForFile(tags=tags, title=read.text.title, warning=read.warning)
 
         return await room.run(answer)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Protocol, runtime_checkable
 
+from tagger.domain.jobs import JobKind
 from tagger.errors import InapplicableError, InputError
 
 PROMPTS_PER_LEVEL = 4
@@ -67,20 +68,6 @@ class Selection(StrEnum):
     THRESHOLD = "threshold"
     BEST = "best"
     THRESHOLD_OR_BEST = "threshold-or-best"
-
-
-class JobKind(StrEnum):
-    TRAIN = "train"
-    CALIBRATE = "calibrate"
-
-
-class JobState(StrEnum):
-    QUEUED = "queued"
-    RUNNING = "running"
-    CANCELLING = "cancelling"
-    DONE = "done"
-    FAILED = "failed"
-    CANCELLED = "cancelled"
 
 
 @dataclass(frozen=True)

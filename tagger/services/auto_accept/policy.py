@@ -8,7 +8,7 @@ from tagger.errors import InputError
 from tagger.model.evaluation.metrics import outcome_of
 from tagger.model.evaluation.precision_cuts import Comparison, agreement, cut_for, cuts
 from tagger.services.home import Home
-from tagger.services.library.bulk import withdraw_automatic
+from tagger.services.library.automatic_tags import withdraw_automatic
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.services.training.held_out import HeldOut, as_example, held_out
 from tagger.storage import auto_accept

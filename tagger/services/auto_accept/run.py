@@ -7,8 +7,8 @@ from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.services.auto_accept.policy import MOST_AWAITED, blind_agreement, is_broken, outlook_of
 from tagger.services.home import Home
 from tagger.services.library.automatic_tags import accept_unread
-from tagger.services.library.bulk import in_turns
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, list_taxonomies
+from tagger.services.transactions import in_turns
 from tagger.storage import auto_accept
 from tagger.storage.auto_accept import Promise, PromiseState
 from tagger.storage.review import claims

@@ -10,9 +10,10 @@ from tagger.domain.catalogues.subjects import Subject
 from tagger.domain.exporting import Choice, Notes, Preferences
 from tagger.domain.library import Order, Shelf, View
 from tagger.errors import InputError, NotFoundError
-from tagger.services.documents.lookup import find_document, list_facets
+from tagger.services.documents.lookup import find_document
 from tagger.services.home import Home
 from tagger.services.library.browsing import matching_keys
+from tagger.services.library.facets import list_facets
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import options
 from tagger.storage.library import browsing

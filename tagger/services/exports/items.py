@@ -7,9 +7,10 @@ from tagger.domain.documents import KEPT, Record, Text
 from tagger.domain.reviews import Decision
 from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.formats.exports.contents import Assignment, Item
-from tagger.services.documents.lookup import LOADED_AT_ONCE, document_text
+from tagger.services.documents.lookup import document_text
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry
+from tagger.services.transactions import LOADED_AT_ONCE
 from tagger.storage.documents import documents, sources
 from tagger.storage.library import browsing
 from tagger.storage.review import provenance, reviews

@@ -8,9 +8,9 @@ from tagger.domain.tagging.suggestions import offered
 from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.formats.label_studio import tasks
 from tagger.formats.label_studio.tree import Json
-from tagger.services.documents.lookup import LOADED_AT_ONCE
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
+from tagger.services.transactions import LOADED_AT_ONCE
 from tagger.storage import label_studio
 from tagger.storage.documents import documents
 from tagger.storage.library import browsing

@@ -3,7 +3,7 @@
 from tagger.domain.accounts import User
 from tagger.domain.documents import Batch
 from tagger.resources import ASSETS
-from tagger.services.documents.lookup import discard_unreviewed
+from tagger.services.documents.erasure import discard_unreviewed
 from tagger.services.home import Home
 from tagger.services.intake.store_file import add_file, file_id
 from tagger.services.taxonomy.removal import finish_deletions

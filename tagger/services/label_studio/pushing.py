@@ -13,7 +13,6 @@ from tagger.domain.progress import Progress, silent
 from tagger.formats.label_studio.reading import Task
 from tagger.formats.label_studio.tasks import VERSION_PREFIX
 from tagger.formats.label_studio.tree import Json
-from tagger.services.documents.lookup import count_documents
 from tagger.services.exports.label_studio_tasks import Outgoing, label_studio_tasks, outgoing
 from tagger.services.home import Home
 from tagger.services.label_studio.batches import prepared_ahead
@@ -23,6 +22,7 @@ from tagger.services.label_studio.configuring import checked_tree_address, confi
 from tagger.services.label_studio.duplicates import Twins
 from tagger.services.label_studio.matching import tagging_of
 from tagger.services.label_studio.projects import Project, opened
+from tagger.services.library.status_counts import count_documents
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage.documents import bin
 from tagger.storage.library import browsing

@@ -10,6 +10,7 @@ import secrets
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing import AuthenticationError
@@ -21,6 +22,7 @@ from tagger.domain.documents import Text
 from tagger.domain.tagging.suggestions import Suggestion
 from tagger.errors import TaggerError
 from tagger.services.home import Home
+from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 
 START_SECONDS = 30  # a worker that starts, or restarts, is waited for
 ANSWER_SECONDS = 120
@@ -109,3 +111,11 @@ def _exchange(home: Home, question: Question) -> Answer:
 def _await(worker: Any, seconds: float, cause: str) -> None:
     if not worker.poll(seconds):
         raise TaggerError(cause)
+
+
+def suggest(
+    home: Home, entry: TaxonomyEntry, texts: Sequence[Text], *, flat: bool = False
+) -> list[list[Suggestion]]:
+    worded = [text for text in texts if not text.is_empty]
+    answers = iter(ask(home, Question(entry.pk, worded, flat)) if worded else [])
+    return [[] if text.is_empty else next(answers) for text in texts]

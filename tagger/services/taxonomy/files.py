@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from tagger.errors import InputError
-from tagger.services.annif import label_languages
 from tagger.services.home import Home
+from tagger.services.taxonomy.label_languages import label_languages
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 
 

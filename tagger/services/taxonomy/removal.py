@@ -3,8 +3,8 @@
 from tagger.domain.accounts import User
 from tagger.errors import ConflictError, InputError
 from tagger.services.home import Home
-from tagger.services.library.bulk import in_turns
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry
+from tagger.services.transactions import in_turns
 from tagger.storage import jobs
 from tagger.storage.taxonomy import removal
 

@@ -24,9 +24,8 @@ from tagger.model.evaluation.metrics import Tally
 from tagger.model.method import Run
 from tagger.model.suggester import Suggester
 from tagger.model.training import calibrate, train
-from tagger.services.documents.lookup import current_review_pks
 from tagger.services.home import Home
-from tagger.services.tagging.live_models import examples
+from tagger.services.tagging.examples import current_review_pks, examples
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.services.training.evaluating import judging_set
 from tagger.services.training.labelled_sets import LabelledSet, without_copies

@@ -9,9 +9,9 @@ from tagger.errors import InputError
 from tagger.model.context import Readers, Workbench
 from tagger.model.evaluation.metrics import Tally
 from tagger.model.suggester import Suggester
-from tagger.services.documents.lookup import current_review_pks
 from tagger.services.home import Home
-from tagger.services.tagging.live_models import examples, open_model
+from tagger.services.tagging.examples import current_review_pks, examples
+from tagger.services.tagging.live_models import open_model
 from tagger.services.tagging.versions import ModelEntry
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.services.training.labelled_sets import LabelledSet, without_copies

@@ -4,11 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.progress import Progress
 from tagger.domain.reviews import MOST_HELD_OUT, Example, Side, Split, on_side
 from tagger.domain.tagging.ticking import Rule
 from tagger.domain.training.quality import Estimate
-from tagger.domain.training.runs import JobKind, JobRequest, JobState, Method, Verdict
+from tagger.domain.training.runs import JobRequest, Method, Verdict
 from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.artefacts import Model, Source, save_model
 from tagger.model.context import Readers, Workbench
@@ -19,9 +20,9 @@ from tagger.model.evaluation.promotion import judge
 from tagger.model.method import Run
 from tagger.model.suggester import Suggester
 from tagger.model.training import calibrate, train
-from tagger.services.documents.lookup import current_review_pks
 from tagger.services.home import Home
-from tagger.services.tagging.live_models import examples, open_model
+from tagger.services.tagging.examples import current_review_pks, examples
+from tagger.services.tagging.live_models import open_model
 from tagger.services.tagging.versions import ModelEntry, find_model, make_live
 from tagger.services.taxonomy import revisions
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy

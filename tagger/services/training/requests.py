@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from tagger.domain.accounts import OPERATOR, SCHEDULER, User
 from tagger.domain.documents import ReadState
-from tagger.domain.training.runs import JobKind, JobRequest, JobState
+from tagger.domain.jobs import JobKind, JobState
+from tagger.domain.training.runs import JobRequest
 from tagger.errors import ConflictError, NotFoundError
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, list_taxonomies

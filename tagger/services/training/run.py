@@ -2,8 +2,9 @@
 
 from dataclasses import asdict
 
+from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.progress import Countdown, Progress, silent, throttled
-from tagger.domain.training.runs import Curve, JobKind, JobState
+from tagger.domain.training.runs import Curve
 from tagger.errors import CancelledError, TaggerError, explained
 from tagger.model.runtime.devices import choose_device
 from tagger.services.home import Home

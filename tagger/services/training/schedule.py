@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
 from tagger.domain.accounts import SCHEDULER, User
-from tagger.domain.training.runs import JobKind, JobRequest, Method
+from tagger.domain.jobs import JobKind
+from tagger.domain.training.runs import JobRequest, Method
 from tagger.errors import ConflictError, InputError
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, list_taxonomies

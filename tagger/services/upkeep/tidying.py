@@ -2,8 +2,8 @@
 
 from tagger.files import remove_unfinished
 from tagger.services.home import Home
-from tagger.services.library.bulk import for_keys
 from tagger.services.taxonomy.removal import finish_deletions
+from tagger.services.transactions import for_keys
 from tagger.storage.tagging import proposals
 
 

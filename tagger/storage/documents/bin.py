@@ -1,19 +1,13 @@
-"""Moves documents to the bin, and erases them."""
+"""Moves documents to the bin."""
 
-import json
-import re
-from collections.abc import Collection, Sequence, Set
+from collections.abc import Collection, Set
 
 import sqlalchemy as sa
 
 from tagger.domain.documents import KEPT, ReadState
 from tagger.storage.documents.documents import COLUMNS, Document, from_row
-from tagger.storage.schema.documents import batches, documents
-from tagger.storage.schema.reviews import proposals, reviews
-from tagger.storage.sql.key_lists import among, fetch_keys
-
-PROPOSALS_AT_ONCE = 2000
-_SIMILAR_ID = re.compile(r'\{"id": ("(?:[^"\\]|\\.)*"), "title": ')
+from tagger.storage.schema.documents import documents
+from tagger.storage.sql.key_lists import among
 
 
 def in_states(
@@ -32,48 +26,7 @@ def put(connection: sa.Connection, keys: Collection[int]) -> list[int]:
     return moved
 
 
-def ever_reviewed(connection: sa.Connection, keys: Collection[int]) -> list[int]:
-    query = sa.select(reviews.c.document_pk).where(among(reviews.c.document_pk, keys))
-    return fetch_keys(connection, query.where(~reviews.c.automatic).distinct())
-
-
 def any_gone(connection: sa.Connection, ids: Set[str]) -> bool:
     """Whether one of the documents is in the bin, or erased."""
     states = connection.scalars(sa.select(documents.c.state).where(among(documents.c.id, ids)))
     return sum(state in KEPT for state in states) < len(ids)
-
-
-def quoting(connection: sa.Connection, ids: Set[str], after: int) -> tuple[list[int], int | None]:
-    """Of the next proposals, those that name one of the documents as similar, and the last read."""
-    stored = sa.cast(proposals.c.suggestions, sa.Text)
-    query = sa.select(proposals.c.pk, stored).where(proposals.c.pk > after).order_by(proposals.c.pk)
-    rows = connection.execute(query.limit(PROPOSALS_AT_ONCE)).all()
-    spelt = set(map(json.dumps, ids))
-    found = [pk for pk, written in rows if not spelt.isdisjoint(_SIMILAR_ID.findall(written))]
-    return found, rows[-1].pk if rows else None
-
-
-def unquote(connection: sa.Connection, proposal_pks: Sequence[int], ids: Set[str]) -> None:
-    query = sa.select(proposals.c.pk, proposals.c.suggestions)
-    for pk, suggestions in connection.execute(query.where(proposals.c.pk.in_(proposal_pks))).all():
-        for evidence in filter(None, (each.get("evidence") for each in suggestions)):
-            evidence["similar"] = [each for each in evidence["similar"] if each["id"] not in ids]
-        connection.execute(
-            proposals.update().where(proposals.c.pk == pk).values(suggestions=suggestions)
-        )
-
-
-def erase(connection: sa.Connection, keys: Collection[int]) -> dict[int, str | None]:
-    """Deletes those that are in the bin, with all that they own. Returns their files' hashes."""
-    binned = [document.pk for document in in_states(connection, keys, [ReadState.BINNED])]
-    delete = documents.delete().where(documents.c.pk.in_(binned))
-    rows = connection.execute(delete.returning(documents)).all()
-    # A batch can be named after its only file.
-    used = sa.exists().where(documents.c.batch_pk == batches.c.pk)
-    connection.execute(batches.delete().where(batches.c.pk.in_({r.batch_pk for r in rows}), ~used))
-    return {row.pk: row.original for row in rows}
-
-
-def unused_originals(connection: sa.Connection, hashes: Collection[str]) -> set[str]:
-    query = sa.select(documents.c.original).where(among(documents.c.original, hashes))
-    return set(hashes).difference(connection.scalars(query))

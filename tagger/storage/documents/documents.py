@@ -13,7 +13,6 @@ from tagger.domain.reviews import side_of
 from tagger.storage.documents import batches, copies, word_sets
 from tagger.storage.schema.base import now
 from tagger.storage.schema.documents import corrections, documents, texts
-from tagger.storage.schema.reviews import reviews
 from tagger.storage.schema.taggings import taggings
 from tagger.storage.schema.taxonomies import taxonomies
 from tagger.storage.sql.key_lists import GIVEN_KEYS, among, key_table, numbers
@@ -200,14 +199,6 @@ def in_state(connection: sa.Connection, state: ReadState, limit: int) -> list[Do
     order = documents.c.pk.asc() if state is ReadState.WAITING else documents.c.pk.desc()
     query = sa.select(*COLUMNS).where(documents.c.state == state).order_by(order).limit(limit)
     return [from_row(row) for row in connection.execute(query)]
-
-
-def remove_unreviewed(connection: sa.Connection, ids: Sequence[str]) -> dict[str, str]:
-    """Returns the hashes of their originals, by id."""
-    reviewed = sa.exists().where(reviews.c.document_pk == documents.c.pk)
-    delete = documents.delete().where(documents.c.id.in_(ids), ~reviewed)
-    removed = connection.execute(delete.returning(documents.c.id, documents.c.original))
-    return {id_: hash_ for id_, hash_ in removed if hash_}
 
 
 def originals(connection: sa.Connection) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The history of models, how they did on held-out reviews, and what admins promised of them."""
+"""The history of models, and how they did on held-out reviews."""
 
 import sqlalchemy as sa
 
@@ -38,24 +38,4 @@ ratings = sa.Table(
     owner("measurement_pk", "measurements", primary_key=True),
     owner("document_pk", "documents", primary_key=True, index=True),
     column("rated", sa.JSON),
-)
-
-# Each time that automatic acceptance was switched on. The newest of a taxonomy counts.
-promises = numbered(
-    "promises",
-    owner("taxonomy_pk", "taxonomies"),
-    column("author", sa.Text),
-    column("precision", sa.Integer),
-    column("sample", sa.Integer),
-    column("state", sa.Text),
-)
-
-# The automatic tags that were given under each promise.
-acceptances = sa.Table(
-    "acceptances",
-    metadata,
-    owner("review_pk", "reviews", primary_key=True),
-    owner("promise_pk", "promises"),
-    column("sampled", sa.Boolean),  # for a blind review
-    sa.Index("ix_acceptances_promise", "promise_pk", "sampled"),
 )

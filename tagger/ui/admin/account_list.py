@@ -4,8 +4,8 @@ import streamlit as st
 
 from tagger.domain.accounts import Role
 from tagger.services.accounts import accounts
-from tagger.services.accounts.credentials import MIN_PASSWORD
 from tagger.ui.frame.api_tokens import list_tokens
+from tagger.ui.frame.password_field import new_password_field
 from tagger.ui.frame.rows import row_actions, rows
 from tagger.ui.frame.times import local_time
 from tagger.ui.frame.visit import Visit, errors_shown, plain, rerun_with
@@ -50,15 +50,6 @@ def _accounts(visit: Visit) -> None:
             if switched:
                 accounts.set_disabled(home, actor, user.name, not account.disabled)
                 rerun_with(f"{switch}d {user.name}.")
-
-
-def new_password_field(label: str) -> str:
-    return st.text_input(
-        label,
-        type="password",
-        autocomplete="new-password",
-        placeholder=f"At least {MIN_PASSWORD} characters",
-    )
 
 
 @st.dialog("Add an account")

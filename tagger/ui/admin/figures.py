@@ -3,10 +3,11 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.tagging.ticking import lean_in_words
 from tagger.domain.training.quality import FEW_REVIEWS, Estimate
-from tagger.domain.training.runs import JobKind, JobRequest, JobState
-from tagger.services.documents.lookup import count_documents
+from tagger.domain.training.runs import JobRequest
+from tagger.services.library.status_counts import count_documents
 from tagger.services.training import requests
 from tagger.services.training.held_out import HeldOut
 from tagger.ui.frame.links import link_to

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from tagger.domain.training.runs import JobState
+from tagger.domain.jobs import JobState
 from tagger.services.documents import lookup
 from tagger.services.taxonomy.taxonomies import list_taxonomies
 from tagger.services.training import requests

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from tagger.domain.training.runs import MAX_ENCODER_NAME, JobKind, JobRequest, Method
+from tagger.domain.jobs import JobKind
+from tagger.domain.training.runs import MAX_ENCODER_NAME, JobRequest, Method
 from tagger.services.tagging.versions import ModelEntry
 from tagger.settings import encoder_name
 

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from tagger.domain.training.runs import FINE_TUNING, JobKind, JobState
+from tagger.domain.jobs import JobKind, JobState
+from tagger.domain.training.runs import FINE_TUNING
 from tagger.services.tagging import versions
 from tagger.services.taxonomy.taxonomies import list_taxonomies
 from tagger.services.training import requests

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from tagger.domain.training.runs import JobKind, Method
+from tagger.domain.jobs import JobKind
+from tagger.domain.training.runs import Method
 from tagger.services.tagging import versions
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, list_taxonomies
 from tagger.services.training import requests

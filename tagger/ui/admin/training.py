@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import streamlit as st
 
+from tagger.domain.jobs import JobKind
 from tagger.domain.tagging.ticking import lean_in_words
-from tagger.domain.training.runs import JobKind, JobRequest
-from tagger.services.documents.lookup import count_documents
+from tagger.domain.training.runs import JobRequest
+from tagger.services.library.status_counts import count_documents
 from tagger.services.tagging import versions
 from tagger.services.tagging.worker_report import worker_report
 from tagger.services.training import requests

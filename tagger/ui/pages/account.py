@@ -6,10 +6,10 @@ import streamlit as st
 
 from tagger.errors import InputError
 from tagger.services.accounts.sign_in import Passwords
-from tagger.ui.admin.account_list import new_password_field
 from tagger.ui.frame.api_tokens import list_tokens, make_token
 from tagger.ui.frame.components import component
 from tagger.ui.frame.links import page_paths
+from tagger.ui.frame.password_field import new_password_field
 from tagger.ui.frame.visit import Visit, errors_shown, own_token, plain
 
 # One for all pages, as it counts the wrong passwords.

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from tagger.domain.exporting import is_classification, languages
-from tagger.services.documents.lookup import count_documents
 from tagger.services.exports.choices import preferences_of, save_preferences
 from tagger.services.exports.exports import FORMATS
+from tagger.services.library.status_counts import count_documents
 from tagger.services.taxonomy.taxonomies import load_taxonomy
 from tagger.ui.frame.components import component, reference
 from tagger.ui.frame.visit import Visit, counted, errors_shown

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from tagger.services.documents.lookup import count_documents
 from tagger.services.intake import demo
+from tagger.services.library.status_counts import count_documents
 from tagger.ui.frame.links import go_to
 from tagger.ui.frame.visit import Visit
 from tagger.ui.pages.taxonomy_import import import_form

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from tagger.services.documents.lookup import count_documents
 from tagger.services.intake import demo
+from tagger.services.library.status_counts import count_documents
 from tagger.services.taxonomy import taxonomies
 from tagger.services.taxonomy.concepts import LISTED_AT_ONCE
 from tagger.services.taxonomy.removal import delete_taxonomy

@@ -10,6 +10,7 @@ from tagger.services.documents import lookup
 from tagger.services.documents.bin import move_to_bin
 from tagger.services.intake import watching
 from tagger.services.intake.unpack import SUBJECT_FILE
+from tagger.services.library import status_counts
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 from tagger.settings import MAX_FILE_BYTES
 from tagger.ui.frame.activity import show_backlog, show_worker
@@ -37,14 +38,14 @@ def draw(visit: Visit) -> None:
 
 def _counts(visit: Visit, entry: TaxonomyEntry | None) -> lookup.Counts:
     """Waits for the last few documents, so that they show at once and not at the next poll."""
-    counts, start = lookup.count_documents(visit.home, entry), time.monotonic()
+    counts, start = status_counts.count_documents(visit.home, entry), time.monotonic()
     last, changed_at = st.session_state.get("last_counts", (counts, -math.inf))
     changed_at = changed_at if counts == last else start
     st.session_state["last_counts"] = counts, changed_at
     if entry and start - changed_at < STALLED_SECONDS:
         while 0 < counts.pending <= FEW_PENDING and time.monotonic() - start < POLL_SECONDS:
             time.sleep(GLANCE_SECONDS)
-            counts = lookup.count_documents(visit.home, entry)
+            counts = status_counts.count_documents(visit.home, entry)
     return counts
 
 

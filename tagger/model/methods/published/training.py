@@ -1,0 +1,144 @@
+"""Trains any of the published networks."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+
+import torch
+from torch import Tensor, nn
+
+from tagger.domain.reviews import Example
+from tagger.domain.training.runs import Method
+from tagger.errors import InputError
+from tagger.model.artefacts import Model, Source, Weights
+from tagger.model.context import Workbench
+from tagger.model.decision.thresholds import harmonic_f1
+from tagger.model.encoder.architectures import layer_stack
+from tagger.model.encoder.encoder import Encoder
+from tagger.model.fitting.fine_tuning import FineTuning, Lesson, trained_weights
+from tagger.model.method import EARLY_STOPPING_REVIEWS, Run
+from tagger.model.methods.published.classifier import Classifier, Shape
+from tagger.model.methods.published.han import Han
+from tagger.model.methods.published.planning import plan
+from tagger.model.methods.published.scorer import ON_ENCODERS, PublishedScorer
+from tagger.model.methods.published.sentences import sentences
+from tagger.model.methods.published.word_vectors import word_vectors
+from tagger.model.runtime.hierarchy import Hierarchy
+
+WORD_VECTOR_SHARE = 0.2  # of the budget
+# Calibration follows, so an epoch is judged at its best threshold. The paper judges at 0.5.
+TRIAL_THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5)
+
+
+@dataclass(frozen=True)
+class _Start:
+    """A new network, and how it is to be trained."""
+
+    network: Classifier
+    source: Source
+    encoder_weights: Sequence[nn.Parameter] = ()
+    layers: int = 0
+    at_once: int | None = None
+    seconds: float = 0
+
+
+def train_published(bench: Workbench, run: Run) -> Model:
+    request, split = run.request, run.split
+    if not (split.train and split.tune):
+        raise InputError(
+            f"{request.method} learns only from reviews, and has {len(split.train)} to train "
+            f"on and {len(split.tune)} held out. Review more documents, or use hptd."
+        )
+    torch.manual_seed(request.seed)
+    shape = _shape(bench.hierarchy, run)
+    start = (_start_han if request.method is Method.HAN else _start_encoder)(bench, run, shape)
+    network = start.network
+    network.initialise(bench.hierarchy, _shares(bench, network, split.train))
+    recipe = network.PUBLISHED_RECIPE if request.published else network.RECIPE
+    recipe = replace(recipe.at_rate(request.rate), at_once=start.at_once)
+    lesson = _lesson(PublishedScorer(network, bench), bench, run, start)
+    checkpoint = run.checkpoint(bench, start.source, start.layers)
+    effort = FineTuning(lesson, recipe, bench.device, request.minutes).run(
+        checkpoint, bench.progress
+    )
+    weights = Weights(asdict(network.shape), trained_weights(network))
+    sources = start.source, run.sentence_encoder
+    return Model(request.method, *sources, None, weights, request.published, effort)
+
+
+def _lesson(scorer: PublishedScorer, bench: Workbench, run: Run, start: _Start) -> Lesson:
+    network, tree, train = scorer.network, bench.hierarchy, run.split.train
+    tune = run.split.tune if run.request.published else run.split.tune[-EARLY_STOPPING_REVIEWS:]
+    inputs, tune_inputs = (
+        [
+            document
+            for batch in bench.batches("Reading reviewed documents", examples)
+            for document in network.read([example.text for example in batch])
+        ]
+        for examples in (train, tune)
+    )
+    gold, known = tree.gold_and_known(tune)
+
+    def loss(rows: Tensor) -> Tensor:
+        targets = tree.gold_and_known([train[row] for row in rows])
+        on_device = (each.to(bench.device.where) for each in targets)
+        return network.loss([inputs[row] for row in rows], *on_device)
+
+    def merit() -> float:
+        chances = tree.best_below(scorer.all_logits(tune_inputs)).sigmoid() * known
+        trials = (0.5,) if run.request.published else TRIAL_THRESHOLDS
+        ticks = (chances > threshold for threshold in trials)
+        f1 = max(harmonic_f1((each * gold).sum(0), (each + gold).sum(0)) for each in ticks)
+        # The error breaks ties, as when nothing passes a threshold yet.
+        return float(f1 - 1e-3 * (chances - gold).square().mean())
+
+    lengths = torch.tensor(list(map(network.length, inputs)))
+    name, of_encoder = run.request.method, start.encoder_weights
+    return Lesson(name, network, of_encoder, start.layers, lengths, loss, merit, start.seconds)
+
+
+def _shape(hierarchy: Hierarchy, run: Run) -> Shape:
+    request, taxonomy = run.request, hierarchy.taxonomy
+    stops = {id_ for example in run.split.train for id_ in taxonomy.most_specific(example.labels)}
+    children = zip(taxonomy.concepts, hierarchy.child_count.tolist(), strict=True)
+    return Shape(
+        request.method,
+        {concept.id: list(concept.parents) for concept in hierarchy.concepts},
+        [id_ for id_, count in children if not count or id_ in stops],
+        request.published,
+        request.prompts_per_level,
+        request.concat_tokens,
+        request.without,
+    )
+
+
+def _start_encoder(bench: Workbench, run: Run, shape: Shape) -> _Start:
+    kind = ON_ENCODERS[shape.method]
+    encoder = Encoder(run.encoder, bench.device, bench.progress)
+    planned = plan(kind, shape, encoder, run)
+    trained = encoder.network if shape.published else layer_stack(encoder)[-planned.layers :]
+    weights = list(trained.requires_grad_(True).parameters())
+    return _Start(
+        kind(shape, encoder), Source.of(encoder), weights, planned.layers, planned.at_once
+    )
+
+
+def _start_han(bench: Workbench, run: Run, shape: Shape) -> _Start:
+    read = [
+        sentence.words
+        for batch in bench.batches("Splitting sentences", [*run.split.train, *run.split.tune])
+        for example in batch
+        for sentence in sentences(example.text)
+    ]
+    started, seconds = time.monotonic(), WORD_VECTOR_SHARE * 60 * run.request.minutes
+    vocabulary, vectors = word_vectors(read, seconds, run.request.seed, bench.progress)
+    network = Han(replace(shape, vocabulary=vocabulary))
+    network.embeddings.weight.data[1:] = vectors
+    return _Start(network, Source(""), seconds=min(seconds, time.monotonic() - started))
+
+
+def _shares(bench: Workbench, network: Classifier, examples: Sequence[Example]) -> Tensor:
+    counts = torch.zeros(bench.hierarchy.size)
+    for batch in bench.batches("Counting tags", examples):
+        counts += network.targets(bench.hierarchy.gold_and_known(batch)[0]).sum(0)
+    return (counts + 0.5) / (len(examples) + 1)
