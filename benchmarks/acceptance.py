@@ -7,8 +7,8 @@ import click
 from tagger.domain.queue import certainty
 from tagger.formats.reports.markdown import Row, table
 from tagger.model.evaluation.metrics import outcome_of
-from tagger.model.evaluation.precision_cuts import Comparison, agreement
-from tagger.services.auto_accept.policy import outlook_of
+from tagger.model.evaluation.precision_cuts import TagOverlap, agreement
+from tagger.services.auto_accept.policy import possible_promises
 from tagger.services.home import Home
 from tagger.services.tagging.live_models import LiveModels
 from tagger.services.taxonomy.taxonomies import find_taxonomy, load_taxonomy
@@ -25,8 +25,8 @@ existing = click.Path(exists=True, path_type=Path)
 def main(folder: Path, test: Path) -> None:
     home = Home(load_settings(folder))
     entry = find_taxonomy(home)
-    taxonomy, outlook = load_taxonomy(home, entry), outlook_of(home, entry)
-    if outlook is None:
+    taxonomy, possible = load_taxonomy(home, entry), possible_promises(home, entry)
+    if possible is None:
         raise click.ClickException("The live model has not been measured. Train one.")
     examples = read_labelled_set(test.name, [test], entry, taxonomy).examples
     suggested = LiveModels(home).suggester(entry).suggest([e.text for e in examples], stored=True)
@@ -36,8 +36,8 @@ def main(folder: Path, test: Path) -> None:
     ]
     rows: list[Row] = []
     for promised in PROMISED:
-        if cut := outlook.cut_for(promised):
-            found = agreement([Comparison.of(taxonomy, o) for c, o in tried if c >= cut.certainty])
+        if cut := possible.cut_for(promised):
+            found = agreement([TagOverlap.of(taxonomy, o) for c, o in tried if c >= cut.certainty])
             rows.append(
                 {
                     "Promised": promised,
@@ -47,8 +47,8 @@ def main(folder: Path, test: Path) -> None:
                     "Recall, test": 100 * found.recall.value,
                 }
             )
-    held = len(outlook.basis.ratings.documents)
-    click.echo(f"{held} held-out reviews assure {outlook.highest}% at most.\n\n{table(rows)}")
+    held = len(possible.basis.ratings.documents)
+    click.echo(f"{held} held-out reviews assure {possible.highest}% at most.\n\n{table(rows)}")
 
 
 if __name__ == "__main__":

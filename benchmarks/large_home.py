@@ -61,7 +61,7 @@ def build(folder: Path, concepts: int = CONCEPTS, documents: int = DOCUMENTS) ->
                 tags = _suggestions(
                     taxonomy, collection.subjects.draw(4), passage, collection.chance
                 )
-                made.append(proposals.Scored(tagging, tags))
+                made.append(proposals.NewProposal(tagging, tags))
             proposals.put_all(connection, entry.pk, 0, made)
     return home
 

@@ -15,7 +15,7 @@ from label_studio_sdk import LabelStudio
 from playwright.sync_api import Page
 
 from benchmarks.large_home import build
-from tagger.domain.accounts import OPERATOR, Role
+from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.formats.label_studio import labelling_config
 from tagger.services.accounts import accounts
 from tagger.services.documents import lookup
@@ -158,7 +158,7 @@ def time_label_studio(page: Page, home: Home, url: str) -> None:
 def main(folder: Path, busy: bool, label_studio: bool) -> None:
     home = Home(Settings(folder)) if folder.exists() else build(folder)
     if not accounts.list_accounts(home, OPERATOR):
-        accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
+        accounts.add_user(home, OPERATOR, "desk", AccountRole.REVIEWER, PASSWORD)
     with_worker = partial(servers.serving, TAGGER_ENCODER=DEFAULT_ENCODER)
     click.echo("| Work | Runs | Median, ms | Slowest, ms |\n|---|---|---|---|")
     with chromium_page() as page:

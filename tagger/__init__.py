@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 from tagger.errors import TaggerError
 
 if TYPE_CHECKING:
-    from tagger.notebook import Model
+    from tagger.notebook import LoadedModel
 
 __all__ = ["TaggerError", "load"]
 
 
 def load(
     home: str | PathLike[str] | None = None, taxonomy: str | None = None, version: int | None = None
-) -> "Model":
+) -> "LoadedModel":
     """Loads a home's live model, or another `version`. It needs no server, and stores nothing."""
-    from tagger.notebook import Model  # it imports torch, which most commands never need
+    from tagger.notebook import LoadedModel  # it imports torch, which most commands never need
 
-    return Model(home, taxonomy, version)
+    return LoadedModel(home, taxonomy, version)

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from tagger.domain.documents import Record, typed_text
-from tagger.domain.intake import Report
+from tagger.domain.intake import IntakeReport
 from tagger.domain.tagging.suggestions import Suggestion, Tag, chosen_tags
 from tagger.errors import InputError, NotFoundError
 from tagger.services.home import Home, has_database
@@ -31,7 +31,7 @@ class Tagged:
     problem: str = ""  # why it could not be read
 
 
-class Model:
+class LoadedModel:
     """Get one from `tagger.load`. It stays as it was loaded, whatever the home does later."""
 
     def __init__(self, home: FilePath | None, taxonomy: str | None, version: int | None) -> None:
@@ -62,7 +62,7 @@ class Model:
         """Takes what `tagger suggest` takes. What cannot be read comes last, with its `problem`."""
         lists = ([each] if isinstance(each, str | PathLike) else each for each in paths)
         given = [Path(each).expanduser() for each in chain.from_iterable(lists)]
-        report, languages = Report(), ocr.chosen_languages(self._home)
+        report, languages = IntakeReport(), ocr.chosen_languages(self._home)
         records = named_records(given, report, {}, languages)
         if report.failures and not records:
             raise InputError("\n".join(map(str, report.failures)))

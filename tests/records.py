@@ -2,7 +2,7 @@
 
 from tagger.domain.accounts import OPERATOR
 from tagger.services.intake.add import Intake
-from tagger.services.intake.unpack import File, noting, unpacked
+from tagger.services.intake.unpack import File, noting_refusal, unpacked
 from tests.samples import json_lines
 
 
@@ -10,7 +10,7 @@ def add_files(home, files, batch=None):
     intake = Intake(home, OPERATOR, batch=batch)
     given = [File(name, lambda content=content: content) for name, content in files.items()]
     for each in unpacked(given, intake.report.failures):
-        with noting(intake.report.failures, each.name):
+        with noting_refusal(intake.report.failures, each.name):
             intake.add(each)
     return intake.report
 

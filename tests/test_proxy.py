@@ -15,7 +15,7 @@ from argon2 import PasswordHasher
 from filelock import FileLock
 from playwright.sync_api import expect
 
-from tagger.domain.accounts import Role, User
+from tagger.domain.accounts import AccountRole, User
 from tagger.services.accounts.sign_in import FROM_AN_ADDRESS
 from tagger.services.documents import lookup
 from tagger.services.home import Home
@@ -147,7 +147,7 @@ def test_a_guesser_is_limited_by_the_address_that_the_proxy_saw(proxy, client):
     cheap = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1).hash("unguessed")
     with proxy.home.database.write() as connection:
         for number in range(FROM_AN_ADDRESS + 1):
-            accounts.add(connection, User(f"desk {number}", Role.REVIEWER), cheap)
+            accounts.add(connection, User(f"desk {number}", AccountRole.REVIEWER), cheap)
 
     def guess(number, address):
         headers = {"X-Test-Address": address, "X-Forwarded-For": f"198.51.100.{number}"}

@@ -14,7 +14,7 @@ import torch
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
 from tagger.domain.jobs import JobKind, JobState
-from tagger.domain.training.runs import JobRequest
+from tagger.domain.training.runs import TrainingRequest
 from tagger.model.encoder.int8 import layers
 from tagger.model.quick import translation
 from tagger.services.home import Home
@@ -49,5 +49,5 @@ def test_a_released_home_opens_whole(archive, tmp_path, monkeypatch):
             LiveModels(home).suggester(find_taxonomy(home)).suggest([Text("", expected["text"])])
         )
         assert {tag.id: tag.confidence for tag in tags} == pytest.approx(confidences, abs=1e-3)
-    job = requests.request_job(home, OPERATOR, entry, JobRequest(JobKind.CALIBRATE))
+    job = requests.request_job(home, OPERATOR, entry, TrainingRequest(JobKind.CALIBRATE))
     assert run_job(home, job.pk).method == "hptd"

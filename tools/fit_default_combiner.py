@@ -21,9 +21,9 @@ from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, side_of
 from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.formats.taxonomies.reading import read_taxonomy
-from tagger.model.encoder.cached import Reader
+from tagger.model.encoder.cached import CachedEncoder
 from tagger.model.encoder.encoder import Encoder
-from tagger.model.quick.augmentation import rehearse
+from tagger.model.quick.augmentation import augment
 from tagger.model.quick.combiner import DEFAULT_WEIGHTS, STARTER_WEIGHTS, Combiner
 from tagger.model.quick.features import Candidates
 from tagger.model.quick.stage import QuickStage
@@ -66,7 +66,9 @@ def load_corpus(folder: Path) -> tuple[Taxonomy, list[Example]]:
     ]
 
 
-def episodes(taxonomy: Taxonomy, examples: list[Example], reader: Reader) -> Iterator[Episode]:
+def episodes(
+    taxonomy: Taxonomy, examples: list[Example], cached: CachedEncoder
+) -> Iterator[Episode]:
     chance = random.Random(0)
     roots = [id_ for id_, depth in taxonomy.depth.items() if depth == 1]
     some_roots = set(chance.sample(roots, len(roots) * 2 // 3))
@@ -89,27 +91,31 @@ def episodes(taxonomy: Taxonomy, examples: list[Example], reader: Reader) -> Ite
         for count in counts:
             reviews = chance.sample(labelled, min(count, len(labelled)))
             yield episode(
-                QuickStage(Hierarchy(tree), reader), reviews, chance.sample(labelled, scored)
+                QuickStage(Hierarchy(tree), cached), reviews, chance.sample(labelled, scored)
             )
     for count in REHEARSAL_REVIEW_COUNTS:
-        quick = QuickStage(Hierarchy(taxonomy), reader)
+        quick = QuickStage(Hierarchy(taxonomy), cached)
         quick.remember(examples[:count])
-        rehearsed, parts = rehearse(quick, examples[: 2 * SCORED])
+        augmented, parts = augment(quick, examples[: 2 * SCORED])
         found = Candidates.join(parts)
-        yield Episode(found, quick.hierarchy.gold_and_known(rehearsed, found.concepts)[0])
+        yield Episode(found, quick.hierarchy.gold_and_known(augmented, found.concepts)[0])
     for count in NEW_CONCEPT_REVIEW_COUNTS:
-        yield with_new_concepts(taxonomy, examples, count, reader, chance)
+        yield with_new_concepts(taxonomy, examples, count, cached, chance)
     for count in OUTSIDER_REVIEW_COUNTS:
-        yield with_outsiders(taxonomy, examples, count, reader, chance)
+        yield with_outsiders(taxonomy, examples, count, cached, chance)
     # Libraries review abstracts and then upload whole papers, and the other way round.
     spare, rest = examples[:SCORED], examples[SCORED:]
     resized = [other_length(example, spare, taxonomy, chance) for example in spare]
     for count in OTHER_LENGTH_REVIEW_COUNTS:
-        yield episode(QuickStage(Hierarchy(taxonomy), reader), rest[:count], resized)
+        yield episode(QuickStage(Hierarchy(taxonomy), cached), rest[:count], resized)
 
 
 def with_new_concepts(
-    taxonomy: Taxonomy, examples: list[Example], count: int, reader: Reader, chance: random.Random
+    taxonomy: Taxonomy,
+    examples: list[Example],
+    count: int,
+    cached: CachedEncoder,
+    chance: random.Random,
 ) -> Episode:
     """Some leaves came after the reviews. A library adds a concept because it has use for it."""
     inner = taxonomy.ancestors(taxonomy.concepts)
@@ -122,11 +128,15 @@ def with_new_concepts(
         for example in examples[:count]
     ]
     scored = chance.choices(examples, weights, k=SCORED)
-    return episode(QuickStage(Hierarchy(tree), reader), reviews, scored)
+    return episode(QuickStage(Hierarchy(tree), cached), reviews, scored)
 
 
 def with_outsiders(
-    taxonomy: Taxonomy, examples: list[Example], count: int, reader: Reader, chance: random.Random
+    taxonomy: Taxonomy,
+    examples: list[Example],
+    count: int,
+    cached: CachedEncoder,
+    chance: random.Random,
 ) -> Episode:
     """A special library, which has reviewed only its own subjects and now gets others too."""
     roots = taxonomy.levels()[0]
@@ -135,10 +145,12 @@ def with_outsiders(
     cut = [replace(e, labels=tuple(filter(tree.__contains__, e.labels))) for e in examples]
     inside, outside = [e for e in cut if e.labels], [e for e in cut if not e.labels]
     scored = inside[-SCORED // 2 :] + outside[: SCORED // 4]
-    return episode(QuickStage(Hierarchy(tree), reader), inside[:count], scored)
+    return episode(QuickStage(Hierarchy(tree), cached), inside[:count], scored)
 
 
-def first_tries(taxonomy: Taxonomy, examples: list[Example], reader: Reader) -> Iterator[Episode]:
+def first_tries(
+    taxonomy: Taxonomy, examples: list[Example], cached: CachedEncoder
+) -> Iterator[Episode]:
     """A handful of concepts under their roots, tried on texts about them, half of them brief."""
     chance = random.Random(0)
     uses = Counter(label for example in examples for label in example.labels)
@@ -161,7 +173,7 @@ def first_tries(taxonomy: Taxonomy, examples: list[Example], reader: Reader) -> 
             if root_of.keys() & set(example.labels)
         ]
         scored = chance.choices(inside[:64], k=SCORED // 2)
-        yield episode(QuickStage(Hierarchy(tree), reader), inside[:count], scored)
+        yield episode(QuickStage(Hierarchy(tree), cached), inside[:count], scored)
 
 
 def other_length(
@@ -216,10 +228,10 @@ def fit(all_episodes: Sequence[Episode]) -> Combiner:
 @click.argument("corpora", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--cache", type=Path, required=True, help="A folder for embeddings.")
 def main(corpora: tuple[Path, ...], cache: Path) -> None:
-    reader = Reader(Encoder(DEFAULT_ENCODER, choose_device(), cache=cache), cache)
+    cached = CachedEncoder(Encoder(DEFAULT_ENCODER, choose_device(), cache=cache), cache)
     loaded = list(map(load_corpus, corpora))
-    general = [each for corpus in loaded for each in episodes(*corpus, reader)]
-    small = [each for corpus in loaded for each in first_tries(*corpus, reader)]
+    general = [each for corpus in loaded for each in episodes(*corpus, cached)]
+    small = [each for corpus in loaded for each in first_tries(*corpus, cached)]
     save_file(fit(general).state_dict(), DEFAULT_WEIGHTS)
     save_file(fit(general + small).state_dict(), STARTER_WEIGHTS)
 

@@ -10,7 +10,7 @@ from benchmarks.curves.thresholds import tick_alike
 from tagger.domain.reviews import Example, Side
 from tagger.domain.tagging.suggestions import Suggestion
 from tagger.files import write_whole
-from tagger.model.evaluation.metrics import Tally
+from tagger.model.evaluation.metrics import Evaluator
 
 TITLES = {
     "tagger": "Tagger",
@@ -70,7 +70,7 @@ def measure(
     corpus: Corpus, test: str, tagged: Sequence[Sequence[Suggestion]]
 ) -> tuple[float, float, float | None]:
     """Micro-F1, macro-F1 and the expected calibration error."""
-    tally = Tally(corpus.taxonomy)
+    tally = Evaluator(corpus.taxonomy)
     for record, tags in zip(corpus.tests[test], tagged, strict=True):
         tally.add(Example(record.id, record.text, record.labels or (), Side.JUDGE), tags)
     report = tally.report(training=())

@@ -12,10 +12,10 @@ from tagger.domain.reviews import Example, Side, Split, on_side
 from tagger.domain.tagging.suggestions import Suggestion
 from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.domain.training.reports import Measures
-from tagger.domain.training.runs import JobRequest, Method
-from tagger.model.artefacts import Model, Source
-from tagger.model.context import Readers, Workbench
-from tagger.model.evaluation.metrics import Counts, outcome_of
+from tagger.domain.training.runs import Method, TrainingRequest
+from tagger.model.artefacts import EncoderIdentity, Model
+from tagger.model.context import Encoders, ModelContext
+from tagger.model.evaluation.metrics import HitCounts, outcome_of
 from tagger.model.method import Run
 from tagger.model.quick.term_space import TermSpace
 from tagger.model.suggester import Suggester
@@ -35,10 +35,10 @@ class SmallTermSpace(TermSpace):
 
 
 class Learner:
-    def __init__(self, taxonomy: Taxonomy, readers: Readers) -> None:
+    def __init__(self, taxonomy: Taxonomy, encoders: Encoders) -> None:
         self.reviews: list[Example] = []
-        self._taxonomy, self._encoder = taxonomy, readers.settings.encoder
-        self._bench = Workbench(taxonomy, readers, self.reviews)
+        self._taxonomy, self._encoder = taxonomy, encoders.settings.encoder
+        self._bench = ModelContext(taxonomy, encoders, self.reviews)
         self._quick = self._bench.quick(self._encoder)
         self._suggester = Suggester.open(self._bench, Model.starter(self._encoder))
         for name, space in list(vars(self._quick.reviewed).items()):
@@ -52,8 +52,10 @@ class Learner:
     def train(self) -> None:
         """The new model is always promoted."""
         split = Split(on_side(self.reviews, Side.TRAIN), on_side(self.reviews, Side.TUNE))
-        request = JobRequest(JobKind.TRAIN, Method.QUICK)
-        model = train(self._bench, Run(request, split, self._encoder, Source(self._encoder)))
+        request = TrainingRequest(JobKind.TRAIN, Method.QUICK)
+        model = train(
+            self._bench, Run(request, split, self._encoder, EncoderIdentity(self._encoder))
+        )
         rule = self._suggester.model.thresholds
         (self._suggester,) = calibrate(self._bench, model, split.tune, [rule.mode], rule.selection)
 
@@ -62,7 +64,7 @@ class Learner:
         return [tags for _, tags in self._suggester.for_examples(batches, stored=True)]
 
     def measure(self, examples: Sequence[Example]) -> Measures:
-        counts = Counts()
+        counts = HitCounts()
         for example, tags in zip(examples, self.suggest(examples), strict=True):
             counts.add(outcome_of(self._taxonomy, example, (t.id for t in tags if t.selected)))
         return counts.measures(self._taxonomy.concepts)

@@ -10,10 +10,10 @@ from benchmarks.curves.corpus import Corpus
 from benchmarks.orders.learner import Learner
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Record
-from tagger.domain.intake import Report
-from tagger.domain.queue import Order, View
+from tagger.domain.intake import IntakeReport
+from tagger.domain.queue import QueueOrder, QueueView
 from tagger.domain.reviews import Example, Side, side_of
-from tagger.model.context import Readers
+from tagger.model.context import Encoders
 from tagger.services.home import Home
 from tagger.services.intake.catalogues import store_records
 from tagger.services.review import queue, reviews
@@ -44,7 +44,7 @@ def _fill(home: Home, corpus: Corpus, records: Sequence[Record]) -> TaxonomyEntr
     import_taxonomy(home, OPERATOR, "taxonomy.tsv", (corpus.folder / "taxonomy.tsv").read_bytes())
     entry = find_taxonomy(home)
     unlabelled = [replace(record, labels=None) for record in records]
-    store_records(home, OPERATOR, entry, "pool", unlabelled, Report())
+    store_records(home, OPERATOR, entry, "pool", unlabelled, IntakeReport())
     return entry
 
 
@@ -58,23 +58,23 @@ def _score(home: Home, entry: TaxonomyEntry, learner: Learner, pool: dict[str, E
             taggings.update(connection, tagging, proposal_pk=pk, stale=0)
 
 
-def simulate(corpus: Corpus, readers: Readers, order: Order, seed: int) -> Iterator[Point]:
+def simulate(corpus: Corpus, encoders: Encoders, order: QueueOrder, seed: int) -> Iterator[Point]:
     """The pool is drawn at random from the training records, so its oldest are random ones."""
     records = random.Random(seed).sample(corpus.train, min(POOL, len(corpus.train)))
     pool, test = {r.id: _example(r) for r in records}, list(map(_example, corpus.tests["test"]))
-    learner = Learner(corpus.taxonomy, readers)
+    learner = Learner(corpus.taxonomy, encoders)
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Settings(Path(folder)))
         entry = _fill(home, corpus, records)
         for done in range(1, TRAININGS[-1] + 1):
-            if order is not Order.OLDEST and (done - 1) % REVIEWS_A_RESCORING == 0:
+            if order is not QueueOrder.OLDEST and (done - 1) % REVIEWS_A_RESCORING == 0:
                 _score(home, entry, learner, pool)
-            id_ = queue.hand_out(home, OPERATOR, entry, "desk", View(order))
+            id_ = queue.hand_out(home, OPERATOR, entry, "desk", QueueView(order))
             assert id_ is not None
             reviews.save_review(home, OPERATOR, entry, id_, pool[id_].labels)
             learner.remember([pool[id_]])
             # Only an order that reads the proposals needs the models between the measured ones.
-            if done in (MEASURED if order is Order.OLDEST else TRAININGS):
+            if done in (MEASURED if order is QueueOrder.OLDEST else TRAININGS):
                 learner.train()
                 with home.database.write() as connection:
                     taggings.mark_stale(connection, entry.pk)

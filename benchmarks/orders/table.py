@@ -7,7 +7,7 @@ from statistics import mean, stdev
 import numpy as np
 
 from benchmarks.orders.simulation import MEASURED, Point
-from tagger.domain.queue import Order
+from tagger.domain.queue import QueueOrder
 from tagger.formats.reports import markdown
 
 Runs = Sequence[Sequence[Point]]  # by seed
@@ -41,13 +41,13 @@ def _gain(runs: Runs, baseline: Runs) -> str:
     return f"{mean(gains):+.1f}{error}"
 
 
-def table(results: Mapping[tuple[str, Order], Runs]) -> str:
+def table(results: Mapping[tuple[str, QueueOrder], Runs]) -> str:
     rows = []
     for (corpus, order), runs in results.items():
-        baseline, micro = results[corpus, Order.OLDEST], _curve(runs, "micro_f1")
+        baseline, micro = results[corpus, QueueOrder.OLDEST], _curve(runs, "micro_f1")
         cells = [f"{a:.1f} / {b:.1f}" for a, b in zip(micro, _curve(runs, "macro_f1"), strict=True)]
         compared = [_gain(runs, baseline), saving(micro, _curve(baseline, "micro_f1"))]
-        name, compared = ("random", ["", ""]) if order is Order.OLDEST else (order, compared)
+        name, compared = ("random", ["", ""]) if order is QueueOrder.OLDEST else (order, compared)
         rows.append([corpus, name, *cells, *compared, f"{_curve(runs, 'held_out_f1')[-1]:.1f}"])
     headers = ["Corpus", "Order", *map(str, MEASURED), "Gain", "Reviews needed", "Held out"]
     return markdown.table(dict(zip(headers, row, strict=True)) for row in rows)

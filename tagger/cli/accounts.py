@@ -7,9 +7,9 @@ from datetime import datetime
 import click
 
 from tagger.cli.terminal import open_home, printable, say
-from tagger.domain.accounts import OPERATOR, Role
+from tagger.domain.accounts import OPERATOR, AccountRole
 
-ROLE = click.Choice(Role, False)
+ROLE = click.Choice(AccountRole, False)
 name_argument = click.argument("name")
 stdin_option = click.option(
     "--password-stdin", is_flag=True, help="Read the password instead of asking for it."
@@ -36,7 +36,7 @@ def user() -> None:
 @name_argument
 @click.option("--role", type=ROLE, required=True)
 @stdin_option
-def add_user(name: str, role: Role, password_stdin: bool) -> None:
+def add_user(name: str, role: AccountRole, password_stdin: bool) -> None:
     """Create an account."""
     from tagger.services.accounts import accounts
 
@@ -68,7 +68,7 @@ def reset_password(name: str, password_stdin: bool) -> None:
 @user.command("role")
 @name_argument
 @click.argument("role", type=ROLE)
-def change_role(name: str, role: Role) -> None:
+def change_role(name: str, role: AccountRole) -> None:
     """Make an account an admin or a reviewer."""
     from tagger.services.accounts import accounts
 

@@ -24,7 +24,7 @@ from tagger.domain.intake import Stored
 from tagger.errors import InputError
 
 if TYPE_CHECKING:
-    from tagger.services.intake.add import Intake, Preview
+    from tagger.services.intake.add import CataloguePreview, Intake
     from tagger.services.intake.unpack import Input
 
 
@@ -53,7 +53,7 @@ def add(paths: tuple[Path, ...], taxonomy: str | None, dry_run: bool, roles: Rol
 
         def stored_documents() -> Iterator[tuple[str, Stored]]:
             for given in unpack.unpacked(files, report.failures, progress):
-                with unpack.noting(report.failures, given.name):
+                with unpack.noting_refusal(report.failures, given.name):
                     if dry_run:
                         _print_preview(intake, given, roles)
                     elif not given.format:
@@ -84,7 +84,7 @@ def _mapping(columns: Iterable[Column]) -> str:
     return "; ".join(f"{role} from {', '.join(own)}" for role, own in names.items() if own)
 
 
-def _lines(preview: "Preview") -> Iterator[str]:
+def _lines(preview: "CataloguePreview") -> Iterator[str]:
     from tabulate import tabulate
 
     yield f"{preview.name} ({preview.format})"

@@ -20,7 +20,7 @@ from tagger.cli.terminal import (
 )
 from tagger.domain.catalogues.contents import Roles
 from tagger.domain.documents import PAGE_BREAK, Record
-from tagger.domain.intake import Report
+from tagger.domain.intake import IntakeReport
 from tagger.domain.tagging.suggestions import Suggestion, chosen_tags
 from tagger.domain.taxonomy.concepts import Taxonomy
 
@@ -45,7 +45,7 @@ def extract(path: Path, roles: Roles) -> None:
     """Print the text that would be read."""
     from tagger.services.intake.unstored import records_in
 
-    report = Report()
+    report = IntakeReport()
     for given, record in records_in([path], report, roles, _ocr_languages()):
         title, body = record.text.title, record.text.body.replace(PAGE_BREAK, "\n\n")
         # A file's title is already part of its text; a record's is not.
@@ -66,7 +66,7 @@ def suggest(
     from tagger.services.intake.unstored import named_records
     from tagger.services.taxonomy.taxonomies import find_taxonomy
 
-    home, report = open_home(), Report()
+    home, report = open_home(), IntakeReport()
     entry = find_taxonomy(home, taxonomy)
     with progress_display() as progress:
         records = named_records(paths, report, roles, _ocr_languages(), progress)

@@ -56,7 +56,7 @@ def export(
     An empty value, as in --source-code "", forgets a remembered one.
     """
     from tagger.domain.accounts import OPERATOR
-    from tagger.domain.exporting import Choice
+    from tagger.domain.exporting import ExportChoice
     from tagger.services.exports.choices import save_preferences
     from tagger.services.exports.exports import find_format, start_export
     from tagger.services.taxonomy.taxonomies import find_taxonomy
@@ -70,7 +70,7 @@ def export(
     entry = find_taxonomy(home, taxonomy)
     if changes := {name: value for name, value in preferences.items() if value is not None}:
         save_preferences(home, OPERATOR, entry, changes)
-    choice = Choice(ids, batch, branch, search, since)
+    choice = ExportChoice(ids, batch, branch, search, since)
     started = start_export(home, entry, format_name, choice, automatic=automatic)
     write_output(output, started.chunks)
     say(started.summary())

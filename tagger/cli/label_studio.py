@@ -6,7 +6,7 @@ import click
 
 from tagger.cli.terminal import end_with, open_home, progress_display, say, taxonomy_option
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.intake import Report
+from tagger.domain.intake import IntakeReport
 from tagger.errors import InputError
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def pull(taxonomy: str | None, project: int | None) -> None:
     with progress_display() as progress:
         report = label_studio.pull(home, OPERATOR, entry, server, progress, project_id=project)
     click.echo(report.summary())
-    end_with(Report(failures=report.invalid))
+    end_with(IntakeReport(failures=report.invalid))
 
 
 @label_studio.command()

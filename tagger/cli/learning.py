@@ -7,26 +7,28 @@ import click
 from tagger.cli.terminal import open_home, progress_display, say, taxonomy_option
 from tagger.cli.training_options import (
     SEED,
-    Named,
+    EnumChoice,
     selection_option,
     training_settings,
     turn_to_train,
 )
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.jobs import JobKind
-from tagger.domain.training.runs import Ablation, JobRequest, Method, ThresholdMode
+from tagger.domain.training.runs import Ablation, Method, ThresholdMode, TrainingRequest
 from tagger.settings import encoder_name
 
 force_option = click.option("--force", is_flag=True, help="Promote even a worse model.")
 mode_option = click.option(
-    "--mode", type=Named(ThresholdMode), help="Of the thresholds.  [default: the live model's]"
+    "--mode", type=EnumChoice(ThresholdMode), help="Of the thresholds.  [default: the live model's]"
 )
 
 
 @click.command()
-@click.option("--method", type=Named(Method), default="hptd", show_default=True)
+@click.option("--method", type=EnumChoice(Method), default="hptd", show_default=True)
 @click.option("--encoder", help="A hub name or a folder.  [default: the live model's]")
-@click.option("--without", type=Named(Ablation), multiple=True, help="A part of HPTD to leave out.")
+@click.option(
+    "--without", type=EnumChoice(Ablation), multiple=True, help="A part of HPTD to leave out."
+)
 @click.option("--seed", type=SEED, default=0, show_default=True)
 @training_settings
 @mode_option
@@ -34,7 +36,10 @@ mode_option = click.option(
 @taxonomy_option
 def train(encoder: str | None, taxonomy: str | None, **settings: Any) -> None:
     """Train and calibrate a model, and promote it unless it is worse."""
-    _run(JobRequest(JobKind.TRAIN, encoder=encoder and encoder_name(encoder), **settings), taxonomy)
+    _run(
+        TrainingRequest(JobKind.TRAIN, encoder=encoder and encoder_name(encoder), **settings),
+        taxonomy,
+    )
 
 
 @click.command()
@@ -44,10 +49,10 @@ def train(encoder: str | None, taxonomy: str | None, **settings: Any) -> None:
 @taxonomy_option
 def calibrate(taxonomy: str | None, **settings: Any) -> None:
     """Retune confidences and thresholds alone."""
-    _run(JobRequest(JobKind.CALIBRATE, **settings), taxonomy)
+    _run(TrainingRequest(JobKind.CALIBRATE, **settings), taxonomy)
 
 
-def _run(request: JobRequest, taxonomy: str | None) -> None:
+def _run(request: TrainingRequest, taxonomy: str | None) -> None:
     from tagger.services.taxonomy.taxonomies import find_taxonomy
     from tagger.services.training import requests
 

@@ -17,9 +17,9 @@ from tagger.cli.terminal import (
     say,
     taxonomy_option,
 )
-from tagger.cli.training_options import SEED, Named, Positive, training_settings, turn_to_train
+from tagger.cli.training_options import SEED, EnumChoice, Positive, training_settings, turn_to_train
 from tagger.domain.jobs import JobKind
-from tagger.domain.training.runs import Ablation, JobRequest, Method, ThresholdMode
+from tagger.domain.training.runs import Ablation, Method, ThresholdMode, TrainingRequest
 from tagger.errors import TaggerError
 from tagger.settings import encoder_name
 
@@ -94,7 +94,7 @@ class Several(click.ParamType[list[Any]]):
     def convert(
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> list[Any]:
-        if isinstance(self._each, Named) and value.lower() == "all":
+        if isinstance(self._each, EnumChoice) and value.lower() == "all":
             return list(self._each.choices)
         return [self._each.convert(part.strip(), param, ctx) for part in value.split(",")]
 
@@ -125,10 +125,10 @@ def _several(
 
 
 @click.command()
-@_several("method", Named(Method), "quick,hptd", "The methods, or all.")
+@_several("method", EnumChoice(Method), "quick,hptd", "The methods, or all.")
 @_several("encoder", click.STRING, "", "Hub names or folders.  [default: the live model's]")
-@_several("without", Named(Ablation), "", "Parts of HPTD to leave out, one at a time, or all.")
-@_several("mode", Named(ThresholdMode), "single", "Threshold modes, or all.")
+@_several("without", EnumChoice(Ablation), "", "Parts of HPTD to leave out, one at a time, or all.")
+@_several("mode", EnumChoice(ThresholdMode), "single", "Threshold modes, or all.")
 @_several("seed", SEED, "0", "Two or more give standard deviations.")
 @_several("fraction", Fraction(), "100%", "Shares of the training reviews.")
 @training_settings
@@ -170,7 +170,7 @@ def compare(
         return
     names = [encoder_name(each) for each in encoders]
     chosen = variants(
-        JobRequest(JobKind.TRAIN, **settings), methods, names, withouts, fractions, seeds
+        TrainingRequest(JobKind.TRAIN, **settings), methods, names, withouts, fractions, seeds
     )
     test_sets = [_labelled(home, entry, path) for path in dict.fromkeys(tests)]
     dev_set = _labelled(home, entry, dev) if dev else None

@@ -15,7 +15,7 @@ from tagger.cli.terminal import (
     taxonomy_option,
 )
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.taxonomy.changes import Kind
+from tagger.domain.taxonomy.changes import ChangeKind
 from tagger.files import read_file
 
 
@@ -42,7 +42,7 @@ def import_(file: Path, name: str | None, dry_run: bool) -> None:
             reviews = report.reviews.get(change.id)
             touched = "" if reviews is None else f" (reviews: {reviews:,})"
             click.echo(printable("\t".join([*vars(change).values()]) + touched))
-        elif change.kind is Kind.CONFLICT:
+        elif change.kind is ChangeKind.CONFLICT:
             say(f"Conflict: {change.label} ({change.id}): {change.detail}.")
     click.echo(f"{'Would import' if dry_run else 'Imported'} {report.name}: {report.summary}.")
 

@@ -14,7 +14,7 @@ from tagger.errors import InputError
 from tagger.settings import Settings, load_settings
 
 if TYPE_CHECKING:
-    from tagger.domain.intake import Report
+    from tagger.domain.intake import IntakeReport
     from tagger.services.home import Home
 
 LOG_SECONDS = 10
@@ -58,7 +58,7 @@ def about(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from error
 
 
-def end_with(report: "Report") -> None:
+def end_with(report: "IntakeReport") -> None:
     """Lists what went wrong, and fails if anything was refused."""
     for kind, lines in ("Warning", report.notes), ("Error", report.failures):
         for line in lines[:MAX_LISTED]:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 SEED = click.IntRange(0, 2**32 - 1)
 
 
-class Named(click.Choice[StrEnum]):
+class EnumChoice(click.Choice[StrEnum]):
     """Choices are typed as their values, in any case."""
 
     def __init__(self, choices: type[StrEnum]) -> None:
@@ -40,7 +40,7 @@ class Positive(click.ParamType[float]):
 
 
 selection_option = click.option(
-    "--selection", type=Named(Selection), help="Which suggestions are ticked."
+    "--selection", type=EnumChoice(Selection), help="Which suggestions are ticked."
 )
 _SETTINGS = [
     click.option(

@@ -6,7 +6,7 @@ from enum import StrEnum
 from tagger.errors import ForbiddenError
 
 
-class Role(StrEnum):
+class AccountRole(StrEnum):
     ADMIN = "admin"
     REVIEWER = "reviewer"
 
@@ -14,11 +14,11 @@ class Role(StrEnum):
 @dataclass(frozen=True)
 class User:
     name: str
-    role: Role
+    role: AccountRole
 
     @property
     def is_admin(self) -> bool:
-        return self.role is Role.ADMIN
+        return self.role is AccountRole.ADMIN
 
     def require_admin(self) -> None:
         if not self.is_admin:
@@ -26,5 +26,5 @@ class User:
 
 
 # Whoever can run commands can read the home folder, so needs no account.
-OPERATOR = User("(command line)", Role.ADMIN)
-SCHEDULER = User("(schedule)", Role.ADMIN)
+OPERATOR = User("(command line)", AccountRole.ADMIN)
+SCHEDULER = User("(schedule)", AccountRole.ADMIN)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import regex
 
-from tagger.domain.catalogues.subjects import Source, Subject
+from tagger.domain.catalogues.subjects import CatalogueSource, Subject
 
 PAGE_BREAK = "\f"
 LISTED_PAGES = 10
@@ -78,7 +78,7 @@ class Record:
     language: str = ""
     labels: tuple[str, ...] | None = None
     subjects: tuple[Subject, ...] = ()  # matching turns these into labels
-    source: Source | None = None
+    source: CatalogueSource | None = None
 
 
 def listed_pages(numbers: list[int], total: int) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from tagger.domain.catalogues.class_numbers import Scheme
+from tagger.domain.catalogues.class_numbers import ClassScheme
 from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.errors import InputError
 
@@ -24,7 +24,7 @@ _ALLOWED = {
 
 
 @dataclass(frozen=True)
-class Preferences:
+class ExportPreferences:
     """They are remembered for each taxonomy. An empty one is decided from the data."""
 
     marc_field: str = ""
@@ -45,7 +45,7 @@ class Preferences:
 
 
 @dataclass(frozen=True)
-class Choice:
+class ExportChoice:
     """Which of the tagged documents. Each part that is given narrows it."""
 
     ids: tuple[str, ...] = ()
@@ -56,7 +56,7 @@ class Choice:
 
 
 @dataclass
-class Notes:
+class ExportNotes:
     """What was left out or changed. Its size does not grow with the number of documents."""
 
     written: int = 0
@@ -92,4 +92,4 @@ def is_classification(taxonomy: Taxonomy) -> bool:
     if 2 * sum(bool(_CODE.fullmatch(code)) for code in codes) <= len(codes):
         return False
     ranges = sum(bool(_RANGE.fullmatch(code)) for code in codes)
-    return 4 * ranges > len(codes) or Scheme(taxonomy).is_expressive
+    return 4 * ranges > len(codes) or ClassScheme(taxonomy).is_expressive

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tagger.domain.catalogues.matching import Cause, Tally
+from tagger.domain.catalogues.matching import MatchCounts, MissCause
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Stored:
     size: int = field(default=0, compare=False)  # of a file, in bytes
 
 
-class Failure(NamedTuple):
+class Refusal(NamedTuple):
     name: str  # of what was refused, or of the file that holds it
     cause: str
 
@@ -23,7 +23,7 @@ class Failure(NamedTuple):
 
 
 @dataclass
-class Report:
+class IntakeReport:
     """Adds up what happened to the inputs of one command or upload."""
 
     added: int = 0
@@ -32,12 +32,12 @@ class Report:
     restored: int = 0
     reviews: int = 0
     disputed: int = 0
-    failures: list[Failure] = field(default_factory=list)
+    failures: list[Refusal] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    tally: Tally = field(default_factory=Tally)
+    tally: MatchCounts = field(default_factory=MatchCounts)
 
     def refuse(self, name: str, *causes: str) -> None:
-        self.failures += (Failure(name, cause) for cause in causes)
+        self.failures += (Refusal(name, cause) for cause in causes)
 
     def count(self, stored: Stored) -> None:
         self.added += stored.is_new
@@ -62,7 +62,7 @@ class Report:
         if not (misses := self.tally.misses):
             return ""
         examples = ", ".join(
-            repr(subject[:80]) + ("" if cause is Cause.UNKNOWN else f" ({cause})")
+            repr(subject[:80]) + ("" if cause is MissCause.UNKNOWN else f" ({cause})")
             for (subject, cause), _ in misses.most_common(10)
         )
         return (

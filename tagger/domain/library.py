@@ -19,7 +19,7 @@ class Shelf(StrEnum):
     BIN = "bin"
 
 
-class Order(StrEnum):
+class LibraryOrder(StrEnum):
     BEST = "best"  # without a search, the newest
     NEWEST = "newest"
     OLDEST = "oldest"
@@ -27,14 +27,14 @@ class Order(StrEnum):
 
 
 @dataclass(frozen=True)
-class View:
+class LibraryView:
     search: str = ""
     status: Shelf = Shelf.ALL
     branch: str | None = None  # a concept's id
     proposed: bool = True  # whether a tag that is only proposed puts a document in a branch
     batch: int | None = None
     language: str | None = None
-    order: Order = Order.BEST
+    order: LibraryOrder = LibraryOrder.BEST
 
 
 def selected_keys(written: str) -> list[int]:

@@ -15,20 +15,20 @@ RECENT_REVIEWS = 30  # that the next document should be unlike
 Subjects = Mapping[str, float]
 
 
-class Order(StrEnum):
+class QueueOrder(StrEnum):
     USEFUL = "useful"
     OLDEST = "oldest"
     CONFIDENT = "confident"
 
 
-DEFAULT_ORDER = Order.OLDEST  # in benchmarks.orders, no other needs measurably fewer reviews
+DEFAULT_ORDER = QueueOrder.OLDEST  # in benchmarks.orders, no other needs measurably fewer reviews
 
 
 @dataclass(frozen=True)
-class View:
+class QueueView:
     """The part of the queue that a reviewer works through, and its order."""
 
-    order: Order = DEFAULT_ORDER
+    order: QueueOrder = DEFAULT_ORDER
     branch: str | None = None
     batch_pk: int | None = None
     language: str | None = None

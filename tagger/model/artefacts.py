@@ -17,14 +17,14 @@ from tagger.model.quick.combiner import Combiner
 
 
 @dataclass(frozen=True)
-class Source:
+class EncoderIdentity:
     """An encoder, and a digest of the weights that it had in training."""
 
     name: str
     digest: str = ""
 
     @classmethod
-    def of(cls, encoder: Encoder) -> "Source":
+    def of(cls, encoder: Encoder) -> "EncoderIdentity":
         return cls(encoder.name, encoder.digest)
 
     def check(self, encoder: Encoder) -> None:
@@ -44,8 +44,10 @@ class Weights:
 @dataclass(frozen=True)
 class Model:
     method: Method
-    encoder: Source  # nameless for HAN
-    sentence_encoder: Source  # the quick stage's. A method without one keeps it for the next.
+    encoder: EncoderIdentity  # nameless for HAN
+    sentence_encoder: (
+        EncoderIdentity  # the quick stage's. A method without one keeps it for the next.
+    )
     combiner: Combiner | None = None
     network: Weights | None = None
     published: bool = False
@@ -61,7 +63,9 @@ class Model:
     @classmethod
     def starter(cls, encoder: str) -> "Model":
         """The one that serves before any training."""
-        return cls(Method.QUICK, Source(encoder), Source(encoder), Combiner.starter())
+        return cls(
+            Method.QUICK, EncoderIdentity(encoder), EncoderIdentity(encoder), Combiner.starter()
+        )
 
 
 def save_model(model: Model, folder: Path) -> str:
@@ -101,8 +105,8 @@ def load_model(folder: Path, name: str) -> Model:
     }
     return Model(
         Method(manifest["method"]),
-        Source(**manifest["encoder"]),
-        Source(**manifest["sentence_encoder"]),
+        EncoderIdentity(**manifest["encoder"]),
+        EncoderIdentity(**manifest["sentence_encoder"]),
         manifest["combiner"] and Combiner.from_weights(read(manifest["combiner"])),
         network and Weights(network["shape"], _renamed(read(network["weights"]), manifest)),
         manifest["published"],

@@ -7,7 +7,7 @@ from functools import cached_property
 from tagger.domain.progress import Progress, silent
 from tagger.domain.reviews import Example
 from tagger.domain.taxonomy.concepts import Taxonomy
-from tagger.model.encoder.cached import FastReader, Reader
+from tagger.model.encoder.cached import CachedEncoder, FastEncoder
 from tagger.model.encoder.encoder import Encoder
 from tagger.model.quick.stage import QuickStage
 from tagger.model.runtime.devices import Device, choose_device
@@ -16,47 +16,47 @@ from tagger.model.runtime.threads import in_batches
 from tagger.settings import Settings
 
 
-class Readers:
+class Encoders:
     """Frozen encoders by name, which taxonomies share."""
 
     def __init__(self, settings: Settings, progress: Progress = silent) -> None:
         self.settings, self.progress = settings, progress
-        self._loaded: dict[str, Reader] = {}
+        self._loaded: dict[str, CachedEncoder] = {}
 
     @cached_property
     def device(self) -> Device:
         return choose_device(self.settings.device)
 
-    def load(self, name: str, fast: bool = False) -> Reader:
+    def load(self, name: str, fast: bool = False) -> CachedEncoder:
         if name not in self._loaded:
             encoder = Encoder(name, self.device, self.progress, self.settings.cache)
-            self._loaded[name] = Reader(encoder, self.settings.cache)
-        reader = self._loaded[name]
-        return FastReader(reader.encoder, self.settings.cache) if fast else reader
+            self._loaded[name] = CachedEncoder(encoder, self.settings.cache)
+        cached = self._loaded[name]
+        return FastEncoder(cached.encoder, self.settings.cache) if fast else cached
 
     def keep_only(self, names: Collection[str]) -> None:
-        self._loaded = {name: reader for name, reader in self._loaded.items() if name in names}
+        self._loaded = {name: cached for name, cached in self._loaded.items() if name in names}
 
 
-class Workbench:
+class ModelContext:
     """One taxonomy, with its quick stage for each sentence encoder."""
 
     def __init__(
         self,
         taxonomy: Taxonomy,
-        readers: Readers,
+        encoders: Encoders,
         neighbours: Sequence[Example] = (),
         judging: Sequence[Example] = (),
     ) -> None:
         """The `judging` reviews are no neighbours until they are admitted."""
         self.judging = judging
-        self.hierarchy, self.readers, self.neighbours = Hierarchy(taxonomy), readers, neighbours
-        self.device, self.progress = readers.device, readers.progress
+        self.hierarchy, self.encoders, self.neighbours = Hierarchy(taxonomy), encoders, neighbours
+        self.device, self.progress = encoders.device, encoders.progress
         self._quick: dict[tuple[str, bool], QuickStage] = {}
 
     def quick(self, encoder: str, fast: bool = False) -> QuickStage:
         if (encoder, fast) not in self._quick:
-            quick = QuickStage(self.hierarchy, self.readers.load(encoder, fast), self.progress)
+            quick = QuickStage(self.hierarchy, self.encoders.load(encoder, fast), self.progress)
             quick.remember(self.neighbours, self.progress)
             self._quick[encoder, fast] = quick
         return self._quick[encoder, fast]

@@ -12,9 +12,9 @@ from xxhash import xxh3_128
 from tagger.domain.documents import Text
 from tagger.domain.reviews import Split
 from tagger.domain.tagging.suggestions import Evidence, WeightedSentence
-from tagger.domain.training.runs import JobRequest
-from tagger.model.artefacts import Model, Source
-from tagger.model.context import Workbench
+from tagger.domain.training.runs import TrainingRequest
+from tagger.model.artefacts import EncoderIdentity, Model
+from tagger.model.context import ModelContext
 from tagger.model.decision.calibration import Logits
 from tagger.model.fitting.checkpoint import Checkpoint
 
@@ -25,25 +25,25 @@ EARLY_STOPPING_REVIEWS = 400
 class Run:
     """One training: what was asked, on which reviews, and with which encoders."""
 
-    request: JobRequest
+    request: TrainingRequest
     split: Split
     encoder: str
-    sentence_encoder: Source
+    sentence_encoder: EncoderIdentity
     checkpoint_path: Path | None = None
 
-    def digest(self, bench: Workbench, *more: object) -> str:
+    def digest(self, context: ModelContext, *more: object) -> str:
         """Equal for runs that would do the same work."""
         request = vars(self.request) | {"force": None, "mode": None, "selection": None}
-        digest = xxh3_128(repr((request, self.encoder, bench.hierarchy.concepts, more)).encode())
-        for examples in (self.split.train, self.split.tune, bench.neighbours):
+        digest = xxh3_128(repr((request, self.encoder, context.hierarchy.concepts, more)).encode())
+        for examples in (self.split.train, self.split.tune, context.neighbours):
             seen = [(each.text.fingerprint, each.labels, each.revision) for each in examples]
             digest.update(repr(seen).encode())
         return digest.hexdigest()
 
-    def checkpoint(self, bench: Workbench, *network: object) -> Checkpoint | None:
+    def checkpoint(self, context: ModelContext, *network: object) -> Checkpoint | None:
         """`network` describes the network, as far as the run does not."""
         path = self.checkpoint_path
-        return Checkpoint(path, self.digest(bench, bench.device, *network)) if path else None
+        return Checkpoint(path, self.digest(context, context.device, *network)) if path else None
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Scorer(ABC):
 
     @classmethod
     @abstractmethod
-    def open(cls, bench: Workbench, model: Model) -> Self: ...
+    def open(cls, context: ModelContext, model: Model) -> Self: ...
 
     @abstractmethod
     def score(self, texts: Sequence[Text], *, stored: bool, held_out: bool) -> Scored:

@@ -11,7 +11,7 @@ from tagger.domain.tagging.suggestions import Suggestion
 from tagger.domain.tagging.ticking import Rated
 from tagger.domain.training.runs import Method
 from tagger.model.artefacts import Model
-from tagger.model.context import Workbench
+from tagger.model.context import ModelContext
 from tagger.model.decision.calibration import Logits
 from tagger.model.method import Scorer
 from tagger.model.methods.shortlist.scorer import ShortlistScorer
@@ -35,8 +35,8 @@ class Suggester:
         self._rule = model.thresholds.rule
 
     @classmethod
-    def open(cls, bench: Workbench, model: Model) -> "Suggester":
-        return cls(model, scorer_class(model.method).open(bench, model), bench.hierarchy)
+    def open(cls, context: ModelContext, model: Model) -> "Suggester":
+        return cls(model, scorer_class(model.method).open(context, model), context.hierarchy)
 
     def suggest(
         self, texts: Sequence[Text], *, stored: bool = False, held_out: bool = False

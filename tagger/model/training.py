@@ -8,7 +8,7 @@ import torch
 from tagger.domain.reviews import MOST_HELD_OUT, Example
 from tagger.domain.training.runs import Selection, ThresholdMode
 from tagger.model.artefacts import Model
-from tagger.model.context import Workbench
+from tagger.model.context import ModelContext
 from tagger.model.decision.calibration import NARROW_PRIOR, WIDE_PRIOR, Calibration, Logits
 from tagger.model.decision.thresholds import Thresholds, published_thresholds, tune_thresholds
 from tagger.model.method import Run
@@ -17,30 +17,32 @@ from tagger.model.runtime.forks import share_out
 from tagger.model.suggester import Suggester, scorer_class
 
 
-def train(bench: Workbench, run: Run) -> Model:
+def train(context: ModelContext, run: Run) -> Model:
     """Trains a model by the method of the run. It is not yet calibrated."""
-    with bench.device.out_of_memory_named():
+    with context.device.out_of_memory_named():
         if run.request.method.uses_quick_stage:
-            return train_shortlisting(bench, run)
+            return train_shortlisting(context, run)
         from tagger.model.methods.published.training import train_published  # slow to import
 
-        return train_published(bench, run)
+        return train_published(context, run)
 
 
 def calibrate(
-    bench: Workbench,
+    context: ModelContext,
     model: Model,
     tune: Sequence[Example],
     modes: Sequence[ThresholdMode],
     selection: Selection,
 ) -> list[Suggester]:
     """One for each mode. They share a scorer."""
-    hierarchy, scorer = bench.hierarchy, scorer_class(model.method).open(bench, model)
+    hierarchy, scorer = context.hierarchy, scorer_class(model.method).open(context, model)
     tune = tune if model.published else tune[-MOST_HELD_OUT:]
     tuned = [Thresholds.untuned(mode) for mode in modes]
     if tune:
-        with bench.device.out_of_memory_named():
-            batches = ([each.text for each in some] for some in bench.batches("Calibrating", tune))
+        with context.device.out_of_memory_named():
+            batches = (
+                [each.text for each in some] for some in context.batches("Calibrating", tune)
+            )
             parts = list(
                 share_out(lambda t: scorer.score(t, stored=True, held_out=True).logits, batches)
             )
@@ -57,7 +59,7 @@ def calibrate(
             for mode in modes
         ]
     tuned = [
-        t.counting(hierarchy, bench.neighbours) if t.mode is ThresholdMode.RARITY else t
+        t.counting(hierarchy, context.neighbours) if t.mode is ThresholdMode.RARITY else t
         for t in tuned
     ]
     return [

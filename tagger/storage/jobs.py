@@ -10,10 +10,10 @@ from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.training.runs import (
     Ablation,
     Curve,
-    JobRequest,
     Method,
     Selection,
     ThresholdMode,
+    TrainingRequest,
 )
 from tagger.storage.schema.base import now
 from tagger.storage.schema.jobs import jobs
@@ -27,7 +27,7 @@ class Job:
     pk: int
     created: datetime
     taxonomy_pk: int
-    request: JobRequest
+    request: TrainingRequest
     requested_by: str
     last_review_pk: int  # the newest review when it was requested
     state: JobState
@@ -62,13 +62,13 @@ def _fetch(connection: sa.Connection, query: sa.Executable) -> list[Job]:
             "selection": request["selection"] and Selection(request["selection"]),
             "without": tuple(map(Ablation, request["without"])),
         }
-        values |= {"request": JobRequest(**request | choices), "state": JobState(row.state)}
+        values |= {"request": TrainingRequest(**request | choices), "state": JobState(row.state)}
         values["curve"] = row.curve and Curve(**row.curve)
         found.append(Job(**values))
     return found
 
 
-def add(connection: sa.Connection, taxonomy_pk: int, request: JobRequest, by: str) -> Job:
+def add(connection: sa.Connection, taxonomy_pk: int, request: TrainingRequest, by: str) -> Job:
     insert = jobs.insert().values(
         taxonomy_pk=taxonomy_pk,
         kind=request.kind,

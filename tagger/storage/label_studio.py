@@ -13,7 +13,7 @@ from tagger.storage.schema.taxonomies import concept_edits
 
 
 @dataclass
-class Link:
+class ProjectLink:
     """What is remembered of one project. Times are ISO text, by Label Studio's clock."""
 
     pk: int = 0
@@ -27,24 +27,24 @@ class Link:
     unanswered_since: float = 0  # of a request that the server may still be working on
     size_when_done: int = 0  # the project's tasks and predictions, once that has finished
 
-    def is_same(self, other: "Link") -> bool:
+    def is_same(self, other: "ProjectLink") -> bool:
         return (self.id, self.created) == (other.id, other.created)
 
 
-def links(connection: sa.Connection, taxonomy_pk: int) -> list[Link]:
+def links(connection: sa.Connection, taxonomy_pk: int) -> list[ProjectLink]:
     """The newest first."""
     query = studio_projects.select().filter_by(taxonomy_pk=taxonomy_pk)
     rows = connection.execute(query.order_by(studio_projects.c.pk.desc()))
-    return [Link(**row.state | {"pk": row.pk}) for row in rows]
+    return [ProjectLink(**row.state | {"pk": row.pk}) for row in rows]
 
 
-def linked_elsewhere(connection: sa.Connection, taxonomy_pk: int, link: Link) -> bool:
+def linked_elsewhere(connection: sa.Connection, taxonomy_pk: int, link: ProjectLink) -> bool:
     """Whether that is another taxonomy's project."""
     query = sa.select(studio_projects.c.state).where(studio_projects.c.taxonomy_pk != taxonomy_pk)
-    return any(link.is_same(Link(**state)) for state in connection.scalars(query))
+    return any(link.is_same(ProjectLink(**state)) for state in connection.scalars(query))
 
 
-def save_link(connection: sa.Connection, taxonomy_pk: int, link: Link) -> None:
+def save_link(connection: sa.Connection, taxonomy_pk: int, link: ProjectLink) -> None:
     values = {"taxonomy_pk": taxonomy_pk, "state": asdict(link)}
     if link.pk:
         connection.execute(studio_projects.update().filter_by(pk=link.pk), values)
@@ -53,7 +53,7 @@ def save_link(connection: sa.Connection, taxonomy_pk: int, link: Link) -> None:
         link.pk = connection.execute(insert, values).scalar_one()
 
 
-def remove_link(connection: sa.Connection, link: Link) -> None:
+def remove_link(connection: sa.Connection, link: ProjectLink) -> None:
     connection.execute(studio_projects.delete().filter_by(pk=link.pk))
 
 

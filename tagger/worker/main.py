@@ -27,7 +27,7 @@ from tagger.services.training import requests
 from tagger.settings import load_settings
 from tagger.worker.answering import Switchboard
 from tagger.worker.dispatch import Work, dispatch
-from tagger.worker.tagging import Scorer
+from tagger.worker.tagging import TaggingWork
 from tagger.worker.watcher import start_watching
 from tagger.worker.workflows import Workflows
 
@@ -61,7 +61,7 @@ def work(home: Home) -> None:
 
 def _tagging(home: Home, first_here: FileLock) -> Callable[[], Iterator[Work]]:
     """Starts to answer and to watch, and returns what lists the reading and scoring."""
-    scorer, parser = Scorer(home), Parser()
+    scorer, parser = TaggingWork(home), Parser()
     scan_parser = Parser()  # with processes of its own, so that no quick file waits for a book
     readers, scanners, scoring = map(ThreadPoolExecutor, (PROCESSES, PROCESSES, 1))
     workers = SHARING if home.database.is_shared else 1

@@ -29,7 +29,7 @@ def _logged(error: Exception) -> str:
     return cause
 
 
-class Scorer:
+class TaggingWork:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._models = LiveModels(home, throttled(self._report))

@@ -31,7 +31,7 @@ def start_watching(home: Home) -> None:
             except Exception as error:  # such as a full disk; the file is tried again
                 logger.error("Watching failed: %s", error)
                 with suppress(TaggerError):
-                    watching.report(home, watching.Status(folder, [f"Adding failed: {error}"]))
+                    watching.report(home, watching.WatchStatus(folder, [f"Adding failed: {error}"]))
             pause = PAUSE_TO_WORK * (time.thread_time() - start)
             time.sleep(min(max(PAUSE_SECONDS, pause), LONGEST_PAUSE_SECONDS))
 

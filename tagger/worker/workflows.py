@@ -102,7 +102,7 @@ def _keep_schedule(home: Home) -> None:
     schedule.request_due_jobs(home)
     rescoring.start_due_sweeps(home)
     # These can outlast a turn of the schedule.
-    for name, chore in ("accepting", run.keep_promises), ("backup", backup_schedule.keep):
+    for name, chore in ("accepting", run.keep_promises), ("backup", backup_schedule.back_up_if_due):
         with home.database.lock(name, wait=False) as is_free:
             if is_free:
                 chore(home)

@@ -18,9 +18,9 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from tagger.api.routes import http_api
-from tagger.domain.accounts import OPERATOR, Role
+from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.domain.jobs import JobKind
-from tagger.domain.training.runs import JobRequest
+from tagger.domain.training.runs import TrainingRequest
 from tagger.services.accounts import accounts
 from tagger.services.accounts.sign_in import Passwords, sign_out
 from tagger.services.intake import store_file
@@ -186,8 +186,8 @@ def site(tmp_path_factory):
     store_file.add_file(home, OPERATOR, "ships.txt", SHIPS.encode())
     for label in ("Songs", "Ferns"):
         concept_requests.request_concept(home, OPERATOR, entry, label)
-    requests.request_job(home, OPERATOR, entry, JobRequest(JobKind.TRAIN))
-    tokens = {role: bearer(home, role, Role(role)) for role in (REVIEWER, ADMIN)}
+    requests.request_job(home, OPERATOR, entry, TrainingRequest(JobKind.TRAIN))
+    tokens = {role: bearer(home, role, AccountRole(role)) for role in (REVIEWER, ADMIN)}
     with serving_without_worker(home.folder) as server, httpx.Client(base_url=server.url) as client:
         client.timeout = 60
         yield SimpleNamespace(
@@ -287,7 +287,7 @@ def test_a_key_opens_the_keyed_routes_from_any_site_and_nothing_else(site):
 
 
 def test_a_revoked_token_and_a_disabled_account_get_nothing(site):
-    home, revoked = site.home, bearer(site.home, "leaver", Role.ADMIN)
+    home, revoked = site.home, bearer(site.home, "leaver", AccountRole.ADMIN)
     (first,) = accounts.list_api_tokens(home, OPERATOR, "leaver")
     kept = {"Authorization": f"Bearer {accounts.add_api_token(home, OPERATOR, 'leaver')}"}
     cookie = signed_in(site, "leaver")
@@ -354,10 +354,10 @@ def test_no_page_opens_for_a_stranger_or_another_site(site):
 @pytest.mark.parametrize("ending", ["disabled", "signed out"])
 def test_an_open_tab_loses_its_role_and_then_every_page(site, ending):
     home = site.home
-    accounts.add_user(home, OPERATOR, ending, Role.ADMIN, PASSWORD)
+    accounts.add_user(home, OPERATOR, ending, AccountRole.ADMIN, PASSWORD)
     with open_tab(site, cookie := signed_in(site, ending)) as draw:
         assert heading(draw("Admin")) == "Admin"
-        accounts.change_role(home, OPERATOR, ending, Role.REVIEWER)
+        accounts.change_role(home, OPERATOR, ending, AccountRole.REVIEWER)
         assert heading(draw("Admin")) not in ("Admin", None)
         if ending == "disabled":
             accounts.set_disabled(home, OPERATOR, ending, True)

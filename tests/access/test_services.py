@@ -6,14 +6,14 @@ from importlib import import_module
 
 import pytest
 
-from tagger.domain.accounts import OPERATOR, SCHEDULER, Role, User
+from tagger.domain.accounts import OPERATOR, SCHEDULER, AccountRole, User
 from tagger.domain.documents import Record, Text
-from tagger.domain.intake import Report
+from tagger.domain.intake import IntakeReport
 from tagger.domain.jobs import JobKind, JobState
-from tagger.domain.queue import DEFAULT_ORDER, View
+from tagger.domain.queue import DEFAULT_ORDER, QueueView
 from tagger.domain.taxonomy.edits import Add
-from tagger.domain.training.quality import Cut
-from tagger.domain.training.runs import JobRequest
+from tagger.domain.training.quality import PrecisionCut
+from tagger.domain.training.runs import TrainingRequest
 from tagger.errors import ForbiddenError, TaggerError
 from tagger.services.accounts import accounts
 from tagger.services.accounts.sign_in import Passwords
@@ -30,7 +30,7 @@ from tests.api.clients import new_home
 from tests.records import add_rows
 from tests.samples import PASSWORD, STARS, TAXONOMY, json_lines
 
-DESK, CHIEF = User("desk", Role.REVIEWER), User("chief", Role.ADMIN)
+DESK, CHIEF = User("desk", AccountRole.REVIEWER), User("chief", AccountRole.ADMIN)
 
 
 def names(table):
@@ -57,12 +57,12 @@ FOR_ANYONE_SIGNED_IN = names("""
     documents.lookup failed_documents find_document document_text original_path
     exports.choices preferences_of
     exports.exports find_format start_export Export
-    intake.unpack noting unpacked Input
-    intake.unstored read_document
+    intake.unpack noting_refusal unpacked Input
+    intake.unstored extract_document
     intake.watching status
     label_studio.configuring reaches_annotators
     library.automatic_tags withdraw_automatic
-    library.browsing matching_keys documents_after reviews_after list_page tally
+    library.browsing matching_keys documents_after reviews_after list_page count_view
     library.facets list_facets stored_language
     library.status_counts count_documents
     review.desk open_sheet document_history
@@ -80,19 +80,19 @@ FOR_ANYONE_SIGNED_IN = names("""
     taxonomy.taxonomies list_taxonomies find_taxonomy find_taxonomy_if_any
 """)
 FOR_THE_ADMIN_PAGE = names("""
-    auto_accept.policy Outlook is_broken
+    auto_accept.policy PossiblePromises is_broken
     intake.ocr chosen_languages installed_languages other_languages held_scans long_scans
     intake.ocr held_cause
     tagging.versions model_history
     training.requests latest_job
-    training.schedule Schedule Plan load_schedule plans
+    training.schedule Schedule NextRun load_schedule next_runs
     upkeep.backup_schedule load
 """)
 # For commands, the worker and other services.
 FOR_NO_PAGE_OR_ROUTE = names("""
     accounts.accounts new_setup_token
     accounts.credentials *
-    auto_accept.policy outlook_of blind_agreement
+    auto_accept.policy possible_promises blind_agreement
     auto_accept.run *
     documents.bin rescore_around take_out
     documents.cache_erasure *
@@ -143,7 +143,7 @@ FOR_NO_PAGE_OR_ROUTE = names("""
     training.run *
     training.schedule request_due_jobs
     transactions in_turns for_keys
-    upkeep.backup_schedule BackupSchedule save keep
+    upkeep.backup_schedule BackupSchedule save back_up_if_due
     upkeep.backups *
     upkeep.doctor *
     upkeep.postgresql *
@@ -173,13 +173,18 @@ def change_password(home, actor):
 FOR_REVIEWERS = {
     "annif.learn": (ENTRY, [(Text("", "Tunes"), ["urn:tagger:concept:subjects:music"])]),
     "library.automatic_tags.accept_proposals": (ENTRY, [1]),
-    "intake.catalogues.store_records": (ENTRY, "r.jsonl", [Record("a", Text("", "A"))], Report()),
+    "intake.catalogues.store_records": (
+        ENTRY,
+        "r.jsonl",
+        [Record("a", Text("", "A"))],
+        IntakeReport(),
+    ),
     "taxonomy.concept_requests.request_concept": (ENTRY, "Zoology"),
     "review.corrections.correct_text": ("d", 0, "Comets", None),
     "intake.store_file.add_file": ("a.txt", b"One"),
     "intake.store_file.add_document": ("b.txt", b"Two"),
     "intake.add.Intake": take_in,
-    "review.queue.hand_out": (ENTRY, "tab", View(DEFAULT_ORDER)),
+    "review.queue.hand_out": (ENTRY, "tab", QueueView(DEFAULT_ORDER)),
     "review.queue.hold": (ENTRY, "tab", "d"),
     "intake.records.add_record": (ENTRY, Record("b", Text("", "B")), None),
     "intake.records.store_all": (ENTRY, [Record("c", Text("", "C"))]),
@@ -193,15 +198,15 @@ FOR_OWNERS = {
     "accounts.accounts.revoke_api_token": (1,),
 }
 FOR_ADMINS = {
-    "auto_accept.policy.find_standing": (ENTRY,),
-    "auto_accept.policy.count_passing": (ENTRY, Cut(0.9, 0.9, None, None)),
-    "auto_accept.policy.account_for": (ENTRY, PROMISE),
+    "auto_accept.policy.current_status": (ENTRY,),
+    "auto_accept.policy.count_passing": (ENTRY, PrecisionCut(0.9, 0.9, None, None)),
+    "auto_accept.policy.promise_record": (ENTRY, PROMISE),
     "auto_accept.policy.switch_on": (ENTRY, 90, 10),
     "auto_accept.policy.switch_off": (ENTRY,),
     "auto_accept.policy.withdraw": (ENTRY, PROMISE),
-    "accounts.accounts.add_user": ("new", Role.ADMIN, PASSWORD),
+    "accounts.accounts.add_user": ("new", AccountRole.ADMIN, PASSWORD),
     "accounts.accounts.list_accounts": (),
-    "accounts.accounts.change_role": ("desk", Role.ADMIN),
+    "accounts.accounts.change_role": ("desk", AccountRole.ADMIN),
     "accounts.accounts.set_disabled": ("other", True),
     "accounts.accounts.reset_password": ("other", PASSWORD),
     "documents.erasure.erase": ([1],),
@@ -217,7 +222,7 @@ FOR_ADMINS = {
     "training.requests.cancel_scheduled_jobs": (ENTRY,),
     "training.requests.cancel_job": (1,),
     "training.requests.retry_job": (1,),
-    "training.requests.request_job": (ENTRY, JobRequest(JobKind.TRAIN)),
+    "training.requests.request_job": (ENTRY, TrainingRequest(JobKind.TRAIN)),
     "training.requests.retry_reading": (["d"],),
     "label_studio.configuring.offered_tree_address": (ENTRY, "http://127.0.0.1:8501"),
     "label_studio.pulling.pull": (ENTRY, STUDIO),
@@ -231,7 +236,7 @@ FOR_ADMINS = {
     "intake.ocr.choose_languages": (["eng"],),
     "training.quality.diagnose_live_model": (ENTRY,),
     "training.quality.judged_models": (ENTRY,),
-    "training.quality.uptake_over_time": (ENTRY,),
+    "training.quality.acceptance_over_time": (ENTRY,),
     "training.schedule.save_schedule": (Schedule(enabled=False),),
     "training.thresholds.preview_leans": (ENTRY,),
     "training.thresholds.apply_lean": (ENTRY, 1),
@@ -251,13 +256,13 @@ def home(tmp_path_factory, monkeypatch):
     for module in (projects, servers):
         monkeypatch.setattr(module, "connected", unreachable)
     entry = find_taxonomy(home := new_home(tmp_path_factory))
-    for user in (DESK, CHIEF, User("other", Role.REVIEWER)):
+    for user in (DESK, CHIEF, User("other", AccountRole.REVIEWER)):
         accounts.add_user(home, OPERATOR, user.name, user.role, PASSWORD)
     accounts.add_api_token(home, OPERATOR, "other")
     add_rows(home, [{"id": "d", "text": STARS}])
     for label in ("Songs", "Ferns"):
         concept_requests.request_concept(home, OPERATOR, entry, label)
-    requests.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
+    requests.request_job(home, SCHEDULER, entry, TrainingRequest(JobKind.TRAIN))
     with home.database.write() as connection:
         auto_accept.add(connection, entry.pk, CHIEF.name, 90, 10)
     yield home

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from tagger.domain.accounts import OPERATOR, Role
+from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.taxonomy.taxonomies import import_taxonomy
 from tests.api.clients import client_of, new_home
 from tests.samples import SHIPS, STARS, pdf
@@ -26,7 +26,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def api(home):
-    with client_of(home, serving, Role.REVIEWER) as client:
+    with client_of(home, serving, AccountRole.REVIEWER) as client:
         yield client
 
 

@@ -1,6 +1,6 @@
 import httpx
 
-from tagger.domain.accounts import OPERATOR, Role
+from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.accounts import accounts
 from tests.samples import PASSWORD, STARS
 from tests.servers import serving_without_worker
@@ -9,7 +9,7 @@ from tests.servers import serving_without_worker
 def test_a_reviewer_asks_and_reads_and_only_an_admin_changes(home, add_records):
     add_records([{"id": "a/b", "text": STARS, "labels": ["astronomy"]}])
     tokens = {}
-    for role in Role:
+    for role in AccountRole:
         accounts.add_user(home, OPERATOR, role.value, role, PASSWORD)
         tokens[role] = accounts.add_api_token(home, OPERATOR, role.value)
     with serving_without_worker(home.folder) as server, httpx.Client(timeout=60) as client:

@@ -1,6 +1,6 @@
 import httpx
 
-from tagger.domain.accounts import OPERATOR, Role
+from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.domain.tagging.suggestions import WeightedSentence
 from tagger.services.accounts import accounts
 from tagger.services.review import reviews
@@ -19,7 +19,7 @@ def test_evidence_is_served_and_is_null_in_an_older_proposal(home, entry, add_re
     with home.database.write() as connection:
         connection.execute(old_row.values(suggestions=[old_tag]))
 
-    accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
+    accounts.add_user(home, OPERATOR, "desk", AccountRole.REVIEWER, PASSWORD)
     headers = {"Authorization": f"Bearer {accounts.add_api_token(home, OPERATOR, 'desk')}"}
     with (
         serving_without_worker(home.folder) as server,

@@ -7,7 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from tagger.domain.accounts import Role
+from tagger.domain.accounts import AccountRole
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tests.api.clients import bearer, client_of, new_home
 from tests.browser.steps import chromium_page, submit_account
@@ -26,7 +26,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def api(home):
-    with client_of(home, serving_without_worker, Role.ADMIN) as client:
+    with client_of(home, serving_without_worker, AccountRole.ADMIN) as client:
         yield client
 
 
@@ -139,7 +139,7 @@ def test_admins_start_and_cancel_jobs(api, home):
     assert call(api, "POST", f"jobs/{job['id']}/cancel")["state"] == "cancelled"
     call(api, "POST", "jobs", {"kind": "calibrate", "mode": "level"})
     assert [each["kind"] for each in everything(api, "jobs", limit=1)] == ["calibrate", "train"]
-    reviewer = bearer(home, "reviewer", Role.REVIEWER)
+    reviewer = bearer(home, "reviewer", AccountRole.REVIEWER)
     for method, path in [("GET", ""), ("GET", "/1"), ("POST", ""), ("POST", "/2/cancel")]:
         address = f"/api/jobs{path}?taxonomy=subjects"
         reply = api.request(method, address, json={"kind": "train"}, headers=reviewer)

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from tagger.domain.accounts import OPERATOR, Role
+from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.accounts import accounts
 from tests.proposals import propose, ticked
 from tests.samples import PASSWORD
@@ -14,7 +14,7 @@ from tests.servers import serving_without_worker
 def post(home, entry):
     tokens = {}
     for name in ("first", "second"):
-        accounts.add_user(home, OPERATOR, name, Role.REVIEWER, PASSWORD)
+        accounts.add_user(home, OPERATOR, name, AccountRole.REVIEWER, PASSWORD)
         tokens[name] = {"Authorization": f"Bearer {accounts.add_api_token(home, OPERATOR, name)}"}
     with serving_without_worker(home.folder) as server, httpx.Client(timeout=60) as client:
         yield lambda path, user="first", **body: client.post(

@@ -3,7 +3,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from tagger.domain.accounts import Role
+from tagger.domain.accounts import AccountRole
 from tests.api.clients import client_of, new_home
 from tests.samples import PASSWORD, SHIPS, STARS, locked_pdf, pdf
 from tests.servers import eventually, serving
@@ -11,7 +11,7 @@ from tests.servers import eventually, serving
 
 @pytest.fixture(scope="module")
 def api(tmp_path_factory):
-    with client_of(new_home(tmp_path_factory), serving, Role.REVIEWER) as api:
+    with client_of(new_home(tmp_path_factory), serving, AccountRole.REVIEWER) as api:
         yield api
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tagger.domain.accounts import Role
+from tagger.domain.accounts import AccountRole
 from tagger.services.training.requests import training_lock
 from tests.api.clients import client_of, new_home
 from tests.servers import serving
@@ -16,7 +16,7 @@ from tests.servers import serving
 def api(tmp_path_factory):
     home = new_home(tmp_path_factory)
     # The runs that are asked for must not start.
-    with training_lock(home), client_of(home, serving, Role.ADMIN) as client:
+    with training_lock(home), client_of(home, serving, AccountRole.ADMIN) as client:
         yield client
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
-from tagger.domain.accounts import OPERATOR, Role
+from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.accounts import accounts
 from tests.samples import PASSWORD
 from tests.servers import serving_without_worker
@@ -30,7 +30,7 @@ def submit_account(page, address, name):
 
 
 @contextmanager
-def at_the_desk(page, home, path="/review", role=Role.REVIEWER):
+def at_the_desk(page, home, path="/review", role=AccountRole.REVIEWER):
     """Signs in as "desk". No worker runs, so the only proposals are the test's own."""
     accounts.add_user(home, OPERATOR, "desk", role, PASSWORD)
     with serving_without_worker(home.folder) as server:

@@ -4,7 +4,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tagger.domain.accounts import OPERATOR, Role
+from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.accounts import accounts
 from tagger.services.intake import demo, extract, store_file
 from tagger.services.review.reviews import view_document
@@ -24,7 +24,7 @@ from tests.servers import eventually, serving, serving_without_worker
 @pytest.fixture
 def server(page, home, entry):
     """An admin is signed in, and the worker stands by."""
-    accounts.add_user(home, OPERATOR, "admin", Role.ADMIN, PASSWORD)
+    accounts.add_user(home, OPERATOR, "admin", AccountRole.ADMIN, PASSWORD)
     with serving_without_worker(home.folder) as server:
         submit_account(page, f"{server.url}/upload", "admin")
         yield server
@@ -136,7 +136,7 @@ def test_switching_taxonomy_and_losing_one(page, home, server):
 
 
 def test_han_is_trained_here_and_shows_its_evidence(page, home, add_records):
-    accounts.add_user(home, OPERATOR, "admin", Role.ADMIN, PASSWORD)
+    accounts.add_user(home, OPERATOR, "admin", AccountRole.ADMIN, PASSWORD)
     text = f"{STARS} <img src=x> {SHIPS}"
     add_records([*records(120), {"id": "waiting", "text": text}])
     schedule.save_schedule(home, OPERATOR, schedule.Schedule(enabled=False))

@@ -2,7 +2,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect
 
-from tagger.domain.accounts import OPERATOR, Role
+from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.accounts import accounts
 from tagger.services.documents import lookup
 from tagger.services.intake import extract, store_file
@@ -166,7 +166,7 @@ def test_two_reviewers_and_the_filters(page, home, entry, add_records):
     for id_, (_, subject) in rows.items():
         propose(home, entry, id_, [ticked(subject)])
     accept_unread_tags(home, entry, "blind", audit=True)
-    accounts.add_user(home, OPERATOR, "colleague", Role.REVIEWER, PASSWORD)
+    accounts.add_user(home, OPERATOR, "colleague", AccountRole.REVIEWER, PASSWORD)
     with at_the_desk(page, home) as server:
         expect(paper(page)).to_have_text("The first.")
         other = page.context.browser.new_page()

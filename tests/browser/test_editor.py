@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.accounts import OPERATOR, AccountRole, User
 from tagger.domain.taxonomy.edits import Describe
 from tagger.services.accounts import accounts
 from tagger.services.taxonomy.concept_requests import request_concept
@@ -28,7 +28,7 @@ def find(holder, label):
 def test_the_editor(page, home, add_records):
     add_records([{"id": "d", "text": STARS, "labels": ["botany"]}])
     import_taxonomy(home, OPERATOR, "t.tsv", TAXONOMY + SHELVES, "subjects")
-    reader = User("reader", Role.REVIEWER)
+    reader = User("reader", AccountRole.REVIEWER)
     accounts.add_user(home, OPERATOR, reader.name, reader.role, PASSWORD)
     for label, document in [(MARKUP, "d"), ("Tunes", None), ("Other", None)]:
         request_concept(home, reader, subjects(home), label, "astronomy", "", document)
@@ -43,7 +43,7 @@ def test_the_editor(page, home, add_records):
         expect(dialog).to_have_count(0)
         expect(pane).to_contain_text(outcome)
 
-    with at_the_desk(page, home, "/taxonomy", Role.ADMIN) as server:
+    with at_the_desk(page, home, "/taxonomy", AccountRole.ADMIN) as server:
         # Names, in two languages. The tree stays where it was.
         show("Shelf 50")
         position = concept(page, "Shelf 49").bounding_box()

@@ -1,13 +1,13 @@
 from playwright.sync_api import expect
 
-from tagger.domain.accounts import Role
+from tagger.domain.accounts import AccountRole
 from tests.browser.steps import accessibility_faults, at_the_desk, button
 from tests.samples import records
 
 
 def test_downloads_and_their_reports(page, home, entry, add_records):
     add_records(records(7))
-    with at_the_desk(page, home, "/export", Role.ADMIN) as server:
+    with at_the_desk(page, home, "/export", AccountRole.ADMIN) as server:
         page.get_by_text("Settings for this taxonomy").click()
         page.get_by_label("Your MARC organization code").fill("DE-1")
         button(page, "Save settings").click()

@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tagger.domain.accounts import Role
+from tagger.domain.accounts import AccountRole
 from tagger.services.library import status_counts
 from tests.browser.steps import accessibility_faults, at_the_desk, button, concept, open_page
 from tests.proposals import propose, ticked
@@ -20,7 +20,7 @@ def test_finding_selecting_and_erasing_documents(page, home, entry, add_records)
     def shows(text):
         expect(page.get_by_role("status").filter(has_text=text)).to_be_visible()
 
-    with at_the_desk(page, home, "/library", Role.ADMIN):
+    with at_the_desk(page, home, "/library", AccountRole.ADMIN):
         shows("61 documents")
         expect(concept(page, "Science")).to_contain_text("21")
         page.get_by_label("Count proposed tags too").uncheck()

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tagger.domain.accounts import OPERATOR, Role
+from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.auto_accept.run import keep_promises
 from tagger.services.review import reviews
 from tagger.services.tagging import versions
@@ -21,7 +21,7 @@ def test_an_admin_reads_the_figures_moves_thresholds_and_promises_a_precision(pa
         own = page.get_by_text(label, exact=True)
         return page.get_by_test_id("stMetric").filter(has=own).get_by_test_id("stMetricValue")
 
-    with at_the_desk(page, home, "/admin", Role.ADMIN) as server:
+    with at_the_desk(page, home, "/admin", AccountRole.ADMIN) as server:
         open_tab("Quality")
         shows("nothing to measure the model on")
         entry = measured_model(home)

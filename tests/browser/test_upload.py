@@ -2,7 +2,7 @@ from itertools import count
 
 from playwright.sync_api import expect
 
-from tagger.domain.accounts import OPERATOR, Role
+from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.accounts import accounts
 from tagger.services.documents import lookup
 from tagger.services.library import facets, status_counts
@@ -29,7 +29,7 @@ def test_a_dropped_folder_is_stored_or_accounted_for(page, home, entry, tmp_path
     (folder / "&amp;empty.txt").touch()
     with (huge := tmp_path / "huge.pdf").open("wb") as file:
         file.truncate(MAX_FILE_BYTES + 1)
-    accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
+    accounts.add_user(home, OPERATOR, "desk", AccountRole.REVIEWER, PASSWORD)
     with serving_without_worker(home.folder) as server:
         submit_account(page, f"{server.url}/upload", "desk")
         # The files that share a request are sent again one by one if it fails.

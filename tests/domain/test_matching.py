@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagger.domain.catalogues.matching import Cause, Matcher, Tally
+from tagger.domain.catalogues.matching import MatchCounts, Matcher, MissCause
 from tagger.domain.catalogues.subjects import Subject
 from tagger.domain.catalogues.subjects import SubjectKind as Kind
 from tagger.domain.documents import Record, Text
@@ -25,7 +25,7 @@ DEWEY = Taxonomy([Concept("800", "Literature"), Concept("820", "English", ("800"
 
 
 def outcome(subject, taxonomy=THESAURUS):
-    record, tally = Record("r", Text("", ""), subjects=(subject,)), Tally()
+    record, tally = Record("r", Text("", ""), subjects=(subject,)), MatchCounts()
     labels = Matcher(taxonomy).labelled(record, tally).labels or ()
     return [*map(taxonomy.label, labels), *(miss.cause for miss in tally.misses)]
 
@@ -50,14 +50,14 @@ def test_ways_to_name_a_concept(subject):
 @pytest.mark.parametrize(
     ("subject", "cause"),
     [
-        (Subject("General"), Cause.AMBIGUOUS),
-        (Subject("Alchemy"), Cause.RETIRED),
-        (Subject("Arts > Optics"), Cause.UNKNOWN),
-        (Subject("17.1"), Cause.UNKNOWN),
-        (Subject("1984", kind=Kind.HEADING), Cause.UNKNOWN),
-        (Subject("820", kind=Kind.DEWEY), Cause.UNKNOWN),
-        (Subject("Farming", ("(XY)820",), Kind.HEADING), Cause.UNKNOWN),
-        (Subject("Optics, Nonlinear", separator=","), Cause.UNKNOWN),
+        (Subject("General"), MissCause.AMBIGUOUS),
+        (Subject("Alchemy"), MissCause.RETIRED),
+        (Subject("Arts > Optics"), MissCause.UNKNOWN),
+        (Subject("17.1"), MissCause.UNKNOWN),
+        (Subject("1984", kind=Kind.HEADING), MissCause.UNKNOWN),
+        (Subject("820", kind=Kind.DEWEY), MissCause.UNKNOWN),
+        (Subject("Farming", ("(XY)820",), Kind.HEADING), MissCause.UNKNOWN),
+        (Subject("Optics, Nonlinear", separator=","), MissCause.UNKNOWN),
     ],
 )
 def test_what_only_looks_like_a_match(subject, cause):
@@ -68,20 +68,20 @@ def test_a_path_or_a_number_settles_an_ambiguous_name():
     matcher = Matcher(THESAURUS)
     for subject in Subject("Arts/General"), Subject("General", ("(XY)1984",), Kind.HEADING):
         record = Record("r", Text("", ""), subjects=(subject,))
-        assert matcher.labelled(record, Tally()).labels == ("1984",)
+        assert matcher.labelled(record, MatchCounts()).labels == ("1984",)
 
 
 def test_a_dewey_number_falls_under_its_nearest_class():
     found = [outcome(Subject(n, kind=Kind.DEWEY), DEWEY) for n in ("823.7", "891", "535")]
-    assert found == [["English"], ["Literature"], [Cause.UNKNOWN]]
+    assert found == [["English"], ["Literature"], [MissCause.UNKNOWN]]
 
 
 def test_a_library_of_congress_number_falls_under_its_narrowest_range():
     outline = Taxonomy(Concept(code, code) for code in ["QA1-939", "QA75-76.95", "QA77"])
     numbers = "QA76.73.P98", "QA77.5", "QA300", "Q76"
     found = [outcome(Subject(number, kind=Kind.LC), outline)[0] for number in numbers]
-    assert outcome(Subject("QA 300", kind=Kind.CLASS), outline) == [Cause.UNKNOWN]
-    assert found == ["QA75-76.95", "QA77", "QA1-939", Cause.UNKNOWN]
+    assert outcome(Subject("QA 300", kind=Kind.CLASS), outline) == [MissCause.UNKNOWN]
+    assert found == ["QA75-76.95", "QA77", "QA1-939", MissCause.UNKNOWN]
 
 
 @given(
@@ -95,7 +95,11 @@ def test_a_cell_lists_its_subjects(names, separator):
 
 
 def test_ids_need_only_spaces_between_them():
-    assert outcome(Subject(f"sci {URI}5 77", separator=",")) == ["Science", "Optics", Cause.UNKNOWN]
+    assert outcome(Subject(f"sci {URI}5 77", separator=",")) == [
+        "Science",
+        "Optics",
+        MissCause.UNKNOWN,
+    ]
 
 
 def test_namesakes_whose_ids_are_names():
@@ -108,17 +112,17 @@ def test_namesakes_whose_ids_are_names():
         ]
     )
     found = [outcome(Subject(text), taxonomy) for text in ("Theory", "theory", "Physics::Theory")]
-    assert found == [[Cause.AMBIGUOUS], [Cause.AMBIGUOUS], ["Theory"]]
+    assert found == [[MissCause.AMBIGUOUS], [MissCause.AMBIGUOUS], ["Theory"]]
 
 
 def test_a_numbered_list_is_not_deweys():
     numbered = Taxonomy(Concept(str(number), f"Name {number}") for number in range(1, 400))
     for number in "305", "305.4":
-        assert outcome(Subject(number, kind=Kind.DEWEY), numbered) == [Cause.UNKNOWN]
+        assert outcome(Subject(number, kind=Kind.DEWEY), numbered) == [MissCause.UNKNOWN]
 
 
 def test_paths_to_a_root_and_to_a_name_with_a_slash():
     media = Taxonomy([Concept("1", "Media"), Concept("2", "TV/Radio", ("1",))])
     paths = "Media > TV/Radio", "Media / TV/Radio", "Subjects::Media", "Subjects::TV/Radio"
     found = [outcome(Subject(path), media)[0] for path in paths]
-    assert found == ["TV/Radio", "TV/Radio", "Media", Cause.UNKNOWN]
+    assert found == ["TV/Radio", "TV/Radio", "Media", MissCause.UNKNOWN]

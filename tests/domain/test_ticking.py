@@ -3,7 +3,7 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagger.domain.tagging.ticking import LEANS, Rated, Rule
+from tagger.domain.tagging.ticking import LEANS, Rated, TickingRule
 from tagger.domain.taxonomy.concepts import Concept, Muted, Taxonomy
 from tagger.domain.training.runs import Selection
 
@@ -19,18 +19,18 @@ candidates = st.lists(st.tuples(chances, st.floats(0.11, 0.6)), min_size=20, max
 
 @given(candidates, st.sampled_from(Selection))
 def test_what_is_kept_gives_the_same_ticks_at_every_lean(rated, selection):
-    kept = Rule(selection).worth_keeping(TREE, rated)
-    for rule in (Rule(selection, lean) for lean in LEANS):
+    kept = TickingRule(selection).worth_keeping(TREE, rated)
+    for rule in (TickingRule(selection, lean) for lean in LEANS):
         assert rule.ticked(TREE, kept) == rule.ticked(TREE, rated)
 
 
 @given(candidates)
 def test_a_step_towards_precision_only_removes_ticks(rated):
-    ticks = [Rule(Selection.THRESHOLD, lean).ticked(TREE, rated) for lean in LEANS]
+    ticks = [TickingRule(Selection.THRESHOLD, lean).ticked(TREE, rated) for lean in LEANS]
     assert all(stricter <= laxer for laxer, stricter in pairwise(ticks))
     assert "5" not in ticks[0]
 
 
 def test_no_lean_overrules_the_review_of_a_near_copy():
     rated = [Rated("3", 0.75, 0.3, True, copied=True), Rated("4", 0.85, 0.3, True)]
-    assert Rule(Selection.THRESHOLD, 10).ticked(TREE, rated) == {"0", "3"}
+    assert TickingRule(Selection.THRESHOLD, 10).ticked(TREE, rated) == {"0", "3"}

@@ -8,7 +8,7 @@ from contextlib import suppress
 import httpx
 import pytest
 
-from tagger.domain.accounts import Role
+from tagger.domain.accounts import AccountRole
 from tagger.services.home import Home
 from tagger.services.library import status_counts
 from tagger.services.tagging.worker_report import worker_report
@@ -45,7 +45,7 @@ def test_a_full_disk_is_named_and_work_goes_on_once_there_is_room(
 ):
     add_records(records(8))
     (tmp_path / "many.jsonl").write_bytes(json_lines(records(5000, seed=1)))
-    headers, sent = bearer(home, "desk", Role.REVIEWER), Acknowledged()
+    headers, sent = bearer(home, "desk", AccountRole.REVIEWER), Acknowledged()
     with (
         serving(home.folder, TAGGER_ENCODER=tiny_encoder) as server,
         httpx.Client(base_url=server.url, headers=headers, timeout=60) as client,

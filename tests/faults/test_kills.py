@@ -11,10 +11,10 @@ from functools import partial
 
 import pytest
 
-from tagger.domain.accounts import OPERATOR, SCHEDULER, Role
+from tagger.domain.accounts import OPERATOR, SCHEDULER, AccountRole
 from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.progress import silent
-from tagger.domain.training.runs import JobRequest, Method
+from tagger.domain.training.runs import Method, TrainingRequest
 from tagger.processes import start_module
 from tagger.services.home import Home
 from tagger.services.intake import store_file
@@ -81,7 +81,7 @@ def fork_and_kill(action, seconds):
 
 
 def test_the_server(home, entry, kills, chance, tiny_encoder):
-    headers, everything = bearer(home, "desk", Role.REVIEWER), Acknowledged()
+    headers, everything = bearer(home, "desk", AccountRole.REVIEWER), Acknowledged()
     for number in range(kills):
         sent = Acknowledged()
         with serving(home.folder, TAGGER_ENCODER=tiny_encoder) as server:
@@ -110,7 +110,7 @@ def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
         for files in range(files + 1, files + 21):  # noqa: B020
             store_file.add_file(home, OPERATOR, "a.txt", f"{files}. {SHIPS}".encode())
         if not requests.worker_jobs(home):
-            requests.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
+            requests.request_job(home, SCHEDULER, entry, TrainingRequest(JobKind.TRAIN))
 
     def finish():
         give_work()
@@ -173,9 +173,9 @@ def test_training(home, entry, kills, chance, start):
 
 def test_a_promotion(home, entry, kills, chance, tiny_encoder):
     add_rows(home, records(60))
-    request = JobRequest(JobKind.TRAIN, Method.QUICK, tiny_encoder, force=True)
+    request = TrainingRequest(JobKind.TRAIN, Method.QUICK, tiny_encoder, force=True)
     home.settings = replace(home.settings, encoder=tiny_encoder)
-    made = new_model.make_candidate(
+    made = new_model.make_model(
         home, entry, requests.request_job(home, OPERATOR, entry, request), silent
     )
     told = FORK.Value("i", 0, lock=False)

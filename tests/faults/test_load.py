@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
-from tagger.domain.accounts import OPERATOR, Role
+from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.domain.jobs import JobState
 from tagger.services.library import status_counts
 from tagger.services.tagging.worker_report import worker_report
@@ -25,8 +25,8 @@ def test_twenty_reviewers_an_import_and_training(
 ):
     add_records(records(120))
     add_records({"id": row["id"], "text": row["text"]} for row in records(1000, seed=-1))
-    desks = [bearer(home, f"desk {number}", Role.REVIEWER) for number in range(REVIEWERS)]
-    admin, saved, waits = bearer(home, "admin", Role.ADMIN), {}, []
+    desks = [bearer(home, f"desk {number}", AccountRole.REVIEWER) for number in range(REVIEWERS)]
+    admin, saved, waits = bearer(home, "admin", AccountRole.ADMIN), {}, []
 
     def client(headers):
         hooks = {"response": [httpx.Response.raise_for_status]}
@@ -87,7 +87,7 @@ def test_twenty_reviewers_an_import_and_training(
 
 
 def test_a_second_server_is_safe_and_its_worker_takes_over(home, entry, tiny_encoder):
-    headers, sent = bearer(home, "desk", Role.REVIEWER), Acknowledged()
+    headers, sent = bearer(home, "desk", AccountRole.REVIEWER), Acknowledged()
 
     def is_tagged():
         return status_counts.count_documents(home, entry).pending == 0

@@ -9,9 +9,9 @@ import httpx
 import psutil
 import pytest
 
-from tagger.domain.accounts import SCHEDULER, Role
+from tagger.domain.accounts import SCHEDULER, AccountRole
 from tagger.domain.jobs import JobKind, JobState
-from tagger.domain.training.runs import JobRequest
+from tagger.domain.training.runs import TrainingRequest
 from tagger.services.tagging.worker_report import worker_report
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests
@@ -48,7 +48,7 @@ def test_a_damaged_model_and_a_missing_encoder(home, add_records, run, tiny_enco
         "FAULT Encoder   The model file",
     ]
 
-    headers = bearer(home, "desk", Role.REVIEWER)
+    headers = bearer(home, "desk", AccountRole.REVIEWER)
     with (
         serving(home.folder, **variables) as server,
         httpx.Client(base_url=server.url, headers=headers) as client,
@@ -87,7 +87,7 @@ def test_training_that_runs_out_of_memory(home, entry, add_records):
 
 def test_training_that_the_system_kills(home, entry, add_records, tiny_encoder):
     add_records(records(60))
-    requests.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
+    requests.request_job(home, SCHEDULER, entry, TrainingRequest(JobKind.TRAIN))
 
     def trainers():
         with suppress(psutil.Error):

@@ -7,7 +7,7 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR, SCHEDULER
 from tagger.domain.jobs import JobKind, JobState
-from tagger.domain.training.runs import JobRequest
+from tagger.domain.training.runs import TrainingRequest
 from tagger.processes import start_module
 from tagger.services.documents import bin, erasure
 from tagger.services.intake import store_file
@@ -59,7 +59,7 @@ def test_two_share_a_backlog_and_both_forget_what_is_erased(
     add_records({"id": row["id"], "text": row["text"]} for row in records(600))
     for number in range(30):
         store_file.add_file(home, OPERATOR, "a.txt", f"{number}. {STARS}".encode())
-    job = requests.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
+    job = requests.request_job(home, SCHEDULER, entry, TrainingRequest(JobKind.TRAIN))
     eventually(lambda: status_counts.count_documents(home, entry).pending == 0)
     first, second = (cached_texts(tmp_path / name) for name in "ab")
     assert (bool(first), bool(second), first & second) == (True, True, set())
@@ -74,7 +74,7 @@ def test_two_share_a_backlog_and_both_forget_what_is_erased(
 def test_a_dead_workers_training_passes_to_another(home, entry, machine, add_records):
     add_records([*records(40), {"id": "waiting", "text": STARS}])
     doomed = machine("a", "training")
-    requests.request_job(home, SCHEDULER, entry, JobRequest(JobKind.TRAIN))
+    requests.request_job(home, SCHEDULER, entry, TrainingRequest(JobKind.TRAIN))
     eventually(lambda: requests.latest_job(home, entry).state is JobState.RUNNING)
     doomed.kill()
     machine("b", "training")

@@ -6,10 +6,10 @@ import torch
 from tagger.domain.documents import Text
 from tagger.domain.jobs import JobKind
 from tagger.domain.reviews import Example, Side, Split, on_side, side_of
-from tagger.domain.training.runs import JobRequest
+from tagger.domain.training.runs import TrainingRequest
 from tagger.formats.taxonomies.reading import read_taxonomy
-from tagger.model.artefacts import Source
-from tagger.model.context import Readers, Workbench
+from tagger.model.artefacts import EncoderIdentity
+from tagger.model.context import Encoders, ModelContext
 from tagger.model.method import Run
 from tagger.model.runtime.devices import choose_device
 from tagger.settings import Settings
@@ -18,11 +18,11 @@ from tests.samples import ENCODER, TAXONOMY, records
 
 
 @pytest.fixture
-def readers(tmp_path):
+def encoders(tmp_path):
     """In float32 on the CPU, so that scores can be compared closely."""
-    readers = Readers(Settings(tmp_path))
-    readers.device = replace(choose_device("cpu"), precision=torch.float32, integer_bits=None)
-    return readers
+    encoders = Encoders(Settings(tmp_path))
+    encoders.device = replace(choose_device("cpu"), precision=torch.float32, integer_bits=None)
+    return encoders
 
 
 @pytest.fixture(scope="session")
@@ -37,9 +37,9 @@ def taxonomy():
 
 
 @pytest.fixture
-def quick(taxonomy, readers):
+def quick(taxonomy, encoders):
     """It remembers no review yet."""
-    return Workbench(taxonomy, readers).quick(ENCODER)
+    return ModelContext(taxonomy, encoders).quick(ENCODER)
 
 
 @pytest.fixture
@@ -49,15 +49,15 @@ def examples():
 
 
 @pytest.fixture
-def bench(taxonomy, readers, examples):
-    return Workbench(taxonomy, readers, examples)
+def context(taxonomy, encoders, examples):
+    return ModelContext(taxonomy, encoders, examples)
 
 
 @pytest.fixture
 def new_run(examples):
     def new_run(method, encoder=ENCODER, checkpoint=None, **settings):
         split = Split(on_side(examples, Side.TRAIN), on_side(examples, Side.TUNE))
-        request = JobRequest(JobKind.TRAIN, method, **settings)
-        return Run(request, split, encoder, Source(ENCODER), checkpoint)
+        request = TrainingRequest(JobKind.TRAIN, method, **settings)
+        return Run(request, split, encoder, EncoderIdentity(ENCODER), checkpoint)
 
     return new_run

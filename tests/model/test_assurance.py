@@ -6,13 +6,13 @@ from scipy.stats import binomtest
 
 from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, Side
-from tagger.domain.tagging.ticking import Rated, Rule
+from tagger.domain.tagging.ticking import Rated, TickingRule
 from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.domain.training.runs import Selection
 from tagger.model.evaluation.diagnosis import Ratings
 from tagger.model.evaluation.intervals import Share
 from tagger.model.evaluation.metrics import Outcome
-from tagger.model.evaluation.precision_cuts import Comparison, cut_for, cuts
+from tagger.model.evaluation.precision_cuts import TagOverlap, cut_for, cuts
 
 TREE = Taxonomy([Concept("root", ""), Concept("a", "", ("root",)), Concept("b", "", ("root",))])
 
@@ -23,7 +23,7 @@ def cuts_of(confidences, right):
         for c, ok in zip(confidences, right, strict=True)
     ]
     flat = Taxonomy([Concept("a", ""), Concept("b", "")])
-    return cuts(Ratings(flat, Rule(Selection.THRESHOLD), documents))
+    return cuts(Ratings(flat, TickingRule(Selection.THRESHOLD), documents))
 
 
 @given(st.lists(st.booleans(), min_size=1, max_size=80), st.integers(1, 5))
@@ -49,6 +49,6 @@ def test_the_choice_of_the_cut_does_not_flatter_it():
 
 def test_ancestors_earn_nothing():
     sibling = Outcome({"root", "a"}, {"root", "b"})
-    assert Comparison.of(TREE, sibling) == Comparison(right=0, ticks=1, found=0, wanted=1)
+    assert TagOverlap.of(TREE, sibling) == TagOverlap(right=0, ticks=1, found=0, wanted=1)
     broader = Outcome({"root"}, {"root", "b"})
-    assert Comparison.of(TREE, broader) == Comparison(right=1, ticks=1, found=0, wanted=1)
+    assert TagOverlap.of(TREE, broader) == TagOverlap(right=1, ticks=1, found=0, wanted=1)

@@ -10,11 +10,11 @@ from tagger.domain.documents import Text
 from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.domain.training.runs import Ablation, Method
 from tagger.errors import EncoderError, TooLargeError
-from tagger.model.context import Workbench
+from tagger.model.context import ModelContext
 from tagger.model.encoder.architectures import read_at_positions
 from tagger.model.encoder.encoder import Encoder
 from tagger.model.methods.published.class_tokens import ClassTokens
-from tagger.model.methods.published.classifier import Shape
+from tagger.model.methods.published.classifier import ClassifierShape
 from tagger.model.runtime.devices import Device
 from tagger.model.runtime.hierarchy import Hierarchy
 from tagger.model.training import train
@@ -31,12 +31,12 @@ def two_levels(roots, leaves):
 
 
 @pytest.fixture
-def build(readers):
+def build(encoders):
     def build(folder, taxonomy, method=Method.HPTD_PAPER, **changes):
         torch.manual_seed(0)
         parents = {id_: list(concept.parents) for id_, concept in taxonomy.concepts.items()}
-        shape = replace(Shape(method, parents, [], False, 4, 8, ()), **changes)
-        network = ClassTokens(shape, Encoder(folder, readers.device))
+        shape = replace(ClassifierShape(method, parents, [], False, 4, 8, ()), **changes)
+        network = ClassTokens(shape, Encoder(folder, encoders.device))
         network.initialise(Hierarchy(taxonomy), torch.full([len(parents)], 0.1))
         return network.eval().requires_grad_(False)
 
@@ -93,8 +93,8 @@ def test_class_tokens_read_the_text_and_not_the_padding(build, tiny, family):
 
 
 @pytest.mark.parametrize("family", checkpoints.FAMILIES)
-def test_ordinary_positions_give_the_encoders_own_states(readers, tiny, family):
-    encoder = readers.load(tiny[family]).encoder
+def test_ordinary_positions_give_the_encoders_own_states(encoders, tiny, family):
+    encoder = encoders.load(tiny[family]).encoder
     tokens, mask = encoder.pad(
         [[token for token in encoder.tokenize([SHIPS * 12])[0] if token > 4]]
     )
@@ -143,34 +143,36 @@ def test_debertas_head_and_embeddings_are_those_of_its_checkpoint(build, tiny):
 
 @pytest.mark.parametrize("family", ["electra", "deberta"])
 @pytest.mark.parametrize("method", [Method.HPTD, Method.HPTD_PAPER])
-def test_a_missing_head_is_an_error_unless_it_is_left_out(bench, new_run, tmp_path, family, method):
+def test_a_missing_head_is_an_error_unless_it_is_left_out(
+    context, new_run, tmp_path, family, method
+):
     headless = checkpoints.save(family, tmp_path / "headless", head=False)
     with pytest.raises(EncoderError, match="has no replaced-token head"):
-        train(bench, new_run(method, headless))
+        train(context, new_run(method, headless))
     run = new_run(method, headless, minutes=1e-9, without=(Ablation.PRETRAINED_HEAD,))
-    assert train(bench, run).method is method
+    assert train(context, run).method is method
 
 
-def test_missing_encoder_weights_are_an_error(readers, tmp_path):
+def test_missing_encoder_weights_are_an_error(encoders, tmp_path):
     folder = checkpoints.save("bert", tmp_path / "holed")
     weights = load_file(f"{folder}/model.safetensors")
     del weights["embeddings.word_embeddings.weight"]
     save_file(weights, f"{folder}/model.safetensors")
     with pytest.raises(EncoderError, match=r"lacks 1 of its weights, such as embeddings.word"):
-        readers.load(folder)
+        encoders.load(folder)
 
 
-def test_a_missing_tokenizer_is_an_error(readers, tmp_path):
+def test_a_missing_tokenizer_is_an_error(encoders, tmp_path):
     folder = checkpoints.save("bert", tmp_path / "mute")
     (tmp_path / "mute" / "tokenizer.json").unlink()
     with pytest.raises(EncoderError, match="knows 5 of"):
-        readers.load(folder).encoder.tokenize(["Optics"])
+        encoders.load(folder).encoder.tokenize(["Optics"])
 
 
-def test_each_ablation_changes_only_its_own_part(bench, new_run, tiny):
+def test_each_ablation_changes_only_its_own_part(context, new_run, tiny):
     def start(*without):
         run = new_run(Method.HPTD_PAPER, tiny["electra"], minutes=1e-9, rate=1e-30, without=without)
-        return train(bench, run).network.tensors
+        return train(context, run).network.tensors
 
     whole = start()
 
@@ -189,12 +191,12 @@ def test_each_ablation_changes_only_its_own_part(bench, new_run, tiny):
     assert start(Ablation.PROMPTS)["prompts"].numel() == 0
 
 
-def test_what_cannot_fit_or_finish_is_refused_with_the_arithmetic(readers, new_run, monkeypatch):
-    bench, run = Workbench(two_levels(10, 20_000), readers), new_run(Method.HPTD_PAPER)
+def test_what_cannot_fit_or_finish_is_refused_with_the_arithmetic(encoders, new_run, monkeypatch):
+    context, run = ModelContext(two_levels(10, 20_000), encoders), new_run(Method.HPTD_PAPER)
     monkeypatch.setattr(Device, "memory_bytes", lambda _: 8 * 10**9)
     with pytest.raises(TooLargeError, match=r"20,520 x 20,520 attention. It can use 5.6 GB"):
-        train(bench, run)
+        train(context, run)
     monkeypatch.setattr(Device, "memory_bytes", lambda _: 10**12)
     monkeypatch.setattr(Device, "nominal_flops", lambda _: 1e11)
     with pytest.raises(TooLargeError, match=r"x 500 documents that is [\d,]+ minutes"):
-        train(bench, run)
+        train(context, run)

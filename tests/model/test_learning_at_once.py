@@ -10,7 +10,7 @@ from tagger.domain.reviews import Example, Side
 from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.domain.training.runs import Method, Selection, ThresholdMode
 from tagger.model.artefacts import Model
-from tagger.model.context import Workbench
+from tagger.model.context import ModelContext
 from tagger.model.suggester import Suggester
 from tagger.model.training import calibrate, train
 from tests.samples import ENCODER, STARS
@@ -31,45 +31,45 @@ def review(id_, text, *labels):
 
 
 @pytest.fixture
-def trained(bench, new_run):
+def trained(context, new_run):
     run = new_run(Method.QUICK)
     modes = [ThresholdMode.RARITY]
-    return calibrate(bench, train(bench, run), run.split.tune, modes, Selection.THRESHOLD)[0]
+    return calibrate(context, train(context, run), run.split.tune, modes, Selection.THRESHOLD)[0]
 
 
 @pytest.mark.parametrize(
     ("labels", "expected"),
     [(["painting"], {"arts", "painting"}), (["science"], {"science"}), ([], set())],
 )
-def test_a_near_copy_gets_the_corrected_tags(bench, trained, labels, expected):
+def test_a_near_copy_gets_the_corrected_tags(context, trained, labels, expected):
     assert ticked(trained, NEAR_COPY) == {"science", "astronomy"}
-    bench.quick(ENCODER).remember([review("essay", ESSAY, *labels)])
+    context.quick(ENCODER).remember([review("essay", ESSAY, *labels)])
     assert ticked(trained, NEAR_COPY) == expected
     assert ticked(trained, Text("", ESSAY), stored=True) == expected
     assert ticked(trained, NEAR_COPY, held_out=True) == {"science", "astronomy"}
 
 
-def test_the_latest_correction_among_copies_counts(bench, trained):
-    remember = bench.quick(ENCODER).remember
+def test_the_latest_correction_among_copies_counts(context, trained):
+    remember = context.quick(ENCODER).remember
     remember([review("one", ESSAY, "painting"), review("two", f"{ESSAY} Reprinted.", "botany")])
     assert ticked(trained, NEAR_COPY) == {"science", "botany"}
     remember([review("one", ESSAY, "music")])
     assert ticked(trained, NEAR_COPY) == {"arts", "music"}
 
 
-def test_a_new_concept_is_suggested_by_its_name(taxonomy, readers, examples, trained):
+def test_a_new_concept_is_suggested_by_its_name(taxonomy, encoders, examples, trained):
     volcanoes = Concept("volcanoes", "Volcanoes", ("science",), since=2)
-    grown = Workbench(Taxonomy([*taxonomy.concepts.values(), volcanoes]), readers, examples)
+    grown = ModelContext(Taxonomy([*taxonomy.concepts.values(), volcanoes]), encoders, examples)
     suggester = Suggester.open(grown, trained.model)
     lava = Text("", "Volcanoes erupt when magma rises, and their lava and ash cover the slopes.")
     assert ticked(suggester, lava) == {"science", "volcanoes"}
     assert ticked(suggester, Text("", STARS)) == {"science", "astronomy"}
 
 
-def test_a_scope_note_explains_a_name_that_says_nothing(readers):
+def test_a_scope_note_explains_a_name_that_says_nothing(encoders):
     notes = {"a": "Ships, ports and life at sea.", "b": "Stars, planets and telescopes."}
     concepts = [Concept(id_, "Collection", notes={"": note}) for id_, note in notes.items()]
-    suggester = Suggester.open(Workbench(Taxonomy(concepts), readers), Model.starter(ENCODER))
+    suggester = Suggester.open(ModelContext(Taxonomy(concepts), encoders), Model.starter(ENCODER))
     first, second = suggester.suggest([Text("", STARS)])[0]
     assert first.id == "b"
     assert first.confidence > 1.5 * second.confidence
@@ -80,30 +80,30 @@ def test_a_text_outside_the_taxonomy_gets_no_tag(trained):
     assert ticked(trained, Text("", taxes)) == set()
 
 
-def test_reviews_added_one_by_one_count_as_if_added_together(taxonomy, readers, examples):
+def test_reviews_added_one_by_one_count_as_if_added_together(taxonomy, encoders, examples):
     texts, features = [Text("", STARS)], []
     for steps in ([examples], [[replace(examples[0], labels=())], *([e] for e in examples)]):
-        quick = Workbench(taxonomy, readers).quick(ENCODER)
+        quick = ModelContext(taxonomy, encoders).quick(ENCODER)
         for step in steps:
             quick.remember(step)
-            found = quick.find(texts, quick.reader.read(texts)).candidates
+            found = quick.find(texts, quick.cached.encode(texts)).candidates
         features.append(found.features)
     assert torch.allclose(*features, atol=1e-4)
 
 
-def test_a_title_in_a_series_is_no_copy_of_its_sibling(bench, trained):
+def test_a_title_in_a_series_is_no_copy_of_its_sibling(context, trained):
     series = "Proceedings of the annual meeting of the national society for the study of {}"
     titles = {name: Text("", series.format(name)) for name in ("astronomy", "music")}
-    bench.quick(ENCODER).remember([review("music", titles["music"].body, "music")])
+    context.quick(ENCODER).remember([review("music", titles["music"].body, "music")])
     assert "astronomy" in ticked(trained, titles["astronomy"])
 
 
-def test_the_same_text_counts_before_a_later_near_copy(bench, trained):
+def test_the_same_text_counts_before_a_later_near_copy(context, trained):
     reviews = [review("same", ESSAY, "painting"), review("near", NEAR_COPY.body, "botany")]
-    bench.quick(ENCODER).remember(reviews)
+    context.quick(ENCODER).remember(reviews)
     assert ticked(trained, Text("", ESSAY)) == {"arts", "painting"}
 
 
-def test_a_review_whose_tag_is_gone_rejects_nothing(bench, trained):
-    bench.quick(ENCODER).remember([review("essay", ESSAY, "retired-comets")])
+def test_a_review_whose_tag_is_gone_rejects_nothing(context, trained):
+    context.quick(ENCODER).remember([review("essay", ESSAY, "retired-comets")])
     assert "science" in ticked(trained, NEAR_COPY)

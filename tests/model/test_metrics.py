@@ -9,7 +9,7 @@ from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, Side
 from tagger.domain.tagging.suggestions import Suggestion
 from tagger.domain.taxonomy.concepts import Concept, Taxonomy
-from tagger.model.evaluation.metrics import Tally
+from tagger.model.evaluation.metrics import Evaluator
 
 IDS = list("abcdefghijkl")
 TREE = Taxonomy(Concept(i, i, () if n < 3 else (IDS[n % 3],)) for n, i in enumerate(IDS))
@@ -28,7 +28,7 @@ def scikit(gold, selected, columns, average):
 
 @given(st.integers(0, 10**6), st.integers(2, 30))
 def test_every_figure_agrees_with_scikit_learn(seed, documents):
-    chance, tally = np.random.default_rng(seed), Tally(TREE)
+    chance, tally = np.random.default_rng(seed), Evaluator(TREE)
     reviews = [
         example(chance.choice(IDS[:10], chance.integers(n < 1, 3))) for n in range(documents)
     ]
@@ -73,7 +73,7 @@ def test_every_figure_agrees_with_scikit_learn(seed, documents):
 def test_a_concept_added_after_a_review_is_no_error_there():
     tree = Taxonomy([Concept("old", ""), Concept("new", "", since=2)])
     for revision, precision in [(1, 100), (2, 50)]:
-        tally = Tally(tree)
+        tally = Evaluator(tree)
         tally.add(
             example(["old"], revision), [Suggestion(i, "", 0.9, True) for i in ("new", "old")]
         )

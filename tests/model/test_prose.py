@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tagger.domain.documents import PAGE_BREAK, Text
 from tagger.domain.tagging.suggestions import NameMatch
 from tagger.model.artefacts import Model
-from tagger.model.context import Workbench
+from tagger.model.context import ModelContext
 from tagger.model.encoder.passages import LATER_PASSAGES, OPENING_PASSAGES, choose_passages
 from tagger.model.suggester import Suggester
 from tagger.model.text.boilerplate import MOST_PASSAGES, prose, subject_matter
@@ -55,14 +55,16 @@ def test_every_passage_is_a_short_quote_from_its_page(piece, repeats):
         assert passage.text in pages[(passage.page or 1) - 1]
 
 
-def test_front_and_back_matter_do_not_decide_the_tags(taxonomy, readers):
-    (tags,) = Suggester.open(Workbench(taxonomy, readers), Model.starter(ENCODER)).suggest([PAPER])
+def test_front_and_back_matter_do_not_decide_the_tags(taxonomy, encoders):
+    (tags,) = Suggester.open(ModelContext(taxonomy, encoders), Model.starter(ENCODER)).suggest(
+        [PAPER]
+    )
     assert {tag.id for tag in tags if tag.selected} == {"science", "botany"}
 
 
-def test_the_encoder_reaches_the_end_of_a_book_at_a_bounded_cost(readers):
+def test_the_encoder_reaches_the_end_of_a_book_at_a_bounded_cost(encoders):
     book = paper(*(page_about("botany" if n < 200 else "astronomy", n) for n in range(300)))
-    encoder = readers.load(ENCODER).encoder
+    encoder = encoders.load(ENCODER).encoder
     passages = choose_passages(encoder, book).body
     assert len(passages) == OPENING_PASSAGES + LATER_PASSAGES
     assert set(passages[-1]) & {*encoder.tokenize(["telescope galaxy planet orbit comet"])[0]}
@@ -74,10 +76,10 @@ def test_a_huge_text_is_sampled_up_to_its_end():
     assert passages[-1].page > 1150
 
 
-def test_evidence_gives_the_page_the_names_and_similar_reviews(bench, examples):
+def test_evidence_gives_the_page_the_names_and_similar_reviews(context, examples):
     pages = [page_about("botany", seed) for seed in range(6)]
     pages[4] = f"{STARS} Astronomy needs patience, and astronomy needs dark skies."
-    suggester = Suggester.open(bench, Model.starter(ENCODER))
+    suggester = Suggester.open(context, Model.starter(ENCODER))
     found = {tag.id: tag.evidence for tag in suggester.suggest([paper(*pages)])[0]}
     assert (found["astronomy"].page, found["astronomy"].passage) == (7, pages[4])
     assert found["astronomy"].names == [NameMatch("Astronomy", 2)]
@@ -90,7 +92,7 @@ def test_evidence_gives_the_page_the_names_and_similar_reviews(bench, examples):
     assert similar[0].similarity >= similar[2].similarity > 0
 
 
-def test_reviews_point_to_the_passage_when_the_name_says_nothing(bench):
+def test_reviews_point_to_the_passage_when_the_name_says_nothing(context):
     text = Text("", PAGE_BREAK.join([STARS, SHIPS]))
-    (tags,) = Suggester.open(bench, Model.starter(ENCODER)).suggest([text])
+    (tags,) = Suggester.open(context, Model.starter(ENCODER)).suggest([text])
     assert {tag.id: tag.evidence.passage for tag in tags}["shelf-a"] == SHIPS

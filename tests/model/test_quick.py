@@ -6,7 +6,7 @@ from hypothesis import given
 from tagger.domain.documents import Text
 from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.model.artefacts import Model
-from tagger.model.context import Workbench
+from tagger.model.context import ModelContext
 from tagger.model.encoder.cache import TensorCache
 from tagger.model.runtime.hierarchy import Hierarchy
 from tagger.model.suggester import Suggester
@@ -14,8 +14,8 @@ from tests.samples import ENCODER, STARS
 from tests.strategies import taxonomies
 
 
-def test_names_alone_tag_a_document(taxonomy, readers):
-    stars, empty = Suggester.open(Workbench(taxonomy, readers), Model.starter(ENCODER)).suggest(
+def test_names_alone_tag_a_document(taxonomy, encoders):
+    stars, empty = Suggester.open(ModelContext(taxonomy, encoders), Model.starter(ENCODER)).suggest(
         [Text("", STARS), Text(" ", "")]
     )
     assert [tag.id for tag in stars if tag.selected] == ["science", "astronomy"]
@@ -23,8 +23,8 @@ def test_names_alone_tag_a_document(taxonomy, readers):
     assert empty == []
 
 
-def test_a_taxonomy_of_one_concept(readers):
-    alone = Workbench(Taxonomy([Concept("a", "Astronomy")]), readers)
+def test_a_taxonomy_of_one_concept(encoders):
+    alone = ModelContext(Taxonomy([Concept("a", "Astronomy")]), encoders)
     ((tag,),) = Suggester.open(alone, Model.starter(ENCODER)).suggest([Text("", STARS)])
     assert 0 < tag.confidence < 1
 
@@ -37,9 +37,9 @@ def test_a_held_out_document_learns_nothing_from_its_own_review(quick, examples)
             replace(own, id="copy", text=Text("", f"{own.text.body} Reprinted."), labels=labels),
         ]
         quick.remember([*examples[1:], *copies])
-        readings = quick.reader.read([own.text])
+        encoded = quick.cached.encode([own.text])
         features += [
-            quick.find([own.text], readings, held_out=h).candidates.features for h in (True, False)
+            quick.find([own.text], encoded, held_out=h).candidates.features for h in (True, False)
         ]
     assert torch.allclose(features[0], features[2])
     assert not torch.allclose(features[1], features[3])

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tagger.domain.documents import Text
 from tagger.model.artefacts import Model
-from tagger.model.context import Workbench
+from tagger.model.context import ModelContext
 from tagger.model.runtime import threads
 from tagger.model.runtime.threads import in_batches, once, spread
 from tagger.model.suggester import Suggester
@@ -71,11 +71,13 @@ def test_a_part_is_loaded_once_for_all_threads(three_cores):
     assert len(set(spread(lambda _: owner.part, range(6)))) == 1
 
 
-def test_threads_suggest_what_one_thread_does(taxonomy, readers, examples, request):
+def test_threads_suggest_what_one_thread_does(taxonomy, encoders, examples, request):
     texts = [Text("", row["text"] + " Anew.") for row in records(12)]
 
     def confidences():
-        suggester = Suggester.open(Workbench(taxonomy, readers, examples), Model.starter(ENCODER))
+        suggester = Suggester.open(
+            ModelContext(taxonomy, encoders, examples), Model.starter(ENCODER)
+        )
         return [{tag.id: tag.confidence for tag in tags} for tags in suggester.suggest(texts)]
 
     alone = confidences()

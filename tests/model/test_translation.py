@@ -2,7 +2,7 @@ import pytest
 
 from tagger.domain.documents import Text
 from tagger.model.artefacts import Model
-from tagger.model.context import Readers, Workbench
+from tagger.model.context import Encoders, ModelContext
 from tagger.model.suggester import Suggester
 from tagger.model.text.tokens import Wording
 from tagger.settings import DEFAULT_ENCODER, Settings
@@ -13,13 +13,13 @@ GERMAN = Text("", "Der Hafen hat einen Leuchtturm, und jeder Seemann kennt seine
 
 
 @pytest.fixture(scope="module")
-def readers(tmp_path_factory):
-    return Readers(Settings(tmp_path_factory.mktemp("home")))
+def encoders(tmp_path_factory):
+    return Encoders(Settings(tmp_path_factory.mktemp("home")))
 
 
 @pytest.fixture
-def translator(bench):
-    return bench.quick(DEFAULT_ENCODER).translator
+def translator(context):
+    return context.quick(DEFAULT_ENCODER).translator
 
 
 def test_a_foreign_text_gets_the_words_of_the_reviews(translator):
@@ -33,13 +33,13 @@ def test_a_text_in_the_language_of_the_reviews_stays(translator):
     assert translator.translate(wording, keep=False) is wording
 
 
-def test_without_reviews_nothing_is_translated(taxonomy, readers):
-    translator = Workbench(taxonomy, readers).quick(DEFAULT_ENCODER).translator
+def test_without_reviews_nothing_is_translated(taxonomy, encoders):
+    translator = ModelContext(taxonomy, encoders).quick(DEFAULT_ENCODER).translator
     assert translator.translate(wording := Wording.of(FRENCH), keep=False) is wording
 
 
-def test_reviews_teach_in_languages_that_were_never_reviewed(bench):
-    suggested = Suggester.open(bench, Model.starter(DEFAULT_ENCODER)).suggest([FRENCH, GERMAN])
+def test_reviews_teach_in_languages_that_were_never_reviewed(context):
+    suggested = Suggester.open(context, Model.starter(DEFAULT_ENCODER)).suggest([FRENCH, GERMAN])
     assert [{tag.id for tag in tags if tag.selected} for tags in suggested] == [
         {"local", "shelf-b"},
         {"local", "shelf-a"},

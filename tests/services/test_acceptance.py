@@ -1,7 +1,7 @@
 import pytest
 
-from tagger.domain.accounts import OPERATOR, Role, User
-from tagger.domain.queue import View
+from tagger.domain.accounts import OPERATOR, AccountRole, User
+from tagger.domain.queue import QueueView
 from tagger.domain.taxonomy.edits import Add
 from tagger.errors import ForbiddenError, InputError
 from tagger.services.auto_accept import policy, run
@@ -28,13 +28,13 @@ def accepted(home, ids):
 
 
 def promise(home):
-    return policy.find_standing(home, OPERATOR, find_taxonomy(home)).promises[0]
+    return policy.current_status(home, OPERATOR, find_taxonomy(home)).promises[0]
 
 
 def test_only_what_the_reviews_assure_can_be_promised(home, live):
-    outlook = policy.find_standing(home, OPERATOR, live).outlook
-    assert outlook.highest == 94
-    assert [outlook.cut_for(percent).share.value for percent in (94, 70)] == [0.6, 1]
+    possible = policy.current_status(home, OPERATOR, live).possible
+    assert possible.highest == 94
+    assert [possible.cut_for(percent).share.value for percent in (94, 70)] == [0.6, 1]
     for precision, sample, cause in [
         (95, 10, "do not show"),
         (100, 10, "to 99"),
@@ -43,14 +43,14 @@ def test_only_what_the_reviews_assure_can_be_promised(home, live):
         with pytest.raises(InputError, match=cause):
             policy.switch_on(home, OPERATOR, live, precision, sample)
     with pytest.raises(ForbiddenError):
-        policy.switch_on(home, User("r", Role.REVIEWER), live, 90, 10)
+        policy.switch_on(home, User("r", AccountRole.REVIEWER), live, 90, 10)
     assert accepted(home, waiting(home, "sure", 1)) == []
 
 
 def test_sure_fresh_and_free_documents_are_accepted_and_teach_nothing(home, live):
     on_desk, stale, *sure = waiting(home, "sure", 62)
     unsure = waiting(home, "unsure", 1, 0.6)
-    assert queue.hand_out(home, OPERATOR, live, "desk", View(), held=on_desk) == on_desk
+    assert queue.hand_out(home, OPERATOR, live, "desk", QueueView(), held=on_desk) == on_desk
     with home.database.write() as connection:
         taggings.update(connection, taggings.find(connection, live.pk, stale), stale=1)
     taught = current_review_pks(home, live)
@@ -99,7 +99,7 @@ def test_acceptance_waits_for_its_blind_reviews_and_stops_when_they_disagree(
     reviews.save_review(home, OPERATOR, live, ids[0], ["astronomy"])  # no longer blind
     add_records([{"id": ids[1], "text": ids[1], "labels": ["astronomy"]}])
     assert len(accepted(home, ids)) == 7
-    blind = policy.account_for(home, OPERATOR, live, promise(home)).blind
+    blind = policy.promise_record(home, OPERATOR, live, promise(home)).blind
     assert (blind.documents, blind.precision.value) == (1, 0)
 
     reviews.save_review(home, OPERATOR, live, ids[2], ["music"])
@@ -113,4 +113,4 @@ def test_a_review_that_saw_the_proposal_is_not_blind(home, live):
     policy.switch_on(home, OPERATOR, live, 90, 100)
     assert accepted(home, [id_]) == [id_]
     reviews.save_review(home, OPERATOR, live, id_, ["astronomy"], proposal_pk=seen)
-    assert policy.account_for(home, OPERATOR, live, promise(home)).blind.documents == 0
+    assert policy.promise_record(home, OPERATOR, live, promise(home)).blind.documents == 0

@@ -9,9 +9,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import create_engine
 
-from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.accounts import OPERATOR, AccountRole, User
 from tagger.domain.jobs import JobKind, JobState
-from tagger.domain.training.runs import JobRequest
+from tagger.domain.training.runs import TrainingRequest
 from tagger.errors import (
     ConflictError,
     ForbiddenError,
@@ -33,7 +33,7 @@ from tagger.services.training import requests, schedule
 from tagger.settings import Settings
 from tests.samples import PASSWORD, TAXONOMY
 
-DESK, ADMIN = User("Desk", Role.REVIEWER), User("admin", Role.ADMIN)
+DESK, ADMIN = User("Desk", AccountRole.REVIEWER), User("admin", AccountRole.ADMIN)
 
 
 @pytest.fixture
@@ -141,11 +141,13 @@ def test_a_disabled_account_has_no_way_in(home, passwords):
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=15)
 @given(
-    st.lists(st.tuples(st.sampled_from(["Desk", "admin"]), st.sampled_from([*Role, True, False])))
+    st.lists(
+        st.tuples(st.sampled_from(["Desk", "admin"]), st.sampled_from([*AccountRole, True, False]))
+    )
 )
 def test_an_active_admin_always_remains(home, passwords, changes):
     for name, value in changes:
-        change = accounts.change_role if isinstance(value, Role) else accounts.set_disabled
+        change = accounts.change_role if isinstance(value, AccountRole) else accounts.set_disabled
         with suppress(ConflictError):
             change(home, OPERATOR, name, value)
         assert any(each.is_active_admin for each in accounts.list_accounts(home, OPERATOR))
@@ -217,9 +219,9 @@ def test_a_locked_out_admin_is_helped_by_commands(home, passwords, run):
 def test_reviewers_cannot_administer(home, entry):
     server = label_studio.Server("http://127.0.0.1:1", "key")
     calls = [
-        (accounts.add_user, "other", Role.ADMIN, PASSWORD),
+        (accounts.add_user, "other", AccountRole.ADMIN, PASSWORD),
         (accounts.list_accounts,),
-        (accounts.change_role, "Desk", Role.ADMIN),
+        (accounts.change_role, "Desk", AccountRole.ADMIN),
         (accounts.set_disabled, "admin", True),
         (accounts.reset_password, "admin", PASSWORD),
         (accounts.add_api_token, "admin"),
@@ -228,7 +230,7 @@ def test_reviewers_cannot_administer(home, entry):
         (import_taxonomy, "t.tsv", TAXONOMY),
         (demo.load_demo,),
         (demo.remove_demo,),
-        (requests.request_job, entry, JobRequest(JobKind.TRAIN)),
+        (requests.request_job, entry, TrainingRequest(JobKind.TRAIN)),
         (requests.cancel_job, 1),
         (requests.find_job, 1),
         (requests.count_jobs, list(JobState)),

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.library import View
+from tagger.domain.library import LibraryView
 from tagger.errors import ConflictError, InputError
 from tagger.services.documents import bin, erasure, lookup
 from tagger.services.home import Home
@@ -60,7 +60,9 @@ def test_a_backup_beside_a_writer_holds_all_that_came_before(home, entry, add_re
         assert lookup.original_path(restored, view.document).read_bytes() == b"%d" % number
     assert files(restored.folder).items() <= files(home.folder).items()
     assert (restored.settings.models / "0a.json").exists()
-    found = [browsing.list_page(each, entry, View("telescope")).total for each in (home, restored)]
+    found = [
+        browsing.list_page(each, entry, LibraryView("telescope")).total for each in (home, restored)
+    ]
     assert found[0] == found[1] > 0
 
 
@@ -129,7 +131,7 @@ def test_a_damaged_live_model_keeps_the_older_backups(number, tmp_path):
         weights.write_bytes(b"rot")
     older = whole.path.rename(tmp_path / "tagger-2020-01-01-000000.zip")
     backup_schedule.save(home, BackupSchedule(str(tmp_path), 24, 1))
-    backup_schedule.keep(home)
+    backup_schedule.back_up_if_due(home)
     assert "incomplete" in backup_schedule.load(home).fault
     assert list(tmp_path.glob(backups.DATED)) == [older]
 
@@ -172,7 +174,7 @@ def test_the_schedule_keeps_the_newest_and_tells_of_a_failure(home, entry, run, 
         path.touch()
     run("backup", folder, "--every", "24", "--keep", "2")
     for _ in range(2):
-        backup_schedule.keep(home)
+        backup_schedule.back_up_if_due(home)
     assert [path.exists() for path in old] == [False, True]
     assert len(list(folder.iterdir())) == 3
 
@@ -180,7 +182,7 @@ def test_the_schedule_keeps_the_newest_and_tells_of_a_failure(home, entry, run, 
     assert "overdue" in BackupSchedule(str(folder), 24, 2, since="2020-01-01").fault
     backup_schedule.save(home, BackupSchedule(str(folder), 24, 2))
     folder.rename(tmp_path / "unmounted")
-    backup_schedule.keep(home)
+    backup_schedule.back_up_if_due(home)
     assert "is gone" in backup_schedule.load(home).problem
     run("backup", folder, "--every", "0")
     assert backup_schedule.load(home) is None

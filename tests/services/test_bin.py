@@ -1,8 +1,8 @@
 import pytest
 
-from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.accounts import OPERATOR, AccountRole, User
 from tagger.domain.documents import ReadState, Text
-from tagger.domain.library import View
+from tagger.domain.library import LibraryView
 from tagger.errors import ForbiddenError
 from tagger.services.documents import bin, erasure, lookup
 from tagger.services.intake import extract, store_file
@@ -46,12 +46,12 @@ def test_erasing_leaves_no_word_behind(home, entry, add_records, parser, monkeyp
     assert erasure.erase(home, OPERATOR, [secret.pk]) == []  # it is not in the bin
     bin.move_to_bin(home, [secret.pk])
     with pytest.raises(ForbiddenError):
-        erasure.erase(home, User("reviewer", Role.REVIEWER), [secret.pk])
+        erasure.erase(home, User("reviewer", AccountRole.REVIEWER), [secret.pk])
     assert erasure.erase(home, OPERATOR, [secret.pk]) == [secret.pk]
 
     assert [word for word in words if word in stored_bytes(home)] == []
     assert quoted() == similar - {id_}
-    assert browsing.list_page(home, entry, View("notes")).total == 200
+    assert browsing.list_page(home, entry, LibraryView("notes")).total == 200
 
 
 def test_a_shared_file_stays_and_an_unread_one_is_read_after_its_return(home, entry):

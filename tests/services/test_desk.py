@@ -2,7 +2,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.accounts import OPERATOR, AccountRole, User
 from tagger.domain.documents import ReadState, Text
 from tagger.errors import ConflictError, InputError, TooLargeError
 from tagger.services.documents import lookup
@@ -18,7 +18,7 @@ from tests.proposals import propose, ticked
 from tests.samples import SHIPS, STARS, TAXONOMY, locked_pdf
 from tests.unread import accept_unread_tags
 
-DESK = User("desk", Role.REVIEWER)
+DESK = User("desk", AccountRole.REVIEWER)
 
 
 def text_of(home, id_):

@@ -1,10 +1,10 @@
 import pytest
 
-from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.accounts import OPERATOR, AccountRole, User
 from tagger.domain.jobs import JobKind
-from tagger.domain.taxonomy.changes import Kind
+from tagger.domain.taxonomy.changes import ChangeKind
 from tagger.domain.taxonomy.edits import Add, Describe, Merge, Move, Reinstate, Retire
-from tagger.domain.training.runs import JobRequest
+from tagger.domain.training.runs import TrainingRequest
 from tagger.errors import ConflictError, ForbiddenError, NotFoundError, TaggerError
 from tagger.services.documents.bin import move_to_bin
 from tagger.services.documents.erasure import erase
@@ -15,14 +15,14 @@ from tagger.services.taxonomy.removal import delete_taxonomy
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.services.training import requests
 from tagger.storage.tagging import taggings
-from tagger.storage.taxonomy.concept_use import Use
+from tagger.storage.taxonomy.concept_use import ConceptUse
 from tests.editing import edit, filed, labels, subjects, tree
 from tests.proposals import propose, ticked
 from tests.samples import SHIPS, STARS, TAXONOMY
 
 pytestmark = pytest.mark.databases
 
-DESK = User("desk", Role.REVIEWER)
+DESK = User("desk", AccountRole.REVIEWER)
 
 
 @pytest.fixture(autouse=True)
@@ -60,8 +60,8 @@ def test_a_merge_carries_reviews_and_names_along_and_can_be_undone(home):
 
 def test_retiring_says_what_it_touches_and_keeps_the_reviews(home, entry):
     effect = editing.preview_edit(home, OPERATOR, entry, Retire("science", branch=True))
-    assert (effect.counts[Kind.RETIRED], effect.counts[Kind.MOVED]) == (3, 1)
-    assert (effect.use, subjects(home)) == (Use(reviewed=2, automatic=0), entry)
+    assert (effect.counts[ChangeKind.RETIRED], effect.counts[ChangeKind.MOVED]) == (3, 1)
+    assert (effect.use, subjects(home)) == (ConceptUse(reviewed=2, automatic=0), entry)
     edit(home, Retire("science", branch=True), Retire("music"))
     assert tree(home).concepts["acoustics"].parents == ("arts",)
     assert labels(home, "songs") == ("music",)
@@ -95,7 +95,7 @@ def test_a_bad_edit_names_its_cause_and_changes_nothing(home, edits, cause):
 
 
 def test_only_a_newer_edit_of_the_same_concept_is_a_conflict(home, entry):
-    other = User("other", Role.ADMIN)
+    other = User("other", AccountRole.ADMIN)
     editing.edit_concept(home, other, entry, Merge("music", "painting"), seen=1)
     editing.edit_concept(home, OPERATOR, entry, Describe("botany", label="Plants"), seen=1)
     with pytest.raises(ConflictError, match="other changed this concept first: Now under"):
@@ -169,7 +169,7 @@ def test_two_taxonomies_with_the_same_ids_keep_apart(home, entry):
     taxonomies.rename_taxonomy(home, OPERATOR, twin, "second")
     second = find_taxonomy(home, "second")
     assert load_taxonomy(home, second).retired["botany"].label == "Botany"
-    job = requests.request_job(home, OPERATOR, second, JobRequest(JobKind.TRAIN))
+    job = requests.request_job(home, OPERATOR, second, TrainingRequest(JobKind.TRAIN))
     for actor, typed, cause in [
         (OPERATOR, "twin", "Type the name"),
         (OPERATOR, "second", "trained"),

@@ -3,7 +3,7 @@ from tagger.domain.documents import Text
 from tagger.domain.jobs import JobKind
 from tagger.domain.taxonomy.concepts import Muted
 from tagger.domain.taxonomy.edits import Add, Describe, Merge, Move, Reinstate, Retire
-from tagger.domain.training.runs import JobRequest, Method
+from tagger.domain.training.runs import Method, TrainingRequest
 from tagger.services.tagging.live_models import LiveModels
 from tagger.services.training import requests
 from tagger.services.training.run import run_job
@@ -13,7 +13,7 @@ from tests.samples import SHIPS, STARS, records
 
 def test_a_trained_model_follows_every_kind_of_edit(home, entry, add_records):
     add_records(records(72))
-    job = requests.request_job(home, OPERATOR, entry, JobRequest(JobKind.TRAIN, force=True))
+    job = requests.request_job(home, OPERATOR, entry, TrainingRequest(JobKind.TRAIN, force=True))
     assert run_job(home, job.pk).method is Method.HPTD
     live = LiveModels(home)
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Batch
-from tagger.domain.exporting import Choice
+from tagger.domain.exporting import ExportChoice
 from tagger.errors import InputError, NotFoundError
 from tagger.services.exports.exports import start_export
 from tagger.services.review.reviews import save_review
@@ -147,7 +147,7 @@ def test_choosing_documents(home, entry, add_records, run):
     def ids(**choice):
         return [
             json.loads(line)["id"]
-            for line in export(home, "jsonl", Choice(**choice))[0].splitlines()
+            for line in export(home, "jsonl", ExportChoice(**choice))[0].splitlines()
         ]
 
     assert ids(batch="second") == ["r1-0", "r1-1"]

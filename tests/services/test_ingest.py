@@ -1,6 +1,6 @@
-from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.accounts import OPERATOR, AccountRole, User
 from tagger.domain.documents import Batch, ReadState
-from tagger.domain.intake import Report
+from tagger.domain.intake import IntakeReport
 from tagger.services.documents import lookup
 from tagger.services.intake import demo, extract, store_file
 from tagger.services.library import facets, status_counts
@@ -67,7 +67,7 @@ def test_which_records_count_as_reviewed(home, entry, add_records):
 def test_the_same_import_twice_changes_nothing(home, entry, add_records):
     add_records(records(10))
     before = examples.current_review_pks(home, entry)
-    assert add_records(records(10)) == Report(known=10)
+    assert add_records(records(10)) == IntakeReport(known=10)
     assert examples.current_review_pks(home, entry) == before
 
 
@@ -93,7 +93,7 @@ def test_removing_the_demo_keeps_what_is_ones_own(home, entry):
 
 
 def test_a_batch_gathers_what_one_user_adds_under_its_token(home, parser, entry):
-    batch, other = Batch.new("papers"), User("other", Role.REVIEWER)
+    batch, other = Batch.new("papers"), User("other", AccountRole.REVIEWER)
     first = store_file.add_file(home, OPERATOR, "a.txt", STARS.encode(), batch).id
     rows = [{"id": "given", "text": SHIPS, "lang": "pt_BR"}, {"id": "none", "text": SHIPS}]
     add_rows(home, rows, batch)
@@ -130,5 +130,5 @@ def test_a_corrected_record_is_known_in_each_of_its_editions(home, add_records):
             connection.execute(corrections.insert(), row)
         connection.execute(document_rows.update().values(edition=2))
     for title, text in ("Old title", "Old text"), ("Title", "Old text"), ("Title", "Text"):
-        assert add_records([{"id": "r", "title": title, "text": text}]) == Report(known=1)
+        assert add_records([{"id": "r", "title": title, "text": text}]) == IntakeReport(known=1)
     assert add_records([{"id": "r", "title": "Old title", "text": "Text"}]).failures

@@ -15,7 +15,7 @@ from alembic.migration import MigrationContext
 from alembic.operations import Operations
 from playwright.sync_api import expect
 
-from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.accounts import OPERATOR, AccountRole, User
 from tagger.domain.taxonomy.edits import Merge
 from tagger.errors import TaggerError
 from tagger.formats.label_studio import labelling_config
@@ -120,7 +120,7 @@ def test_pushing_again_duplicates_and_overwrites_nothing(home, add_records, push
     release(home, TAXONOMY + b"dance\tarts\tDance & <mime>\n")
     ana = there.account(ANA, first_name="Ana", last_name="Example")
     for id_ in ("r0-0", "r0-1"):
-        review(home, id_, "dance", "botany", by=User("Ana Example", Role.REVIEWER))
+        review(home, id_, "dance", "botany", by=User("Ana Example", AccountRole.REVIEWER))
     review(home, "open")
     correct_text(home, OPERATOR, "r0-4", 0, "Ours", SHIPS)
 
@@ -500,7 +500,7 @@ def test_annotating_in_the_editor_with_a_served_tree(home, entry, add_records, l
     add_records(unreviewed("open"))
     propose(home, entry, "open", [ticked("astronomy")])
     assert "slow to open" in " ".join(push().warnings)
-    with chromium_page() as page, at_the_desk(page, home, "/export", Role.ADMIN) as tagger:
+    with chromium_page() as page, at_the_desk(page, home, "/export", AccountRole.ADMIN) as tagger:
         page.get_by_role("textbox", name="Address", exact=True).fill(f"{label_studio.url}/projects")
         page.get_by_role("textbox", name="Access token").fill(label_studio.key)
         button(page, "Push").click()

@@ -9,7 +9,7 @@ from tagger.domain.documents import Text
 from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.progress import silent
 from tagger.domain.reviews import Side, side_of
-from tagger.domain.training.runs import JobRequest, Method, ThresholdMode
+from tagger.domain.training.runs import Method, ThresholdMode, TrainingRequest
 from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.decision.calibration import Calibration
 from tagger.model.encoder.download import locate_encoder
@@ -25,7 +25,7 @@ from tagger.services.training.run import run_job
 from tests import checkpoints
 from tests.samples import ENCODER, SHIPS, STARS, records
 
-QUICK = JobRequest(JobKind.TRAIN, Method.QUICK)
+QUICK = TrainingRequest(JobKind.TRAIN, Method.QUICK)
 
 
 def learn(home, request):
@@ -39,7 +39,7 @@ def selected(home, text):
 
 def test_train_recalibrate_and_restore(home, add_records):
     add_records([*records(120), {"id": "waiting", "text": STARS}])
-    trained = learn(home, JobRequest(JobKind.TRAIN))
+    trained = learn(home, TrainingRequest(JobKind.TRAIN))
     assert (trained.method, trained.verdict.promote) == (Method.HPTD, True)
     assert trained.verdict.new.micro > 90
     job = requests.latest_job(home, find_taxonomy(home))
@@ -49,7 +49,7 @@ def test_train_recalibrate_and_restore(home, add_records):
     assert all(0 < -merit < 1 for _, merit in job.curve.merits)
     assert selected(home, SHIPS) == {"local", "shelf-a"}
 
-    tuned = learn(home, JobRequest(JobKind.CALIBRATE, mode=ThresholdMode.FIXED, force=True))
+    tuned = learn(home, TrainingRequest(JobKind.CALIBRATE, mode=ThresholdMode.FIXED, force=True))
     before, after = open_model(home, trained), open_model(home, tuned)
     assert after.thresholds.general == 0.5
     assert all(after.network.tensors[name].equal(t) for name, t in before.network.tensors.items())
@@ -63,7 +63,7 @@ def test_train_recalibrate_and_restore(home, add_records):
 
 def test_the_fast_method_learns_and_tags_without_the_encoders_layers(home, add_records):
     add_records(records(60))
-    trained = learn(home, JobRequest(JobKind.TRAIN, Method.FAST, force=True))
+    trained = learn(home, TrainingRequest(JobKind.TRAIN, Method.FAST, force=True))
     assert (trained.method, trained.verdict.current) == (Method.FAST, None)
     assert selected(home, SHIPS) == {"local", "shelf-a"}
     assert not list(home.settings.cache.glob("layers-*"))
@@ -88,7 +88,7 @@ def test_a_worse_model_is_promoted_only_by_force(home, add_records, monkeypatch)
 @pytest.mark.parametrize("count", [0, 1, 5])
 def test_training_on_almost_nothing_keeps_a_working_model(home, add_records, count):
     add_records([*records(count), {"id": "waiting", "text": SHIPS}])
-    assert learn(home, JobRequest(JobKind.TRAIN)).verdict.promote
+    assert learn(home, TrainingRequest(JobKind.TRAIN)).verdict.promote
     assert "astronomy" in selected(home, STARS)
 
 
@@ -118,7 +118,7 @@ def test_a_model_follows_its_encoder_and_refuses_other_weights(home, add_records
 
     add_records(records(40))
     first = shutil.copytree(locate_encoder(ENCODER, silent), tmp_path / "first")
-    learn(using(first), JobRequest(JobKind.TRAIN, force=True))
+    learn(using(first), TrainingRequest(JobKind.TRAIN, force=True))
     moved = first.rename(tmp_path / "moved")
     with pytest.raises(EncoderError, match="does not exist"):
         selected(home, SHIPS)
@@ -130,7 +130,7 @@ def test_a_model_follows_its_encoder_and_refuses_other_weights(home, add_records
     save_file(weights, first / "model.safetensors")
     with pytest.raises(EncoderError, match="other weights"):
         selected(home, SHIPS)
-    assert learn(home, JobRequest(JobKind.TRAIN)).verdict.promote
+    assert learn(home, TrainingRequest(JobKind.TRAIN)).verdict.promote
     assert "shelf-a" in selected(home, SHIPS)
 
 
@@ -150,7 +150,9 @@ def test_han_goes_live_with_evidence_and_hands_the_encoder_on(home, add_records)
     live = LiveModels(home)
     Backlog(home, live).score_waiting(find_taxonomy(home))
     assert (
-        learn(home, JobRequest(JobKind.TRAIN, Method.HAN, "no/such-encoder", force=True)).encoder
+        learn(
+            home, TrainingRequest(JobKind.TRAIN, Method.HAN, "no/such-encoder", force=True)
+        ).encoder
         == ""
     )
     assert not list(home.settings.checkpoints.iterdir())
@@ -167,14 +169,14 @@ def test_han_goes_live_with_evidence_and_hands_the_encoder_on(home, add_records)
 
 def test_a_published_method_needs_reviews(home, entry):
     with pytest.raises(TaggerError, match="has 0 to train on"):
-        learn(home, JobRequest(JobKind.TRAIN, Method.DPT))
+        learn(home, TrainingRequest(JobKind.TRAIN, Method.DPT))
 
 
 def test_a_fine_tuned_encoder_does_not_become_the_quick_stages(home, add_records, tmp_path):
     add_records(records(40))
     folder = checkpoints.save("bert", tmp_path / "bert")
-    learn(home, JobRequest(JobKind.TRAIN, Method.LINEAR_CLS, folder, force=True))
-    assert learn(home, JobRequest(JobKind.TRAIN, Method.GRU_CLS, force=True)).encoder == folder
+    learn(home, TrainingRequest(JobKind.TRAIN, Method.LINEAR_CLS, folder, force=True))
+    assert learn(home, TrainingRequest(JobKind.TRAIN, Method.GRU_CLS, force=True)).encoder == folder
     assert learn(home, QUICK).encoder == ENCODER
 
 
@@ -188,7 +190,7 @@ def test_an_interrupted_job_resumes_although_reviewing_went_on(home, entry, add_
 
     add_records(records(40))
     job, stages = (
-        requests.request_job(home, OPERATOR, entry, JobRequest(JobKind.TRAIN, Method.HAN)),
+        requests.request_job(home, OPERATOR, entry, TrainingRequest(JobKind.TRAIN, Method.HAN)),
         set(),
     )
     with pytest.MonkeyPatch.context() as patch, pytest.raises(PowerCut):

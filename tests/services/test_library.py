@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.library import Order, Shelf, View, selected_keys
+from tagger.domain.library import LibraryOrder, LibraryView, Shelf, selected_keys
 from tagger.domain.taxonomy.edits import Merge
 from tagger.errors import InputError, TooLargeError
 from tagger.services.documents import bin, lookup
@@ -37,7 +37,7 @@ TEXTS = {
 @pytest.fixture
 def found(home, entry):
     def found(*search, **filters):
-        page = browsing.list_page(home, find_taxonomy(home), View(*search, **filters))
+        page = browsing.list_page(home, find_taxonomy(home), LibraryView(*search, **filters))
         return [row.id for row in page.rows]
 
     return found
@@ -78,14 +78,14 @@ def test_titles_come_first_and_sort_without_accents(add_records, found, monkeypa
     assert found("comet") == ["a", "c", "b"]
     monkeypatch.setattr(search, "MOST_WEIGHED", 2)
     assert found("comet") == ["a", "c", "b"]
-    assert found("comet", order=Order.TITLE) == ["c", "b", "a"]
-    assert found(order=Order.OLDEST) == found()[::-1] == ["a", "b", "c"]
+    assert found("comet", order=LibraryOrder.TITLE) == ["c", "b", "a"]
+    assert found(order=LibraryOrder.OLDEST) == found()[::-1] == ["a", "b", "c"]
 
 
 def test_a_match_deep_in_a_book_gets_its_snippet_second(home, entry, add_records):
     add_records([{"id": "book", "text": f"{STARS * 3000} A quokka."}])
     quick, thorough = (
-        browsing.list_page(home, entry, View("quokka"), 9, thorough=each).rows[0]
+        browsing.list_page(home, entry, LibraryView("quokka"), 9, thorough=each).rows[0]
         for each in (False, True)
     )
     assert (quick.match_is_deeper, thorough.match_is_deeper) == (True, False)
@@ -145,7 +145,7 @@ def stocked(home, entry, add_records):
 
 def test_statuses_and_branches_are_counted_and_filtered(home, entry, stocked, found):
     store_file.add_file(home, OPERATOR, "unread.txt", b"Text")
-    rows = browsing.list_page(home, entry, View()).rows
+    rows = browsing.list_page(home, entry, LibraryView()).rows
     assert [(row.status, row.origin, dict(row.tags)) for row in rows] == [
         ("waiting", "none", {}),
         ("to-review", "none", {}),
@@ -154,14 +154,14 @@ def test_statuses_and_branches_are_counted_and_filtered(home, entry, stocked, fo
         ("automatic", "automatic", {"astronomy": "Astronomy"}),
         ("reviewed", "reviewed", {"acoustics": "Acoustics", "botany": "Botany"}),
     ]
-    assert status_counts.count_documents(home, entry) == lookup.Counts(
+    assert status_counts.count_documents(home, entry) == lookup.StatusCounts(
         documents=6, reviewed=1, pending=2, failed=0, unread=1, to_review=3, automatic=1, binned=1
     )
-    tally = browsing.tally(home, entry, View())
+    tally = browsing.count_view(home, entry, LibraryView())
     assert list(tally.statuses.values()) == [6, 3, 1, 1, 0, 1]
     once = dict.fromkeys(["astronomy", "botany", "acoustics"], 1)
     assert tally.concepts == {"science": 2, "arts": 2, "music": 2, **once}
-    assert browsing.tally(home, entry, View(proposed=False)).concepts["arts"] == 1
+    assert browsing.count_view(home, entry, LibraryView(proposed=False)).concepts["arts"] == 1
     assert found(branch="arts") == ["proposed", "reviewed"]
     assert found(branch="science") == ["automatic", "reviewed"]
     assert found(branch="arts", proposed=False) == found(language="de") == ["reviewed"]
@@ -170,7 +170,7 @@ def test_statuses_and_branches_are_counted_and_filtered(home, entry, stocked, fo
 
 
 def test_withdrawing_spares_reviews_and_blind_checks(home, entry, stocked, found):
-    everything = browsing.matching_keys(home, entry, View())
+    everything = browsing.matching_keys(home, entry, LibraryView())
     assert automatic_tags.withdraw_automatic(home, entry, everything) == keys(home, "automatic")
     assert found(status=Shelf.TO_REVIEW) == ["new", "proposed", "blind", "automatic"]
     assert found(status=Shelf.REVIEWED) == ["reviewed"]

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pymarc
 import pytest
 
-from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.accounts import OPERATOR, AccountRole, User
 from tagger.domain.exporting import is_classification
 from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.errors import ForbiddenError, InputError
@@ -17,7 +17,7 @@ from tests.proposals import propose, ticked
 from tests.records import add_files, add_rows
 from tests.samples import STARS
 
-ANNA = User("anna", Role.REVIEWER)
+ANNA = User("anna", AccountRole.REVIEWER)
 URN = "(uri)urn:tagger:concept:subjects:"
 BOOK = (
     "001 b1",

@@ -59,13 +59,13 @@ def test_uptake_counts_only_first_answers_to_a_proposal(home, entry):
     policy.switch_on(home, OPERATOR, entry, 90, 100)
     keep_promises(home)
     reviews.save_review(home, OPERATOR, entry, blind[0], ["astronomy"])
-    assert quality.uptake_over_time(home, OPERATOR, entry) is None
+    assert quality.acceptance_over_time(home, OPERATOR, entry) is None
 
     ids = waiting(home, "read", 45, 0.5)
     answers = [["astronomy"], ["astronomy", "music"], ["science"]] * 15
     for id_, tags in [*zip(ids, answers, strict=True), (ids[2], ["astronomy"])]:
         reviews.save_review(home, OPERATOR, entry, id_, tags)
-    found = quality.uptake_over_time(home, OPERATOR, entry)
+    found = quality.acceptance_over_time(home, OPERATOR, entry)
     shares = found.overall.unchanged, found.overall.none_removed
     assert [(each.value, each.count) for each in shares] == [(1 / 3, 45), (2 / 3, 45)]
 
@@ -74,6 +74,6 @@ def test_uptake_counts_only_first_answers_to_a_proposal(home, entry):
             own = review_rows.c.document_pk == find_document(home, id_).pk
             created = datetime(2026, 6, 1) + timedelta(days=day)
             connection.execute(review_rows.update().where(own).values(created=created))
-    found = quality.uptake_over_time(home, OPERATOR, entry)
+    found = quality.acceptance_over_time(home, OPERATOR, entry)
     assert (found.period, found.periods[1].start) == ("week", date(2026, 6, 8))
     assert [each.unchanged.count for each in found.periods] == [7] * 6 + [3]

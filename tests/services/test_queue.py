@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.accounts import OPERATOR, AccountRole, User
 from tagger.domain.documents import Batch, ReadState
-from tagger.domain.queue import Order, View, certainty
+from tagger.domain.queue import QueueOrder, QueueView, certainty
 from tagger.domain.tagging.suggestions import Suggestion
 from tagger.services.home import Home
 from tagger.services.library import facets
@@ -23,7 +23,7 @@ from tests.unread import accept_unread_tags
 
 pytestmark = pytest.mark.databases
 
-COLLEAGUE = User("colleague", Role.REVIEWER)
+COLLEAGUE = User("colleague", AccountRole.REVIEWER)
 PROPOSED = {
     "unscored": None,
     "likely music": ("music", 0.6),
@@ -41,9 +41,9 @@ def walk(home, entry, add_records):
         if tag:
             propose(home, entry, id_, [Suggestion(tag[0], tag[0], tag[1], True)])
 
-    def walk(order=Order.OLDEST, **filters):
+    def walk(order=QueueOrder.OLDEST, **filters):
         seen = []
-        while id_ := queue.hand_out(home, OPERATOR, entry, "a", View(order, **filters), seen):
+        while id_ := queue.hand_out(home, OPERATOR, entry, "a", QueueView(order, **filters), seen):
             seen.append(id_)
         return seen
 
@@ -51,10 +51,10 @@ def walk(home, entry, add_records):
 
 
 def test_each_order_reaches_every_document(walk):
-    assert walk(Order.OLDEST) == list(PROPOSED)
+    assert walk(QueueOrder.OLDEST) == list(PROPOSED)
     by_certainty = ["doubtful music", "likely music", "likely botany", "sure botany"]
-    assert walk(Order.USEFUL) == [*by_certainty, "unscored"]
-    assert walk(Order.CONFIDENT) == [*reversed(by_certainty), "unscored"]
+    assert walk(QueueOrder.USEFUL) == [*by_certainty, "unscored"]
+    assert walk(QueueOrder.CONFIDENT) == [*reversed(by_certainty), "unscored"]
 
 
 def test_the_useful_are_uncertain_and_unlike_what_others_just_had(home, entry, add_records):
@@ -65,7 +65,7 @@ def test_the_useful_are_uncertain_and_unlike_what_others_just_had(home, entry, a
         propose(home, entry, f"d{number}", [Suggestion(tag, tag, confidence, True)])
     handed = []
     for turn in range(8):
-        id_ = queue.hand_out(home, OPERATOR, entry, f"desk {turn}", View(Order.USEFUL))
+        id_ = queue.hand_out(home, OPERATOR, entry, f"desk {turn}", QueueView(QueueOrder.USEFUL))
         handed.append(int(id_[1:]))
         if turn % 2:
             reviews.save_review(home, OPERATOR, entry, id_, [])
@@ -77,7 +77,7 @@ def test_the_useful_are_uncertain_and_unlike_what_others_just_had(home, entry, a
 def test_filters(home, entry, walk):
     add_rows(home, [{"id": "neu", "text": "Neu", "lang": "de"}], Batch.new("a"))
     (batch,) = facets.list_facets(home).batches
-    assert walk(language="de") == walk(Order.USEFUL, batch_pk=batch.pk) == ["neu"]
+    assert walk(language="de") == walk(QueueOrder.USEFUL, batch_pk=batch.pk) == ["neu"]
     assert walk(language="en", batch_pk=batch.pk) == []
     assert walk(branch="science", language="en") == ["sure botany", "likely botany"]
     accept_unread_tags(home, entry, "sure botany", audit=True)
@@ -89,7 +89,7 @@ def test_filters(home, entry, walk):
 
 def test_a_desk_keeps_its_document_until_its_claim_runs_out(home, entry, walk, monkeypatch):
     def take(user, desk, held=None):
-        return queue.hand_out(home, user, entry, desk, View(Order.OLDEST), held=held)
+        return queue.hand_out(home, user, entry, desk, QueueView(QueueOrder.OLDEST), held=held)
 
     assert take(OPERATOR, "a") == take(OPERATOR, "a") == "unscored"
     assert take(COLLEAGUE, "b", held="unscored") == "likely music"
@@ -111,7 +111,10 @@ def test_a_desk_keeps_its_document_until_its_claim_runs_out(home, entry, walk, m
 def test_a_claim_holds_in_one_taxonomy(home, entry, walk):
     import_taxonomy(home, OPERATOR, "other.tsv", TAXONOMY)
     for each in entry, find_taxonomy(home, "other"):
-        assert queue.hand_out(home, OPERATOR, each, each.name, View(Order.OLDEST)) == "unscored"
+        assert (
+            queue.hand_out(home, OPERATOR, each, each.name, QueueView(QueueOrder.OLDEST))
+            == "unscored"
+        )
 
 
 def test_every_fifth_review_is_a_waiting_audit(home, entry, add_records):
@@ -122,7 +125,7 @@ def test_every_fifth_review_is_a_waiting_audit(home, entry, add_records):
         accept_unread_tags(home, entry, id_, audit=True)
     handed = []
     for _ in range(15):
-        handed.append(queue.hand_out(home, OPERATOR, entry, "a", View(Order.OLDEST)))
+        handed.append(queue.hand_out(home, OPERATOR, entry, "a", QueueView(QueueOrder.OLDEST)))
         reviews.save_review(home, OPERATOR, entry, handed[-1], [])
     assert handed == [*ids[:4], "d28", *ids[4:8], "d29", *ids[8:13]]
 

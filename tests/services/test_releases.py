@@ -1,7 +1,7 @@
 import pytest
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.taxonomy.changes import Kind
+from tagger.domain.taxonomy.changes import ChangeKind
 from tagger.domain.taxonomy.concepts import Muted
 from tagger.domain.taxonomy.edits import Add, Describe, Merge, Move, Retire
 from tagger.errors import ConflictError, InputError
@@ -19,7 +19,7 @@ def release(home, content, **options):
 
 
 def conflicts(report):
-    return {each.id: each.detail for each in report.changes if each.kind is Kind.CONFLICT}
+    return {each.id: each.detail for each in report.changes if each.kind is ChangeKind.CONFLICT}
 
 
 def test_a_dry_run_lists_the_changes_and_makes_none(home, entry, add_records, run, tmp_path):

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tagger.domain.accounts import OPERATOR
-from tagger.domain.queue import Order, View
+from tagger.domain.queue import QueueOrder, QueueView
 from tagger.domain.training.runs import Method, Verdict
 from tagger.services.review import queue, reviews
 from tagger.services.tagging import rescoring
@@ -75,18 +75,18 @@ def test_the_head_and_near_copies_then_new_documents_then_the_backlog(
 
 def test_an_open_desk_has_its_own_next_documents_scored_again(home, entry, score, review):
     def take(order, skipped=()):
-        return queue.hand_out(home, OPERATOR, entry, "desk", View(order), skipped)
+        return queue.hand_out(home, OPERATOR, entry, "desk", QueueView(order), skipped)
 
-    review(take(Order.OLDEST, IDS[:20]))
-    assert take(Order.OLDEST, IDS[:20]) == IDS[21]
+    review(take(QueueOrder.OLDEST, IDS[:20]))
+    assert take(QueueOrder.OLDEST, IDS[:20]) == IDS[21]
     assert score() == IDS[21:29]
-    take(Order.OLDEST, IDS[:22])
+    take(QueueOrder.OLDEST, IDS[:22])
     assert score() == [IDS[29]]
 
     for id_ in IDS[40:50]:
         propose(home, entry, id_, [ticked("music")])
-    review(take(Order.CONFIDENT))
-    take(Order.CONFIDENT)
+    review(take(QueueOrder.CONFIDENT))
+    take(QueueOrder.CONFIDENT)
     assert score() == IDS[41:49]
 
 

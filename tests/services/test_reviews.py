@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.accounts import OPERATOR, AccountRole, User
 from tagger.errors import ConflictError, InputError
 from tagger.services.documents import erasure
 from tagger.services.exports.exports import start_export
@@ -17,7 +17,7 @@ from tests.samples import SHIPS, STARS, TAXONOMY, locked_pdf
 
 pytestmark = pytest.mark.databases
 
-DESK = User("desk", Role.REVIEWER)
+DESK = User("desk", AccountRole.REVIEWER)
 
 
 def confidence(home, entry, id_, concept):

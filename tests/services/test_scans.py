@@ -1,6 +1,6 @@
 import pytest
 
-from tagger.domain.accounts import OPERATOR, Role
+from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.domain.documents import ReadState
 from tagger.errors import ForbiddenError
 from tagger.extraction.parser import Parser
@@ -52,7 +52,7 @@ def test_a_long_scan_steps_aside_for_other_files(home, parser):
 
 
 def test_only_an_admin_chooses_languages(home):
-    accounts.add_user(home, OPERATOR, "desk", Role.REVIEWER, PASSWORD)
+    accounts.add_user(home, OPERATOR, "desk", AccountRole.REVIEWER, PASSWORD)
     (reviewer,) = (each.user for each in accounts.list_accounts(home, OPERATOR))
     with pytest.raises(ForbiddenError):
         ocr.choose_languages(home, reviewer, ["eng"])

@@ -5,10 +5,16 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.jobs import JobKind, JobState
-from tagger.domain.training.runs import JobRequest
+from tagger.domain.training.runs import TrainingRequest
 from tagger.errors import ConflictError, InputError
 from tagger.services.training import requests
-from tagger.services.training.schedule import Plan, Schedule, plans, request_due_jobs, save_schedule
+from tagger.services.training.schedule import (
+    NextRun,
+    Schedule,
+    next_runs,
+    request_due_jobs,
+    save_schedule,
+)
 from tests.samples import records
 
 pytestmark = pytest.mark.databases
@@ -58,7 +64,7 @@ def test_the_schedule_can_be_switched_off(home, add_records):
 
 def test_a_killed_command_does_not_block_training_for_ever(home, entry):
     with requests.training_lock(home):
-        requests.request_job(home, OPERATOR, entry, JobRequest(JobKind.TRAIN))
+        requests.request_job(home, OPERATOR, entry, TrainingRequest(JobKind.TRAIN))
         requests.fail_abandoned_jobs(home)
         assert requests.latest_job(home, entry).state is JobState.QUEUED
     requests.fail_abandoned_jobs(home)
@@ -68,16 +74,16 @@ def test_a_killed_command_does_not_block_training_for_ever(home, entry):
 def test_the_plan_says_what_is_awaited_and_early_training_can_be_left_out(home, entry, add_records):
     add_records(records(12))
     late = Schedule(early=False, encoder="an/encoder", train_after=13, train_minutes=2)
-    assert plans(home, entry, Schedule())[0] == Plan(JobKind.TRAIN, 12, 50, None, 10)
+    assert next_runs(home, entry, Schedule())[0] == NextRun(JobKind.TRAIN, 12, 50, None, 10)
     save_schedule(home, OPERATOR, late)
     assert due(home) == []
     add_records(records(1, seed=1))
     assert due(home) == ["train"]
     job = requests.latest_job(home, entry)
     assert (job.request.encoder, job.request.minutes) == ("an/encoder", 2)
-    assert plans(home, entry, Schedule()) == [
-        Plan(JobKind.TRAIN, 0, 50, job.created + timedelta(hours=24), 13),
-        Plan(JobKind.CALIBRATE, 0, 20, job.created + timedelta(hours=1), None),
+    assert next_runs(home, entry, Schedule()) == [
+        NextRun(JobKind.TRAIN, 0, 50, job.created + timedelta(hours=24), 13),
+        NextRun(JobKind.CALIBRATE, 0, 20, job.created + timedelta(hours=1), None),
     ]
 
 
@@ -90,7 +96,7 @@ def test_a_schedule_that_cannot_be_kept_is_refused(home, bad):
 
 
 def test_only_what_failed_is_retried(home, entry):
-    request = JobRequest(JobKind.TRAIN, minutes=3)
+    request = TrainingRequest(JobKind.TRAIN, minutes=3)
     first = requests.request_job(home, OPERATOR, entry, replace(request, force=True))
     with pytest.raises(ConflictError):
         requests.retry_job(home, OPERATOR, first.pk)

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from tagger.domain.accounts import OPERATOR, Role, User
+from tagger.domain.accounts import OPERATOR, AccountRole, User
 from tagger.domain.jobs import JobKind
 from tagger.domain.progress import silent
-from tagger.domain.training.runs import JobRequest, Method
+from tagger.domain.training.runs import Method, TrainingRequest
 from tagger.errors import ConflictError, ForbiddenError, InputError
 from tagger.services.review import reviews
 from tagger.services.tagging import versions
@@ -23,7 +23,7 @@ from tests.samples import WORDS, records
 
 def test_the_real_model_does_what_the_preview_said(home, add_records):
     def learn(kind):
-        request = JobRequest(kind, Method.QUICK, force=True)
+        request = TrainingRequest(kind, Method.QUICK, force=True)
         return run_job(home, requests.request_job(home, OPERATOR, find_taxonomy(home), request).pk)
 
     def ticks_of_waiting():
@@ -77,12 +77,12 @@ def test_a_move_is_refused_with_its_cause(home, entry):
     assert preview_leans(home, OPERATOR, entry) is None
     entry = measured_model(home, [(3, "music", "music", 0.9)])
     with pytest.raises(ForbiddenError):
-        apply_lean(home, User("r", Role.REVIEWER), entry, 1)
+        apply_lean(home, User("r", AccountRole.REVIEWER), entry, 1)
     with pytest.raises(InputError, match="up to 10 steps"):
         apply_lean(home, OPERATOR, entry, 11)
     apply_lean(home, OPERATOR, entry, 1)
     with pytest.raises(ConflictError, match="just changed"):
         apply_lean(home, OPERATOR, entry, 2)
-    requests.request_job(home, OPERATOR, entry, JobRequest(JobKind.CALIBRATE))
+    requests.request_job(home, OPERATOR, entry, TrainingRequest(JobKind.CALIBRATE))
     with pytest.raises(ConflictError, match="under way"):
         apply_lean(home, OPERATOR, find_taxonomy(home), 2)

@@ -5,7 +5,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from tagger.domain.library import Order, View
+from tagger.domain.library import LibraryOrder, LibraryView
 from tagger.errors import TaggerError
 from tagger.resources import MIGRATIONS
 from tagger.services.documents.lookup import document_text, find_document
@@ -51,7 +51,7 @@ def test_a_revision_that_copies_a_table_keeps_reviews_and_search(home, entry, up
     upgraded = upgrade("with op.batch_alter_table('documents', recreate='always'): pass")
     assert count_documents(home, entry).reviewed == 3
     add_records([{"id": "later", "text": "A quokka"}])
-    assert list_page(home, entry, View("quokka")).total == 1
+    assert list_page(home, entry, LibraryView("quokka")).total == 1
     with upgraded.read() as connection:
         assert connection.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
 
@@ -66,7 +66,7 @@ def test_an_upgrade_indexes_the_stored_documents(tmp_path):
     shutil.unpack_archive(ROOT / "tests" / "released" / "format-1.zip", tmp_path)
     home = Home(Settings(tmp_path / "home"))
     text = document_text(home, find_document(home, "waiting")).body
-    view = View(f'"{text[:100]}', order=Order.TITLE)
+    view = LibraryView(f'"{text[:100]}', order=LibraryOrder.TITLE)
     assert "waiting" in [row.id for row in list_page(home, find_taxonomy(home), view).rows]
 
 

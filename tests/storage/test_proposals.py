@@ -34,7 +34,7 @@ def test_a_batch_of_proposals_respects_what_happened_meanwhile(home, entry, add_
         taggings.update(connection, waiting[0], stale=1)
         taggings.update(connection, waiting[1], stale=2)
         proposals.put_all(
-            connection, entry.pk, 0, [proposals.Scored(t, EXPLAINED) for t in waiting]
+            connection, entry.pk, 0, [proposals.NewProposal(t, EXPLAINED) for t in waiting]
         )
         plain, marked, reviewed = map(taggings.by_id(connection, entry.pk, ids).get, ids)
         assert (plain.stale, marked.stale, reviewed.proposal_pk) == (0, 1, None)

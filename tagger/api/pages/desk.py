@@ -22,7 +22,7 @@ class Correction(BaseModel):
 
 @dataclass(frozen=True)
 class Activity:
-    counts: lookup.Counts
+    counts: lookup.StatusCounts
     worker: WorkerReport
 
 
@@ -34,7 +34,7 @@ def desk_routes(home: Home) -> APIRouter:
         return desk.open_sheet(home, find_taxonomy(home, taxonomy), id, with_text=text)
 
     @router.get("/history")
-    def history(id: str, taxonomy: str | None = None) -> desk.History:
+    def history(id: str, taxonomy: str | None = None) -> desk.DocumentHistory:
         return desk.document_history(home, find_taxonomy(home, taxonomy), id)
 
     @router.get("/activity")

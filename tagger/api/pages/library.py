@@ -7,14 +7,14 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel
 
 from tagger.api.http.fields import Number
-from tagger.domain.library import Order, Shelf, View, selected_keys
+from tagger.domain.library import LibraryOrder, LibraryView, Shelf, selected_keys
 from tagger.services.documents import bin, erasure
 from tagger.services.home import Home
 from tagger.services.library import automatic_tags, browsing
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 
 
-class Selection(BaseModel):
+class SelectedDocuments(BaseModel):
     documents: str
 
     @property
@@ -29,12 +29,12 @@ def _view(
     proposed: bool = True,
     batch: Number | None = None,
     language: str | None = None,
-    order: Order = Order.BEST,
-) -> View:
-    return View(search, status, branch, proposed, batch, language, order)
+    order: LibraryOrder = LibraryOrder.BEST,
+) -> LibraryView:
+    return LibraryView(search, status, branch, proposed, batch, language, order)
 
 
-Viewed = Annotated[View, Depends(_view)]
+Viewed = Annotated[LibraryView, Depends(_view)]
 
 
 def library_routes(home: Home) -> APIRouter:
@@ -46,38 +46,38 @@ def library_routes(home: Home) -> APIRouter:
         page: Annotated[int, Query(ge=1)] = 1,
         thorough: bool = False,
         taxonomy: str | None = None,
-    ) -> browsing.Page:
+    ) -> browsing.RowPage:
         entry = find_taxonomy(home, taxonomy)
         return browsing.list_page(home, entry, view, page, thorough=thorough)
 
     # FastAPI's own encoder is slow on replies as long as the next two.
     @router.get("/counts")
     def counts(view: Viewed, taxonomy: str | None = None) -> Response:
-        return JSONResponse(vars(browsing.tally(home, find_taxonomy(home, taxonomy), view)))
+        return JSONResponse(vars(browsing.count_view(home, find_taxonomy(home, taxonomy), view)))
 
     @router.get("/keys")
     def keys(view: Viewed, taxonomy: str | None = None) -> Response:
         return JSONResponse(browsing.matching_keys(home, find_taxonomy(home, taxonomy), view))
 
     @router.post("/accept")
-    def accept(request: Request, body: Selection, taxonomy: str | None = None) -> list[int]:
+    def accept(request: Request, body: SelectedDocuments, taxonomy: str | None = None) -> list[int]:
         entry = find_taxonomy(home, taxonomy)
         return automatic_tags.accept_proposals(home, request.state.user, entry, body.keys)
 
     @router.post("/withdraw")
-    def withdraw(body: Selection, taxonomy: str | None = None) -> list[int]:
+    def withdraw(body: SelectedDocuments, taxonomy: str | None = None) -> list[int]:
         return automatic_tags.withdraw_automatic(home, find_taxonomy(home, taxonomy), body.keys)
 
     @router.post("/bin")
-    def move_to_bin(body: Selection) -> list[int]:
+    def move_to_bin(body: SelectedDocuments) -> list[int]:
         return bin.move_to_bin(home, body.keys)
 
     @router.post("/restore")
-    def restore(body: Selection) -> list[int]:
+    def restore(body: SelectedDocuments) -> list[int]:
         return bin.restore(home, body.keys)
 
     @router.post("/erase")
-    def erase(request: Request, body: Selection) -> list[int]:
+    def erase(request: Request, body: SelectedDocuments) -> list[int]:
         return erasure.erase(home, request.state.user, body.keys)
 
     return router

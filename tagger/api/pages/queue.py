@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
 from tagger.api.http.fields import Number
-from tagger.domain.queue import DEFAULT_ORDER, Order, View
+from tagger.domain.queue import DEFAULT_ORDER, QueueOrder, QueueView
 from tagger.services.home import Home
 from tagger.services.library import facets
 from tagger.services.review import queue
@@ -24,7 +24,7 @@ class HoldBody(DeskBody):
 
 
 class NextBody(DeskBody):
-    order: Order | None = None
+    order: QueueOrder | None = None
     branch: str | None = None
     batch: Number | None = None
     language: str | None = None
@@ -41,7 +41,7 @@ def queue_routes(home: Home) -> APIRouter:
     ) -> dict[str, str | None]:
         user, entry = request.state.user, find_taxonomy(home, taxonomy)
         language = facets.stored_language(home, body.language) if body.language else None
-        view = View(body.order or DEFAULT_ORDER, body.branch or None, body.batch, language)
+        view = QueueView(body.order or DEFAULT_ORDER, body.branch or None, body.batch, language)
         id_ = queue.hand_out(home, user, entry, body.desk, view, body.skipped, body.held)
         return {"id": id_, "order": view.order}
 

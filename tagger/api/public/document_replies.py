@@ -8,8 +8,8 @@ from tagger.domain.documents import ReadState
 from tagger.domain.tagging.suggestions import Suggestion, WeightedSentence
 from tagger.services.documents import lookup
 from tagger.services.home import Home
-from tagger.services.library.browsing import Listed
-from tagger.services.library.current_tags import Origin
+from tagger.services.library.browsing import DocumentWithTags
+from tagger.services.library.current_tags import TagOrigin
 from tagger.services.review import reviews
 from tagger.services.taxonomy.taxonomies import find_taxonomy_if_any, load_taxonomy
 
@@ -34,14 +34,14 @@ class ListedDocument(_Basics):
     proposed: list[str] = Field(description="The ticked suggestions, while it has no other tags.")
 
     @classmethod
-    def of(cls, row: Listed) -> Self:
-        tags = {row.standing.origin: list(row.standing.tags)}
+    def of(cls, row: DocumentWithTags) -> Self:
+        tags = {row.current.origin: list(row.current.tags)}
         return cls(
             **vars(row.document),
             status=row.status,
-            labels=tags.get(Origin.REVIEWED, []),
-            automatic=tags.get(Origin.AUTOMATIC, []),
-            proposed=tags.get(Origin.PROPOSED, []),
+            labels=tags.get(TagOrigin.REVIEWED, []),
+            automatic=tags.get(TagOrigin.AUTOMATIC, []),
+            proposed=tags.get(TagOrigin.PROPOSED, []),
         )
 
 
@@ -61,8 +61,8 @@ def describe(home: Home, id_: str, taxonomy: str | None, *, with_text: bool = Fa
     if entry := find_taxonomy_if_any(home, taxonomy):
         view = reviews.view_document(home, entry, id_).as_shown()
         # A move or a merge can have put one tag above another.
-        standing = view.review or view.automatic
-        labels = load_taxonomy(home, entry).most_specific(standing.labels if standing else ())
+        current = view.review or view.automatic
+        labels = load_taxonomy(home, entry).most_specific(current.labels if current else ())
     else:
         view = reviews.DocumentView(lookup.find_document(home, id_))
     document, proposal, review = view.document, view.proposal, view.review

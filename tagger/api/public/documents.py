@@ -19,7 +19,7 @@ from tagger.api.http.fields import (
 from tagger.api.public.batches import NamedBatch
 from tagger.api.public.document_replies import Document, ListedDocument, describe
 from tagger.domain.documents import Record, storable, typed_text
-from tagger.domain.library import Order, Shelf, View
+from tagger.domain.library import LibraryOrder, LibraryView, Shelf
 from tagger.domain.search import MAX_QUERY_CHARACTERS
 from tagger.files import read_limited
 from tagger.services.documents import bin, lookup
@@ -78,7 +78,9 @@ def document_routes(home: Home) -> APIRouter:
     ) -> DocumentPage:
         """With the Library's filters. Adding or binning documents meanwhile shifts no page."""
         language = facets.stored_language(home, language) if language else None
-        view = View(search, status, branch or None, proposed, batch, language, Order(order))
+        view = LibraryView(
+            search, status, branch or None, proposed, batch, language, LibraryOrder(order)
+        )
         found = browsing.documents_after(
             home, find_taxonomy(home, taxonomy), view, cursor, limit + 1
         )

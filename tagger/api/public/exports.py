@@ -14,7 +14,7 @@ from fastapi.responses import Response, StreamingResponse
 
 from tagger.api.http import fields
 from tagger.api.http.fields import TaxonomyName
-from tagger.domain.exporting import Choice
+from tagger.domain.exporting import ExportChoice
 from tagger.domain.library import selected_keys
 from tagger.errors import NotFoundError, TaggerError
 from tagger.services.exports.exports import FORMATS, find_format, start_export
@@ -48,8 +48,8 @@ def _choice(
     branch: Annotated[str, Query(description="Only this branch, by id, name or path.")] = "",
     search: Annotated[str, Query(description="Only what the Library's search finds.")] = "",
     since: Annotated[datetime | None, Query(description="Only those tagged since.")] = None,
-) -> Choice:
-    return Choice(tuple(ids or ()), batch, branch, search, since)
+) -> ExportChoice:
+    return ExportChoice(tuple(ids or ()), batch, branch, search, since)
 
 
 def export_routes(home: Home) -> APIRouter:
@@ -57,7 +57,7 @@ def export_routes(home: Home) -> APIRouter:
     reports: dict[tuple[str, str], ExportReport] = {}  # by user and token, the oldest first
     lock = threading.Lock()
 
-    def download(asked: _Asked, documents: Choice | Sequence[int]) -> Response:
+    def download(asked: _Asked, documents: ExportChoice | Sequence[int]) -> Response:
         token, report = asked.report or secrets.token_hex(8), ExportReport()
         headers = {"Tagger-Report": f"/api/export-reports/{token}", "Cache-Control": "no-store"}
         with lock:
@@ -89,7 +89,7 @@ def export_routes(home: Home) -> APIRouter:
 
     @router.get("/export/{name}", response_class=Response, responses=fields.download("*/*"))
     def export(
-        asked: Annotated[_Asked, Depends()], choice: Annotated[Choice, Depends(_choice)]
+        asked: Annotated[_Asked, Depends()], choice: Annotated[ExportChoice, Depends(_choice)]
     ) -> Response:
         """Streams the reviewed documents. The header Tagger-Report names the export's report."""
         return download(asked, choice)

@@ -17,7 +17,7 @@ from tagger.api.http.fields import (
     page_of,
 )
 from tagger.domain.jobs import JobKind, JobState
-from tagger.domain.training.runs import JobRequest, Method, ThresholdMode
+from tagger.domain.training.runs import Method, ThresholdMode, TrainingRequest
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import find_taxonomy, list_taxonomies
 from tagger.services.training import requests
@@ -34,8 +34,10 @@ class _Run(fields.Body):
 
 class Training(_Run):
     kind: Literal["train"]
-    method: Method = Field(JobRequest.method, strict=False)
-    minutes: float = Field(JobRequest.minutes, gt=0, le=MOST_MINUTES, description="Of fine-tuning.")
+    method: Method = Field(TrainingRequest.method, strict=False)
+    minutes: float = Field(
+        TrainingRequest.minutes, gt=0, le=MOST_MINUTES, description="Of fine-tuning."
+    )
 
 
 class Calibration(_Run):
@@ -98,7 +100,7 @@ def job_routes(home: Home) -> APIRouter:
         taxonomy: TaxonomyName = None,
     ) -> Job:
         """For admins. A taxonomy has one run at a time."""
-        wanted = JobRequest(JobKind(body.kind), **body.model_dump(exclude={"kind"}))
+        wanted = TrainingRequest(JobKind(body.kind), **body.model_dump(exclude={"kind"}))
         entry = find_taxonomy(home, taxonomy)
         return described(requests.request_job(home, request.state.user, entry, wanted))[0]
 

@@ -15,7 +15,7 @@ from tagger.services.home import Home
 
 BINARY = "application/octet-stream"
 FileId = Annotated[str, Field(examples=["7d865e959b2466918c98"])]
-Passage = Annotated[str, Body(embed=True, max_length=5000)]
+PassageText = Annotated[str, Body(embed=True, max_length=5000)]
 
 
 def original_routes(home: Home) -> APIRouter:
@@ -43,7 +43,7 @@ def original_routes(home: Home) -> APIRouter:
         return Response(image, headers=headers, media_type="image/png")
 
     @router.post("/{id}/pages/{number}/boxes", include_in_schema=False)
-    def boxes(id: str, number: int, passage: Passage) -> list[list[float]]:
+    def boxes(id: str, number: int, passage: PassageText) -> list[list[float]]:
         return parser.locate(file_with_page(id, number), number, passage)
 
     return router

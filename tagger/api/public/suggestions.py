@@ -53,7 +53,7 @@ def suggestion_routes(home: Home, room: WaitingRoom) -> APIRouter:
 
         def answer() -> SuggestedForFile:
             entry, content = find_taxonomy(home, taxonomy), read_limited(file.file)
-            read = unstored.read_document(home, parser, file.filename or "", content)
+            read = unstored.extract_document(home, parser, file.filename or "", content)
             (tags,) = worker_client.suggest(home, entry, [read.text])
             return SuggestedForFile(tags=tags, title=read.text.title, warning=read.warning)
 

@@ -12,7 +12,7 @@ from tagger.domain.catalogues.contents import CatalogueFormat, Role
 from tagger.files import read_limited
 from tagger.services.home import Home
 from tagger.services.intake import unpack
-from tagger.services.intake.add import Intake, Preview
+from tagger.services.intake.add import CataloguePreview, Intake
 
 # The others leave nothing to choose.
 MAPPED = (CatalogueFormat.TABLE, CatalogueFormat.MARC, CatalogueFormat.MARCXML)
@@ -31,7 +31,7 @@ def _file(upload: UploadFile) -> unpack.File:
     return unpack.File(upload.filename or "", lambda: content)
 
 
-def _shortened(preview: Preview) -> dict[str, Any]:
+def _shortened(preview: CataloguePreview) -> dict[str, Any]:
     totals = {"refused": len(preview.problems), "unmatched": len(preview.misses)}
     short = replace(preview, misses=preview.misses[:LISTED], problems=preview.problems[:LISTED])
     return vars(short) | totals
@@ -58,7 +58,7 @@ def upload_routes(home: Home) -> APIRouter:
         intake, previews = Intake(home, request.state.user, taxonomy, batch), []
         report = intake.report
         for given in unpack.unpacked(list(map(_file, file)), [] if only else report.failures):
-            with unpack.noting(report.failures, given.name):
+            with unpack.noting_refusal(report.failures, given.name):
                 if only not in (None, given.name):
                     continue
                 if preview and given.format in MAPPED:

@@ -13,7 +13,7 @@ _LC_NUMBER = re.compile(rf"([A-Z]{{1,3}}) ?{_NUMBER}(?![\d-])")
 _LC_RANGE = re.compile(rf"([A-Z]{{1,3}}) ?\(?{_NUMBER}\)?(?:-(?:\1)?\(?{_NUMBER}\)?)?")
 
 
-class Scheme:
+class ClassScheme:
     def __init__(self, taxonomy: Taxonomy) -> None:
         self._concepts = taxonomy.concepts
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import NamedTuple
 
-from tagger.domain.catalogues.class_numbers import Scheme
+from tagger.domain.catalogues.class_numbers import ClassScheme
 from tagger.domain.catalogues.subjects import Subject, SubjectKind, is_address, minted_parts
 from tagger.domain.documents import Record
 from tagger.domain.taxonomy.concepts import Concept, Taxonomy
@@ -24,7 +24,7 @@ _WITH_CODE = re.compile(r"(\S*\d\S*)[\s:-]+(.+)|(.+?)\s*[(\[](\S+)[)\]]")
 Index = dict[str, set[str]]
 
 
-class Cause(StrEnum):
+class MissCause(StrEnum):
     UNKNOWN = "not in the taxonomy"
     AMBIGUOUS = "fits several concepts"
     RETIRED = "retired"
@@ -32,11 +32,11 @@ class Cause(StrEnum):
 
 class Miss(NamedTuple):
     subject: str
-    cause: Cause
+    cause: MissCause
 
 
 @dataclass(frozen=True)
-class Tally:
+class MatchCounts:
     given: Counter[str] = field(default_factory=Counter)  # subjects, by their column
     matched: Counter[str] = field(default_factory=Counter)
     misses: Counter[Miss] = field(default_factory=Counter)
@@ -63,11 +63,11 @@ def _number(text: str) -> str:
 
 class Matcher:
     def __init__(self, taxonomy: Taxonomy, name: str = "") -> None:
-        self._taxonomy, self._name, self._scheme = taxonomy, name, Scheme(taxonomy)
+        self._taxonomy, self._name, self._scheme = taxonomy, name, ClassScheme(taxonomy)
         self._indexes: dict[str, Index] = {}
         self._answers: dict[Subject, list[str | Miss]] = {}
 
-    def labelled(self, record: Record, tally: Tally) -> Record:
+    def labelled(self, record: Record, tally: MatchCounts) -> Record:
         """If none of its subjects match, it has no labels, and so is no review."""
         if not (record.labels or record.subjects):
             return record
@@ -120,17 +120,17 @@ class Matcher:
         return bool(_CODE_LIKE.fullmatch(token) or (concept and concept.label != token))
 
     def _answer(self, subject: Subject) -> str | Miss:
-        retired, cause = self._taxonomy.retired, Cause.UNKNOWN
+        retired, cause = self._taxonomy.retired, MissCause.UNKNOWN
         for found in self._candidates(subject):
             live = set(self._taxonomy.after_merges(found)) - retired.keys()
             if len(live) == 1:
                 return live.pop()
             if live:
-                return Miss(subject.text, Cause.AMBIGUOUS)
+                return Miss(subject.text, MissCause.AMBIGUOUS)
             if len(found) == 1 and subject.kind is SubjectKind.OWN:
                 return self._taxonomy.after_merges(found)[0]
             if found:
-                cause = Cause.RETIRED
+                cause = MissCause.RETIRED
         return Miss(subject.text, cause)
 
     def _candidates(self, subject: Subject) -> Iterator[set[str]]:
@@ -233,4 +233,4 @@ class Matcher:
 
 
 def _is_unknown(answer: str | Miss) -> bool:
-    return isinstance(answer, Miss) and answer.cause is Cause.UNKNOWN
+    return isinstance(answer, Miss) and answer.cause is MissCause.UNKNOWN

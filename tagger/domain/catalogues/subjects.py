@@ -50,14 +50,14 @@ class SourceKind(StrEnum):
     DSPACE = "dspace"  # the item's subject cells, by heading
 
 
-class Source(NamedTuple):
+class CatalogueSource(NamedTuple):
     """What an export needs to give a record back to its catalogue with nothing lost."""
 
     kind: SourceKind
     packed: bytes
 
     @classmethod
-    def of(cls, kind: SourceKind, content: Any) -> "Source":
+    def of(cls, kind: SourceKind, content: Any) -> "CatalogueSource":
         return cls(kind, zlib.compress(json.dumps(content, separators=(",", ":")).encode()))
 
     @property

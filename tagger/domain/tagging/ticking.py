@@ -31,7 +31,7 @@ def lean_in_words(lean: int) -> str:
 
 
 @dataclass(frozen=True)
-class Rule:
+class TickingRule:
     selection: Selection
     lean: int = 0
 

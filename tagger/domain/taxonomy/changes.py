@@ -14,7 +14,7 @@ _MUTED = {
 }
 
 
-class Kind(StrEnum):
+class ChangeKind(StrEnum):
     CONFLICT = "conflict"  # between a release and an edit made here
     RETIRED = "retired"
     MERGED = "merged"
@@ -27,7 +27,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Change:
-    kind: Kind
+    kind: ChangeKind
     id: str
     label: str
     detail: str
@@ -60,24 +60,27 @@ def in_language(what: str, code: str) -> str:
 
 def _differences(
     before: Concept | None, after: Concept, old: Taxonomy, new: Taxonomy
-) -> Iterator[tuple[Kind, str]]:
+) -> Iterator[tuple[ChangeKind, str]]:
     if after.retired:
         if before and after.merged_into and after.merged_into != before.merged_into:
-            yield Kind.MERGED, f"Merged into “{new.label(after.merged_into)}”"
+            yield ChangeKind.MERGED, f"Merged into “{new.label(after.merged_into)}”"
         elif before and (not before.retired or before.merged_into != after.merged_into):
-            yield Kind.RETIRED, "Retired"
+            yield ChangeKind.RETIRED, "Retired"
     elif before is None:
-        yield Kind.ADDED, f"Added {place(new, after)}"
+        yield ChangeKind.ADDED, f"Added {place(new, after)}"
     elif before.retired:
-        yield Kind.REINSTATED, f"Reinstated {place(new, after)}"
+        yield ChangeKind.REINSTATED, f"Reinstated {place(new, after)}"
     else:
         if before.label != after.label:
-            yield Kind.RENAMED, f"Renamed from “{before.label}” to “{after.label}”"
+            yield ChangeKind.RENAMED, f"Renamed from “{before.label}” to “{after.label}”"
         if set(before.parents) != set(after.parents):
-            yield Kind.MOVED, f"Now {place(new, after)}; it was {place(old, before)}"
+            yield ChangeKind.MOVED, f"Now {place(new, after)}; it was {place(old, before)}"
         elif before.parents != after.parents:
-            yield Kind.EDITED, f"Its first broader concept is now “{new.label(after.parents[0])}”"
-        yield from ((Kind.EDITED, detail) for detail in _wording(before, after))
+            yield (
+                ChangeKind.EDITED,
+                f"Its first broader concept is now “{new.label(after.parents[0])}”",
+            )
+        yield from ((ChangeKind.EDITED, detail) for detail in _wording(before, after))
 
 
 def _wording(before: Concept, after: Concept) -> Iterator[str]:

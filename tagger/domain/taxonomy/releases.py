@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 
-from tagger.domain.taxonomy.changes import Change, Kind, changes_between, in_language, place, quoted
+from tagger.domain.taxonomy.changes import (
+    Change,
+    ChangeKind,
+    changes_between,
+    in_language,
+    place,
+    quoted,
+)
 from tagger.domain.taxonomy.concepts import (
     Concept,
     Taxonomy,
@@ -55,7 +62,7 @@ class Release:
         return replaced, len(last)
 
     def _conflict(self, concept: Concept, detail: str) -> None:
-        self._conflicts.append(Change(Kind.CONFLICT, concept.id, concept.label, detail))
+        self._conflicts.append(Change(ChangeKind.CONFLICT, concept.id, concept.label, detail))
 
     def _join(self, id_: str, theirs: Concept | None) -> Concept:
         ours, last = self._ours.everything[id_], self._last.get(id_, Concept(id_, ""))

@@ -68,7 +68,7 @@ class Diagnosis:
 
 
 @dataclass(frozen=True)
-class Uptake:
+class AcceptanceRate:
     """What reviewers did with the proposals in one period."""
 
     start: date
@@ -86,7 +86,7 @@ class Agreement:
 
 
 @dataclass(frozen=True)
-class Cut:
+class PrecisionCut:
     """What accepting every proposal of some certainty or more did on the held-out reviews."""
 
     certainty: float

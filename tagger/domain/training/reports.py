@@ -55,7 +55,7 @@ class CalibrationBin:
 
 
 @dataclass(frozen=True)
-class Report:
+class Evaluation:
     documents: int
     measures: Measures
     levels: list[LevelReport]
@@ -66,7 +66,7 @@ class Report:
 
 
 @dataclass(frozen=True)
-class Result:
+class VariantResult:
     """One training, scored on one test set in one threshold mode."""
 
     variant: dict[str, str]  # the settings that tell it from the others, seed apart
@@ -78,7 +78,7 @@ class Result:
     levels: list[LevelReport]
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Result":
+    def from_json(cls, saved: dict[str, Any]) -> "VariantResult":
         levels = [
             LevelReport(**e | {"measures": Measures(**e["measures"])}) for e in saved["levels"]
         ]

@@ -71,7 +71,7 @@ class Selection(StrEnum):
 
 
 @dataclass(frozen=True)
-class JobRequest:
+class TrainingRequest:
     """An encoder, mode or selection of None keeps the live model's."""
 
     kind: JobKind
@@ -92,7 +92,7 @@ class JobRequest:
     def prompts_per_level(self) -> int:
         return 0 if Ablation.PROMPTS in self.without else self.prompts
 
-    def applied(self) -> "JobRequest":
+    def applied(self) -> "TrainingRequest":
         """The same, but without the settings that mean nothing for its method."""
         method = self.method
         concatenates = method in (Method.LINEAR_CONCAT, Method.MULTI_LEVEL)

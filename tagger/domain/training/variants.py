@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from tagger.domain.training.runs import Ablation, JobRequest, Method
+from tagger.domain.training.runs import Ablation, Method, TrainingRequest
 from tagger.errors import InapplicableError
 
 
 @dataclass(frozen=True)
 class Variant:
-    request: JobRequest
+    request: TrainingRequest
     fraction: float  # of the training reviews
 
     def __str__(self) -> str:
@@ -22,7 +22,7 @@ class Variant:
 
 
 def variants(
-    base: JobRequest,
+    base: TrainingRequest,
     methods: Sequence[Method],
     encoders: Sequence[str],
     ablations: Sequence[Ablation],
@@ -32,7 +32,7 @@ def variants(
     """Each method whole, then without each part that it has. A setting goes to those it suits."""
     asked = [replace(base, method=each, without=tuple(ablations)).applied() for each in methods]
     for name, value in vars(replace(base, without=tuple(ablations))).items():
-        default = getattr(JobRequest(base.kind), name)
+        default = getattr(TrainingRequest(base.kind), name)
         if value != default and all(getattr(request, name) == default for request in asked):
             raise InapplicableError(f"--{name.replace('_', '-')} applies to none of these methods.")
     return [

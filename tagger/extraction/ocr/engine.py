@@ -21,7 +21,7 @@ _SCRIPT_NAMES = {"Hangul": "Korean", "Hiragana": "Japanese", "Katakana": "Japane
 
 
 @dataclass(frozen=True)
-class Line:
+class OcrLine:
     words: tuple[tuple[str, float], ...]  # each with its confidence, from 0 to 100
     box: tuple[int, int, int, int]
     paragraph: int
@@ -54,7 +54,7 @@ class Look:
     script: str = ""
 
 
-def confidence(lines: Iterable[Line]) -> float:
+def confidence(lines: Iterable[OcrLine]) -> float:
     """The mean over their characters."""
     words = [word for line in lines for word in line.words]
     return sum(len(word) * sure for word, sure in words) / max(1, sum(len(w) for w, _ in words))
@@ -69,7 +69,7 @@ def look_at(picture: Image.Image) -> Look:
     return Look(found["orient_deg"], found["orient_conf"], script)
 
 
-def recognise(picture: Image.Image, codes: Sequence[str], *, columns: bool = True) -> list[Line]:
+def recognise(picture: Image.Image, codes: Sequence[str], *, columns: bool = True) -> list[OcrLine]:
     """In reading order. Each further language adds to the time."""
     engine = _given(picture, codes, PSM.AUTO if columns else PSM.SINGLE_BLOCK)
     # Unlike tesserocr's iterators, hOCR has the letters of right-to-left words in their order.
@@ -85,7 +85,7 @@ def recognise(picture: Image.Image, codes: Sequence[str], *, columns: bool = Tru
             if words:
                 left, top, right, bottom = map(int, _values(line, "bbox"))
                 size = _values(line, "x_size")[0]
-                lines.append(Line(words, (left, top, right, bottom), paragraph, size))
+                lines.append(OcrLine(words, (left, top, right, bottom), paragraph, size))
     return lines
 
 

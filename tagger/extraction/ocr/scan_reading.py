@@ -20,7 +20,7 @@ from tagger.extraction.ocr.languages import (
     remedy,
 )
 from tagger.extraction.ocr.pictures import picture_of_page
-from tagger.extraction.ocr.search import LEGIBLE, Reading, Search, letters, sample_of
+from tagger.extraction.ocr.search import LEGIBLE, OcrAttempt, Search, letters, sample_of
 from tagger.extraction.ocr.text import heading_of, text_of
 
 FEWEST_LETTERS = 30  # a photograph's grain can pass for fewer
@@ -82,7 +82,7 @@ def hold_or_warn(cause: str, unread: dict[int, str], written: int, total: int) -
     return f"Pages that OCR could not read: {listed}. {problem}".strip() if unread else ""
 
 
-def _problem(reading: Reading, script: str, chosen: tuple[str, ...]) -> str:
+def _problem(reading: OcrAttempt, script: str, chosen: tuple[str, ...]) -> str:
     if missing := _missing(_unread_script(reading, script), chosen):
         return missing
     found = reading.language
@@ -105,7 +105,7 @@ def _missing(script: str, chosen: tuple[str, ...]) -> str:
     return f"Its writing looks like {script} script. For {names}, run {remedy(codes, chosen)}."
 
 
-def _unread_script(reading: Reading, of_page: str) -> str:
+def _unread_script(reading: OcrAttempt, of_page: str) -> str:
     """That of the lines that were lost, if they are more than a stamp or a formula."""
     if of_page == FRAKTUR and confidence(reading.below(100)) < BLURRED:
         return FRAKTUR

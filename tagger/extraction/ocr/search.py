@@ -9,7 +9,7 @@ from PIL import Image
 
 from tagger.domain.documents import Text
 from tagger.extraction.language import detect_language
-from tagger.extraction.ocr.engine import Line, Look, confidence, look_at, recognise
+from tagger.extraction.ocr.engine import Look, OcrLine, confidence, look_at, recognise
 from tagger.extraction.ocr.languages import FRAKTUR, LANGUAGES, Language, language
 
 # A line's confidence is about 95 in the right language, and under 45 in the wrong script.
@@ -22,13 +22,13 @@ FRUITLESS_TRIALS = 4  # after which a document's pages try only the script that 
 
 
 @dataclass(frozen=True)
-class Reading:
+class OcrAttempt:
     picture: Image.Image
     codes: tuple[str, ...]
-    lines: list[Line]
+    lines: list[OcrLine]
 
     @cached_property
-    def legible(self) -> list[Line]:
+    def legible(self) -> list[OcrLine]:
         sure = list(filter(_is_legible, self.lines))
         if len(sure) <= 5:
             return sure if any(line.letters > 3 for line in sure) else []
@@ -42,7 +42,7 @@ class Reading:
             or _is_heading_word(line.text)
         ]
 
-    def below(self, least: float) -> list[Line]:
+    def below(self, least: float) -> list[OcrLine]:
         """The lines that are shaped like writing, and were read with less confidence."""
         return [line for line in self.lines if line.confidence < least and _is_long(line)]
 
@@ -68,7 +68,7 @@ class Reading:
         return next((e for e in LANGUAGES.values() if e.iso == iso and e.script in scripts), None)
 
 
-def _is_legible(line: Line) -> bool:
+def _is_legible(line: OcrLine) -> bool:
     """Specks and drawings yield short lines, which therefore have to be surer."""
     least = LEGIBLE if len(line.text) > 12 else SURE
     return line.confidence >= least and sum(map(str.isalnum, line.text)) > 1
@@ -79,16 +79,16 @@ def _is_heading_word(text: str) -> bool:
     return len(text) > 5 and text.isalpha() and text.istitle()
 
 
-def _is_long(line: Line) -> bool:
+def _is_long(line: OcrLine) -> bool:
     left, top, right, bottom = line.box
     return line.letters > 5 and right - left > 4 * (bottom - top)
 
 
-def letters(lines: Sequence[Line]) -> int:
+def letters(lines: Sequence[OcrLine]) -> int:
     return sum(line.letters for line in lines)
 
 
-def sample_of(picture: Image.Image, lines: Sequence[Line]) -> Image.Image:
+def sample_of(picture: Image.Image, lines: Sequence[OcrLine]) -> Image.Image:
     """The widest of the lines, cut out and set one below another."""
     widest = sorted((line.box for line in lines), key=lambda box: box[0] - box[2])[:SAMPLE_LINES]
     gap = SAMPLE_MARGIN
@@ -108,7 +108,7 @@ class Search:
         self._usable, self._fruitless = usable, 0
         self._alive, self._last = alive, [usable[0]]
 
-    def read(self, picture: Image.Image, look: Look) -> Reading:
+    def read(self, picture: Image.Image, look: Look) -> OcrAttempt:
         likely = [code for code in self._last if language(code).script == look.script]
         likely += self._of_script("Latin" if look.script == FRAKTUR else look.script)
         start = (*likely, *self._last)[:1]
@@ -124,9 +124,9 @@ class Search:
             self._last = list(dict.fromkeys([*best.codes, *self._last]))
         return best
 
-    def _read(self, picture: Image.Image, codes: tuple[str, ...]) -> Reading:
+    def _read(self, picture: Image.Image, codes: tuple[str, ...]) -> OcrAttempt:
         self._alive()
-        return Reading(picture, codes, recognise(picture, codes))
+        return OcrAttempt(picture, codes, recognise(picture, codes))
 
     def _with(self, first: str, others: Sequence[str]) -> tuple[str, ...]:
         """One language of each script: a second would only take time, and words from the first."""
@@ -137,7 +137,7 @@ class Search:
     def _of_script(self, script: str) -> list[str]:
         return [code for code in self._usable if language(code).script == script]
 
-    def _in_its_scripts(self, reading: Reading, script: str) -> Reading:
+    def _in_its_scripts(self, reading: OcrAttempt, script: str) -> OcrAttempt:
         """Tries the doubtful lines in one language of each script."""
         doubtful = reading.below(SURE)
         if 10 * letters(doubtful) <= letters(reading.lines) or {*self._usable} <= {*reading.codes}:
@@ -168,7 +168,7 @@ class Search:
             found += [self._of_script(each)[0] for each in scripts]
         return [code for code in dict.fromkeys(found) if code not in tried]
 
-    def _in_its_language(self, reading: Reading) -> Reading:
+    def _in_its_language(self, reading: OcrAttempt) -> OcrAttempt:
         codes = reading.language.data_among(self._usable) if reading.language else []
         if not codes or codes[0] in reading.codes:
             return reading

@@ -7,7 +7,7 @@ from statistics import median
 import regex
 
 from tagger.extraction.cleaning import clean, join_broken_words
-from tagger.extraction.ocr.engine import Line
+from tagger.extraction.ocr.engine import OcrLine
 from tagger.extraction.titles import MAX_TITLE_CHARACTERS
 
 HEADING_SIZE = 1.25  # times that of the page's usual line
@@ -18,7 +18,7 @@ _NEEDLESS_SPACE = regex.compile(rf"(?<={_UNSPACED}) (?={_UNSPACED}|\d)|(?<=\d) (
 _MICRO_IN_GREEK = regex.compile(r"\u00b5(?=\p{Greek})")
 
 
-def text_of(lines: Sequence[Line]) -> str:
+def text_of(lines: Sequence[OcrLine]) -> str:
     paragraphs = [list(lines[:1])]
     for before, line in pairwise(lines):
         # A sentence may run on past a drawing, or into the next column.
@@ -29,7 +29,7 @@ def text_of(lines: Sequence[Line]) -> str:
     return "\n\n".join(map(_joined, paragraphs))
 
 
-def heading_of(lines: Sequence[Line]) -> str:
+def heading_of(lines: Sequence[OcrLine]) -> str:
     """The first run of lines in the largest type, if that stands out."""
     level = [line for line in lines if line.letters > 2 and line.is_level]
     if not level:
@@ -43,13 +43,13 @@ def heading_of(lines: Sequence[Line]) -> str:
     return title if len(title) <= MAX_TITLE_CHARACTERS else ""
 
 
-def _joined(lines: Sequence[Line]) -> str:
+def _joined(lines: Sequence[OcrLine]) -> str:
     text = join_broken_words(clean("\n".join(map(_without_scraps, lines))))
     text = _NEEDLESS_SPACE.sub("", " ".join(text.split())).replace("\u017f", "s")  # the long s
     return str(_MICRO_IN_GREEK.sub("\u03bc", text))
 
 
-def _without_scraps(line: Line) -> str:
+def _without_scraps(line: OcrLine) -> str:
     """A drawing beside the text adds scraps to the ends of its lines."""
     words = line.words
     sound = [

@@ -10,7 +10,13 @@ from dataclasses import dataclass
 import pymarc
 
 from tagger.domain.catalogues.contents import Catalogue, Column, Role, Roles
-from tagger.domain.catalogues.subjects import Source, SourceKind, Subject, SubjectKind, is_address
+from tagger.domain.catalogues.subjects import (
+    CatalogueSource,
+    SourceKind,
+    Subject,
+    SubjectKind,
+    is_address,
+)
 from tagger.domain.documents import Record, Text, storable
 from tagger.errors import InputError
 from tagger.formats.catalogues.gathering import EXAMPLE_CHARACTERS, derived_id
@@ -123,7 +129,7 @@ class Fields:
             Text(title, "\n\n".join(body)),
             language,
             subjects=tuple(dict.fromkeys(self._subjects(record, dialect))),
-            source=Source.of(SourceKind.MARC, record.as_dict()),
+            source=CatalogueSource.of(SourceKind.MARC, record.as_dict()),
         )
 
     def _count(self, selector: str, texts: list[str], role: Role) -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tagger.domain.catalogues.contents import Catalogue, CatalogueFormat, Column, Role, Roles
-from tagger.domain.catalogues.subjects import Source, SourceKind, Subject, SubjectKind
+from tagger.domain.catalogues.subjects import CatalogueSource, SourceKind, Subject, SubjectKind
 from tagger.domain.documents import Record, Text, storable
 from tagger.domain.progress import Progress
 from tagger.errors import InputError
@@ -150,7 +150,7 @@ class _Columns:
         elif self.is_dspace:
             names = {*filter(is_dspace_subject, self._positions), *self._of[Role.SUBJECTS]}
             cells = {name: row[self._positions[name][0]] for name in sorted(names)}
-            source = Source.of(SourceKind.DSPACE, cells)
+            source = CatalogueSource.of(SourceKind.DSPACE, cells)
         subjects = tuple(s for n in self._of[Role.SUBJECTS] for s in self._subjects(row, n))
         labels: tuple[str, ...] | None = None
         if self._is_own:

@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 
 from tagger.domain.catalogues.matching import Matcher
 from tagger.domain.documents import Record
-from tagger.domain.exporting import Notes, Preferences
+from tagger.domain.exporting import ExportNotes, ExportPreferences
 from tagger.domain.reviews import Decision
 from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.formats.taxonomies.writing import concept_uri
@@ -25,7 +25,7 @@ class Assignment:
 
 
 @dataclass(frozen=True)
-class Item:
+class ExportItem:
     record: Record  # with its source, if the format gives that back
     file_name: str  # empty if it came as a record
     assignment: Assignment | None
@@ -40,15 +40,15 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Job:
-    items: Callable[[], Iterator[Item]]
+class ExportContents:
+    items: Callable[[], Iterator[ExportItem]]
     count: int
     taxonomy: Taxonomy
     taxonomy_name: str
     other_taxonomies: set[str]  # their names
-    preferences: Preferences
+    preferences: ExportPreferences
     automatic: bool  # whether automatic tags were asked for
-    notes: Notes
+    notes: ExportNotes
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -73,7 +73,7 @@ class Job:
         steps = self.taxonomy.path(id_) if id_ in self.taxonomy.concepts else [id_]
         return " > ".join(self.label(step, language) for step in steps)
 
-    def live_tags(self, item: Item) -> list[str]:
+    def live_tags(self, item: ExportItem) -> list[str]:
         live = [tag for tag in item.tags if tag in self.taxonomy.concepts]
         if len(live) < len(item.tags):
             self.notes.add("Retired concepts were left out.", item.record.id)

@@ -10,9 +10,9 @@ import pymarc
 from pymarc.marcxml import MARC_XML_NS
 
 from tagger.domain.documents import NOT_IN_XML
-from tagger.formats.exports.contents import Job
+from tagger.formats.exports.contents import ExportContents
 from tagger.formats.exports.marc_stubs import LEADER, stub
-from tagger.formats.exports.marc_subjects import Subjects
+from tagger.formats.exports.marc_subjects import SubjectFields
 
 MAX_FIELD_BYTES, MAX_RECORD_BYTES = 9_999, 99_999
 _NOT_IN_BINARY = re.compile("[\x1d-\x1f\ud800-\udfff]")
@@ -20,27 +20,27 @@ _SOUND_LEADER = re.compile("[ -~]{6}[a-z][ -~]{17}")
 _quoted = lru_cache(maxsize=4096)(quoteattr)
 
 
-def write_binary(job: Job) -> Iterator[bytes]:
-    for id_, record in _records(job, _NOT_IN_BINARY):
+def write_binary(contents: ExportContents) -> Iterator[bytes]:
+    for id_, record in _records(contents, _NOT_IN_BINARY):
         written = record.as_marc()
         if not all(map(_fits_directory, record.fields)):
             problem = "Left out, as binary MARC cannot hold their tags or subfield codes."
         elif len(written) > MAX_FIELD_BYTES and not _is_within_limits(record, written):
             problem = "Left out, as binary MARC holds 9,999 bytes a field and 99,999 a record."
         else:
-            job.notes.written += 1
+            contents.notes.written += 1
             yield written
             continue
-        job.notes.add(f"{problem} Export these as MARCXML.", id_)
+        contents.notes.add(f"{problem} Export these as MARCXML.", id_)
 
 
-def write_xml(job: Job) -> Iterator[bytes]:
+def write_xml(contents: ExportContents) -> Iterator[bytes]:
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n'
     yield f'<collection xmlns="{MARC_XML_NS}">\n'.encode()
-    for _, record in _records(job, NOT_IN_XML):
+    for _, record in _records(contents, NOT_IN_XML):
         fields = "".join(map(_as_xml, record.fields))
         text = f"<record><leader>{escape(str(record.leader))}</leader>{fields}</record>"
-        job.notes.written += 1
+        contents.notes.written += 1
         # A parser would read a bare carriage return as a line feed.
         yield NOT_IN_XML.sub(" ", text.replace("\r", "&#13;")).encode() + b"\n"
     yield b"</collection>\n"
@@ -59,15 +59,17 @@ def _as_xml(field: pymarc.Field) -> str:
     return f"<datafield {indicators} tag={tag}>{subfields}</datafield>"
 
 
-def _records(job: Job, forbidden: re.Pattern[str]) -> Iterator[tuple[str, pymarc.Record]]:
-    subjects = Subjects(job)
-    for item in job.items():
+def _records(
+    contents: ExportContents, forbidden: re.Pattern[str]
+) -> Iterator[tuple[str, pymarc.Record]]:
+    subjects = SubjectFields(contents)
+    for item in contents.items():
         source = item.record.source
-        record = _restored(source.content) if source else stub(job, item)
+        record = _restored(source.content) if source else stub(contents, item)
         subjects.update(record, item)
         if sum(_replace(forbidden, field) for field in record.fields):
             message = "Control characters that this format forbids were replaced by spaces."
-            job.notes.add(message, item.record.id)
+            contents.notes.add(message, item.record.id)
         yield item.record.id, record
 
 

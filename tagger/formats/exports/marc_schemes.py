@@ -4,7 +4,7 @@ import pymarc
 
 from tagger.domain.exporting import is_classification
 from tagger.formats.catalogues.marc_fields import HEADING, UNIMARC, Dialect
-from tagger.formats.exports.contents import Job
+from tagger.formats.exports.contents import ExportContents
 from tagger.formats.exports.marc_stubs import data_field
 
 _THESAURI = {"lcsh": "0", "lcshac": "1", "mesh": "2", "nal": "3", "cash": "5", "rvm": "6"}
@@ -24,24 +24,24 @@ _SCHEMES = {"ddc": ("082", "04", "676"), "udc": ("080", "  ", "675"), "lcc": ("0
 
 
 class MarcScheme:
-    def __init__(self, job: Job) -> None:
-        self._job, wanted = job, job.preferences
+    def __init__(self, contents: ExportContents) -> None:
+        self._contents, wanted = contents, contents.preferences
         self._source = wanted.source_code
-        classes = self._source.partition("/")[0] in _SCHEMES or is_classification(job.taxonomy)
+        classes = self._source.partition("/")[0] in _SCHEMES or is_classification(contents.taxonomy)
         self._as_classes = wanted.marc_field == "084" if wanted.marc_field else classes
 
     def field(self, id_: str, link: str, added: list[tuple[str, str]]) -> pymarc.Field:
         """Without a link, it is for UNIMARC."""
-        uri = self._job.uri(id_)
+        uri = self._contents.uri(id_)
         if self._as_classes:
             scheme, _, edition = self._source.partition("/")
             tag, indicators, unimarc_tag = _SCHEMES.get(scheme, ("084", "  ", "686"))
             source = (
                 (self._source or "z") if tag == "084" else edition * bool(link and tag != "050")
             )
-            text = self._job.code(id_)
+            text = self._contents.code(id_)
         else:
-            source, text = self._source_of(id_) or "local", self._job.label(id_)
+            source, text = self._source_of(id_) or "local", self._contents.label(id_)
             tag, indicators, unimarc_tag = "650", " " + _THESAURI.get(source, "7"), "606"
             source = "" if link and source in _THESAURI else source
         if not link:
@@ -54,7 +54,7 @@ class MarcScheme:
         """A heading is no class number, and a namesake in another scheme is another subject."""
         if (dialect.subjects[field.tag] is HEADING) == self._as_classes:
             return False
-        if dialect is UNIMARC or self._job.uri(id_) in field.get_subfields("0", "1"):
+        if dialect is UNIMARC or self._contents.uri(id_) in field.get_subfields("0", "1"):
             return True
         if self._as_classes:
             implied = (code for code, (tag, *_) in _SCHEMES.items() if tag == field.tag)
@@ -65,6 +65,6 @@ class MarcScheme:
         return theirs == ours or not (theirs and ours)
 
     def _source_of(self, id_: str) -> str:
-        address = self._job.uri(id_).partition("://")[2]
+        address = self._contents.uri(id_).partition("://")[2]
         known = (code for start, code in _BY_ADDRESS.items() if address.startswith(start))
         return self._source or next(known, "")

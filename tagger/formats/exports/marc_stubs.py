@@ -9,7 +9,7 @@ import pymarc
 
 from tagger.domain.catalogues.abridging import CUT, devised_title, shortened
 from tagger.domain.documents import NOT_IN_XML
-from tagger.formats.exports.contents import Item, Job
+from tagger.formats.exports.contents import ExportContents, ExportItem
 
 LEADER = "00000nam a22000003  4500"  # new, a text, a monograph, in Unicode, abbreviated
 TITLE_BYTES, SUMMARY_BYTES = 2000, 9990  # a field holds 9,999
@@ -32,8 +32,8 @@ def data_field(tag: str, indicators: str, *subfields: tuple[str, str]) -> pymarc
     return pymarc.Field(tag, pymarc.Indicators(*indicators), filled)
 
 
-def stub(job: Job, item: Item) -> pymarc.Record:
-    record, agency = item.record, job.preferences.organisation
+def stub(contents: ExportContents, item: ExportItem) -> pymarc.Record:
+    record, agency = item.record, contents.preferences.organisation
     entered = item.assignment.time if item.assignment else datetime.now(UTC)
     fixed = f"{entered:%y%m%d}nuuuuuuuuxx {'|' * 17}{_language(record.language)} d"
     fields = [pymarc.Field("001", data=record.id)]
@@ -49,11 +49,11 @@ def stub(job: Job, item: Item) -> pymarc.Record:
     elif summary := shortened(record.text.body, SUMMARY_BYTES):
         fields.append(data_field("520", "  ", ("a", summary)))
         if summary.endswith(CUT) and not record.text.body.rstrip().endswith(CUT):
-            job.notes.add("Texts were shortened to fit field 520.", record.id)
+            contents.notes.add("Texts were shortened to fit field 520.", record.id)
     return pymarc.Record(fields=fields, leader=LEADER)
 
 
-def _title(item: Item) -> pymarc.Field:
+def _title(item: ExportItem) -> pymarc.Field:
     text = item.record.text
     title = shortened(text.title, TITLE_BYTES) or f"[{devised_title(text.body, item.file_name)}]"
     article = _ARTICLES.get(item.record.language or "en")

@@ -19,7 +19,7 @@ from tagger.formats.catalogues.marc_provenance import (
     is_unread,
     link_numbers,
 )
-from tagger.formats.exports.contents import Assignment, Item, Job
+from tagger.formats.exports.contents import Assignment, ExportContents, ExportItem
 from tagger.formats.exports.marc_schemes import MarcScheme
 from tagger.formats.exports.marc_stubs import data_field
 
@@ -45,11 +45,11 @@ class _Present:
         return concept in self.settled or (unread and concept in self.unconfirmed)
 
 
-class Subjects:
-    def __init__(self, job: Job) -> None:
-        self._job, self._scheme = job, MarcScheme(job)
+class SubjectFields:
+    def __init__(self, contents: ExportContents) -> None:
+        self._contents, self._scheme = contents, MarcScheme(contents)
 
-    def update(self, record: pymarc.Record, item: Item) -> None:
+    def update(self, record: pymarc.Record, item: ExportItem) -> None:
         present = self._cleared(record, item)
         if (assignment := item.assignment) is None:
             return
@@ -65,7 +65,7 @@ class Subjects:
             earlier = present.imported.get(concept) if decision.source is Source.IMPORTED else None
             _insert(record, self._note(assignment, decision, link, earlier))
 
-    def _cleared(self, record: pymarc.Record, item: Item) -> _Present:
+    def _cleared(self, record: pymarc.Record, item: ExportItem) -> _Present:
         """Removes what Tagger wrote earlier for this taxonomy."""
         present, dropped, dialect = _Present(), set[int](), dialect_of(record)
         linked = Counter(n for f in record.fields if f.tag != "883" for n in link_numbers(f))
@@ -88,9 +88,9 @@ class Subjects:
             else:
                 present.settled.update(held)
                 present.namesakes.update(concepts)
-                kept = self._job.taxonomy.with_ancestors(item.tags)
+                kept = self._contents.taxonomy.with_ancestors(item.tags)
                 if not (item.is_automatic or kept >= {*concepts}):
-                    self._job.notes.add(
+                    self._contents.notes.add(
                         "Subjects that a review rejected stay in the catalogue's own fields.",
                         item.record.id,
                     )
@@ -108,13 +108,13 @@ class Subjects:
             notes = provenance.of(field)
             own = bool(notes) and all(map(is_ours, notes))
             subjects = filter(self._may_be_ours, subjects_of(field, dialect, own=own))
-            if concepts := list(filter(None, map(self._job.matcher.concept, subjects))):
+            if concepts := list(filter(None, map(self._contents.matcher.concept, subjects))):
                 yield field, concepts, notes, own
 
     def _may_be_ours(self, subject: Subject) -> bool:
         """Two of a home's classifications can share a code."""
         minted = filter(None, map(minted_parts, subject.ids))
-        return not any(name in self._job.other_taxonomies for name, _ in minted)
+        return not any(name in self._contents.other_taxonomies for name, _ in minted)
 
     def _added_to(self, field: pymarc.Field) -> list[tuple[str, str]]:
         """A catalogue may have added subdivisions, or a link to its authority file."""
@@ -123,7 +123,7 @@ class Subjects:
             if code in "03":
                 uri = value.removeprefix("(uri)")
                 named = Subject(field.get("a") or "", (uri,), SubjectKind.OWN)
-                return not (is_address(uri) and self._job.matcher.concept(named))
+                return not (is_address(uri) and self._contents.matcher.concept(named))
             return not value.strip().endswith("p") if code == "8" else code not in "a2"
 
         return [(code, value) for code, value in field.subfields if is_added(code, value)]
@@ -140,8 +140,13 @@ class Subjects:
         process, day = _process(assignment, decision.source), f"{assignment.time:%Y%m%d}"
         if not link:
             facts = ", ".join(filter(None, [process, sure and f"confidence {sure}", day]))
-            return data_field("830", "  ", ("a", f"{facts}: {self._job.uri(decision.concept)}"))
-        agency, made = self._job.preferences.organisation, _MADE_BY_MACHINE.get(decision.source)
+            return data_field(
+                "830", "  ", ("a", f"{facts}: {self._contents.uri(decision.concept)}")
+            )
+        agency, made = (
+            self._contents.preferences.organisation,
+            _MADE_BY_MACHINE.get(decision.source),
+        )
         subfields = [("8", link), ("a", process), ("c", sure), ("d", day), ("q", agency)]
         return data_field("883", f"{made or ' '} ", *subfields)
 

@@ -13,7 +13,7 @@ from tagger.domain.catalogues.abridging import shortened
 from tagger.domain.documents import NOT_IN_XML
 from tagger.errors import TooLargeError
 from tagger.formats.catalogues.own_tables import IDS, NAMES, REVIEWED, STATUS, TAGGED_BY
-from tagger.formats.exports.contents import Item, Job
+from tagger.formats.exports.contents import ExportContents, ExportItem
 from tagger.formats.tables.sheets import guarded, guarded_within, unguarded
 from tagger.formats.taxonomies.cells import cell_of_list
 
@@ -34,14 +34,14 @@ def csv_line(cells: list[str], *, quote_all: bool = False) -> bytes:
     return text.getvalue().encode()
 
 
-def write_csv(job: Job) -> Iterator[bytes]:
+def write_csv(contents: ExportContents) -> Iterator[bytes]:
     # Without the byte-order mark, Excel does not take it for UTF-8.
-    yield "\ufeff".encode() + csv_line(list(columns := _columns(job)))
-    for row in _rows(job, columns):
+    yield "\ufeff".encode() + csv_line(list(columns := _columns(contents)))
+    for row in _rows(contents, columns):
         yield csv_line([guarded_within(guarded(cell)) for cell in row], quote_all=True)
 
 
-def write_xlsx(job: Job) -> Iterator[bytes]:
+def write_xlsx(contents: ExportContents) -> Iterator[bytes]:
     """The rows wait on disk, since a workbook is packed only once it is whole."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
@@ -49,9 +49,9 @@ def write_xlsx(job: Job) -> Iterator[bytes]:
     from openpyxl.utils import get_column_letter
     from openpyxl.writer.excel import ExcelWriter
 
-    if job.count >= MAX_ROWS:
+    if contents.count >= MAX_ROWS:
         raise TooLargeError(f"A sheet has {MAX_ROWS:,} rows. Export a selection, or CSV.")
-    book, columns = Workbook(write_only=True), _columns(job)
+    book, columns = Workbook(write_only=True), _columns(contents)
     sheet = book.create_sheet("Documents")
     for number, width in enumerate(columns.values(), 1):
         sheet.column_dimensions[get_column_letter(number)].width = width
@@ -72,10 +72,12 @@ def write_xlsx(job: Job) -> Iterator[bytes]:
     with tempfile.TemporaryFile() as file:
         try:
             sheet.append(header)
-            for row in _rows(job, columns):
+            for row in _rows(contents, columns):
                 sheet.append(list(map(cell, row, codes)))
                 yield b""
-            sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{job.notes.written + 1}"
+            sheet.auto_filter.ref = (
+                f"A1:{get_column_letter(len(columns))}{contents.notes.written + 1}"
+            )
         finally:
             archive = ZipFile(file, "w", ZIP_DEFLATED, compresslevel=PACKING_LEVEL)
             ExcelWriter(book, archive).save()  # which alone removes the waiting rows
@@ -83,26 +85,28 @@ def write_xlsx(job: Job) -> Iterator[bytes]:
         yield from iter(partial(file.read, 2**16), b"")
 
 
-def _columns(job: Job) -> dict[str, int]:
-    columns = {"id": 18, "title": 50} | _TAGS | (_AUTOMATIC if job.automatic else {}) | _REST
-    coded = any(each.notation for each in job.taxonomy.everything.values())
+def _columns(contents: ExportContents) -> dict[str, int]:
+    columns = {"id": 18, "title": 50} | _TAGS | (_AUTOMATIC if contents.automatic else {}) | _REST
+    coded = any(each.notation for each in contents.taxonomy.everything.values())
     return {name: width for name, width in columns.items() if coded or "notations" not in name}
 
 
-def _rows(job: Job, columns: dict[str, int]) -> Iterator[list[str]]:
-    for item in job.items():
-        cells, id_ = _cells(job, item), item.record.id
+def _rows(contents: ExportContents, columns: dict[str, int]) -> Iterator[list[str]]:
+    for item in contents.items():
+        cells, id_ = _cells(contents, item), item.record.id
         ids = unguarded(cell_of_list(item.tags))
         if len(ids) > CELL_CHARACTERS:
-            job.notes.add("Left out, as their tags do not fit a cell. Export them as jsonl.", id_)
+            contents.notes.add(
+                "Left out, as their tags do not fit a cell. Export them as jsonl.", id_
+            )
             continue
         row = {name: " ".join(text.split()) for name, text in cells.items()}
         for name in [name for name, text in row.items() if len(text) > CELL_CHARACTERS // 2]:
             whole, row[name] = row[name], _fitted(row[name], CELL_CHARACTERS)
             if row[name] != whole:
-                job.notes.add(f"Cells were shortened to {CELL_CHARACTERS:,} characters.", id_)
+                contents.notes.add(f"Cells were shortened to {CELL_CHARACTERS:,} characters.", id_)
         row |= {"id": id_, f"automatic {IDS}" if item.is_automatic else IDS: ids}
-        job.notes.written += 1
+        contents.notes.written += 1
         yield [NOT_IN_XML.sub(" ", row.get(name, "")) for name in columns]
 
 
@@ -111,7 +115,7 @@ def _fitted(text: str, characters: int) -> str:
     return shortened(text, 2 * characters, "utf-16-le")
 
 
-def _cells(job: Job, item: Item) -> dict[str, str]:
+def _cells(contents: ExportContents, item: ExportItem) -> dict[str, str]:
     record, assignment = item.record, item.assignment
     body = (
         _fitted(record.text.body, FILE_OPENING_CHARACTERS) if item.file_name else record.text.body
@@ -120,7 +124,11 @@ def _cells(job: Job, item: Item) -> dict[str, str]:
     cells |= {"text": body, STATUS: "not reviewed"}
     if assignment:
         prefix = "automatic " * assignment.automatic
-        for heading, shown in (NAMES, job.label), ("paths", job.path), ("notations", job.code):
+        for heading, shown in (
+            (NAMES, contents.label),
+            ("paths", contents.path),
+            ("notations", contents.code),
+        ):
             cells[prefix + heading] = " | ".join(map(shown, item.tags))
         cells[STATUS] = "automatic" if assignment.automatic else REVIEWED
         cells[TAGGED_BY] = assignment.author

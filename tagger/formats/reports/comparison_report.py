@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from statistics import mean, stdev
 
 from tagger.domain.taxonomy.concepts import Taxonomy
-from tagger.domain.training.reports import Measures, Result
+from tagger.domain.training.reports import Measures, VariantResult
 from tagger.domain.training.token_budget import LEAST_TEXT, TokenBudget
 from tagger.formats.reports.markdown import Row, escaped, table
 
-Settings = dict[str, str]
+VariantSettings = dict[str, str]
 
 
 def taxonomy_statistics(taxonomy: Taxonomy, prompts: int) -> str:
@@ -40,9 +40,11 @@ def taxonomy_statistics(taxonomy: Taxonomy, prompts: int) -> str:
     return f"## Taxonomy\n\n{table(by_level)}\n\n{table(room)}"
 
 
-def by_variant(results: Sequence[Result]) -> tuple[Settings, list[tuple[Settings, list[Result]]]]:
+def by_variant(
+    results: Sequence[VariantResult],
+) -> tuple[VariantSettings, list[tuple[VariantSettings, list[VariantResult]]]]:
     """What all variants have in common; then what sets each apart, with its seeds' results."""
-    groups: dict[str, list[Result]] = {}
+    groups: dict[str, list[VariantResult]] = {}
     for result in results:
         groups.setdefault(repr(result.variant), []).append(result)
     values = {name: {each.variant[name] for each in results} for name in results[0].variant}
@@ -60,7 +62,7 @@ def _spread(values: Iterable[float]) -> str:
     return f"{mean(listed):.1f}" + (f" ± {stdev(listed):.1f}" if len(listed) > 1 else "")
 
 
-def _training_cells(seeds: Sequence[Result]) -> Row:
+def _training_cells(seeds: Sequence[VariantResult]) -> Row:
     efforts = [each.effort for each in seeds if each.effort]
     return {
         "All training, s": round(mean(each.seconds for each in seeds)),
@@ -70,7 +72,7 @@ def _training_cells(seeds: Sequence[Result]) -> Row:
     }
 
 
-def comparison_tables(results: Sequence[Result]) -> str:
+def comparison_tables(results: Sequence[VariantResult]) -> str:
     """For the results on one test set."""
     common, variants = by_variant(results)
     columns = {"Micro-F1": "micro_f1", "Macro-F1": "macro_f1"}

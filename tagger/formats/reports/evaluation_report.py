@@ -1,10 +1,10 @@
 """The report on one model."""
 
-from tagger.domain.training.reports import Report
+from tagger.domain.training.reports import Evaluation
 from tagger.formats.reports.markdown import Row, table
 
 
-def evaluation_tables(report: Report, most_concepts: int | None) -> str:
+def evaluation_tables(report: Evaluation, most_concepts: int | None) -> str:
     groups = [("all", report.measures, "", "")]
     levels = [(e.level, e.measures, e.concepts, e.mean_examples) for e in report.levels]
     overview: list[Row] = [

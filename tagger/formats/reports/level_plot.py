@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import colormaps, rc_context
 from matplotlib.figure import Figure
 
-from tagger.domain.training.reports import Result
+from tagger.domain.training.reports import VariantResult
 from tagger.formats.reports.comparison_report import by_variant
 
 COLOURS = [*map(colormaps["tab10"], range(10))]
@@ -15,7 +15,7 @@ MARKERS = "os^Dv"
 
 
 @rc_context({"text.parse_math": False})  # a file's name stays text
-def level_plot(results: Sequence[Result]) -> bytes:
+def level_plot(results: Sequence[VariantResult]) -> bytes:
     """A PNG for the results on one test set. Error bars are standard deviations over seeds."""
     variants, levels = by_variant(results)[1], results[0].levels
     figure = Figure((11, max(4.2, 0.25 * len(variants))), dpi=110, layout="constrained")

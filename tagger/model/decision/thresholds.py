@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from tagger.domain.reviews import Example
-from tagger.domain.tagging.ticking import Rule
+from tagger.domain.tagging.ticking import TickingRule
 from tagger.domain.training.runs import Selection, ThresholdMode
 from tagger.model.evaluation.metrics import examples_by_concept
 from tagger.model.runtime.hierarchy import Hierarchy
@@ -36,8 +36,8 @@ class Thresholds:
     lean: int = 0  # how far an admin has moved them
 
     @property
-    def rule(self) -> Rule:
-        return Rule(self.selection, self.lean)
+    def rule(self) -> TickingRule:
+        return TickingRule(self.selection, self.lean)
 
     @classmethod
     def untuned(cls, mode: ThresholdMode) -> "Thresholds":

@@ -29,12 +29,12 @@ NAMES_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
-class Reading:
+class EncodedText:
     vectors: Tensor  # two rows: the whole document, then its title or else its first passage
     states: Tensor | None  # layer, token, width: the opening passages, for HPTD
 
 
-class Reader:
+class CachedEncoder:
     fast = False
 
     def __init__(self, encoder: Encoder, cache: Path) -> None:
@@ -49,9 +49,9 @@ class Reader:
         size = len(layers) * HPTD_PASSAGES * (PASSAGE_TOKENS + 2) * self.encoder.width * 2
         return int(0.9 * STATE_CACHE_BYTES / size)
 
-    def read(
+    def encode(
         self, texts: Sequence[Text], layers: Sequence[int] = (), *, keep: bool = True
-    ) -> list[Reading]:
+    ) -> list[EncodedText]:
         """With `keep` off, nothing about the texts is written to disk."""
         keys = [
             f"{self._key} {'prose' if is_long(text) else 'text'} {text.fingerprint}"
@@ -74,7 +74,7 @@ class Reader:
             self._states.put(new_states)
         vectors, states = vectors | new_vectors, states | new_states
         return [
-            Reading(
+            EncodedText(
                 vectors[key].view(2, -1).float(),
                 states[key + at].view(len(layers), -1, self.encoder.width) if layers else None,
             )
@@ -140,7 +140,7 @@ class Reader:
         return [tokens[:TITLE_TOKENS] for tokens in self.encoder.tokenize(names)]
 
 
-class FastReader(Reader):
+class FastEncoder(CachedEncoder):
     """It skips the encoder's layers, and so has no token states."""
 
     fast = True

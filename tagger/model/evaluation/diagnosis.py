@@ -7,7 +7,7 @@ from itertools import product
 
 from tagger.domain.reviews import Example
 from tagger.domain.tagging.suggestions import Suggestion
-from tagger.domain.tagging.ticking import Rated, Rule
+from tagger.domain.tagging.ticking import Rated, TickingRule
 from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.domain.training.quality import (
     Confusion,
@@ -17,7 +17,7 @@ from tagger.domain.training.quality import (
     WeakConcept,
 )
 from tagger.model.evaluation.intervals import Share
-from tagger.model.evaluation.metrics import Counts, Outcome, Tally, outcome_of
+from tagger.model.evaluation.metrics import Evaluator, HitCounts, Outcome, outcome_of
 
 LISTED = 10  # of the weakest concepts, and of the confused pairs
 FEWEST_MISTAKES = 2  # one is chance
@@ -28,7 +28,7 @@ class Ratings:
     """A model's candidates for each of some reviews, and the rule by which it ticks them."""
 
     taxonomy: Taxonomy
-    rule: Rule
+    rule: TickingRule
     documents: Sequence[tuple[Example, Sequence[Rated]]]
 
     def leaning(self, lean: int) -> "Ratings":
@@ -59,7 +59,7 @@ def performance(taxonomy: Taxonomy, outcomes: Sequence[Outcome]) -> Performance:
 
 def diagnose(ratings: Ratings, examples: Mapping[str, int]) -> Diagnosis:
     """`examples` counts the reviews that taught each concept."""
-    taxonomy, tally = ratings.taxonomy, Tally(ratings.taxonomy)
+    taxonomy, tally = ratings.taxonomy, Evaluator(ratings.taxonomy)
     outcomes = [tally.add(example, tags) for example, tags in ratings.suggestions()]
     used = tally.counts.gold | tally.counts.selected
     levels = {
@@ -84,7 +84,9 @@ def _among(outcomes: Sequence[Outcome], ids: set[str]) -> list[Outcome]:
     return [Outcome(each.selected & ids, each.gold & ids) for each in outcomes]
 
 
-def _weakest(taxonomy: Taxonomy, counts: Counts, examples: Mapping[str, int]) -> list[WeakConcept]:
+def _weakest(
+    taxonomy: Taxonomy, counts: HitCounts, examples: Mapping[str, int]
+) -> list[WeakConcept]:
     """Ranked by the top of the interval, so that bad luck on a few documents does not lead."""
     weak, hits, tags = [], counts.hits.total(), counts.gold.total() + counts.selected.total()
     for id_ in counts.gold | counts.selected:
@@ -98,7 +100,9 @@ def _weakest(taxonomy: Taxonomy, counts: Counts, examples: Mapping[str, int]) ->
     return sorted(weak, key=lambda each: (each.f1.high, each.id))[:LISTED]
 
 
-def _confused(taxonomy: Taxonomy, outcomes: Sequence[Outcome], counts: Counts) -> list[Confusion]:
+def _confused(
+    taxonomy: Taxonomy, outcomes: Sequence[Outcome], counts: HitCounts
+) -> list[Confusion]:
     def lacking(own: Collection[str], other: Collection[str]) -> list[str]:
         return [id_ for id_ in taxonomy.most_specific(own) if id_ not in other]
 

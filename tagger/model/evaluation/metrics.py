@@ -11,10 +11,10 @@ from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.domain.training.reports import (
     CalibrationBin,
     ConceptReport,
+    Evaluation,
     LevelReport,
     Measures,
     RankReport,
-    Report,
 )
 from tagger.model.evaluation.intervals import Share
 
@@ -49,7 +49,7 @@ def _percent(part: float, whole: float) -> float:
     return 100 * part / whole if whole else 0.0
 
 
-class Counts:
+class HitCounts:
     def __init__(self) -> None:
         self.hits, self.selected, self.gold = Counter[str](), Counter[str](), Counter[str]()
 
@@ -72,9 +72,9 @@ class Counts:
         )
 
 
-class Tally:
+class Evaluator:
     def __init__(self, taxonomy: Taxonomy) -> None:
-        self._taxonomy, self.counts = taxonomy, Counts()
+        self._taxonomy, self.counts = taxonomy, HitCounts()
         self._documents = self._with_tags = 0
         self._at_k = {k: [0.0, 0.0, 0.0] for k in RANKS}
         self.correct = defaultdict[int, Share](Share)  # by bin of confidence
@@ -112,7 +112,7 @@ class Tally:
         error = sum(each.tags * abs(each.confidence - each.correct) for each in bins)
         return bins, error / sum(each.tags for each in bins) if bins else None
 
-    def report(self, training: Sequence[Example]) -> Report:
+    def report(self, training: Sequence[Example]) -> Evaluation:
         taxonomy, counts = self._taxonomy, self.counts
         examples = examples_by_concept(taxonomy, training)
         levels = [
@@ -127,7 +127,7 @@ class Tally:
         ]
         bins, error = self.calibration()
         used = sorted(counts.gold | counts.selected, key=lambda id_: (-counts.gold[id_], id_))
-        return Report(
+        return Evaluation(
             self._documents,
             counts.measures(taxonomy.concepts),
             levels,

@@ -7,7 +7,7 @@ from tagger.domain.queue import certainty
 from tagger.domain.reviews import Example
 from tagger.domain.tagging.suggestions import Suggestion
 from tagger.domain.taxonomy.concepts import Taxonomy
-from tagger.domain.training.quality import Agreement, Cut
+from tagger.domain.training.quality import Agreement, PrecisionCut
 from tagger.model.evaluation.diagnosis import Ratings
 from tagger.model.evaluation.intervals import Share
 from tagger.model.evaluation.metrics import Outcome, outcome_of
@@ -16,7 +16,7 @@ CERTAINTIES = [percent / 100 for percent in range(99, 0, -1)]
 
 
 @dataclass(frozen=True)
-class Comparison:
+class TagOverlap:
     """One document's most specific tags, against its review's."""
 
     right: int
@@ -25,13 +25,13 @@ class Comparison:
     wanted: int
 
     @classmethod
-    def of(cls, taxonomy: Taxonomy, outcome: Outcome) -> "Comparison":
+    def of(cls, taxonomy: Taxonomy, outcome: Outcome) -> "TagOverlap":
         ticks, wanted = map(taxonomy.most_specific, (outcome.selected, outcome.gold))
         right, found = outcome.gold.intersection(ticks), outcome.selected.intersection(wanted)
         return cls(len(right), len(ticks), len(found), len(wanted))
 
 
-def agreement(compared: Collection[Comparison]) -> Agreement:
+def agreement(compared: Collection[TagOverlap]) -> Agreement:
     return Agreement(
         len(compared),
         Share.of((each.right, each.ticks) for each in compared).estimate(),
@@ -43,17 +43,17 @@ def agreement(compared: Collection[Comparison]) -> Agreement:
 class _Trial:
     certainty: float
     expected: tuple[float, int]  # right ticks by the model's own confidences, and all ticks
-    compared: Comparison
+    compared: TagOverlap
 
     @classmethod
     def of(cls, taxonomy: Taxonomy, example: Example, tags: Sequence[Suggestion]) -> "_Trial":
         ticked = {tag.id: tag.confidence for tag in tags if tag.selected}
         own = [ticked[id_] for id_ in taxonomy.most_specific(ticked)]
-        compared = Comparison.of(taxonomy, outcome_of(taxonomy, example, ticked))
+        compared = TagOverlap.of(taxonomy, outcome_of(taxonomy, example, ticked))
         return cls(certainty(tags), (sum(own), len(own)), compared)
 
 
-def cuts(ratings: Ratings) -> list[Cut]:
+def cuts(ratings: Ratings) -> list[PrecisionCut]:
     """From the strictest to the laxest, each with the precision that it assures.
 
     Trying every cut and keeping the best would flatter it. So they are tested in a fixed sequence,
@@ -72,10 +72,10 @@ def cuts(ratings: Ratings) -> list[Cut]:
         agreed = agreement([trial.compared for trial in passed])
         assured = min(assured, agreed.precision.low)
         share = Share.of_documents(len(passed), len(trials)).estimate()
-        found.append(Cut(least, assured, share, agreed))
+        found.append(PrecisionCut(least, assured, share, agreed))
     return found
 
 
-def cut_for(found: Sequence[Cut], percent: int) -> Cut | None:
+def cut_for(found: Sequence[PrecisionCut], percent: int) -> PrecisionCut | None:
     """The laxest that assures the precision."""
     return next((cut for cut in reversed(found) if 100 * cut.assured >= percent), None)

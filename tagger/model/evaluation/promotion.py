@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tagger.domain.training.runs import Scores, Verdict
-from tagger.model.evaluation.metrics import Counts, Outcome
+from tagger.model.evaluation.metrics import HitCounts, Outcome
 
 RESAMPLES = 2000
 FEWEST_JUDGING = 4  # even losing on each of three documents is chance one time in eight
@@ -13,7 +13,7 @@ SURE = 0.9  # the share of bootstrap samples in which a model must lose to count
 
 
 def f1_scores(outcomes: Sequence[Outcome]) -> Scores:
-    counts = Counts()
+    counts = HitCounts()
     for outcome in outcomes:
         counts.add(outcome)
     measures = counts.measures(counts.gold | counts.selected)

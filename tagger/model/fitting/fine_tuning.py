@@ -45,7 +45,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingTask:
     """What a method gives the loop."""
 
     name: str
@@ -80,28 +80,28 @@ def trained_weights(network: nn.Module) -> dict[str, Tensor]:
 
 
 class FineTuning:
-    def __init__(self, lesson: Lesson, recipe: Recipe, device: Device, minutes: float) -> None:
-        self._lesson, self._recipe, self._budget = lesson, recipe, 60 * minutes
+    def __init__(self, task: TrainingTask, recipe: Recipe, device: Device, minutes: float) -> None:
+        self._task, self._recipe, self._budget = task, recipe, 60 * minutes
         self._device, self._at_once = device, recipe.at_once or recipe.batch
-        of_encoder = set(lesson.encoder_weights)
-        weights = [each for each in lesson.network.parameters() if each.requires_grad]
+        of_encoder = set(task.encoder_weights)
+        weights = [each for each in task.network.parameters() if each.requires_grad]
         groups = [
             {"params": [each for each in weights if (each in of_encoder) == wanted], "peak": rate}
             for wanted, rate in [(True, recipe.encoder_rate), (False, recipe.head_rate)]
         ]
         self._optimiser, self._scaler = OPTIMISERS[recipe.optimiser](groups), device.loss_scaler()
-        self._steps_per_epoch = math.ceil(len(lesson.lengths) / recipe.batch)
-        self._state = _State(lesson.seconds_spent)
+        self._steps_per_epoch = math.ceil(len(task.lengths) / recipe.batch)
+        self._state = _State(task.seconds_spent)
         self._curve = Curve()
 
     def run(self, checkpoint: Checkpoint | None, progress: Progress) -> Effort:
         """Leaves the network with the weights of its best epoch."""
-        stage = f"{FINE_TUNING} {self._lesson.name}"
+        stage = f"{FINE_TUNING} {self._task.name}"
         if checkpoint and self._resume(checkpoint):
             stage += ", resumed"
         if isinstance(progress, CurveFollower):
             progress.follow(self._curve)
-        state, network = self._state, self._lesson.network
+        state, network = self._state, self._task.network
         started, next_save = time.monotonic() - state.seconds, state.seconds + CHECKPOINT_SECONDS
         while not state.ended_by:
             # The rate falls with steps or with time, whichever runs out first, so a short
@@ -122,18 +122,16 @@ class FineTuning:
                 next_save = state.seconds + max(CHECKPOINT_SECONDS, WORK_PER_SAVING * saving)
         network.eval().load_state_dict(state.best_weights, strict=False)
         epochs = state.steps / self._steps_per_epoch
-        return Effort(
-            round(state.seconds, 1), round(epochs, 2), self._lesson.layers, state.ended_by
-        )
+        return Effort(round(state.seconds, 1), round(epochs, 2), self._task.layers, state.ended_by)
 
     def _step(self, spent: float) -> None:
         state, recipe = self._state, self._recipe
-        state.batches = state.batches or _shuffled_batches(self._lesson.lengths, recipe.batch)
+        state.batches = state.batches or _shuffled_batches(self._task.lengths, recipe.batch)
         rows = state.batches.pop(0)
         scale = min(spent / WARM_UP, (1 - spent) / (1 - WARM_UP)) if recipe.decay else 1
         for group in self._optimiser.param_groups:
             group["lr"] = group["peak"] * scale
-        self._lesson.network.train()
+        self._task.network.train()
         while (loss := self._gradients(rows)) is None:
             self._at_once = (min(self._at_once, len(rows)) + 1) // 2
         self._scaler.step(self._optimiser)
@@ -147,7 +145,7 @@ class FineTuning:
         total = 0.0
         try:
             for part in rows.split(self._at_once):
-                loss = self._lesson.loss(part) * (len(part) / len(rows))
+                loss = self._task.loss(part) * (len(part) / len(rows))
                 if not loss.isfinite():
                     raise TaggerError("Training diverged. Try a lower --rate, or another encoder.")
                 total += loss.item()
@@ -160,11 +158,11 @@ class FineTuning:
         return total
 
     def _judge(self) -> None:
-        state, network, began = self._state, self._lesson.network.eval(), time.monotonic()
+        state, network, began = self._state, self._task.network.eval(), time.monotonic()
         # A run that ends within its first epoch has nothing to choose between.
         unrivalled = state.ended_by and not state.best_weights
         with torch.no_grad():
-            merit = 0.0 if unrivalled else self._lesson.merit()
+            merit = 0.0 if unrivalled else self._task.merit()
         if not unrivalled and math.isfinite(merit):
             self._curve.merits.append([state.steps / self._steps_per_epoch, merit])
         state.epochs_without_gain += 1
@@ -179,7 +177,7 @@ class FineTuning:
         saved = {
             "loop": vars(self._state),
             "curve": vars(self._curve),
-            "weights": trained_weights(self._lesson.network),
+            "weights": trained_weights(self._task.network),
             "optimiser": self._optimiser.state_dict(),
             "scaler": self._scaler.state_dict(),
             "chance": torch.get_rng_state(),
@@ -190,7 +188,7 @@ class FineTuning:
         if saved := checkpoint.load():
             self._state = _State(**saved["loop"])
             self._curve = Curve(**saved.get("curve", {}))  # earlier releases kept none
-            self._lesson.network.load_state_dict(saved["weights"], strict=False)
+            self._task.network.load_state_dict(saved["weights"], strict=False)
             self._optimiser.load_state_dict(saved["optimiser"])
             self._scaler.load_state_dict(saved["scaler"])
             torch.set_rng_state(saved["chance"])

@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from tagger.domain.training.runs import Ablation
 from tagger.domain.training.token_budget import POSITIONS
 from tagger.model.encoder.architectures import layer_stack, read_one_way
-from tagger.model.encoder.cached import Reader, Reading
+from tagger.model.encoder.cached import CachedEncoder, EncodedText
 from tagger.model.encoder.encoder import Encoder
 from tagger.model.hptd.prompts import level_prompts
 from tagger.model.hptd.token_head import TokenHead, has_pretrained_head, is_discriminator
@@ -23,7 +23,7 @@ BATCH = 16
 
 
 @dataclass(frozen=True)
-class Shape:
+class HptdShape:
     """What is needed, beside the encoder, to rebuild a network for its weights."""
 
     first_layer: int
@@ -36,7 +36,7 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Batch:
+class NetworkInput:
     text: Tensor  # document, layer, token, width
     text_mask: Tensor
     names: Tensor  # document, class, width
@@ -65,7 +65,7 @@ class Shortlists:
 
 
 class Network(nn.Module):
-    def __init__(self, encoder: Encoder, shape: Shape) -> None:
+    def __init__(self, encoder: Encoder, shape: HptdShape) -> None:
         super().__init__()
         self.shape, self._encoder, width = shape, encoder, encoder.width
         self._shared = Ablation.SHARED_POSITIONS not in shape.without
@@ -92,18 +92,18 @@ class Network(nn.Module):
                 nn.init.zeros_(parameter)
         nn.init.normal_(self.score_projection.weight, std=0.1)
 
-    def initialise(self, hierarchy: Hierarchy, reader: Reader) -> None:
+    def initialise(self, hierarchy: Hierarchy, cached: CachedEncoder) -> None:
         """Gives a new network the starting values that a loaded one does not need."""
         shape = self.shape
         if self.pretrained_head:
             self.head.load_pretrained(self._encoder)
-        names = reader.name_states([each.label for each in hierarchy.concepts], shape.first_layer)
+        names = cached.name_states([each.label for each in hierarchy.concepts], shape.first_layer)
         if shape.prompts and Ablation.GAT not in shape.without:
             self.prompts.data[:, 0] = level_prompts(hierarchy, names, shape.levels)
         if Ablation.CLASS_NAMES in shape.without:
             nn.init.normal_(self.offsets.weight[1:], std=float(names.std()))
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: NetworkInput) -> Tensor:
         """The correction to each class's logit. It is zero before training."""
         tokens, text = self._tokens(batch), batch.text[:, 0]
         length, count, classes = text.shape[1], tokens.shape[1], batch.names.shape[1]
@@ -129,7 +129,7 @@ class Network(nn.Module):
             logits = logits + self.class_bias(batch.offset_rows)[..., 0]
         return logits if self.gain is None else -self.gain * logits
 
-    def _tokens(self, batch: Batch) -> Tensor:
+    def _tokens(self, batch: NetworkInput) -> Tensor:
         """Each document's prompts, then its classes."""
         levels = self.shape.levels
         ranks = torch.arange(batch.levels.shape[1], device=batch.levels.device)
@@ -152,22 +152,22 @@ def state_layers(encoder: Encoder, first_layer: int, train_text: bool) -> range:
 class Hptd:
     """A network, bound to the present concepts of a taxonomy."""
 
-    def __init__(self, network: Network, hierarchy: Hierarchy, reader: Reader) -> None:
-        self.reader, self._hierarchy, self._device = reader, hierarchy, reader.encoder.device
+    def __init__(self, network: Network, hierarchy: Hierarchy, cached: CachedEncoder) -> None:
+        self.cached, self._hierarchy, self._device = cached, hierarchy, cached.encoder.device
         self.network = network.to(self._device.where).eval()
         shape = network.shape
-        self.state_layers = state_layers(reader.encoder, shape.first_layer, shape.train_text)
+        self.state_layers = state_layers(cached.encoder, shape.first_layer, shape.train_text)
         row_of = {id_: row for row, id_ in enumerate(shape.concepts, 1)}
         self._offset_rows = torch.tensor([row_of.get(c.id, 0) for c in hierarchy.concepts])
         self._levels = hierarchy.level.clamp(max=shape.levels - 1)
 
-    def correct(self, readings: Sequence[Reading], lists: Shortlists) -> Tensor:
+    def correct(self, encoded: Sequence[EncodedText], lists: Shortlists) -> Tensor:
         """Corrections for one batch of shortlists."""
         concepts = lists.concepts
-        states = [r.states.transpose(0, 1) for r in readings if r.states is not None]
+        states = [r.states.transpose(0, 1) for r in encoded if r.states is not None]
         lengths = torch.tensor([len(each) for each in states])
         labels = [self._hierarchy.concepts[number].label for number in concepts.flatten().tolist()]
-        names = self.reader.name_states(labels, self.network.shape.first_layer)
+        names = self.cached.name_states(labels, self.network.shape.first_layer)
         parts = (
             pad_sequence(states, batch_first=True).transpose(1, 2).float(),
             torch.arange(int(lengths.max())) < lengths[:, None],
@@ -178,17 +178,19 @@ class Hptd:
             lists.features,
         )
         with self._device.mixed_precision():
-            correction: Tensor = self.network(Batch(*(p.to(self._device.where) for p in parts)))
+            correction: Tensor = self.network(
+                NetworkInput(*(p.to(self._device.where) for p in parts))
+            )
         return correction.cpu()
 
     @torch.no_grad()
-    def corrections(self, readings: Sequence[Reading], candidates: Shortlists) -> Tensor:
+    def corrections(self, encoded: Sequence[EncodedText], candidates: Shortlists) -> Tensor:
         """Corrections for all candidates: zero for those that miss the shortlist."""
         best, slots = candidates.best()
 
         def correct(rows: list[int]) -> list[Tensor]:
-            return list(self.correct([readings[row] for row in rows], best[torch.tensor(rows)]))
+            return list(self.correct([encoded[row] for row in rows], best[torch.tensor(rows)]))
 
-        lengths = [0 if each.states is None else each.states.shape[1] for each in readings]
+        lengths = [0 if each.states is None else each.states.shape[1] for each in encoded]
         parts = self._device.by_length(correct, lengths)
         return torch.zeros_like(candidates.logits).scatter(1, slots, torch.stack(parts))

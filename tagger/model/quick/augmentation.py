@@ -23,7 +23,7 @@ MISTRANSLATED = 0.35
 OUTSIDE_COSINE = (0.4, 0.8)  # of an outsider's embedding with the one that it was made from
 
 
-def rehearse(
+def augment(
     quick: QuickStage, reviews: Sequence[Example], progress: Progress = silent
 ) -> tuple[list[Example], list[Candidates]]:
     """Some as if in another language, and some as if outside the taxonomy, without any tag."""
@@ -47,12 +47,12 @@ def rehearse(
 def _foreign(quick: QuickStage, texts: Sequence[Text]) -> Profiles:
     own = list(map(Wording.of, texts))
     garbled = [quick.translator.garble(wording, MISTRANSLATED) for wording in own]
-    return quick.profiles(count(texts, quick.names, own, garbled), quick.reader.read(texts))
+    return quick.profiles(count(texts, quick.names, own, garbled), quick.cached.encode(texts))
 
 
 def _outside(quick: QuickStage, texts: Sequence[Text]) -> Profiles:
     salad = [quick.translator.garble(Wording.of(text), 1) for text in texts]
-    profiles = quick.profiles(count(texts, quick.names, salad, salad), quick.reader.read(texts))
+    profiles = quick.profiles(count(texts, quick.names, salad, salad), quick.cached.encode(texts))
     moved = [_moved(text, own) for text, own in zip(texts, profiles.vectors, strict=True)]
     return replace(profiles, vectors=torch.stack(moved))
 

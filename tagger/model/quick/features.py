@@ -13,7 +13,7 @@ from torch import Tensor
 from tagger.model.quick.names import NameEvidence
 from tagger.model.quick.neighbours import NeighbourScores
 from tagger.model.quick.profiles import Profiles
-from tagger.model.quick.reviewed import Reviewed
+from tagger.model.quick.reviewed import RememberedReviews
 from tagger.model.runtime.hierarchy import Hierarchy
 from tagger.settings import MAX_DEPTH
 
@@ -42,7 +42,7 @@ class Candidates:
 
 
 def describe(
-    names: NameEvidence, reviewed: Reviewed, profiles: Profiles, similar: NeighbourScores
+    names: NameEvidence, reviewed: RememberedReviews, profiles: Profiles, similar: NeighbourScores
 ) -> Candidates:
     tree, lengths = reviewed.hierarchy, profiles.lengths[:, None]
     whole, title = profiles.vectors.unbind(1)
@@ -102,7 +102,7 @@ def describe(
     )
 
 
-def _copied(reviewed: Reviewed, similar: NeighbourScores) -> Tensor:
+def _copied(reviewed: RememberedReviews, similar: NeighbourScores) -> Tensor:
     tree = reviewed.hierarchy
     verdicts = torch.zeros(len(similar.neighbourhoods), tree.size)
     for verdict, around in zip(verdicts, similar.neighbourhoods, strict=True):

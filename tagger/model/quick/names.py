@@ -14,33 +14,37 @@ from torch.nn.functional import normalize
 from xxhash import xxh3_128_hexdigest
 
 from tagger.domain.progress import Progress
-from tagger.model.encoder.cached import Reader
+from tagger.model.encoder.cached import CachedEncoder
 from tagger.model.runtime.hierarchy import Hierarchy
 from tagger.model.text.stems import rarity, stems, term_counts
 
 ENCODED_NAMES = 6  # for each concept; every name is matched as words
 # "Optics (physics)", "Bridges. Tunnels" and "HIV/AIDS" are also named by their parts.
 _NAME_PARTS = re.compile(r"[;:/]|[.,] |\(.*?\)")
-Phrase = tuple[str, ...]
+NameWords = tuple[str, ...]
 Owners = list[tuple[int, float]]  # concepts, each with its share of a phrase
 Mention = tuple[int, int, Owners]  # the start and end of a name among words, and whose it is
 
 
 class NameEvidence:
-    def __init__(self, hierarchy: Hierarchy, reader: Reader, progress: Progress) -> None:
+    def __init__(self, hierarchy: Hierarchy, cached: CachedEncoder, progress: Progress) -> None:
         self._size = hierarchy.size
         names = [concept.names for concept in hierarchy.concepts]
         self.digest = xxh3_128_hexdigest(repr(names).encode())
-        self._index_vectors(hierarchy, reader, names, progress)
+        self._index_vectors(hierarchy, cached, names, progress)
         self._index_terms(names)
         self._index_phrases(names)
 
     def _index_vectors(
-        self, hierarchy: Hierarchy, reader: Reader, names: list[list[str]], progress: Progress
+        self,
+        hierarchy: Hierarchy,
+        cached: CachedEncoder,
+        names: list[list[str]],
+        progress: Progress,
     ) -> None:
         encoded = [(owner, name) for owner, own in enumerate(names) for name in own[:ENCODED_NAMES]]
         notes = [(owner, each.note) for owner, each in enumerate(hierarchy.concepts) if each.note]
-        vectors = reader.name_vectors([text for _, text in encoded + notes], progress).float()
+        vectors = cached.name_vectors([text for _, text in encoded + notes], progress).float()
         owners = torch.tensor([owner for owner, _ in encoded + notes])
         # A scope note weighs half as much as all of its concept's names together.
         vectors[len(encoded) :] *= (
@@ -71,7 +75,7 @@ class NameEvidence:
         self._weighted_terms = weighted.T.tocsr()
 
     def _index_phrases(self, names: list[list[str]]) -> None:
-        owners: dict[Phrase, dict[int, float]] = defaultdict(dict)
+        owners: dict[NameWords, dict[int, float]] = defaultdict(dict)
         for owner, own in enumerate(names):
             for name in own:
                 for part, weight in [(name, 1.0), *((p, 0.5) for p in _NAME_PARTS.split(name))]:
@@ -101,7 +105,7 @@ class NameEvidence:
     def found_in(self, words: Sequence[str]) -> Iterator[Mention]:
         """Each whole name in a list of stems."""
         for start in compress(count(), map(self._first_words.__contains__, words)):
-            phrase: Phrase = (words[start],)
+            phrase: NameWords = (words[start],)
             while phrase in self._beginnings:
                 end = start + len(phrase)
                 if owners := self._phrases.get(phrase):

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from tagger.model.quick.copies import shares_subject
 from tagger.model.quick.profiles import Profiles
-from tagger.model.quick.reviewed import Reviewed
+from tagger.model.quick.reviewed import RememberedReviews
 
 NEIGHBOURS, FAST_NEIGHBOURS = 128, 32
 # Each regression's weights for the kinds of similarity, and then its penalty.
@@ -50,7 +50,9 @@ class NeighbourScores:
     neighbourhoods: list[Neighbourhood]
 
 
-def score(reviewed: Reviewed, profiles: Profiles, most: int, *, held_out: bool) -> NeighbourScores:
+def score(
+    reviewed: RememberedReviews, profiles: Profiles, most: int, *, held_out: bool
+) -> NeighbourScores:
     """A `held_out` document uses no review of itself or of a near copy."""
     similarity = _similarities(reviewed, profiles)
     (_, documents, reviews), concepts = similarity.shape, reviewed.hierarchy.size
@@ -78,7 +80,7 @@ def score(reviewed: Reviewed, profiles: Profiles, most: int, *, held_out: bool) 
     )
 
 
-def _similarities(reviewed: Reviewed, profiles: Profiles) -> Tensor:
+def _similarities(reviewed: RememberedReviews, profiles: Profiles) -> Tensor:
     """Kind, document, reviewed document."""
     by_terms = [
         reviewed.words.similarities(profiles.words),
@@ -95,7 +97,11 @@ def _by_meaning(cosines: Tensor) -> Tensor:
 
 
 def _solve(
-    reviewed: Reviewed, rows: np.ndarray, similarity: Tensor, ridge: Tensor, nearest: Tensor
+    reviewed: RememberedReviews,
+    rows: np.ndarray,
+    similarity: Tensor,
+    ridge: Tensor,
+    nearest: Tensor,
 ) -> None:
     spaces = reviewed.words, reviewed.title_words, reviewed.letters, reviewed.mentions
     # At this size, NumPy's and SciPy's routines take a third to a half of the time of torch's.

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from tagger.domain.copies import sketch
 from tagger.domain.documents import Text
-from tagger.model.encoder.cached import Reading
+from tagger.model.encoder.cached import EncodedText
 from tagger.model.quick.names import NameEvidence
 from tagger.model.text.stems import TERM_SLOTS, letter_runs, term_counts
 from tagger.model.text.tokens import Wording
@@ -22,7 +22,7 @@ COUNTING = 1  # raise it when a text's counts change, so that the cached ones ar
 _Row = tuple[bytes, bytes]  # of a sparse matrix: its columns and its values
 
 
-class Counts(NamedTuple):
+class TermCounts(NamedTuple):
     """All that is taken from one text's words. It is plain data, which the cache can keep."""
 
     rows: list[_Row]  # one for each sparse part of `Profiles`
@@ -34,7 +34,7 @@ class Counts(NamedTuple):
         return marshal.dumps(tuple(self))
 
     @classmethod
-    def unpacked(cls, packed: bytes) -> "Counts":
+    def unpacked(cls, packed: bytes) -> "TermCounts":
         return cls(*marshal.loads(packed))
 
 
@@ -43,7 +43,7 @@ def count(
     names: NameEvidence,
     own: Sequence[Wording],
     translated: Sequence[Wording],
-) -> list[Counts]:
+) -> list[TermCounts]:
     """For a text in a language of the reviews, both wordings are the same."""
     if not texts:
         return []
@@ -62,7 +62,7 @@ def count(
         names.mentions(e.lead for e in stems).maximum(names.mentions(e.lead for e in foreign)),
     )
     return [
-        Counts(rows, len(each.whole), np.array(sketch(text), np.uint32).tobytes(), each.sample)
+        TermCounts(rows, len(each.whole), np.array(sketch(text), np.uint32).tobytes(), each.sample)
         for text, each, *rows in zip(texts, own, *map(_rows, parts), strict=True)
     ]
 
@@ -93,7 +93,9 @@ class Profiles:
     sketches: list[np.ndarray]
 
     @classmethod
-    def of(cls, counts: Sequence[Counts], readings: Sequence[Reading], concepts: int) -> "Profiles":
+    def of(
+        cls, counts: Sequence[TermCounts], encoded: Sequence[EncodedText], concepts: int
+    ) -> "Profiles":
         parts = zip(*(each.rows for each in counts), strict=True)
         words, title_words, letters, mentions, lead_mentions = map(
             _matrix, parts, [TERM_SLOTS] * 3 + [concepts] * 2
@@ -104,7 +106,7 @@ class Profiles:
             letters,
             mentions,
             lead_mentions,
-            torch.stack([reading.vectors for reading in readings]),
+            torch.stack([encoded_text.vectors for encoded_text in encoded]),
             torch.tensor([float(each.length) for each in counts]),
             [np.frombuffer(each.sketch, np.uint32) for each in counts],
         )

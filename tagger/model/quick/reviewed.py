@@ -20,7 +20,7 @@ SHOWN_TITLE_CHARACTERS = 120
 
 
 @dataclass(frozen=True)
-class Review:
+class RememberedReview:
     document: str
     title: str
     concepts: np.ndarray  # with their ancestors
@@ -29,7 +29,7 @@ class Review:
     order: int  # a later review has a higher one
 
 
-class Reviewed:
+class RememberedReviews:
     """One row a document. After a change, call `settle` before reading it."""
 
     def __init__(self, hierarchy: Hierarchy, width: int) -> None:
@@ -39,7 +39,7 @@ class Reviewed:
         self.lead_mentions = self.mentions.counts
         self.vectors = torch.empty(0, 2, width)
         self.sketches: list[np.ndarray] = []
-        self.reviews: list[Review] = []
+        self.reviews: list[RememberedReview] = []
         self._row_of: dict[str, int] = {}
         self._waiting: list[Profiles] = []
         self._added, self._settled = 0, -1
@@ -55,7 +55,7 @@ class Reviewed:
             self._added += 1
             row = self._row_of.setdefault(example.id, len(self.reviews))
             self.reviews[row : row + 1] = [
-                Review(
+                RememberedReview(
                     example.id,
                     title[:SHOWN_TITLE_CHARACTERS],
                     labels.indices[start:end],

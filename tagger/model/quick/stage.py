@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from tagger.domain.documents import Text
 from tagger.domain.progress import Progress, if_slow, silent
 from tagger.domain.reviews import Example
-from tagger.model.encoder.cached import Reader, Reading
+from tagger.model.encoder.cached import CachedEncoder, EncodedText
 from tagger.model.quick import neighbours
 from tagger.model.quick.features import Candidates, describe
 from tagger.model.quick.names import NameEvidence
 from tagger.model.quick.neighbours import FAST_NEIGHBOURS, NEIGHBOURS, Neighbourhood
-from tagger.model.quick.profiles import COUNTING, Counts, Profiles, count
-from tagger.model.quick.reviewed import Reviewed
+from tagger.model.quick.profiles import COUNTING, Profiles, TermCounts, count
+from tagger.model.quick.reviewed import RememberedReviews
 from tagger.model.quick.translation import Translator
 from tagger.model.runtime.forks import share_out
 from tagger.model.runtime.hierarchy import Hierarchy
@@ -30,27 +30,29 @@ class Findings:
 class QuickStage:
     """Several threads may score at once, but none while reviews are remembered or forgotten."""
 
-    def __init__(self, hierarchy: Hierarchy, reader: Reader, progress: Progress = silent) -> None:
-        self.hierarchy, self.reader = hierarchy, reader
-        self.names = NameEvidence(self.hierarchy, reader, progress)
-        self.reviewed = Reviewed(hierarchy, reader.encoder.width)
-        self.translator = Translator(reader)
+    def __init__(
+        self, hierarchy: Hierarchy, cached: CachedEncoder, progress: Progress = silent
+    ) -> None:
+        self.hierarchy, self.cached = hierarchy, cached
+        self.names = NameEvidence(self.hierarchy, cached, progress)
+        self.reviewed = RememberedReviews(hierarchy, cached.encoder.width)
+        self.translator = Translator(cached)
         self._settling = threading.Lock()
         self.foreseen: dict[tuple[Text, ...], Findings] = {}
 
     def remember(self, examples: Sequence[Example], progress: Progress = silent) -> None:
         """Makes reviews count at once. A later review of a document replaces the earlier."""
         new = {each.id: each.text for each in examples if each.id not in self.reviewed}
-        counts: list[Counts] = []
-        readings: list[Reading] = []
+        counts: list[TermCounts] = []
+        encoded: list[EncodedText] = []
         batches = in_batches(list(new.values()), if_slow(progress), "Indexing reviewed documents")
         for some, read in spread(
-            lambda texts: (self._counts(texts, keep=True), self.reader.read(texts)), batches
+            lambda texts: (self._counts(texts, keep=True), self.cached.encode(texts)), batches
         ):
             counts += some
-            readings += read
+            encoded += read
         self.translator.remember(zip(new, (each.sample for each in counts), strict=True))
-        self.reviewed.add(examples, self.profiles(counts, readings) if new else None)
+        self.reviewed.add(examples, self.profiles(counts, encoded) if new else None)
 
     def forget(self, documents: Iterable[str]) -> None:
         """As if their reviews had never been remembered."""
@@ -58,24 +60,26 @@ class QuickStage:
             self.reviewed.forget(known)
             self.translator.forget(known)
 
-    def _counts(self, texts: Sequence[Text], *, keep: bool) -> list[Counts]:
+    def _counts(self, texts: Sequence[Text], *, keep: bool) -> list[TermCounts]:
         """Of the words as they are written. Those of reviews are kept, as each start needs all."""
         keys = [f"{self.names.digest} counts-{COUNTING} {text.fingerprint}" for text in texts]
-        found = {key: Counts.unpacked(each) for key, each in self.reader.counts.get(keys).items()}
+        found = {
+            key: TermCounts.unpacked(each) for key, each in self.cached.counts.get(keys).items()
+        }
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in found}
         own = list(map(Wording.of, missing.values()))
         fresh = dict(zip(missing, count([*missing.values()], self.names, own, own), strict=True))
         if keep:
-            self.reader.counts.put({key: each.packed() for key, each in fresh.items()})
+            self.cached.counts.put({key: each.packed() for key, each in fresh.items()})
         return [found.get(key) or fresh[key] for key in keys]
 
-    def profiles(self, counts: Sequence[Counts], readings: Sequence[Reading]) -> Profiles:
-        return Profiles.of(counts, readings, self.hierarchy.size)
+    def profiles(self, counts: Sequence[TermCounts], encoded: Sequence[EncodedText]) -> Profiles:
+        return Profiles.of(counts, encoded, self.hierarchy.size)
 
     def find(
         self,
         texts: Sequence[Text],
-        readings: Sequence[Reading],
+        encoded: Sequence[EncodedText],
         *,
         stored: bool = True,
         held_out: bool = False,
@@ -88,7 +92,7 @@ class QuickStage:
                 own = Wording.of(text)
                 translated = self.translator.translate(own, keep=stored)
                 (counts[number],) = count([text], self.names, [own], [translated])
-        return self.weigh(self.profiles(counts, readings), held_out)
+        return self.weigh(self.profiles(counts, encoded), held_out)
 
     def held_out_candidates(self, examples: Sequence[Example]) -> Candidates:
         return self._held_out(examples)[1].candidates
@@ -99,13 +103,13 @@ class QuickStage:
 
     def _held_out(self, examples: Sequence[Example]) -> tuple[tuple[Text, ...], Findings]:
         texts = tuple(example.text for example in examples)
-        return texts, self.find(texts, self.reader.read(texts), held_out=True)
+        return texts, self.find(texts, self.cached.encode(texts), held_out=True)
 
     def weigh(self, profiles: Profiles, held_out: bool) -> Findings:
         with self._settling:
             if self.reviewed.settle():
                 self.names.weigh_terms(self.reviewed.words.rarity)
-        most = FAST_NEIGHBOURS if self.reader.fast else NEIGHBOURS
+        most = FAST_NEIGHBOURS if self.cached.fast else NEIGHBOURS
         similar = neighbours.score(self.reviewed, profiles, most, held_out=held_out)
         candidates = describe(self.names, self.reviewed, profiles, similar)
         return Findings(candidates, similar.neighbourhoods)

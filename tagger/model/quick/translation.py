@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from tagger.model.encoder.cached import Reader
+from tagger.model.encoder.cached import CachedEncoder
 from tagger.model.runtime.threads import once
 from tagger.model.text.stems import stem
 from tagger.model.text.tokens import Wording
@@ -31,8 +31,8 @@ LEAST_COSINE = 0.5
 class Translator:
     """It goes word by word, to the word of the reviews that the encoder finds closest."""
 
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
+    def __init__(self, cached: CachedEncoder) -> None:
+        self._cached = cached
         self._sample: deque[tuple[str, str]] = deque(maxlen=SAMPLED_REVIEWS)
         self._reviews = self._reviews_at_last_look = 0
         self._known: _Language | None = None
@@ -55,7 +55,7 @@ class Translator:
         with self._looking:
             grown = self._reviews >= GROWTH * self._reviews_at_last_look
             if grown and len(self._sample) >= FEWEST_USERS:
-                self._known = _Language([text for _, text in self._sample], self._reader)
+                self._known = _Language([text for _, text in self._sample], self._cached)
                 self._reviews_at_last_look = self._reviews
         return self._known if self._known and self._known.words else None
 
@@ -109,8 +109,8 @@ def _reworded(wording: Wording, replacement: Callable[[str], str | None]) -> Wor
 
 
 class _Language:
-    def __init__(self, texts: list[str], reader: Reader) -> None:
-        self._reader, self._common = reader, COMMON * len(texts)
+    def __init__(self, texts: list[str], cached: CachedEncoder) -> None:
+        self._cached, self._common = cached, COMMON * len(texts)
         self._users = Counter(chain.from_iterable(dict.fromkeys(text.split()) for text in texts))
         self._usual = median(self._familiarity(text, own=1) for text in texts[-200:])
         spellings: dict[str, str] = {}
@@ -132,7 +132,7 @@ class _Language:
     @once
     def _vocabulary(self) -> tuple[Tensor, Tensor, Tensor]:
         """The words' mean vector, their directions from it, and their bonus for being common."""
-        vectors = self._reader.name_vectors(self.words).float()
+        vectors = self._cached.name_vectors(self.words).float()
         bonus = FREQUENCY_WEIGHT * torch.tensor([self._users[word] for word in self.words]).log()
         return vectors.mean(0), normalize(vectors - vectors.mean(0)), bonus
 
@@ -142,7 +142,7 @@ class _Language:
         if not (words := [word for word in words if word not in known]):
             return known
         mean, directions, bonus = self._vocabulary
-        vectors = self._reader.name_vectors(words, keep=keep).float()
+        vectors = self._cached.name_vectors(words, keep=keep).float()
         cosines = normalize(vectors - mean) @ directions.T
         scores, best = (cosines + bonus).where(cosines >= LEAST_COSINE, 0).max(1)
         found = zip(words, scores.tolist(), best.tolist(), strict=True)

@@ -5,7 +5,7 @@ import secrets
 from contextlib import suppress
 from datetime import timedelta
 
-from tagger.domain.accounts import Role, User
+from tagger.domain.accounts import AccountRole, User
 from tagger.errors import ConflictError, InputError, NotFoundError, SignInError, TaggerError
 from tagger.services.accounts.credentials import digest, hash_password, new_token, typed_name
 from tagger.services.home import Home
@@ -45,7 +45,7 @@ def _keep_an_admin(connection: Connection, leaving: Account) -> None:
         )
 
 
-def add_user(home: Home, actor: User, name: str, role: Role, password: str) -> None:
+def add_user(home: Home, actor: User, name: str, role: AccountRole, password: str) -> None:
     actor.require_admin()
     password_hash = hash_password(password)
     with home.database.write() as connection:
@@ -58,11 +58,11 @@ def list_accounts(home: Home, actor: User) -> list[Account]:
         return accounts.listed(connection)
 
 
-def change_role(home: Home, actor: User, name: str, role: Role) -> None:
+def change_role(home: Home, actor: User, name: str, role: AccountRole) -> None:
     actor.require_admin()
     with home.database.write() as connection:
         account = _named(connection, name)
-        if role is Role.ADMIN:
+        if role is AccountRole.ADMIN:
             options.put(connection, _SETUP, None)
         else:
             _keep_an_admin(connection, account)
@@ -113,7 +113,7 @@ def create_first_admin(home: Home, token: str, name: str, password: str) -> None
     with home.database.write() as connection:
         if not secrets.compare_digest(options.get(connection, _SETUP) or "", digest(token)):
             raise SignInError("This set-up link was already used or replaced.")
-        _add(connection, User(typed_name(name), Role.ADMIN), hash_password(password))
+        _add(connection, User(typed_name(name), AccountRole.ADMIN), hash_password(password))
 
 
 def _require_self_or_admin(actor: User, name: str | None) -> None:

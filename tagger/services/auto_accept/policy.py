@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from tagger.domain.accounts import User
-from tagger.domain.training.quality import Agreement, Cut
+from tagger.domain.training.quality import Agreement, PrecisionCut
 from tagger.errors import InputError
 from tagger.model.evaluation.metrics import outcome_of
-from tagger.model.evaluation.precision_cuts import Comparison, agreement, cut_for, cuts
+from tagger.model.evaluation.precision_cuts import TagOverlap, agreement, cut_for, cuts
 from tagger.services.home import Home
 from tagger.services.library.automatic_tags import withdraw_automatic
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
@@ -22,13 +22,13 @@ NEWEST_BLIND = 300  # so that a good past cannot hide a bad present
 
 
 @dataclass(frozen=True)
-class Outlook:
+class PossiblePromises:
     """What the live model's held-out reviews allow."""
 
     basis: HeldOut
-    cuts: list[Cut]
+    cuts: list[PrecisionCut]
 
-    def cut_for(self, precision: int) -> Cut | None:
+    def cut_for(self, precision: int) -> PrecisionCut | None:
         return cut_for(self.cuts, precision)
 
     @property
@@ -38,14 +38,14 @@ class Outlook:
 
 
 @dataclass(frozen=True)
-class Standing:
-    outlook: Outlook | None  # None if the live model has not been measured
+class AutoAcceptStatus:
+    possible: PossiblePromises | None  # None if the live model has not been measured
     auto_accept: list[Promise]  # newest first
     awaited: int  # blind reviews
 
 
 @dataclass(frozen=True)
-class Account:
+class PromiseRecord:
     """How one promise has fared."""
 
     accepted: int
@@ -53,9 +53,9 @@ class Account:
     blind: Agreement
 
 
-def outlook_of(home: Home, entry: TaxonomyEntry) -> Outlook | None:
+def possible_promises(home: Home, entry: TaxonomyEntry) -> PossiblePromises | None:
     basis = held_out(home, entry)
-    return Outlook(basis, cuts(basis.ratings)) if basis else None
+    return PossiblePromises(basis, cuts(basis.ratings)) if basis else None
 
 
 def blind_agreement(home: Home, entry: TaxonomyEntry, promise: Promise) -> Agreement:
@@ -67,34 +67,36 @@ def blind_agreement(home: Home, entry: TaxonomyEntry, promise: Promise) -> Agree
         outcome_of(taxonomy, as_example(found[blind]), taxonomy.with_ancestors(found[own].labels))
         for own, blind in pairs
     )
-    return agreement([Comparison.of(taxonomy, outcome) for outcome in outcomes])
+    return agreement([TagOverlap.of(taxonomy, outcome) for outcome in outcomes])
 
 
 def is_broken(promise: Promise, blind: Agreement) -> bool:
     return 100 * blind.precision.high < promise.precision
 
 
-def find_standing(home: Home, actor: User, entry: TaxonomyEntry) -> Standing:
+def current_status(home: Home, actor: User, entry: TaxonomyEntry) -> AutoAcceptStatus:
     actor.require_admin()
-    outlook = outlook_of(home, entry)
+    possible = possible_promises(home, entry)
     with home.database.read() as connection:
         made = auto_accept.history(connection, entry.pk)
-        return Standing(outlook, made, auto_accept.count_awaited(connection, entry.pk))
+        return AutoAcceptStatus(possible, made, auto_accept.count_awaited(connection, entry.pk))
 
 
-def count_passing(home: Home, actor: User, entry: TaxonomyEntry, cut: Cut) -> int:
+def count_passing(home: Home, actor: User, entry: TaxonomyEntry, cut: PrecisionCut) -> int:
     """Of the documents that wait now."""
     actor.require_admin()
     with home.database.read() as connection:
         return len(auto_accept.certain(connection, entry, cut.certainty))
 
 
-def account_for(home: Home, actor: User, entry: TaxonomyEntry, promise: Promise) -> Account:
+def promise_record(
+    home: Home, actor: User, entry: TaxonomyEntry, promise: Promise
+) -> PromiseRecord:
     actor.require_admin()
     blind = blind_agreement(home, entry, promise)
     with home.database.read() as connection:
         unread = len(auto_accept.unread(connection, promise))
-        return Account(auto_accept.count_accepted(connection, promise), unread, blind)
+        return PromiseRecord(auto_accept.count_accepted(connection, promise), unread, blind)
 
 
 def switch_on(home: Home, actor: User, entry: TaxonomyEntry, precision: int, sample: int) -> None:
@@ -105,8 +107,8 @@ def switch_on(home: Home, actor: User, entry: TaxonomyEntry, precision: int, sam
             raise InputError(
                 f"The {name} is a whole percentage from {allowed[0]} to {allowed[-1]}."
             )
-    outlook = outlook_of(home, entry)
-    if outlook is None or outlook.cut_for(precision) is None:
+    possible = possible_promises(home, entry)
+    if possible is None or possible.cut_for(precision) is None:
         raise InputError(
             f"The held-out reviews do not show that the live model reaches {precision}%. "
             "Name a lower precision, or review more and recalibrate."

@@ -4,7 +4,12 @@ from itertools import islice
 from random import Random
 
 from tagger.domain.taxonomy.concepts import Taxonomy
-from tagger.services.auto_accept.policy import MOST_AWAITED, blind_agreement, is_broken, outlook_of
+from tagger.services.auto_accept.policy import (
+    MOST_AWAITED,
+    blind_agreement,
+    is_broken,
+    possible_promises,
+)
 from tagger.services.home import Home
 from tagger.services.library.automatic_tags import accept_unread
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, list_taxonomies
@@ -42,12 +47,12 @@ def _room(connection: Connection, entry: TaxonomyEntry) -> int:
 
 
 def _accept(home: Home, entry: TaxonomyEntry, promise: Promise) -> None:
-    outlook = outlook_of(home, entry)
-    if outlook is None or (cut := outlook.cut_for(promise.precision)) is None:
+    possible = possible_promises(home, entry)
+    if possible is None or (cut := possible.cut_for(promise.precision)) is None:
         return
-    ratings = outlook.basis.ratings
+    ratings = possible.basis.ratings
     taxonomy, reviewed = ratings.taxonomy, max(each.revision for each, _ in ratings.documents)
-    measured = min(reviewed, outlook.basis.measurement.revision)
+    measured = min(reviewed, possible.basis.measurement.revision)
     with home.database.read() as connection:
         waiting = iter(auto_accept.certain(connection, entry, cut.certainty))
 

@@ -7,7 +7,7 @@ from tagger.errors import NotFoundError
 from tagger.services.home import Home
 from tagger.storage.documents import documents
 from tagger.storage.documents.documents import Document as Document
-from tagger.storage.library.status_counts import Counts as Counts
+from tagger.storage.library.status_counts import StatusCounts as StatusCounts
 
 
 def find_document(home: Home, id_: str) -> Document:

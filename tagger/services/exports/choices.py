@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from tagger.domain.accounts import User
 from tagger.domain.catalogues.matching import Matcher
 from tagger.domain.catalogues.subjects import Subject
-from tagger.domain.exporting import Choice, Notes, Preferences
-from tagger.domain.library import Order, Shelf, View
+from tagger.domain.exporting import ExportChoice, ExportNotes, ExportPreferences
+from tagger.domain.library import LibraryOrder, LibraryView, Shelf
 from tagger.errors import InputError, NotFoundError
 from tagger.services.documents.lookup import find_document
 from tagger.services.home import Home
@@ -22,9 +22,9 @@ from tagger.storage.review import provenance
 LISTED_BATCHES = 10
 
 
-def preferences_of(home: Home, entry: TaxonomyEntry) -> Preferences:
+def preferences_of(home: Home, entry: TaxonomyEntry) -> ExportPreferences:
     with home.database.read() as connection:
-        return Preferences(**options.get(connection, f"export:{entry.pk}") or {})
+        return ExportPreferences(**options.get(connection, f"export:{entry.pk}") or {})
 
 
 def save_preferences(
@@ -32,7 +32,7 @@ def save_preferences(
 ) -> None:
     actor.require_admin()
     tidy = {name: value.strip() for name, value in changes.items()}
-    Preferences(**tidy).check(load_taxonomy(home, entry))
+    ExportPreferences(**tidy).check(load_taxonomy(home, entry))
     changed = replace(preferences_of(home, entry), **tidy)
     with home.database.write() as connection:
         options.put(connection, f"export:{entry.pk}", asdict(changed))
@@ -46,7 +46,7 @@ def tagged_keys(home: Home, entry: TaxonomyEntry, *, automatic: bool = False) ->
 
 
 def chosen_keys(
-    home: Home, entry: TaxonomyEntry, choice: Choice, automatic: bool, notes: Notes
+    home: Home, entry: TaxonomyEntry, choice: ExportChoice, automatic: bool, notes: ExportNotes
 ) -> list[int]:
     keys = tagged_keys(home, entry, automatic=automatic)
     limits = []
@@ -56,7 +56,9 @@ def chosen_keys(
         for key in sorted(named.keys() - set(keys)):
             notes.add("Left out, as they are not reviewed or are in the bin.", named[key])
     if choice.branch or choice.search:
-        view = View(choice.search, branch=_branch(home, entry, choice.branch), order=Order.OLDEST)
+        view = LibraryView(
+            choice.search, branch=_branch(home, entry, choice.branch), order=LibraryOrder.OLDEST
+        )
         limits.append(matching_keys(home, entry, view))
     if choice.batch:
         limits.append(_in_batch(home, choice.batch))

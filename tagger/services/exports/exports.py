@@ -7,11 +7,11 @@ from functools import partial
 from typing import Any
 
 from tagger.domain.catalogues.subjects import SourceKind
-from tagger.domain.exporting import Choice, Notes
+from tagger.domain.exporting import ExportChoice, ExportNotes
 from tagger.errors import NotFoundError
 from tagger.formats import label_studio
 from tagger.formats.exports import corpora, dspace, marc, tables
-from tagger.formats.exports.contents import Job
+from tagger.formats.exports.contents import ExportContents
 from tagger.services.exports.choices import chosen_keys, preferences_of
 from tagger.services.exports.items import export_items
 from tagger.services.exports.label_studio_tasks import label_studio_tasks
@@ -28,13 +28,15 @@ class Format:
     title: str
     file_name: str
     media_type: str
-    writer: Callable[[Job], Iterator[bytes]] | None  # Label Studio's tasks are loaded otherwise
+    writer: (
+        Callable[[ExportContents], Iterator[bytes]] | None
+    )  # Label Studio's tasks are loaded otherwise
     source: SourceKind | None = None
     has_documents: bool = True
 
 
-def _config(job: Job) -> Iterator[bytes]:
-    yield label_studio.labelling_config(job.taxonomy).encode()
+def _config(contents: ExportContents) -> Iterator[bytes]:
+    yield label_studio.labelling_config(contents.taxonomy).encode()
 
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -64,7 +66,7 @@ FORMATS = {
 class Export:
     format: Format
     chunks: Iterator[bytes]
-    notes: Notes  # whole once the chunks have been read
+    notes: ExportNotes  # whole once the chunks have been read
 
     def summary(self) -> str:
         count = self.notes.written
@@ -82,28 +84,30 @@ def start_export(
     home: Home,
     entry: TaxonomyEntry,
     name: str,
-    documents: Choice | Sequence[int] | None = None,
+    documents: ExportChoice | Sequence[int] | None = None,
     *,
     automatic: bool = False,
 ) -> Export:
     """A choice takes tagged documents, by default all. Keys take any, but never from the bin."""
-    chosen, notes, taxonomy = find_format(name), Notes(), load_taxonomy(home, entry)
+    chosen, notes, taxonomy = find_format(name), ExportNotes(), load_taxonomy(home, entry)
     if not isinstance(documents, Sequence):
-        documents = chosen_keys(home, entry, documents or Choice(), automatic, notes)
+        documents = chosen_keys(home, entry, documents or ExportChoice(), automatic, notes)
     items = partial(export_items, home, entry, taxonomy, documents, chosen.source, automatic)
     preferences = preferences_of(home, entry)
     others = {each.name for each in list_taxonomies(home) if each.pk != entry.pk}
-    job = Job(items, len(documents), taxonomy, entry.name, others, preferences, automatic, notes)
+    contents = ExportContents(
+        items, len(documents), taxonomy, entry.name, others, preferences, automatic, notes
+    )
     writer = chosen.writer or partial(_tasks, label_studio_tasks(home, entry, documents))
-    return Export(chosen, _chunked(writer(job)), notes)
+    return Export(chosen, _chunked(writer(contents)), notes)
 
 
-def _tasks(tasks: Iterable[dict[str, Any]], job: Job) -> Iterator[bytes]:
-    notes = job.notes
+def _tasks(tasks: Iterable[dict[str, Any]], contents: ExportContents) -> Iterator[bytes]:
+    notes = contents.notes
     yield b"["
     for task in tasks:
         versions = (each["model_version"] for each in task.get("predictions", ()))
-        if not job.automatic and any(each.endswith("-automatic") for each in versions):
+        if not contents.automatic and any(each.endswith("-automatic") for each in versions):
             del task["predictions"]
         yield (b",\n" if notes.written else b"\n") + json.dumps(task, ensure_ascii=False).encode()
         notes.written += 1

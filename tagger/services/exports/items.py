@@ -6,7 +6,7 @@ from tagger.domain.catalogues.subjects import SourceKind
 from tagger.domain.documents import KEPT, Record, Text
 from tagger.domain.reviews import Decision
 from tagger.domain.taxonomy.concepts import Taxonomy
-from tagger.formats.exports.contents import Assignment, Item
+from tagger.formats.exports.contents import Assignment, ExportItem
 from tagger.services.documents.lookup import document_text
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry
@@ -27,7 +27,7 @@ def export_items(
     keys: Sequence[int],
     kind: SourceKind | None,
     automatic: bool,
-) -> Iterator[Item]:
+) -> Iterator[ExportItem]:
     """Holds no transaction while the caller works."""
     for start in range(0, len(keys), LOADED_AT_ONCE):
         with home.database.read() as connection:
@@ -46,7 +46,7 @@ def export_items(
             record = Record(
                 document.id, text, document.language, labels, (), given.get(document.pk)
             )
-            yield Item(record, document.name if document.original else "", made)
+            yield ExportItem(record, document.name if document.original else "", made)
 
 
 def _assignments(

@@ -20,15 +20,15 @@ from tagger.storage.tagging.taggings import Tagging
 
 
 @dataclass(frozen=True)
-class Outgoing:
+class OutgoingTask:
     tagging: Tagging
     review: reviews.Review | None
     task: Json
 
 
-def outgoing(
+def outgoing_tasks(
     connection: Connection, taxonomy: Taxonomy, found: Sequence[Tagging]
-) -> list[Outgoing]:
+) -> list[OutgoingTask]:
     """Only a review is an annotation. Documents in the bin are passed over."""
     found = [each for each in found if each.document.state in KEPT]
     settled = reviews.by_pk(connection, [each.review_pk or each.automatic_pk for each in found])
@@ -59,7 +59,7 @@ def outgoing(
         if version is not None:
             automatic = None if review else labels
             task["predictions"] = [tasks.prediction(taxonomy, suggestions, version, automatic)]
-        made.append(Outgoing(tagging, review, task))
+        made.append(OutgoingTask(tagging, review, task))
     return made
 
 
@@ -69,5 +69,5 @@ def label_studio_tasks(home: Home, entry: TaxonomyEntry, keys: Sequence[int]) ->
     for start in range(0, len(keys), LOADED_AT_ONCE):
         with home.database.read() as connection:
             found = browsing.taggings_of(connection, entry.pk, keys[start : start + LOADED_AT_ONCE])
-            batch = outgoing(connection, taxonomy, found)
+            batch = outgoing_tasks(connection, taxonomy, found)
         yield from (each.task for each in batch)

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from tagger.domain.accounts import User
 from tagger.domain.catalogues.contents import Catalogue, CatalogueFormat, Column, Roles
-from tagger.domain.catalogues.matching import Matcher, Miss, Tally
+from tagger.domain.catalogues.matching import MatchCounts, Matcher, Miss
 from tagger.domain.documents import Batch, Record, Text
-from tagger.domain.intake import Report, Stored
+from tagger.domain.intake import IntakeReport, Stored
 from tagger.domain.progress import Progress, if_slow, silent
 from tagger.errors import InputError
 from tagger.formats.catalogues.reading import read_catalogue
@@ -34,7 +34,7 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Preview:
+class CataloguePreview:
     name: str
     format: CatalogueFormat
     obstacle: str
@@ -61,7 +61,7 @@ class Intake:
     ) -> None:
         self._home, self._actor, self._taxonomy = home, actor, taxonomy
         self._batch, self._progress = batch, progress
-        self.report = Report()
+        self.report = IntakeReport()
         self._labels: dict[str, frozenset[str]] = {}  # that earlier files gave, by id
 
     @cached_property
@@ -115,16 +115,16 @@ class Intake:
         )
         return found
 
-    def preview(self, given: Input, roles: Roles | None = None) -> Preview:
+    def preview(self, given: Input, roles: Roles | None = None) -> CataloguePreview:
         """Changes nothing."""
-        report = Report()
+        report = IntakeReport()
         found, tally = self._read(given, roles, report.tally), report.tally
         records = list(distinct(found.records, given.name, report))
         reviewed = [record for record in records if record.labels is not None]
         notes = [f"Records that repeat an earlier one: {report.repeated:,}."] * bool(
             report.repeated
         )
-        return Preview(
+        return CataloguePreview(
             given.name,
             found.format,
             found.obstacle,
@@ -146,7 +146,7 @@ class Intake:
         title, body = record.text.title[:SAMPLE_CHARACTERS], record.text.body[:SAMPLE_CHARACTERS]
         return Sample(record.id, title, body, concepts)
 
-    def _read(self, given: Input, roles: Roles | None, tally: Tally) -> Catalogue:
+    def _read(self, given: Input, roles: Roles | None, tally: MatchCounts) -> Catalogue:
         assert given.format
         found = read_catalogue(
             given.format, given.file_name, given.content, roles, if_slow(self._progress)
@@ -154,7 +154,7 @@ class Intake:
         self._match(found, tally)
         return found
 
-    def _match(self, found: Catalogue, tally: Tally) -> None:
+    def _match(self, found: Catalogue, tally: MatchCounts) -> None:
         if matcher := self._matcher:
             found.records = [matcher.labelled(record, tally) for record in found.records]
         elif any(record.labels is not None for record in found.records):

@@ -8,7 +8,7 @@ from tagger.domain.accounts import User
 from tagger.domain.catalogues.abridging import is_abridged
 from tagger.domain.copies import Sketch, sketch
 from tagger.domain.documents import Batch, ReadState, Record, Text
-from tagger.domain.intake import Report, Stored
+from tagger.domain.intake import IntakeReport, Stored
 from tagger.domain.progress import Progress, silent
 from tagger.extraction.language import detect_language, normal_code
 from tagger.services.home import Home
@@ -29,7 +29,7 @@ def store_records(
     entry: TaxonomyEntry | None,
     name: str,
     records: Sequence[Record],
-    report: Report,
+    report: IntakeReport,
     progress: Progress = silent,
     batch: Batch | None = None,
 ) -> None:
@@ -59,7 +59,7 @@ def _by_transaction(records: Sequence[Record]) -> Iterator[Sequence[Record]]:
             start, characters = end, 0
 
 
-def distinct(records: Sequence[Record], name: str, report: Report) -> Iterator[Record]:
+def distinct(records: Sequence[Record], name: str, report: IntakeReport) -> Iterator[Record]:
     seen: dict[str, Record] = {}
     for record in records:
         first = seen.setdefault(record.id, record)
@@ -84,7 +84,7 @@ def _store_documents(
     records: Sequence[Record],
     ready: Mapping[str, tuple[Record, Sketch]],
     batch: Batch | None,
-    report: Report,
+    report: IntakeReport,
 ) -> list[Record]:
     """Returns the records that are not refused."""
     known = documents.by_id(connection, (record.id for record in records))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from tagger.domain.copies import Sketch, sketch
 from tagger.domain.documents import Extraction, ReadState
-from tagger.domain.intake import Report, Stored
+from tagger.domain.intake import IntakeReport, Stored
 from tagger.domain.progress import Progress, if_slow, silent
 from tagger.errors import CancelledError, InputError, UnreadScanError
 from tagger.extraction.language import detect_language, identifier
@@ -93,7 +93,7 @@ def _store(connection: Connection, pk: int, outcome: _Outcome) -> None:
 
 
 def read_all(
-    home: Home, named: Iterable[tuple[str, Stored]], report: Report, progress: Progress
+    home: Home, named: Iterable[tuple[str, Stored]], report: IntakeReport, progress: Progress
 ) -> None:
     """Reads files as they are stored, and reports on each under its name."""
     parser = Parser()
@@ -124,7 +124,7 @@ def read_in_turn(home: Home, parser: Parser, id_: str, *, long: bool) -> None:
             if not (long and is_wanted):
                 raise CancelledError
 
-    with home.database.claim([f"reading {id_}"]) as is_ours, suppress(CancelledError):
+    with home.database.try_locks([f"reading {id_}"]) as is_ours, suppress(CancelledError):
         if is_ours:
             read_document(home, parser, id_, progress)
         else:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from tagger.domain.accounts import User
-from tagger.domain.intake import Report
+from tagger.domain.intake import IntakeReport
 from tagger.domain.reviews import Decision, Source
 from tagger.domain.taxonomy.concepts import Taxonomy
-from tagger.services.review.disputes import dissent, weigh
+from tagger.services.review.disputes import dissent, settle_annotations
 from tagger.services.tagging.rescoring import rescore_after_reviews
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 from tagger.storage.review import reviews
@@ -22,7 +22,7 @@ def import_reviews(
     entry: TaxonomyEntry,
     taxonomy: Taxonomy,
     labels: Mapping[str, Sequence[str]],
-    report: Report,
+    report: IntakeReport,
 ) -> None:
     """The labels are by document id.
 
@@ -52,7 +52,7 @@ def import_reviews(
         if review and (review.annotation or not review.imported):
             disputed[key] = {"dispute_pk": pks[key]}
         elif review or tagging.dispute_pk:  # Label Studio's annotators may differ, or now agree
-            weigh(connection, taxonomy, tagging, pks[key])
+            settle_annotations(connection, taxonomy, tagging, pks[key])
         else:
             first[key] = {"review_pk": pks[key], "stale": 0}
     for changes in (first, disputed):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tagger.domain.accounts import User
 from tagger.domain.documents import Batch, Record
-from tagger.domain.intake import Report, Stored
+from tagger.domain.intake import IntakeReport, Stored
 from tagger.errors import ConflictError, InputError
 from tagger.formats.catalogues.gathering import MAX_ID_CHARACTERS as MAX_ID_CHARACTERS
 from tagger.formats.catalogues.gathering import derived_id
@@ -43,9 +43,9 @@ def store_all(
     entry: TaxonomyEntry | None,
     records: Sequence[Record],
     batch: Batch | None = None,
-) -> Report:
+) -> IntakeReport:
     """A record whose id belongs to another text is a conflict, once the others are stored."""
-    report = Report()
+    report = IntakeReport()
     store_records(home, actor, entry, "The request", records, report, batch=batch)
     if report.failures:
         raise ConflictError(report.failures[0].cause)

@@ -11,7 +11,7 @@ from pathlib import Path
 from tagger.archives import is_zip, open_zip, package_format, read_member, without_gzip
 from tagger.domain.catalogues.contents import CatalogueFormat
 from tagger.domain.catalogues.subjects import Subject
-from tagger.domain.intake import Failure
+from tagger.domain.intake import Refusal
 from tagger.domain.progress import Progress, silent
 from tagger.errors import InputError, TooLargeError
 from tagger.files import CLUTTER, read_file
@@ -58,16 +58,16 @@ def files_in(paths: Sequence[Path]) -> list[File]:
 
 
 @contextmanager
-def noting(failures: list[Failure], name: str) -> Iterator[None]:
+def noting_refusal(failures: list[Refusal], name: str) -> Iterator[None]:
     """A bad file is listed, and the others go on."""
     try:
         yield
     except InputError as error:
-        failures.append(Failure(name, str(error)))
+        failures.append(Refusal(name, str(error)))
 
 
 def unpacked(
-    files: Sequence[File], failures: list[Failure], progress: Progress = silent
+    files: Sequence[File], failures: list[Refusal], progress: Progress = silent
 ) -> Iterator[Input]:
     """Holds one file in memory at a time, with the ZIP files around it."""
     return _inputs(files, failures, progress, None, 0)
@@ -99,7 +99,7 @@ class _Allowance:
 
 def _inputs(
     files: Sequence[File],
-    failures: list[Failure],
+    failures: list[Refusal],
     progress: Progress,
     outer: _Allowance | None,
     depth: int,
@@ -112,7 +112,7 @@ def _inputs(
         if file.name in taken:
             continue
         progress("Reading files", number, len(files))
-        with noting(failures, file.name):
+        with noting_refusal(failures, file.name):
             allowance, packed = outer or _Allowance(), file.load()
             content, name = without_gzip(packed), file.name
             if content is not packed:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tagger.domain.catalogues.contents import Catalogue, CatalogueFormat, Roles
 from tagger.domain.documents import Extraction, Record
-from tagger.domain.intake import Report
+from tagger.domain.intake import IntakeReport
 from tagger.domain.progress import Progress, if_slow, silent
 from tagger.errors import InputError
 from tagger.extraction.parser import Parser
@@ -15,14 +15,14 @@ from tagger.formats.catalogues.reading import read_catalogue
 from tagger.isolation.overlap import overlapped
 from tagger.services.home import Home
 from tagger.services.intake.ocr import chosen_languages
-from tagger.services.intake.unpack import Input, files_in, is_container, noting, unpacked
+from tagger.services.intake.unpack import Input, files_in, is_container, noting_refusal, unpacked
 
 Found = Catalogue | Extraction | InputError
 
 
 def records_in(
     paths: Sequence[Path],
-    report: Report,
+    report: IntakeReport,
     roles: Roles | None = None,
     languages: tuple[str, ...] = (),
     progress: Progress = silent,
@@ -48,10 +48,12 @@ def records_in(
     return _records(overlapped(read, inputs, lambda given: len(given.content)), report)
 
 
-def _records(read: Iterable[tuple[Input, Found]], report: Report) -> Iterator[tuple[Input, Record]]:
+def _records(
+    read: Iterable[tuple[Input, Found]], report: IntakeReport
+) -> Iterator[tuple[Input, Record]]:
     for given, found in read:
         place = replace(given, content=b"")
-        with noting(report.failures, given.name):
+        with noting_refusal(report.failures, given.name):
             if isinstance(found, InputError):
                 raise found
             if isinstance(found, Extraction):
@@ -66,7 +68,7 @@ def _records(read: Iterable[tuple[Input, Found]], report: Report) -> Iterator[tu
 
 def named_records(
     paths: Sequence[Path],
-    report: Report,
+    report: IntakeReport,
     roles: Roles,
     languages: tuple[str, ...],
     progress: Progress = silent,
@@ -83,14 +85,14 @@ def named_records(
 
 def all_records(paths: Sequence[Path]) -> list[Record]:
     """A bad record refuses all, since a score on the rest would pass for one on the whole."""
-    report = Report()
+    report = IntakeReport()
     records = [record for _, record in records_in(paths, report)]
     if report.failures:
         raise InputError(str(report.failures[0]))
     return records
 
 
-def read_document(home: Home, parser: Parser, name: str, content: bytes) -> Extraction:
+def extract_document(home: Home, parser: Parser, name: str, content: bytes) -> Extraction:
     if not content:
         raise InputError("It is empty.")
     if is_container(content) or catalogue_format(name, content):

@@ -21,7 +21,7 @@ _UNFINISHED = re.compile(r"(\.(part|partial|filepart|crdownload|download|te?mp|!
 
 
 @dataclass(frozen=True)
-class Drop:
+class WatchedFile:
     """A file, or a document together with Annif's file of its subjects."""
 
     folder: Path
@@ -43,14 +43,14 @@ class Drop:
         return []
 
 
-def drops_in(folder: Path, problems: list[str]) -> list[Drop]:
+def watched_files_in(folder: Path, problems: list[str]) -> list[WatchedFile]:
     found = dict(_files(folder, problems))
     paired = {name[:-4] for name in found if SUBJECT_FILE.search(name)}
     groups: dict[str, dict[str, os.stat_result]] = defaultdict(dict)
     for name in sorted(found):
         is_pair = name[:-4] in paired and name.lower().endswith((".txt", ".pdf", ".key", ".tsv"))
         groups[f"{name[:-4]}/" if is_pair else name][name] = found[name]
-    return [Drop(folder, tuple(group), _signature(group)) for group in groups.values()]
+    return [WatchedFile(folder, tuple(group), _signature(group)) for group in groups.values()]
 
 
 def _files(folder: Path, problems: list[str]) -> Iterator[tuple[str, os.stat_result]]:

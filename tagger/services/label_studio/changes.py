@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from tagger.formats.label_studio.reading import Annotation, Task
 from tagger.formats.label_studio.tasks import OURS, checksum, digest, shown_text
 from tagger.formats.label_studio.tree import Json
-from tagger.services.exports.label_studio_tasks import Outgoing
+from tagger.services.exports.label_studio_tasks import OutgoingTask
 from tagger.storage.documents import documents
 from tagger.storage.review import reviews
 from tagger.storage.review.reviews import Review
@@ -27,7 +27,7 @@ class Changes:
         return bool(self.meta or self.annotation or self.prediction or self.stale_predictions)
 
 
-def changes(connection: Connection, here: Outgoing, there: Task) -> Changes:
+def changes(connection: Connection, here: OutgoingTask, there: Task) -> Changes:
     pulled = reviews.pulled(connection, here.tagging)
     made, record = Changes(), there.record
     new_record: Json = {"id": there.doc_id, "sent": {}, "review": None} | record
@@ -62,7 +62,7 @@ def has_news(annotation: Annotation, pulled: dict[str | None, Review]) -> bool:
     return not annotation.same_ticks
 
 
-def _earlier(connection: Connection, here: Outgoing, name: str) -> Collection[str]:
+def _earlier(connection: Connection, here: OutgoingTask, name: str) -> Collection[str]:
     """What release 0.4.0 may have sent in a field, since it kept no record."""
     document = here.tagging.document
     editions = documents.editions(connection, document)
@@ -70,7 +70,7 @@ def _earlier(connection: Connection, here: Outgoing, name: str) -> Collection[st
     return {"", document.name, *(each.title for each in editions), *bodies}
 
 
-def _change_predictions(made: Changes, here: Outgoing, there: Task) -> None:
+def _change_predictions(made: Changes, here: OutgoingTask, there: Task) -> None:
     """A task keeps one prediction for each model version."""
     (wanted,) = here.task.get("predictions", [None])
     kept = set()
@@ -90,7 +90,7 @@ def _change_predictions(made: Changes, here: Outgoing, there: Task) -> None:
 
 
 def _change_annotation(
-    made: Changes, here: Outgoing, review: Review, there: Task, pulled: dict[str | None, Review]
+    made: Changes, here: OutgoingTask, review: Review, there: Task, pulled: dict[str | None, Review]
 ) -> bool:
     """Says whether the review will then stand there as our annotation."""
     (wanted,) = here.task["annotations"]

@@ -8,7 +8,7 @@ from tagger.errors import InputError
 from tagger.formats.label_studio.config import Config
 from tagger.services.home import Home
 from tagger.services.label_studio.client import Server
-from tagger.services.label_studio.projects import Project
+from tagger.services.label_studio.projects import StudioProject
 from tagger.services.label_studio.servers import checked_address
 from tagger.services.label_studio.trees import TREE_PATH, key_hash, new_tree_url
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
@@ -55,7 +55,7 @@ def checked_tree_address(typed: str, server: Server) -> str:
     return address
 
 
-def configure(project: Project, address: str | None) -> list[str]:
+def configure(project: StudioProject, address: str | None) -> list[str]:
     """Creates the project if need be. By default the address stays as it was. Returns warnings."""
     home, entry = project.home, project.entry
     taxonomy = load_taxonomy(home, entry)
@@ -84,7 +84,7 @@ def configure(project: Project, address: str | None) -> list[str]:
     return []
 
 
-def _is_ours(project: Project, config: Config) -> bool:
+def _is_ours(project: StudioProject, config: Config) -> bool:
     if project.link.trees:
         return config.tree_digest in project.link.trees
     # It was pushed by release 0.4.0, or pasted by hand.
@@ -93,7 +93,7 @@ def _is_ours(project: Project, config: Config) -> bool:
     return config.has_an_earlier_tree(load_taxonomy(project.home, project.entry), changed)
 
 
-def _replace_tree(project: Project, config: Config, address: str) -> None:
+def _replace_tree(project: StudioProject, config: Config, address: str) -> None:
     home, entry, link = project.home, project.entry, project.link
     taxonomy, old_url, old_digest = load_taxonomy(home, entry), config.tree_url, config.tree_digest
     with home.database.read() as connection:

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from tagger.formats.label_studio.reading import Task
-from tagger.services.label_studio.projects import Project
+from tagger.services.label_studio.projects import StudioProject
 
 
-class Twins:
-    def __init__(self, project: Project) -> None:
+class DuplicateTasks:
+    def __init__(self, project: StudioProject) -> None:
         self._project = project
         self._first: dict[tuple[str, int | None], int] = {}
 
-    def weed(self, page: Sequence[Task]) -> list[Task]:
+    def remove_from(self, page: Sequence[Task]) -> list[Task]:
         """Deletes only a task that nobody has worked on. Returns the page without it."""
         gone = set()
         for task in page:

@@ -16,7 +16,7 @@ from tagger.services.home import Home
 from tagger.services.label_studio.client import Server, Studio, connected, refusal_status
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import label_studio
-from tagger.storage.label_studio import Link
+from tagger.storage.label_studio import ProjectLink
 
 # How long a server may still be at work on a request whose answer never came.
 PATIENCE_SECONDS = 60
@@ -24,11 +24,11 @@ PAUSE_SECONDS = 1
 
 
 @dataclass
-class Project:
+class StudioProject:
     home: Home
     entry: TaxonomyEntry
     studio: Studio
-    link: Link
+    link: ProjectLink
     id: int = 0  # while it does not exist
     config: str = ""
     model_version: str = ""
@@ -63,7 +63,7 @@ class Project:
         remote = self.studio.sdk.projects.get(id=id_)
         taxonomy = load_taxonomy(self.home, self.entry)
         shown = Config(remote.label_config).revision_shown(taxonomy, self.entry.revision)
-        self.link = Link(id=id_, created=str(remote.created_at), revision=shown)
+        self.link = ProjectLink(id=id_, created=str(remote.created_at), revision=shown)
         with self.home.database.write() as connection:
             if label_studio.linked_elsewhere(connection, self.entry.pk, self.link):
                 raise InputError(
@@ -141,11 +141,11 @@ def _wait(done: Callable[[], bool], seconds: float, progress: Progress) -> bool:
 @contextmanager
 def opened(
     home: Home, entry: TaxonomyEntry, server: Server, chosen: int | None, progress: Progress
-) -> Iterator[Project]:
+) -> Iterator[StudioProject]:
     """Pushes and pulls take turns."""
     progress("Connecting to Label Studio", 0, 0)
     with home.database.lock("push"), connected(server) as studio:
-        project = Project(home, entry, studio, Link())
+        project = StudioProject(home, entry, studio, ProjectLink())
         if chosen is None:
             project.find()
         else:

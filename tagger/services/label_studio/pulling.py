@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from tagger.domain.accounts import User
-from tagger.domain.intake import Failure
+from tagger.domain.intake import Refusal
 from tagger.domain.progress import Progress, silent
 from tagger.domain.reviews import Decision, Source
 from tagger.errors import InputError, NotFoundError
@@ -15,8 +15,8 @@ from tagger.services.home import Home
 from tagger.services.label_studio.changes import has_news
 from tagger.services.label_studio.client import Server
 from tagger.services.label_studio.matching import tagging_of
-from tagger.services.label_studio.projects import Project, opened
-from tagger.services.review.disputes import weigh
+from tagger.services.label_studio.projects import StudioProject, opened
+from tagger.services.review.disputes import settle_annotations
 from tagger.services.tagging.rescoring import rescore_after_reviews
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage import label_studio
@@ -35,7 +35,7 @@ class PullReport:
     unchanged: int = 0
     strangers: int = 0  # annotated tasks whose document is not here, or in the bin
     disputed: set[str] = field(default_factory=set)
-    invalid: list[Failure] = field(default_factory=list)
+    invalid: list[Refusal] = field(default_factory=list)
 
     def summary(self) -> str:
         parts = [f"Annotations: {self.stored:,} pulled, {self.unchanged:,} unchanged"]
@@ -79,7 +79,7 @@ def pull(
 
 
 class _Pull:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: StudioProject) -> None:
         self._entry, self._link = project.entry, project.link
         self._taxonomy, config = load_taxonomy(project.home, project.entry), Config(project.config)
         with project.home.database.read() as connection:
@@ -103,7 +103,7 @@ class _Pull:
                 labels = [] if each.as_pushed and not earlier else self._checker.labels(each.result)
             except InputError as error:
                 name = f"Annotation {each.id} of task {task.id} ({task.doc_id})"
-                self.report.invalid.append(Failure(name, str(error)))
+                self.report.invalid.append(Refusal(name, str(error)))
                 continue
             if not has_news(each, pulled):
                 self.report.unchanged += 1
@@ -117,7 +117,7 @@ class _Pull:
             successor = pk if follows else successor
         if self.report.stored == stored:
             return None
-        if weigh(connection, self._taxonomy, tagging, successor):
+        if settle_annotations(connection, self._taxonomy, tagging, successor):
             self.report.disputed.add(task.doc_id)
         return tagging.document.pk
 

@@ -13,15 +13,19 @@ from tagger.domain.progress import Progress, silent
 from tagger.formats.label_studio.reading import Task
 from tagger.formats.label_studio.tasks import VERSION_PREFIX
 from tagger.formats.label_studio.tree import Json
-from tagger.services.exports.label_studio_tasks import Outgoing, label_studio_tasks, outgoing
+from tagger.services.exports.label_studio_tasks import (
+    OutgoingTask,
+    label_studio_tasks,
+    outgoing_tasks,
+)
 from tagger.services.home import Home
 from tagger.services.label_studio.batches import prepared_ahead
 from tagger.services.label_studio.changes import Changes, changes
 from tagger.services.label_studio.client import Server, refusal_status
 from tagger.services.label_studio.configuring import checked_tree_address, configure
-from tagger.services.label_studio.duplicates import Twins
+from tagger.services.label_studio.duplicates import DuplicateTasks
 from tagger.services.label_studio.matching import tagging_of
-from tagger.services.label_studio.projects import Project, opened
+from tagger.services.label_studio.projects import StudioProject, opened
 from tagger.services.library.status_counts import count_documents
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage.documents import bin
@@ -76,7 +80,7 @@ def push(
         run.create_tasks([key for key in keys if key not in present and key not in unread])
         run.choose_model_version()
         if may_yet_arrive:
-            _Push(project, progress, len(keys)).update_tasks()  # which removes any twins
+            _Push(project, progress, len(keys)).update_tasks()  # which removes any duplicates
     if not reviewed_only and (pending := count_documents(home, entry).pending):
         warnings.append(
             f"Documents that are not yet read or scored: {pending:,}. "
@@ -87,7 +91,7 @@ def push(
 
 
 class _Push:
-    def __init__(self, project: Project, progress: Progress, total: int) -> None:
+    def __init__(self, project: StudioProject, progress: Progress, total: int) -> None:
         self._project, self._sdk = project, project.studio.sdk
         self._home, self._entry = project.home, project.entry
         self._taxonomy = load_taxonomy(project.home, project.entry)
@@ -102,10 +106,10 @@ class _Push:
 
     def update_tasks(self) -> set[int]:
         """Returns the keys of the documents that have a task."""
-        present, twins = set(), Twins(self._project)
+        present, duplicates = set(), DuplicateTasks(self._project)
         for page in self._project.studio.pages(self._project.id):
             predictions = []
-            for here, there, made in self._plan(twins.weed(page)):
+            for here, there, made in self._plan(duplicates.remove_from(page)):
                 present.add(here.tagging.document.pk)
                 self._count_version(here.task)
                 if made.data or made.replaces:
@@ -122,10 +126,10 @@ class _Push:
                     self._sdk.projects.import_predictions(id=self._project.id, request=predictions)
         return present
 
-    def _plan(self, page: Sequence[Task]) -> list[tuple[Outgoing, Task, Changes]]:
+    def _plan(self, page: Sequence[Task]) -> list[tuple[OutgoingTask, Task, Changes]]:
         with self._home.database.read() as connection:
             found = [tagging_of(connection, self._entry.pk, task) for task in page]
-            loaded = outgoing(connection, self._taxonomy, list(filter(None, found)))
+            loaded = outgoing_tasks(connection, self._taxonomy, list(filter(None, found)))
             pairs = zip(loaded, compress(page, found), strict=True)
             return [(here, there, changes(connection, here, there)) for here, there in pairs]
 
@@ -135,7 +139,7 @@ class _Push:
         planned = self._plan([fresh] if fresh else [])
         return planned[0][1:] if planned else (there, Changes())
 
-    def _apply(self, here: Outgoing, there: Task, made: Changes) -> None:
+    def _apply(self, here: OutgoingTask, there: Task, made: Changes) -> None:
         """In an order that the next push can finish from any point."""
         if made.annotation:
             self._annotate(here, there, made.annotation, made.replaces)
@@ -145,7 +149,9 @@ class _Push:
         for id_ in made.stale_predictions:
             self._sdk.predictions.delete(id=id_)
 
-    def _annotate(self, here: Outgoing, there: Task, wanted: Json, replaces: int | None) -> None:
+    def _annotate(
+        self, here: OutgoingTask, there: Task, wanted: Json, replaces: int | None
+    ) -> None:
         values = {"result": wanted["result"], "import_id": wanted["id"]} | self._author(here.task)
         if replaces:
             self._sdk.annotations.update(id=replaces, **values)

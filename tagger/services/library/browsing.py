@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from tagger.domain.documents import ReadState
-from tagger.domain.library import Shelf, View
+from tagger.domain.library import LibraryView, Shelf
 from tagger.domain.search import MAX_QUERY_CHARACTERS, SEARCHED_CHARACTERS, Pieces, Query
 from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.errors import TooLargeError
 from tagger.services.home import Home
-from tagger.services.library.current_tags import Origin, Standing, standings
+from tagger.services.library.current_tags import CurrentTags, TagOrigin, current_tags_of
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage.documents.documents import Document
 from tagger.storage.library import browsing
@@ -23,7 +23,7 @@ SHOWN_TITLE_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
-class Row:
+class LibraryRow:
     key: int
     id: str
     title: Pieces
@@ -32,58 +32,60 @@ class Row:
     match_is_deeper: bool  # than the snippet was looked for
     status: str
     problem: str
-    origin: Origin
+    origin: TagOrigin
     tags: list[tuple[str, str]]  # ids and labels
     added: datetime
 
 
 @dataclass(frozen=True)
-class Page:
-    rows: list[Row]
+class RowPage:
+    rows: list[LibraryRow]
     number: int
     pages: int
     total: int
 
 
 @dataclass(frozen=True)
-class Listed:
+class DocumentWithTags:
     document: Document
     status: str
-    standing: Standing
+    current: CurrentTags
 
 
 @dataclass(frozen=True)
-class Tally:
+class ViewCounts:
     statuses: dict[Shelf, int]  # whatever the view's status
     concepts: dict[str, int]  # whatever its branch
 
 
 def _browser(
-    connection: Connection, entry: TaxonomyEntry, taxonomy: Taxonomy, view: View
-) -> browsing.Browser:
+    connection: Connection, entry: TaxonomyEntry, taxonomy: Taxonomy, view: LibraryView
+) -> browsing.ViewQuery:
     if len(view.search) > MAX_QUERY_CHARACTERS:
         raise TooLargeError(f"A search has at most {MAX_QUERY_CHARACTERS} characters.")
     top = taxonomy.after_merges([] if view.branch is None else [view.branch])
-    return browsing.Browser(connection, entry.pk, view, taxonomy.with_descendants(top).union(top))
+    return browsing.ViewQuery(connection, entry.pk, view, taxonomy.with_descendants(top).union(top))
 
 
-def matching_keys(home: Home, entry: TaxonomyEntry, view: View) -> list[int]:
+def matching_keys(home: Home, entry: TaxonomyEntry, view: LibraryView) -> list[int]:
     taxonomy = load_taxonomy(home, entry)
     with home.database.read() as connection:
         return _browser(connection, entry, taxonomy, view).keys()
 
 
 def documents_after(
-    home: Home, entry: TaxonomyEntry, view: View, cursor: int | None, most: int
-) -> list[Listed]:
+    home: Home, entry: TaxonomyEntry, view: LibraryView, cursor: int | None, most: int
+) -> list[DocumentWithTags]:
     """The cursor is a document's key, which nothing that is added or removed can shift."""
     taxonomy = load_taxonomy(home, entry)
     with home.database.read() as connection:
         keys = _browser(connection, entry, taxonomy, view).keys_after(cursor, most)
         found = browsing.taggings_of(connection, entry.pk, keys)
         return [
-            Listed(tagging.document, _status(tagging, standing), standing)
-            for tagging, standing in zip(found, standings(connection, taxonomy, found), strict=True)
+            DocumentWithTags(tagging.document, _status(tagging, current), current)
+            for tagging, current in zip(
+                found, current_tags_of(connection, taxonomy, found), strict=True
+            )
         ]
 
 
@@ -100,8 +102,8 @@ def reviews_after(
 
 
 def list_page(
-    home: Home, entry: TaxonomyEntry, view: View, number: int = 1, *, thorough: bool = False
-) -> Page:
+    home: Home, entry: TaxonomyEntry, view: LibraryView, number: int = 1, *, thorough: bool = False
+) -> RowPage:
     """A number past the end gives the last page. `thorough` reads on until it finds a snippet."""
     taxonomy, query = load_taxonomy(home, entry), Query.of(view.search)
     with home.database.read() as connection:
@@ -110,10 +112,12 @@ def list_page(
         first = (min(number, pages) - 1) * ROWS
         found = browsing.taggings_of(connection, entry.pk, keys[first : first + ROWS])
         rows = [
-            _row(connection, taxonomy, query, tagging, standing, thorough)
-            for tagging, standing in zip(found, standings(connection, taxonomy, found), strict=True)
+            _row(connection, taxonomy, query, tagging, current, thorough)
+            for tagging, current in zip(
+                found, current_tags_of(connection, taxonomy, found), strict=True
+            )
         ]
-    return Page(rows, min(number, pages), pages, len(keys))
+    return RowPage(rows, min(number, pages), pages, len(keys))
 
 
 def _row(
@@ -121,9 +125,9 @@ def _row(
     taxonomy: Taxonomy,
     query: Query,
     tagging: Tagging,
-    standing: Standing,
+    current: CurrentTags,
     thorough: bool,
-) -> Row:
+) -> LibraryRow:
     document = tagging.document
     for depth in (GLANCED_CHARACTERS, 10 * GLANCED_CHARACTERS, SEARCHED_CHARACTERS):
         body, added = browsing.opening(connection, document.pk, depth)
@@ -132,30 +136,30 @@ def _row(
         deeper = bool(query.phrases) and len(snippet) == 1 and len(body) == depth
         if not (deeper and thorough):
             break
-    return Row(
+    return LibraryRow(
         document.pk,
         document.id,
         query.highlight((document.title or document.name)[:SHOWN_TITLE_CHARACTERS]),
         query.highlight(document.name[:SHOWN_TITLE_CHARACTERS]) if document.title else [],
         snippet,
         deeper and not thorough,
-        _status(tagging, standing),
+        _status(tagging, current),
         document.problem if document.state is ReadState.FAILED else "",
-        standing.origin,
-        [(id_, taxonomy.label(id_)) for id_ in standing.tags],
+        current.origin,
+        [(id_, taxonomy.label(id_)) for id_ in current.tags],
         added,
     )
 
 
-def _status(tagging: Tagging, standing: Standing) -> str:
+def _status(tagging: Tagging, current: CurrentTags) -> str:
     if tagging.document.state is not ReadState.READ:
         return tagging.document.state
-    if standing.origin in (Origin.REVIEWED, Origin.AUTOMATIC) and tagging.dispute_pk is None:
-        return standing.origin
+    if current.origin in (TagOrigin.REVIEWED, TagOrigin.AUTOMATIC) and tagging.dispute_pk is None:
+        return current.origin
     return Shelf.TO_REVIEW
 
 
-def tally(home: Home, entry: TaxonomyEntry, view: View) -> Tally:
+def count_view(home: Home, entry: TaxonomyEntry, view: LibraryView) -> ViewCounts:
     """A document counts once for a concept, however many of its tags lie below that."""
     from tagger.storage.library.branch_counts import count_branches  # SciPy is slow to import
 
@@ -163,4 +167,4 @@ def tally(home: Home, entry: TaxonomyEntry, view: View) -> Tally:
     with home.database.read() as connection:
         browser = _browser(connection, entry, taxonomy, view)
         concepts = count_branches(connection, entry.pk, taxonomy, browser.counted_in_tree())
-        return Tally(browser.by_status(), concepts)
+        return ViewCounts(browser.by_status(), concepts)

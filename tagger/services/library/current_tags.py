@@ -12,7 +12,7 @@ from tagger.storage.tagging import proposals
 from tagger.storage.tagging.taggings import Tagging
 
 
-class Origin(StrEnum):
+class TagOrigin(StrEnum):
     REVIEWED = "reviewed"
     AUTOMATIC = "automatic"
     PROPOSED = "proposed"
@@ -21,29 +21,29 @@ class Origin(StrEnum):
 
 
 @dataclass(frozen=True)
-class Standing:
-    origin: Origin
+class CurrentTags:
+    origin: TagOrigin
     tags: tuple[str, ...] = ()  # the most specific in today's hierarchy
     proposal_pk: int | None = None  # that the tags answered, or come from
 
 
-def standings(
+def current_tags_of(
     connection: Connection, taxonomy: Taxonomy, found: Sequence[Tagging]
-) -> list[Standing]:
+) -> list[CurrentTags]:
     settled = reviews.by_pk(connection, [each.review_pk or each.automatic_pk for each in found])
 
-    def of(tagging: Tagging) -> Standing:
+    def of(tagging: Tagging) -> CurrentTags:
         if tagging.is_blind:
-            return Standing(Origin.HIDDEN)
+            return CurrentTags(TagOrigin.HIDDEN)
         if review := settled.get(tagging.review_pk or tagging.automatic_pk):
-            origin = Origin.AUTOMATIC if review.automatic else Origin.REVIEWED
+            origin = TagOrigin.AUTOMATIC if review.automatic else TagOrigin.REVIEWED
             ids, proposal_pk = list(review.labels), review.proposal_pk
         elif proposal := proposals.find(connection, tagging.proposal_pk):
             ids = [each.id for each in offered(taxonomy, proposal.suggestions) if each.selected]
-            origin, proposal_pk = Origin.PROPOSED, proposal.pk
+            origin, proposal_pk = TagOrigin.PROPOSED, proposal.pk
         else:
-            return Standing(Origin.NONE)
+            return CurrentTags(TagOrigin.NONE)
         tags = taxonomy.most_specific(ids)
-        return Standing(origin, tuple(tags), proposal_pk)
+        return CurrentTags(origin, tuple(tags), proposal_pk)
 
     return list(map(of, found))

@@ -36,8 +36,8 @@ class Sheet:
 
 
 @dataclass(frozen=True)
-class History:
-    events: list[history.Event]
+class DocumentHistory:
+    events: list[history.HistoryEvent]
     retired: dict[str, str]
 
 
@@ -66,11 +66,13 @@ def open_sheet(home: Home, entry: TaxonomyEntry, id_: str, *, with_text: bool = 
     )
 
 
-def document_history(home: Home, entry: TaxonomyEntry, id_: str) -> History:
+def document_history(home: Home, entry: TaxonomyEntry, id_: str) -> DocumentHistory:
     view, taxonomy = view_document(home, entry, id_), load_taxonomy(home, entry)
     with home.database.read() as connection:
         events = history.events(connection, entry.pk, view.document.pk, SHOWN_CHARACTERS)
     if view.blind:
         events = [event for event in events if event.kind is not history.Happening.AUTOMATIC]
     tags = {decision.concept for event in events for decision in event.decisions}
-    return History(events, {tag: taxonomy.label(tag) for tag in tags if tag in taxonomy.retired})
+    return DocumentHistory(
+        events, {tag: taxonomy.label(tag) for tag in tags if tag in taxonomy.retired}
+    )

@@ -38,7 +38,7 @@ def open_disputes(connection: Connection, taxonomy: Taxonomy, tagging: Tagging) 
     return [*(each for each in others if each.pk != tagging.dispute_pk), found[tagging.dispute_pk]]
 
 
-def weigh(
+def settle_annotations(
     connection: Connection, taxonomy: Taxonomy, tagging: Tagging, successor_pk: int | None
 ) -> bool:
     """After a pull. Says whether annotations disagree, which puts the document in the queue.

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from tagger.domain.accounts import User
-from tagger.domain.queue import View
+from tagger.domain.queue import QueueView
 from tagger.errors import InputError
 from tagger.services.home import Home
 from tagger.services.review.reviews import find_tagging
@@ -22,7 +22,7 @@ def hand_out(
     actor: User,
     entry: TaxonomyEntry,
     desk: str,
-    view: View,
+    view: QueueView,
     skipped: Collection[str] = (),
     held: str | None = None,
 ) -> str | None:
@@ -31,7 +31,7 @@ def hand_out(
     with home.database.write() as connection:
         claimed = claims.by_document(connection, entry.pk)
         taken = [pk for pk, claim in claimed.items() if claim.desk != desk]
-        whole = Queue.of(connection, entry.pk, View()).without(taken, skipped)
+        whole = Queue.of(connection, entry.pk, QueueView()).without(taken, skipped)
         free = Queue.of(connection, entry.pk, view, branch).without(taken, skipped)
         head = whole.with_id(held) if held else []
         if not head and _audit_is_due(connection, entry, claimed):
@@ -62,7 +62,7 @@ def release(home: Home, desk: str) -> None:
         claims.drop(connection, desk)
 
 
-def _branch(home: Home, entry: TaxonomyEntry, view: View) -> set[str]:
+def _branch(home: Home, entry: TaxonomyEntry, view: QueueView) -> set[str]:
     if view.branch is None:
         return set()
     taxonomy = load_taxonomy(home, entry)

@@ -32,7 +32,7 @@ class Backlog:
         with database.read() as connection:
             keys = taggings.stale_keys(connection, entry.pk, most + database.is_shared * LOOK_PAST)
         by_name = {f"scoring {entry.pk} {key}": key for key in keys}
-        with database.claim(list(by_name), most) as names:
+        with database.try_locks(list(by_name), most) as names:
             if names:
                 self._score(entry, [by_name[name] for name in names])
         return bool(names)
@@ -57,7 +57,7 @@ class Backlog:
         with self._home.database.write() as connection:
             # One of the similar documents may just have been erased, and must leave no title here.
             if not bin.any_gone(connection, _quoted(suggested)):
-                made = list(map(proposals.Scored, waiting, suggested, evidence))
+                made = list(map(proposals.NewProposal, waiting, suggested, evidence))
                 proposals.put_all(connection, entry.pk, now[0].live_version, made)
 
 

@@ -15,7 +15,7 @@ def current_review_pks(home: Home, entry: TaxonomyEntry) -> list[int]:
         return reviews.current_pks(connection, entry.pk)
 
 
-def reviewed_documents(home: Home, pks: Sequence[int]) -> Iterator[list[reviews.Reviewed]]:
+def reviewed_documents(home: Home, pks: Sequence[int]) -> Iterator[list[reviews.ReviewedDocument]]:
     """Yields batches, and holds no transaction while the caller works on one."""
     for start in range(0, len(pks), LOADED_AT_ONCE):
         with home.database.read() as connection:

@@ -9,8 +9,8 @@ from tagger.domain.progress import Progress, part_of, silent
 from tagger.domain.tagging.flat_ranking import flat_ranking
 from tagger.domain.tagging.suggestions import Suggestion
 from tagger.errors import NotFoundError
-from tagger.model.artefacts import Model, Source, load_model
-from tagger.model.context import Readers, Workbench
+from tagger.model.artefacts import EncoderIdentity, Model, load_model
+from tagger.model.context import Encoders, ModelContext
 from tagger.model.encoder.download import weights_digest
 from tagger.model.quick.stage import QuickStage
 from tagger.model.runtime.devices import choose_device, unused_gpu_advice
@@ -34,7 +34,7 @@ def open_model(home: Home, entry: ModelEntry) -> Model:
     if {model.encoder.name, model.sentence_encoder.name} <= {configured, ""}:
         return model
     # A home that has moved, or gone offline, finds its encoder in the configured folder.
-    here = Source(configured, weights_digest(Path(configured)))
+    here = EncoderIdentity(configured, weights_digest(Path(configured)))
     encoder, sentence_encoder = (
         here if each.digest == here.digest else each
         for each in (model.encoder, model.sentence_encoder)
@@ -50,10 +50,10 @@ def report_device(home: Home) -> None:
 @dataclass
 class _Loaded:
     entry: TaxonomyEntry
-    bench: Workbench
+    context: ModelContext
     suggester: Suggester
-    remembered: review_versions.Lessons = field(
-        default_factory=review_versions.Lessons
+    remembered: review_versions.ReviewVersions = field(
+        default_factory=review_versions.ReviewVersions
     )  # by the quick stage
     caught_up_at: Hashable = None  # a stamp of the lessons
 
@@ -68,21 +68,21 @@ class LiveModels:
     def __init__(self, home: Home, progress: Progress = silent) -> None:
         self._home, self._progress = home, progress
         self._loaded: dict[int, _Loaded] = {}
-        self._readers = Readers(home.settings, progress)
+        self._encoders = Encoders(home.settings, progress)
 
     def suggester(self, entry: TaxonomyEntry) -> Suggester:
         loaded = self._loaded.get(entry.pk)
         if loaded is None or loaded.entry != entry:
             loaded = self._loaded[entry.pk] = self._load(entry, loaded)
             models = [each.suggester.model for each in self._loaded.values()]
-            self._readers.keep_only(
+            self._encoders.keep_only(
                 {e.name for m in models if _quick_stage(m) for e in (m.encoder, m.sentence_encoder)}
             )
         if stage := _quick_stage(loaded.suggester.model):
             with self._home.database.read() as connection:
                 stamp = review_versions.stamp(connection, entry.pk)
             if stamp != loaded.caught_up_at:
-                self._catch_up(loaded, loaded.bench.quick(*stage))
+                self._catch_up(loaded, loaded.context.quick(*stage))
                 loaded.caught_up_at = stamp
         return loaded.suggester
 
@@ -116,13 +116,13 @@ class LiveModels:
         model = open_model(self._home, find_model(self._home, entry))
         same_stage = old and _quick_stage(old.suggester.model) == _quick_stage(model)
         if old and same_stage and old.entry.revision == entry.revision:
-            return _Loaded(entry, old.bench, Suggester.open(old.bench, model), old.remembered)
-        bench = Workbench(load_taxonomy(self._home, entry), self._readers)
-        return _Loaded(entry, bench, Suggester.open(bench, model))
+            return _Loaded(entry, old.context, Suggester.open(old.context, model), old.remembered)
+        context = ModelContext(load_taxonomy(self._home, entry), self._encoders)
+        return _Loaded(entry, context, Suggester.open(context, model))
 
     def warm_up(self) -> None:
         entries = list_taxonomies(self._home)
         for entry in entries:
             self.suggester(entry).suggest([WARM_UP])
         if not entries:
-            self._readers.load(self._home.settings.encoder).read([WARM_UP], keep=False)
+            self._encoders.load(self._home.settings.encoder).encode([WARM_UP], keep=False)

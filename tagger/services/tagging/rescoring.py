@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import timedelta
 
-from tagger.domain.queue import View
+from tagger.domain.queue import QueueView
 from tagger.services.home import Home
 from tagger.services.tagging.versions import find_model
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, list_taxonomies
@@ -34,7 +34,7 @@ def rescore_after_reviews(
         return
     urgent = set[int]().union(*copies.near_copies(connection, reviewed_pks).values())
     if not claims.by_document(connection, entry.pk):
-        urgent.update(Queue.of(connection, entry.pk, View()).head(HEAD_OF_QUEUE))
+        urgent.update(Queue.of(connection, entry.pk, QueueView()).head(HEAD_OF_QUEUE))
     taggings.mark_urgent(connection, entry.pk, urgent)
 
 

@@ -27,8 +27,8 @@ class Details:
     names: dict[str, str]  # of the concepts that it refers to, which may be retired
     merged_here: list[str]
     muted_above: list[str]  # the branches that keep it from being suggested
-    use: concept_use.Use
-    use_of_branch: concept_use.Use
+    use: concept_use.ConceptUse
+    use_of_branch: concept_use.ConceptUse
     history: list[LoggedEdit]
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from tagger.domain.accounts import User
-from tagger.domain.taxonomy.changes import Change, Kind, changes_between
+from tagger.domain.taxonomy.changes import Change, ChangeKind, changes_between
 from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.domain.taxonomy.edits import Add, Edit
 from tagger.errors import ConflictError
@@ -23,8 +23,8 @@ class Edited:
 
 @dataclass(frozen=True)
 class Effect:
-    counts: dict[Kind, int]  # of concepts
-    use: concept_use.Use  # of the concepts that are retired or merged
+    counts: dict[ChangeKind, int]  # of concepts
+    use: concept_use.ConceptUse  # of the concepts that are retired or merged
 
 
 def preview_edit(home: Home, actor: User, entry: TaxonomyEntry, edit: Edit) -> Effect:
@@ -33,8 +33,10 @@ def preview_edit(home: Home, actor: User, entry: TaxonomyEntry, edit: Edit) -> E
     changed = edit.apply(old)
     changes = changes_between(old, old.changed(changed), (each.id for each in changed))
     # Concepts that were merged earlier only follow their target.
-    told = [each for each in changes if each.kind is Kind.REINSTATED or each.id not in old.retired]
-    counts = {kind: len({each.id for each in told if each.kind is kind}) for kind in Kind}
+    told = [
+        each for each in changes if each.kind is ChangeKind.REINSTATED or each.id not in old.retired
+    ]
+    counts = {kind: len({each.id for each in told if each.kind is kind}) for kind in ChangeKind}
     with home.database.read() as connection:
         going = [each.id for each in changed if each.retired]
         return Effect(counts, concept_use.of_any(connection, entry.pk, going))

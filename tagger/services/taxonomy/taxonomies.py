@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from tagger.domain.accounts import User
-from tagger.domain.taxonomy.changes import Change, Kind
+from tagger.domain.taxonomy.changes import Change, ChangeKind
 from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.domain.taxonomy.releases import Release
 from tagger.errors import ConflictError, InputError, NotFoundError
@@ -155,14 +155,19 @@ def _report_release(
             )
         warnings = [f"This may be another tree: its contents {sweeping}.", *warnings]
     counts = Counter(kind for kind, _ in {(each.kind, each.id) for each in release.changes})
-    parts = [f"{counts.pop(Kind.ADDED, 0):,} new", f"{counts.pop(Kind.RETIRED, 0):,} retired"]
-    conflicts = counts.pop(Kind.CONFLICT, 0)
-    parts += [f"{counts[kind]:,} {kind}" for kind in Kind if counts[kind]]
+    parts = [
+        f"{counts.pop(ChangeKind.ADDED, 0):,} new",
+        f"{counts.pop(ChangeKind.RETIRED, 0):,} retired",
+    ]
+    conflicts = counts.pop(ChangeKind.CONFLICT, 0)
+    parts += [f"{counts[kind]:,} {kind}" for kind in ChangeKind if counts[kind]]
     parts += [f"{conflicts:,} in conflict with edits made here"] if conflicts else []
     summary = f"{len(release.taxonomy.concepts):,} concepts ({', '.join(parts)})"
-    going = [each.id for each in release.changes if each.kind in (Kind.RETIRED, Kind.MERGED)]
+    going = [
+        each.id for each in release.changes if each.kind in (ChangeKind.RETIRED, ChangeKind.MERGED)
+    ]
     reviews = dict.fromkeys(going, 0) | concept_use.reviews_of_each(connection, entry.pk, going)
-    order = list(Kind)
+    order = list(ChangeKind)
     changes = sorted(release.changes, key=lambda c: (order.index(c.kind), -reviews.get(c.id, 0)))
     return ImportReport(entry.name, summary, warnings, entry.revision, changes, reviews)
 

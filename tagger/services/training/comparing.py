@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tagger.domain.progress import Progress
 from tagger.domain.reviews import Side, Split, on_side
-from tagger.domain.training.reports import Result
+from tagger.domain.training.reports import VariantResult
 from tagger.domain.training.runs import Method, Selection, ThresholdMode
 from tagger.domain.training.variants import Variant
 from tagger.errors import InapplicableError, InputError, TaggerError
@@ -18,9 +18,9 @@ from tagger.files import write_whole
 from tagger.formats.reports.comparison_report import comparison_tables
 from tagger.formats.reports.level_plot import level_plot
 from tagger.formats.reports.markdown import escaped
-from tagger.model.context import Readers, Workbench
+from tagger.model.context import Encoders, ModelContext
 from tagger.model.encoder.download import locate_encoder, weights_digest
-from tagger.model.evaluation.metrics import Tally
+from tagger.model.evaluation.metrics import Evaluator
 from tagger.model.method import Run
 from tagger.model.suggester import Suggester
 from tagger.model.training import calibrate, train
@@ -47,7 +47,7 @@ class Comparison:
         progress: Progress,
     ) -> None:
         self._home, self._folder, self._taxonomy = home, folder, load_taxonomy(home, entry)
-        self._readers = Readers(home.settings, progress)
+        self._encoders = Encoders(home.settings, progress)
         self._live = live_model_if_whole(home, entry)
         reviewed = list(examples(home, current_review_pks(home, entry)))
         self.tests = tests or [judging_set(reviewed)]
@@ -60,29 +60,33 @@ class Comparison:
                 f"and {len(self.tune):,} to tune on. Add labelled records first."
             )
         self._notes = [note for each in [*tests, dev] if each for note in each.notes]
-        self._results: list[Result] = []
+        self._results: list[VariantResult] = []
         self._not_run: dict[str, str] = {}
         self._checkpoint, self.failed = folder / "runs" / "checkpoint", False
 
     def measure(self, variant: Variant, modes: Sequence[ThresholdMode]) -> str:
         """Returns a remark, if there is one. A variant that cannot run holds up no other."""
         try:
-            bench, run = self._prepare(variant)
-            kept = self._folder / "runs" / f"{self._key(bench, run, variant, modes)}.json"
+            context, run = self._prepare(variant)
+            kept = self._folder / "runs" / f"{self._key(context, run, variant, modes)}.json"
             if not (was_kept := kept.exists()):
-                write_whole(kept, _as_json(self._run(bench, run, variant, modes)))
+                write_whole(kept, _as_json(self._run(context, run, variant, modes)))
                 self._checkpoint.unlink(missing_ok=True)
         except TaggerError as error:
             self._not_run[str(variant)] = str(error)
             self.failed |= not isinstance(error, InapplicableError)
             return f"Not run: {error}"
-        self._results += map(Result.from_json, json.loads(kept.read_bytes()))
+        self._results += map(VariantResult.from_json, json.loads(kept.read_bytes()))
         return f"Kept from an earlier run, in {kept.parent}" if was_kept else ""
 
     def write_report(self, preamble: str) -> str:
         """Returns what follows the preamble."""
         sizes = f"Reviews to train on: {len(self.train):,}. To tune on: {len(self.tune):,}."
-        parts = ["## Split", f"{sizes} Device: {self._readers.device}.", *map(escaped, self._notes)]
+        parts = [
+            "## Split",
+            f"{sizes} Device: {self._encoders.device}.",
+            *map(escaped, self._notes),
+        ]
         for number, test in enumerate(self.tests, 1):
             if own := [result for result in self._results if result.test == test.name]:
                 plot = f"levels-{number}.png"
@@ -97,38 +101,38 @@ class Comparison:
         write_whole(self._folder / "results.json", _as_json(self._results))
         return findings
 
-    def _prepare(self, variant: Variant) -> tuple[Workbench, Run]:
+    def _prepare(self, variant: Variant) -> tuple[ModelContext, Run]:
         count = max(1, round(variant.fraction * len(self.train)))
         rows = random.Random(variant.request.seed).sample(range(len(self.train)), count)
         # The quick stage remembers only these too, so that all methods learn from the same.
         taught = [self.train[row] for row in sorted(rows)]
         split = Split(taught, self.tune)
         run = new_run(self._home, self._live, variant.request, split, self._checkpoint)
-        self._readers.keep_only({run.encoder, run.sentence_encoder.name})
-        return Workbench(self._taxonomy, self._readers, taught), run
+        self._encoders.keep_only({run.encoder, run.sentence_encoder.name})
+        return ModelContext(self._taxonomy, self._encoders, taught), run
 
     def _key(
-        self, bench: Workbench, run: Run, variant: Variant, modes: Sequence[ThresholdMode]
+        self, context: ModelContext, run: Run, variant: Variant, modes: Sequence[ThresholdMode]
     ) -> str:
         """A digest of all that the results depend on."""
         weights = ""
         if run.request.method is not Method.HAN:
-            weights = weights_digest(locate_encoder(run.encoder, bench.progress))
+            weights = weights_digest(locate_encoder(run.encoder, context.progress))
         tested = [
             (t.name, [(e.text.fingerprint, e.labels) for e in t.examples]) for t in self.tests
         ]
-        installation = self._readers.settings.hptd_layers, bench.device, version("tagger")
+        installation = self._encoders.settings.hptd_layers, context.device, version("tagger")
         asked = modes, run.request.selection, variant.fraction, tested
-        return run.digest(bench, weights, run.sentence_encoder, installation, asked)
+        return run.digest(context, weights, run.sentence_encoder, installation, asked)
 
     def _run(
-        self, bench: Workbench, run: Run, variant: Variant, modes: Sequence[ThresholdMode]
-    ) -> Iterator[Result]:
+        self, context: ModelContext, run: Run, variant: Variant, modes: Sequence[ThresholdMode]
+    ) -> Iterator[VariantResult]:
         request, started = run.request, time.monotonic()
-        model = train(bench, run)
+        model = train(context, run)
         spent = model.effort, round(time.monotonic() - started, 1)
         selection = request.selection or Selection.THRESHOLD
-        suggesters = calibrate(bench, model, self.tune, modes, selection)
+        suggesters = calibrate(context, model, self.tune, modes, selection)
         described = {
             "Method": request.method.value,
             "Encoder": model.encoder.name,
@@ -136,15 +140,19 @@ class Comparison:
             "Reviews": f"{len(run.split.train):,} ({100 * variant.fraction:g}%)",
         }
         for test in self.tests:
-            for mode, tally in zip(modes, _tallies(bench, suggesters, test), strict=True):
+            for mode, tally in zip(modes, _tallies(context, suggesters, test), strict=True):
                 report = tally.report(run.split.train)
                 named = described | {"Thresholds": mode.value}
-                yield Result(named, test.name, request.seed, *spent, report.measures, report.levels)
+                yield VariantResult(
+                    named, test.name, request.seed, *spent, report.measures, report.levels
+                )
 
 
-def _tallies(bench: Workbench, suggesters: list[Suggester], test: LabelledSet) -> list[Tally]:
-    tallies = [Tally(bench.hierarchy.taxonomy) for _ in suggesters]
-    for batch in bench.batches(f"Tagging {test.name}", test.examples):
+def _tallies(
+    context: ModelContext, suggesters: list[Suggester], test: LabelledSet
+) -> list[Evaluator]:
+    tallies = [Evaluator(context.hierarchy.taxonomy) for _ in suggesters]
+    for batch in context.batches(f"Tagging {test.name}", test.examples):
         texts = [example.text for example in batch]
         cached = len(test.examples) <= MOST_CACHED
         logits = suggesters[0].scorer.score(texts, stored=cached, held_out=True).logits
@@ -154,5 +162,5 @@ def _tallies(bench: Workbench, suggesters: list[Suggester], test: LabelledSet) -
     return tallies
 
 
-def _as_json(results: Iterable[Result]) -> bytes:
+def _as_json(results: Iterable[VariantResult]) -> bytes:
     return json.dumps(list(map(asdict, results)), indent=1).encode()

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from tagger.domain.progress import Progress
 from tagger.domain.reviews import Example, Side, on_side
-from tagger.domain.training.reports import Report
+from tagger.domain.training.reports import Evaluation
 from tagger.errors import InputError
-from tagger.model.context import Readers, Workbench
-from tagger.model.evaluation.metrics import Tally
+from tagger.model.context import Encoders, ModelContext
+from tagger.model.evaluation.metrics import Evaluator
 from tagger.model.suggester import Suggester
 from tagger.services.home import Home
 from tagger.services.tagging.examples import current_review_pks, examples
@@ -23,14 +23,14 @@ def evaluate(
     model: ModelEntry,
     given: LabelledSet | None,
     progress: Progress,
-) -> tuple[LabelledSet, Report]:
+) -> tuple[LabelledSet, Evaluation]:
     """Without a given set, the reviews that judge a promotion serve."""
     taxonomy = load_taxonomy(home, entry)
     reviewed = list(examples(home, current_review_pks(home, entry)))
     test = _unseen(given, reviewed) if given else judging_set(reviewed)
-    bench = Workbench(taxonomy, Readers(home.settings, progress), reviewed)
-    suggester, tally = Suggester.open(bench, open_model(home, model)), Tally(taxonomy)
-    batches = bench.batches("Tagging", test.examples)
+    context = ModelContext(taxonomy, Encoders(home.settings, progress), reviewed)
+    suggester, tally = Suggester.open(context, open_model(home, model)), Evaluator(taxonomy)
+    batches = context.batches("Tagging", test.examples)
     for example, tags in suggester.for_examples(batches, stored=not given):
         tally.add(example, tags)
     return test, tally.report(on_side(reviewed, Side.TRAIN))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tagger.domain.documents import Text
 from tagger.domain.reviews import Example, Side
-from tagger.domain.tagging.ticking import Rated, Rule
+from tagger.domain.tagging.ticking import Rated, TickingRule
 from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.model.evaluation.diagnosis import Ratings
 from tagger.services.home import Home
@@ -39,7 +39,7 @@ def held_out(home: Home, entry: TaxonomyEntry) -> HeldOut | None:
     if measurement.revision != entry.revision:
         rated = {pk: _carried_over(taxonomy, each) for pk, each in rated.items()}
     documents = [(as_example(found[pk]), each) for pk, each in rated.items()]
-    rule = Rule(measurement.selection, model.lean)
+    rule = TickingRule(measurement.selection, model.lean)
     return HeldOut(model, measurement, Ratings(taxonomy, rule, documents))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tagger.domain.catalogues.matching import Cause, Matcher, Miss, Tally
+from tagger.domain.catalogues.matching import MatchCounts, Matcher, Miss, MissCause
 from tagger.domain.reviews import Example, Side
 from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.errors import InputError
@@ -22,7 +22,7 @@ class LabelledSet:
 def read_labelled_set(
     name: str, files: Sequence[Path], entry: TaxonomyEntry, taxonomy: Taxonomy
 ) -> LabelledSet:
-    examples, matcher, tally = [], Matcher(taxonomy, entry.name), Tally()
+    examples, matcher, tally = [], Matcher(taxonomy, entry.name), MatchCounts()
     for record in all_records(files):
         if record.labels is None and not record.subjects:
             raise InputError(
@@ -30,7 +30,9 @@ def read_labelled_set(
             )
         matched = matcher.labelled(record, tally).labels
         labels = tuple(label for label in matched or () if label in taxonomy.concepts)
-        tally.misses.update(Miss(id_, Cause.RETIRED) for id_ in matched or () if id_ not in labels)
+        tally.misses.update(
+            Miss(id_, MissCause.RETIRED) for id_ in matched or () if id_ not in labels
+        )
         if labels or matched == ():
             examples.append(Example(record.id, record.text, labels, Side.JUDGE, entry.revision))
     if not (unknown := [miss.subject for miss in tally.misses]):

@@ -7,12 +7,12 @@ from pathlib import Path
 from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.progress import Progress
 from tagger.domain.reviews import MOST_HELD_OUT, Example, Side, Split, on_side
-from tagger.domain.tagging.ticking import Rule
+from tagger.domain.tagging.ticking import TickingRule
 from tagger.domain.training.quality import Estimate
-from tagger.domain.training.runs import JobRequest, Method, Verdict
+from tagger.domain.training.runs import Method, TrainingRequest, Verdict
 from tagger.errors import CancelledError, EncoderError, TaggerError
-from tagger.model.artefacts import Model, Source, save_model
-from tagger.model.context import Readers, Workbench
+from tagger.model.artefacts import EncoderIdentity, Model, save_model
+from tagger.model.context import Encoders, ModelContext
 from tagger.model.decision.thresholds import Thresholds
 from tagger.model.evaluation.diagnosis import Ratings, performance
 from tagger.model.evaluation.metrics import examples_by_concept
@@ -31,7 +31,7 @@ from tagger.storage.training import measurements, models
 
 
 @dataclass(frozen=True)
-class Candidate:
+class NewModel:
     model: Model
     reviews: int
     verdict: Verdict
@@ -51,13 +51,13 @@ def live_model_if_whole(home: Home, entry: TaxonomyEntry) -> Model | ModelEntry:
 
 
 def new_run(
-    home: Home, live: Model | ModelEntry, request: JobRequest, split: Split, checkpoint: Path
+    home: Home, live: Model | ModelEntry, request: TrainingRequest, split: Split, checkpoint: Path
 ) -> Run:
     """The live model hands down its encoders."""
     if isinstance(live, Model):
         encoder, sentence_encoder = live.encoder.name, live.sentence_encoder
     else:
-        encoder, sentence_encoder = live.encoder, Source(home.settings.encoder)
+        encoder, sentence_encoder = live.encoder, EncoderIdentity(home.settings.encoder)
     # One that was chosen for fine-tuning may be a poor sentence encoder.
     if request.method.uses_quick_stage and not live.method.uses_quick_stage:
         encoder = ""
@@ -69,43 +69,43 @@ def checkpoint_path(home: Home, entry: TaxonomyEntry) -> Path:
     return home.settings.checkpoints / f"taxonomy-{entry.pk}"
 
 
-def _ratings(bench: Workbench, suggester: Suggester, judging: list[Example], stage: str) -> Ratings:
+def _ratings(
+    context: ModelContext, suggester: Suggester, judging: list[Example], stage: str
+) -> Ratings:
     """At the tuned thresholds. At a lean, F1 would favour the worse calibrated of two models."""
-    taxonomy, rule = bench.hierarchy.taxonomy, Rule(suggester.model.thresholds.selection)
-    rated = suggester.rate_examples(bench.batches(stage, judging), stored=True)
+    taxonomy, rule = context.hierarchy.taxonomy, TickingRule(suggester.model.thresholds.selection)
+    rated = suggester.rate_examples(context.batches(stage, judging), stored=True)
     return Ratings(taxonomy, rule, [(each, rule.worth_keeping(taxonomy, r)) for each, r in rated])
 
 
-def make_candidate(
-    home: Home, entry: TaxonomyEntry, job: jobs.Job, progress: Progress
-) -> Candidate:
+def make_model(home: Home, entry: TaxonomyEntry, job: jobs.Job, progress: Progress) -> NewModel:
     # Leaving out later reviews lets an interrupted job resume, although reviewing went on.
     pks = [pk for pk in current_review_pks(home, entry) if pk <= job.last_review_pk]
     request, reviewed = job.request, list(examples(home, pks))
     judging = on_side(reviewed, Side.JUDGE)
     teaching = [each for each in reviewed if each.side is not Side.JUDGE]
-    readers = Readers(home.settings, progress)
-    bench = Workbench(load_taxonomy(home, entry), readers, teaching, judging)
+    encoders = Encoders(home.settings, progress)
+    context = ModelContext(load_taxonomy(home, entry), encoders, teaching, judging)
     split = Split(on_side(reviewed, Side.TRAIN), on_side(reviewed, Side.TUNE))
     if request.kind is JobKind.CALIBRATE:
         live: Model | ModelEntry
         live = model = open_model(home, find_model(home, entry))
     else:
         live = live_model_if_whole(home, entry)
-        model = train(bench, new_run(home, live, request, split, checkpoint_path(home, entry)))
+        model = train(context, new_run(home, live, request, split, checkpoint_path(home, entry)))
     rule = live.thresholds if isinstance(live, Model) else Thresholds()
     modes, selection = [request.mode or rule.mode], request.selection or rule.selection
-    (suggester,) = calibrate(bench, model, split.tune, modes, selection)
+    (suggester,) = calibrate(context, model, split.tune, modes, selection)
     judging, live_ratings = judging[-MOST_HELD_OUT:], None
     # Whoever insists on the fast method has no time for the live one to encode every review.
     unrivalled = request.force and model.method is Method.FAST and live.method is not Method.FAST
-    with bench.at_judgement(judged=judging):
-        ratings = _ratings(bench, suggester, judging, "Judging the new model")
+    with context.at_judgement(judged=judging):
+        ratings = _ratings(context, suggester, judging, "Judging the new model")
         # Choosing another encoder is the remedy for a lost one, so that must not fail here.
         with suppress(EncoderError):
             if isinstance(live, Model) and judging and not unrivalled:
-                rival = Suggester.open(bench, live)
-                live_ratings = _ratings(bench, rival, judging, "Judging the live model")
+                rival = Suggester.open(context, live)
+                live_ratings = _ratings(context, rival, judging, "Judging the live model")
     outcomes, lean = ratings.outcomes(), find_model(home, entry).lean
     verdict = judge(outcomes, live_ratings.outcomes() if live_ratings else None)
     if unrivalled:
@@ -114,7 +114,7 @@ def make_candidate(
         verdict = replace(verdict, reason=f"{verdict.reason} F1 is at the tuned thresholds.")
     if request.force and not verdict.promote:
         verdict = replace(verdict, promote=True, reason=f"{verdict.reason} Promotion was forced.")
-    return Candidate(
+    return NewModel(
         replace(suggester.model, thresholds=replace(suggester.model.thresholds, lean=lean)),
         len(reviewed),
         verdict,
@@ -125,7 +125,7 @@ def make_candidate(
     )
 
 
-def conclude(home: Home, pk: int, entry: TaxonomyEntry, candidate: Candidate) -> ModelEntry:
+def conclude(home: Home, pk: int, entry: TaxonomyEntry, candidate: NewModel) -> ModelEntry:
     model, verdict = candidate.model, candidate.verdict
     manifest = save_model(model, home.settings.models)
     rival = find_model(home, entry)

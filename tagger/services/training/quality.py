@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from itertools import groupby
 
 from tagger.domain.accounts import User
-from tagger.domain.training.quality import Diagnosis, Uptake
+from tagger.domain.training.quality import AcceptanceRate, Diagnosis
 from tagger.model.evaluation.diagnosis import diagnose
 from tagger.model.evaluation.intervals import Share
 from tagger.services.home import Home
@@ -24,10 +24,10 @@ _STARTS: dict[str, Callable[[date], date]] = {
 
 
 @dataclass(frozen=True)
-class UptakeOverTime:
+class AcceptanceOverTime:
     period: str  # "day", "week" or "month"
-    periods: list[Uptake]
-    overall: Uptake
+    periods: list[AcceptanceRate]
+    overall: AcceptanceRate
 
 
 def diagnose_live_model(
@@ -46,7 +46,9 @@ def judged_models(home: Home, actor: User, entry: TaxonomyEntry) -> list[ModelEn
     return [model for model in made if model.verdict and model.verdict.new]
 
 
-def uptake_over_time(home: Home, actor: User, entry: TaxonomyEntry) -> UptakeOverTime | None:
+def acceptance_over_time(
+    home: Home, actor: User, entry: TaxonomyEntry
+) -> AcceptanceOverTime | None:
     """None until a review has answered a proposal."""
     actor.require_admin()
     with home.database.read() as connection:
@@ -57,12 +59,12 @@ def uptake_over_time(home: Home, actor: User, entry: TaxonomyEntry) -> UptakeOve
     period = next(few, "month")
     groups = groupby(days, lambda day: _STARTS[period](day.date))
     periods = [_summed(start, list(own)) for start, own in groups]
-    return UptakeOverTime(period, periods, _summed(days[0].date, days))
+    return AcceptanceOverTime(period, periods, _summed(days[0].date, days))
 
 
-def _summed(start: date, days: Sequence[acceptance_rates.Day]) -> Uptake:
+def _summed(start: date, days: Sequence[acceptance_rates.Day]) -> AcceptanceRate:
     reviews = sum(day.reviews for day in days)
-    return Uptake(
+    return AcceptanceRate(
         start,
         Share.of_documents(sum(day.unchanged for day in days), reviews).estimate(),
         Share.of_documents(sum(day.none_removed for day in days), reviews).estimate(),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from tagger.domain.accounts import OPERATOR, SCHEDULER, User
 from tagger.domain.documents import ReadState
 from tagger.domain.jobs import JobKind, JobState
-from tagger.domain.training.runs import JobRequest
+from tagger.domain.training.runs import TrainingRequest
 from tagger.errors import ConflictError, NotFoundError
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, list_taxonomies
@@ -23,7 +23,7 @@ def training_lock(home: Home, *, wait: bool = True) -> AbstractContextManager[bo
     return home.database.lock("training", wait=wait)
 
 
-def request_job(home: Home, actor: User, entry: TaxonomyEntry, request: JobRequest) -> Job:
+def request_job(home: Home, actor: User, entry: TaxonomyEntry, request: TrainingRequest) -> Job:
     """The worker runs it, unless the command line asked, which runs its jobs itself."""
     actor.require_admin()
     request.check()

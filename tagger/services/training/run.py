@@ -9,7 +9,7 @@ from tagger.errors import CancelledError, TaggerError, explained
 from tagger.model.runtime.devices import choose_device
 from tagger.services.home import Home
 from tagger.services.tagging.versions import ModelEntry
-from tagger.services.training.new_model import checkpoint_path, conclude, make_candidate
+from tagger.services.training.new_model import checkpoint_path, conclude, make_model
 from tagger.services.training.requests import fail_job
 from tagger.storage import jobs
 from tagger.storage.schema.base import now
@@ -55,7 +55,7 @@ def run_job(home: Home, pk: int, watcher: Progress = silent) -> ModelEntry:
         assert job is not None
         entry = next(each for each in entries if each.pk == job.taxonomy_pk)
         with device.out_of_memory_named():
-            made = conclude(home, pk, entry, make_candidate(home, entry, job, progress))
+            made = conclude(home, pk, entry, make_model(home, entry, job, progress))
         if job.request.kind is JobKind.TRAIN:
             checkpoint_path(home, entry).unlink(missing_ok=True)
         return made

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from tagger.domain.accounts import SCHEDULER, User
 from tagger.domain.jobs import JobKind
-from tagger.domain.training.runs import JobRequest, Method
+from tagger.domain.training.runs import Method, TrainingRequest
 from tagger.errors import ConflictError, InputError
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, list_taxonomies
@@ -32,14 +32,14 @@ class Schedule:
     encoder: str = ""  # the live model's
     early: bool = True  # a young taxonomy trains whenever its reviews have doubled
 
-    def request(self, kind: JobKind) -> JobRequest:
+    def request(self, kind: JobKind) -> TrainingRequest:
         if kind is JobKind.CALIBRATE:
-            return JobRequest(kind)
-        return JobRequest(kind, Method(self.method), self.encoder or None, self.train_minutes)
+            return TrainingRequest(kind)
+        return TrainingRequest(kind, Method(self.method), self.encoder or None, self.train_minutes)
 
 
 @dataclass(frozen=True)
-class Plan:
+class NextRun:
     """What the next run of one kind is waiting for."""
 
     kind: JobKind
@@ -70,7 +70,7 @@ def save_schedule(home: Home, actor: User, schedule: Schedule) -> None:
         options.put(connection, "schedule", asdict(schedule))
 
 
-def plans(home: Home, entry: TaxonomyEntry, schedule: Schedule) -> list[Plan]:
+def next_runs(home: Home, entry: TaxonomyEntry, schedule: Schedule) -> list[NextRun]:
     """Training comes first, and goes first if both are due."""
     # Training includes calibration, so either kind of run resets calibration's count.
     rules = [
@@ -93,13 +93,13 @@ def plans(home: Home, entry: TaxonomyEntry, schedule: Schedule) -> list[Plan]:
             ):
                 earlier = reviews.count_since(connection, entry.pk, 0) - new
                 early = max(FIRST_TRAINING, earlier) if earlier < EARLY_REVIEWS else None
-            found.append(Plan(kind, new, needed, rested if rested > now() else None, early))
+            found.append(NextRun(kind, new, needed, rested if rested > now() else None, early))
     return found
 
 
 def request_due_jobs(home: Home) -> None:
     schedule = load_schedule(home)
     for entry in list_taxonomies(home) if schedule.enabled else []:
-        if due := next((plan for plan in plans(home, entry, schedule) if plan.due), None):
+        if due := next((plan for plan in next_runs(home, entry, schedule) if plan.due), None):
             with suppress(ConflictError):
                 request_job(home, SCHEDULER, entry, schedule.request(due.kind))

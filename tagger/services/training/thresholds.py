@@ -20,19 +20,19 @@ from tagger.storage.training import models
 
 
 @dataclass(frozen=True)
-class Preview:
+class LeanPreview:
     basis: HeldOut
     by_lean: dict[int, Performance]
 
 
-def preview_leans(home: Home, actor: User, entry: TaxonomyEntry) -> Preview | None:
+def preview_leans(home: Home, actor: User, entry: TaxonomyEntry) -> LeanPreview | None:
     """None if the live model has not been measured."""
     actor.require_admin()
     if (basis := held_out(home, entry)) is None:
         return None
     ratings = basis.ratings
     by_lean = {n: performance(ratings.taxonomy, ratings.leaning(n).outcomes()) for n in LEANS}
-    return Preview(basis, by_lean)
+    return LeanPreview(basis, by_lean)
 
 
 def apply_lean(home: Home, actor: User, entry: TaxonomyEntry, lean: int) -> ModelEntry:

@@ -59,7 +59,7 @@ def save(home: Home, schedule: BackupSchedule | None) -> None:
         options.put(connection, _KEY, schedule and asdict(schedule))
 
 
-def keep(home: Home) -> None:
+def back_up_if_due(home: Home) -> None:
     """Makes one if it is due. Older ones go only after a success."""
     if not ((schedule := load(home)) and schedule.is_due):
         return

@@ -15,7 +15,7 @@ from tagger.domain.progress import Progress
 from tagger.errors import DISK_FULL, TaggerError, explained
 from tagger.extraction.parser import Parser
 from tagger.model.artefacts import Model, load_model
-from tagger.model.context import Readers
+from tagger.model.context import Encoders
 from tagger.model.runtime.devices import choose_device, unused_gpu_advice
 from tagger.services.home import Home, existing_home
 from tagger.services.intake import ocr
@@ -130,13 +130,13 @@ def _encoders(settings: Settings, homes: list[Home], progress: Progress) -> str:
     names: dict[str, None] = {}
     # In a folder of its own, so that a full or mistyped home is left alone.
     with tempfile.TemporaryDirectory() as scratch:
-        readers = Readers(replace(settings, home=Path(scratch)), progress)
+        encoders = Encoders(replace(settings, home=Path(scratch)), progress)
         for model in live or [Model.starter(settings.encoder)]:
             if model.encoder.name:
-                reader = readers.load(model.encoder.name)
-                reader.read([WARM_UP], keep=False)
+                cached = encoders.load(model.encoder.name)
+                cached.encode([WARM_UP], keep=False)
                 if model.network:
-                    model.encoder.check(reader.encoder)
+                    model.encoder.check(cached.encoder)
                 names[model.encoder.name] = None
     return f"{', '.join(names)} has encoded a text." if names else "No live model needs one."
 

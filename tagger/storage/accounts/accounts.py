@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tagger.domain.accounts import Role, User
+from tagger.domain.accounts import AccountRole, User
 from tagger.storage.schema.accounts import users
 
 
@@ -25,7 +25,7 @@ class Account:
 def _fetch(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Account]:
     rows = connection.execute(users.select().where(*conditions).order_by(users.c.folded_name))
     return [
-        Account(row.pk, User(row.name, Role(row.role)), row.disabled, row.last_sign_in)
+        Account(row.pk, User(row.name, AccountRole(row.role)), row.disabled, row.last_sign_in)
         for row in rows
     ]
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from tagger.domain.accounts import Role, User
+from tagger.domain.accounts import AccountRole, User
 from tagger.storage.schema.accounts import tokens, users
 from tagger.storage.schema.base import now
 
@@ -69,7 +69,7 @@ def bearer(connection: sa.Connection, hash_: str) -> Bearer | None:
     row = connection.execute(_BEARER, {"hash": hash_}).first()
     if row is None or (row.expires and row.expires <= now()):
         return None
-    return Bearer(User(row.name, Role(row.role)), row.expires is None, row.last_used)
+    return Bearer(User(row.name, AccountRole(row.role)), row.expires is None, row.last_used)
 
 
 def note_use(connection: sa.Connection, hash_: str) -> None:

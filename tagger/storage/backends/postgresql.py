@@ -25,7 +25,7 @@ _SESSION = (
 )
 # One writer at a time, as in SQLite: services check, then write, and keys rise in order of commit.
 _WRITE_LOCK = "SELECT pg_advisory_xact_lock(hashtextextended('write', 0))"
-_CLAIM = sa.text(
+_TRY_LOCKS = sa.text(
     "SELECT name FROM unnest(CAST(:names AS text[])) AS name "
     "WHERE pg_try_advisory_lock(hashtextextended(name, 0)) LIMIT :most"
 )
@@ -59,17 +59,17 @@ class Postgresql(Database):
     @contextmanager
     def lock(self, name: str, *, wait: bool = True) -> Iterator[bool]:
         while True:
-            with self.claim([name]) as had:
+            with self.try_locks([name]) as had:
                 if had or not wait:
                     yield bool(had)
                     return
             time.sleep(RETRY_SECONDS)
 
     @contextmanager
-    def claim(self, names: Sequence[str], most: int = 1) -> Iterator[list[str]]:
+    def try_locks(self, names: Sequence[str], most: int = 1) -> Iterator[list[str]]:
         with self._connection(isolation_level="AUTOCOMMIT") as connection:
             try:
-                yield list(connection.scalars(_CLAIM, {"names": list(names), "most": most}))
+                yield list(connection.scalars(_TRY_LOCKS, {"names": list(names), "most": most}))
             finally:
                 if not connection.invalidated:
                     connection.exec_driver_sql("SELECT pg_advisory_unlock_all()")

@@ -97,7 +97,7 @@ class Sqlite(Database):
                 had = False
             yield had
 
-    def claim(self, names: Sequence[str], most: int = 1) -> AbstractContextManager[list[str]]:
+    def try_locks(self, names: Sequence[str], most: int = 1) -> AbstractContextManager[list[str]]:
         return nullcontext(list(names[:most]))  # a file has one worker at a time
 
     def change_watch(self) -> Callable[[], Hashable]:

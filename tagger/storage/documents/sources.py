@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping
 
 import sqlalchemy as sa
 
-from tagger.domain.catalogues.subjects import Source, SourceKind
+from tagger.domain.catalogues.subjects import CatalogueSource, SourceKind
 from tagger.storage.schema.documents import sources
 from tagger.storage.sql.key_lists import among
 
 
-def put(connection: sa.Connection, given: Mapping[int, Source]) -> None:
+def put(connection: sa.Connection, given: Mapping[int, CatalogueSource]) -> None:
     """By document. Each replaces a different one of its kind."""
     for kind in {source.kind for source in given.values()}:
         own = {pk: source for pk, source in given.items() if source.kind is kind}
@@ -26,6 +26,6 @@ def _of(pks: Collection[int], kind: SourceKind) -> sa.ColumnElement[bool]:
 
 def of_documents(
     connection: sa.Connection, pks: Collection[int], kind: SourceKind
-) -> dict[int, Source]:
+) -> dict[int, CatalogueSource]:
     query = sa.select(sources.c.document_pk, sources.c.packed).where(_of(pks, kind))
-    return {pk: Source(kind, packed) for pk, packed in connection.execute(query).all()}
+    return {pk: CatalogueSource(kind, packed) for pk, packed in connection.execute(query).all()}

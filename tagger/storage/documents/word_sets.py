@@ -11,7 +11,13 @@ import sqlalchemy as sa
 
 from tagger.domain.search import Phrase, Query
 from tagger.storage.schema.documents import documents, texts
-from tagger.storage.schema.search import Named, search_terms, sort_key, title_keys, word_sets
+from tagger.storage.schema.search import (
+    PostgresqlType,
+    search_terms,
+    sort_key,
+    title_keys,
+    word_sets,
+)
 from tagger.storage.sql.dialects import is_sqlite
 from tagger.storage.sql.key_lists import among
 
@@ -63,7 +69,7 @@ def matching(query: Query, *, in_heading: bool = False) -> sa.Select[int]:
     )
 
     def listing(wanted: str) -> sa.ColumnElement[bool]:
-        return word_sets.c.words.bool_op("@@")(sa.cast(wanted, Named("tsquery")))
+        return word_sets.c.words.bool_op("@@")(sa.cast(wanted, PostgresqlType("tsquery")))
 
     is_unlisted = listing(f"'{UNLISTED}'")
     found = sa.select(word_sets.c.document_pk).where(listing(words) | is_unlisted)

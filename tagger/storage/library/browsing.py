@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tagger.domain.library import Order, Shelf, View
+from tagger.domain.library import LibraryOrder, LibraryView, Shelf
 from tagger.domain.search import Query
 from tagger.storage.documents import search
 from tagger.storage.library import status_counts
@@ -23,10 +23,10 @@ _REVIEWED = taggings.c.review_pk.is_not(None)
 
 
 @dataclass
-class Browser:
+class ViewQuery:
     connection: sa.Connection
     taxonomy_pk: int
-    view: View
+    view: LibraryView
     branch: Collection[str]  # the view's concept and those below it
 
     @cached_property
@@ -68,18 +68,18 @@ class Browser:
     def keys(self) -> list[int]:
         """Of all the documents in the view, in its order."""
         view = self.view
-        if view.order is Order.TITLE:
+        if view.order is LibraryOrder.TITLE:
             query = self._in_view.join(title_keys).order_by(title_keys.c.key, documents.c.pk)
             return fetch_keys(self.connection, query)
-        keys = sorted(self._unordered(), reverse=view.order is not Order.OLDEST)
-        if view.order is Order.BEST and self._matches:
+        keys = sorted(self._unordered(), reverse=view.order is not LibraryOrder.OLDEST)
+        if view.order is LibraryOrder.BEST and self._matches:
             return search.best_first(self.connection, Query.of(view.search), keys)
         return keys
 
     def keys_after(self, cursor: int | None, most: int) -> list[int]:
         """The oldest first if the view says so, and else the newest."""
         key, query = taggings.c.document_pk, self._in_view
-        rising = self.view.order is Order.OLDEST
+        rising = self.view.order is LibraryOrder.OLDEST
         if cursor:
             query = query.where(key > cursor if rising else key < cursor)
         query = query.order_by(key if rising else key.desc()).limit(most)

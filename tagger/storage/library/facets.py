@@ -11,7 +11,7 @@ MOST_BATCHES = 500
 
 
 @dataclass(frozen=True)
-class Batch:
+class ListedBatch:
     pk: int
     name: str
     created: datetime
@@ -19,7 +19,7 @@ class Batch:
 
 @dataclass(frozen=True)
 class Facets:
-    batches: list[Batch]  # the newest first
+    batches: list[ListedBatch]  # the newest first
     languages: list[str]
 
 
@@ -29,7 +29,7 @@ def find(connection: sa.Connection) -> Facets:
     language = documents.c.language
     languages = sa.select(language).where(language != "").distinct().order_by(language)
     return Facets(
-        [Batch(row.pk, row.name, row.created) for row in connection.execute(newest)],
+        [ListedBatch(row.pk, row.name, row.created) for row in connection.execute(newest)],
         list(connection.scalars(languages)),
     )
 

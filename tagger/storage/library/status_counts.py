@@ -13,7 +13,7 @@ from tagger.storage.tagging.taggings import AUTOMATIC
 
 
 @dataclass(frozen=True)
-class Counts:
+class StatusCounts:
     documents: int  # outside the bin
     reviewed: int
     pending: int  # not yet read or scored
@@ -51,7 +51,7 @@ def on(shelf: Shelf) -> Condition:
     return documents.c.state.not_in(_other_than(states)) & condition
 
 
-def counts(connection: sa.Connection, taxonomy_pk: int | None) -> Counts:
+def counts(connection: sa.Connection, taxonomy_pk: int | None) -> StatusCounts:
     """Without a taxonomy, every readable document is pending."""
     by_state = sa.select(documents.c.state, sa.func.count()).group_by(documents.c.state)
     states = dict.fromkeys(ReadState, 0) | dict(connection.execute(by_state).all())
@@ -66,7 +66,7 @@ def counts(connection: sa.Connection, taxonomy_pk: int | None) -> Counts:
         return connection.scalars(query).one() - too_many
 
     unscored = states[ReadState.READ] if taxonomy_pk is None else count(_UNSCORED)
-    return Counts(
+    return StatusCounts(
         documents=sum(states[state] for state in KEPT),
         reviewed=count(_RULES[Shelf.REVIEWED]),
         pending=states[ReadState.WAITING] + unscored,

@@ -21,7 +21,7 @@ class Happening(StrEnum):
 
 
 @dataclass(frozen=True)
-class Event:
+class HistoryEvent:
     kind: Happening
     time: datetime
     author: str
@@ -32,7 +32,7 @@ class Event:
     earlier_text: str | None = None
 
 
-def _reviews(connection: sa.Connection, taxonomy_pk: int, document_pk: int) -> list[Event]:
+def _reviews(connection: sa.Connection, taxonomy_pk: int, document_pk: int) -> list[HistoryEvent]:
     own = (reviews.c.document_pk == document_pk) & (reviews.c.taxonomy_pk == taxonomy_pk)
     query = sa.select(reviews, proposals.c.model_version).outerjoin(proposals).where(own)
     events = []
@@ -40,16 +40,18 @@ def _reviews(connection: sa.Connection, taxonomy_pk: int, document_pk: int) -> l
         by_person = Happening.IMPORTED if row.imported else Happening.REVIEWED
         kind = Happening.AUTOMATIC if row.automatic else by_person
         decided = decisions_of(connection, row.pk)
-        events.append(Event(kind, row.created, row.author, decided, row.note, row.model_version))
+        events.append(
+            HistoryEvent(kind, row.created, row.author, decided, row.note, row.model_version)
+        )
     return events
 
 
 def events(
     connection: sa.Connection, taxonomy_pk: int, document_pk: int, characters: int
-) -> list[Event]:
+) -> list[HistoryEvent]:
     """The newest first. Earlier texts are cut to `characters`."""
     added = connection.execute(documents.select().where(documents.c.pk == document_pk)).one()
-    found = [Event(Happening.ADDED, added.created, added.added_by)]
+    found = [HistoryEvent(Happening.ADDED, added.created, added.added_by)]
     earlier = corrections.c
     query = sa.select(
         earlier.created, earlier.author, earlier.title, sa.func.substr(earlier.body, 1, characters)
@@ -58,7 +60,7 @@ def events(
         query.where(earlier.document_pk == document_pk)
     ):
         found.append(
-            Event(Happening.CORRECTED, time, author, earlier_title=title, earlier_text=text)
+            HistoryEvent(Happening.CORRECTED, time, author, earlier_title=title, earlier_text=text)
         )
     found += _reviews(connection, taxonomy_pk, document_pk)
     return sorted(found, key=lambda event: event.time)[::-1]

@@ -5,7 +5,14 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from tagger.domain.queue import CANDIDATES, RECENT_REVIEWS, Order, Subjects, View, most_useful
+from tagger.domain.queue import (
+    CANDIDATES,
+    RECENT_REVIEWS,
+    QueueOrder,
+    QueueView,
+    Subjects,
+    most_useful,
+)
 from tagger.storage.schema.documents import documents
 from tagger.storage.schema.reviews import proposals, reviews
 from tagger.storage.schema.taggings import taggings
@@ -22,12 +29,16 @@ class Queue:
 
     connection: sa.Connection
     taxonomy_pk: int
-    view: View
+    view: QueueView
     query: sa.Select[int]
 
     @classmethod
     def of(
-        cls, connection: sa.Connection, taxonomy_pk: int, view: View, branch: Collection[str] = ()
+        cls,
+        connection: sa.Connection,
+        taxonomy_pk: int,
+        view: QueueView,
+        branch: Collection[str] = (),
     ) -> "Queue":
         """`branch` holds the concepts of the view's branch."""
         query = sa.select(_KEY).join(documents)
@@ -57,10 +68,10 @@ class Queue:
 
     def head(self, count: int, unlike: Collection[int] = ()) -> list[int]:
         """The most useful documents are unlike the given ones, and those just reviewed."""
-        if self.view.order is Order.OLDEST:
+        if self.view.order is QueueOrder.OLDEST:
             return self._first(self.query, count)
         scored = self.query.where(_CERTAINTY.is_not(None))
-        if self.view.order is Order.CONFIDENT:
+        if self.view.order is QueueOrder.CONFIDENT:
             head = self._first(scored.order_by(_CERTAINTY.desc()), count)
         else:
             candidates = self._doubtful() or self._first(scored.order_by(_CERTAINTY), CANDIDATES)

@@ -36,7 +36,7 @@ class Review:
 
 
 @dataclass(frozen=True)
-class Reviewed:
+class ReviewedDocument:
     document: Document
     text: Text
     side: Side | None  # a file that has not been read has none
@@ -159,13 +159,13 @@ def current_pks(connection: sa.Connection, taxonomy_pk: int) -> list[int]:
     return list(connection.scalars(query.where(documents.c.state == ReadState.READ)))
 
 
-def with_documents(connection: sa.Connection, pks: Sequence[int]) -> list[Reviewed]:
+def with_documents(connection: sa.Connection, pks: Sequence[int]) -> list[ReviewedDocument]:
     found = by_pk(connection, pks)
     made = []
     for *columns, side, body, pk in connection.execute(_WITH_DOCUMENTS, {"keys": list(pks)}).all():
         document = from_row(columns)
         text = Text(document.title, body or "")
-        made.append(Reviewed(document, text, Side(side) if side else None, found[pk]))
+        made.append(ReviewedDocument(document, text, Side(side) if side else None, found[pk]))
     return made
 
 

@@ -20,7 +20,7 @@ SORTED_CHARACTERS = 40
 search = sa.table("search", sa.column("rowid"), sa.column("search"))
 
 
-class Named(sa.types.UserDefinedType[str]):
+class PostgresqlType(sa.types.UserDefinedType[str]):
     """One of PostgreSQL's types, without the import of its dialect."""
 
     cache_ok = True
@@ -41,7 +41,7 @@ word_sets = sa.Table(
     ),
     column("heading", sa.Text),
     column("body", sa.Text),
-    column("words", Named("tsvector")),
+    column("words", PostgresqlType("tsvector")),
 )
 
 title_keys = sa.Table(

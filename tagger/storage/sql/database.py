@@ -32,7 +32,7 @@ class Database(ABC):
         """Says whether it was had. It is released if its process dies."""
 
     @abstractmethod
-    def claim(self, names: Sequence[str], most: int = 1) -> AbstractContextManager[list[str]]:
+    def try_locks(self, names: Sequence[str], most: int = 1) -> AbstractContextManager[list[str]]:
         """The first pieces of work that no other worker is doing."""
 
     @abstractmethod

@@ -36,7 +36,7 @@ class Proposal:
     evidence: list[WeightedSentence]
 
 
-class Scored(NamedTuple):
+class NewProposal(NamedTuple):
     tagging: Tagging  # as it was when its text was read
     suggestions: list[Suggestion]
     evidence: Sequence[WeightedSentence] = ()
@@ -50,7 +50,7 @@ def _stored(suggestion: Suggestion) -> dict[str, Any]:
     return vars(suggestion) | {"evidence": vars(evidence) | {"names": names, "similar": similar}}
 
 
-def _insert(connection: sa.Connection, version: int, made: Sequence[Scored]) -> dict[int, int]:
+def _insert(connection: sa.Connection, version: int, made: Sequence[NewProposal]) -> dict[int, int]:
     """Returns their keys, by document."""
     rows = [
         {
@@ -74,12 +74,12 @@ def add(
 ) -> int:
     """The document takes its place in the queue from this proposal."""
     update(connection, tagging, certainty=certainty(suggestions))
-    pks = _insert(connection, model_version, [Scored(tagging, suggestions, evidence)])
+    pks = _insert(connection, model_version, [NewProposal(tagging, suggestions, evidence)])
     return pks[tagging.document.pk]
 
 
 def put_all(
-    connection: sa.Connection, taxonomy_pk: int, model_version: int, made: Sequence[Scored]
+    connection: sa.Connection, taxonomy_pk: int, model_version: int, made: Sequence[NewProposal]
 ) -> None:
     """Makes them the newest proposals of their documents.
 

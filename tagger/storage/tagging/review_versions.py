@@ -12,7 +12,7 @@ from tagger.storage.sql.dialects import json_object_of
 
 
 @dataclass(frozen=True)
-class Lessons:
+class ReviewVersions:
     """Both are keyed by the document's id."""
 
     reviews: dict[str, int] = field(default_factory=dict)
@@ -36,7 +36,7 @@ def stamp(connection: sa.Connection, taxonomy_pk: int) -> Hashable:
     )
 
 
-def current(connection: sa.Connection, taxonomy_pk: int) -> Lessons:
+def current(connection: sa.Connection, taxonomy_pk: int) -> ReviewVersions:
     # With the key, since an erased document's id can be given to another text.
     mark = sa.cast(documents.c.pk, sa.Text) + "." + sa.cast(documents.c.edition, sa.Text)
     # As JSON, because the worker asks before each batch, and rows take several times as long.
@@ -44,4 +44,4 @@ def current(connection: sa.Connection, taxonomy_pk: int) -> Lessons:
     query = sa.select(*by_id).select_from(taggings.join(documents))
     query = query.where(taggings.c.taxonomy_pk == taxonomy_pk, taggings.c.review_pk.is_not(None))
     row = connection.execute(query.where(documents.c.state == ReadState.READ)).one()
-    return Lessons(*(each or {} for each in row))
+    return ReviewVersions(*(each or {} for each in row))

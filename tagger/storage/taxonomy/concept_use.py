@@ -13,7 +13,7 @@ from tagger.storage.tagging.taggings import AUTOMATIC, NOT_BINNED
 
 
 @dataclass(frozen=True)
-class Use:
+class ConceptUse:
     reviewed: int
     automatic: int
 
@@ -21,10 +21,10 @@ class Use:
 _REVIEWED = taggings.c.review_pk.is_not(None)
 
 
-def of_any(connection: sa.Connection, taxonomy_pk: int, ids: Collection[str]) -> Use:
+def of_any(connection: sa.Connection, taxonomy_pk: int, ids: Collection[str]) -> ConceptUse:
     counts = sa.select(sa.func.count().filter(_REVIEWED), sa.func.count().filter(AUTOMATIC))
     query = counts.select_from(taggings).where(taggings.c.taxonomy_pk == taxonomy_pk, NOT_BINNED)
-    return Use(*connection.execute(query.where(under(taxonomy_pk, ids))).one())
+    return ConceptUse(*connection.execute(query.where(under(taxonomy_pk, ids))).one())
 
 
 def reviews_of_each(

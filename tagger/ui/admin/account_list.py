@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tagger.domain.accounts import Role
+from tagger.domain.accounts import AccountRole
 from tagger.services.accounts import accounts
 from tagger.ui.frame.api_tokens import list_tokens
 from tagger.ui.frame.password_field import new_password_field
@@ -12,8 +12,8 @@ from tagger.ui.frame.visit import Visit, errors_shown, plain, rerun_with
 
 COLUMNS = {"Name": 3, "Role": 2, "Last sign-in": 2, "": 4.2}
 ROLES = {
-    Role.REVIEWER: "Uploads, reviews, searches and exports",
-    Role.ADMIN: "Also edits taxonomies, trains, and manages accounts",
+    AccountRole.REVIEWER: "Uploads, reviews, searches and exports",
+    AccountRole.ADMIN: "Also edits taxonomies, trains, and manages accounts",
 }
 
 
@@ -36,7 +36,10 @@ def _accounts(visit: Visit) -> None:
         seen.text(local_time(account.last_sign_in))
         if user == actor:  # one slip would shut them out of this page
             continue
-        actions, other = row_actions(last), Role.REVIEWER if user.is_admin else Role.ADMIN
+        actions, other = (
+            row_actions(last),
+            AccountRole.REVIEWER if user.is_admin else AccountRole.ADMIN,
+        )
         if actions.button("Reset password", key=f"reset-{account.pk}"):
             _reset(visit, user.name)
         # The keys name the action, so that a click on a stale row never does the opposite.

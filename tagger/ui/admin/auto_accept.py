@@ -8,10 +8,10 @@ from tagger.services.auto_accept.policy import (
     MOST_AWAITED,
     PRECISIONS,
     SAMPLES,
-    Outlook,
+    AutoAcceptStatus,
+    PossiblePromises,
     Promise,
     PromiseState,
-    Standing,
 )
 from tagger.ui.admin import blind_reviews, charts
 from tagger.ui.admin.figures import show_basis, show_share, show_unmeasured
@@ -21,24 +21,24 @@ USUAL_PRECISION, USUAL_SAMPLE = 90, 10
 
 
 def draw(visit: Visit) -> None:
-    standing = policy.find_standing(visit.home, visit.user, visit.entry)
-    last = next(iter(standing.promises), None)
+    status = policy.current_status(visit.home, visit.user, visit.entry)
+    last = next(iter(status.promises), None)
     with st.container(horizontal=True, vertical_alignment="center"):
-        _state(standing, last)
+        _state(status, last)
         if last and last.state is not PromiseState.ENDED and st.button("Switch off"):
             policy.switch_off(visit.home, visit.user, visit.entry)
             rerun_with("Automatic acceptance is off. Accepted documents keep their tags.")
-    if standing.promises:
-        blind_reviews.draw(visit, standing)
+    if status.promises:
+        blind_reviews.draw(visit, status)
     st.markdown("##### What can be promised")
-    if standing.outlook:
-        show_basis(visit, standing.outlook.basis)
-        _choice(visit, standing.outlook, last)
+    if status.possible:
+        show_basis(visit, status.possible.basis)
+        _choice(visit, status.possible, last)
     else:
         show_unmeasured(visit)
 
 
-def _state(standing: Standing, last: Promise | None) -> None:
+def _state(status: AutoAcceptStatus, last: Promise | None) -> None:
     if last is None or last.state is PromiseState.ENDED:
         st.info(
             "**Off.** When it is on, the surest proposals are accepted unread. Their tags are "
@@ -49,14 +49,14 @@ def _state(standing: Standing, last: Promise | None) -> None:
             f"**Paused.** Blind reviews showed a precision below the promised {last.precision}%. "
             "Nothing is accepted until you switch it on again. Retrain first, or promise less."
         )
-    elif not (standing.outlook and standing.outlook.cut_for(last.precision)):
+    elif not (status.possible and status.possible.cut_for(last.precision)):
         st.warning(
             f"**Paused.** No held-out reviews show that the live model reaches {last.precision}%. "
             "Acceptance resumes by itself when a training or recalibration shows that."
         )
-    elif standing.awaited >= MOST_AWAITED:
+    elif status.awaited >= MOST_AWAITED:
         st.warning(
-            f"**Waiting.** {standing.awaited:,} blind reviews are in the review queue. "
+            f"**Waiting.** {status.awaited:,} blind reviews are in the review queue. "
             "Acceptance goes on as they are done."
         )
     else:
@@ -72,13 +72,13 @@ def _percent(label: str, allowed: range, value: int, last: Promise | None) -> in
 
 
 @st.fragment
-def _choice(visit: Visit, outlook: Outlook, last: Promise | None) -> None:
+def _choice(visit: Visit, possible: PossiblePromises, last: Promise | None) -> None:
     saved = (last.precision, last.sample) if last else (USUAL_PRECISION, USUAL_SAMPLE)
     on = last is not None and last.state is PromiseState.ON
     with st.container(horizontal=True, vertical_alignment="bottom"):
         precision = _percent("Precision, at least (%)", PRECISIONS, saved[0], last)
         sample = _percent("Blind sample (%)", SAMPLES, saved[1], last)
-        cut = outlook.cut_for(precision)
+        cut = possible.cut_for(precision)
         idle = cut is None or (on and (precision, sample) == saved)
         pressed = st.button("Change" if on else "Switch on", type="primary", disabled=idle)
     if pressed:
@@ -86,8 +86,8 @@ def _choice(visit: Visit, outlook: Outlook, last: Promise | None) -> None:
             policy.switch_on(visit.home, visit.user, visit.entry, precision, sample)
             rerun_with(f"Automatic acceptance is on, at {precision}%.")
     if cut is None:
-        most = f"They can assure {outlook.highest}% at most."
-        if outlook.highest not in PRECISIONS:
+        most = f"They can assure {possible.highest}% at most."
+        if possible.highest not in PRECISIONS:
             most = f"They cannot assure even {PRECISIONS.start}%."
         st.warning(
             f"The held-out reviews are too few, or too often disagree with the model, to assure "
@@ -106,14 +106,14 @@ def _choice(visit: Visit, outlook: Outlook, last: Promise | None) -> None:
             f"rests on the low end of the precision's range. Of the documents that wait now, "
             f"{waiting:,} would pass."
         )
-    _curve(outlook, precision)
+    _curve(possible, precision)
 
 
-def _curve(outlook: Outlook, chosen: int) -> None:
+def _curve(possible: PossiblePromises, chosen: int) -> None:
     rows = [
         charts.point(name, share, Promised=precision)
         for precision in PRECISIONS
-        if (cut := outlook.cut_for(precision))
+        if (cut := possible.cut_for(precision))
         for name, share in [
             ("Documents accepted", cut.share),
             ("Their recall", cut.agreement.recall),

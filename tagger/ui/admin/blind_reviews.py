@@ -4,7 +4,7 @@ import streamlit as st
 
 from tagger.domain.training.quality import Agreement
 from tagger.services.auto_accept import policy
-from tagger.services.auto_accept.policy import NEWEST_BLIND, Promise, Standing
+from tagger.services.auto_accept.policy import NEWEST_BLIND, AutoAcceptStatus, Promise
 from tagger.ui.admin.figures import show_figure, show_share
 from tagger.ui.frame.times import local_time
 from tagger.ui.frame.visit import Visit, counted, errors_shown, plain, rerun_with
@@ -16,32 +16,32 @@ PRECISION = (
 RECALL = "Of the review's most specific tags, the share that the automatic tags have or imply."
 
 
-def draw(visit: Visit, standing: Standing) -> None:
+def draw(visit: Visit, status: AutoAcceptStatus) -> None:
     st.markdown("##### Checked by blind reviews")
-    promise = standing.promises[0]
-    if len(standing.promises) > 1:
-        by_pk = {each.pk: each for each in standing.promises}
+    promise = status.promises[0]
+    if len(status.promises) > 1:
+        by_pk = {each.pk: each for each in status.promises}
         pk = st.selectbox("Promise", by_pk, format_func=lambda pk: _name(by_pk[pk]), width=640)
         promise = by_pk[pk]
     else:
         st.markdown(plain(_name(promise)))
-    account = policy.account_for(visit.home, visit.user, visit.entry, promise)
+    record = policy.promise_record(visit.home, visit.user, visit.entry, promise)
     accepted, checked, right, found = st.columns(4)
-    unread, blind = f"{account.unread:,} stay unread", account.blind
-    show_figure(accepted, "Accepted", f"{account.accepted:,}", unread, "Under this promise.")
+    unread, blind = f"{record.unread:,} stay unread", record.blind
+    show_figure(accepted, "Accepted", f"{record.accepted:,}", unread, "Under this promise.")
     show_figure(
         checked,
         "Blind reviews",
         f"{blind.documents:,}",
-        f"{standing.awaited:,} awaited in all",
+        f"{status.awaited:,} awaited in all",
         f"Made without seeing the automatic tags. The newest {NEWEST_BLIND} count.",
     )
     show_share(right, "Blind precision", blind.precision, PRECISION)
     show_share(found, "Blind recall", blind.recall, RECALL)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(_verdict(promise, blind), width="stretch")
-        if account.unread:
-            _withdrawal(visit, promise, account.unread)
+        if record.unread:
+            _withdrawal(visit, promise, record.unread)
 
 
 def _name(promise: Promise) -> str:

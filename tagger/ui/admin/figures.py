@@ -6,7 +6,7 @@ from streamlit.delta_generator import DeltaGenerator
 from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.tagging.ticking import lean_in_words
 from tagger.domain.training.quality import FEW_REVIEWS, Estimate
-from tagger.domain.training.runs import JobRequest
+from tagger.domain.training.runs import TrainingRequest
 from tagger.services.library.status_counts import count_documents
 from tagger.services.training import requests
 from tagger.services.training.held_out import HeldOut
@@ -86,7 +86,9 @@ def _offer_recalibration(visit: Visit) -> None:
         st.error(f"The last run failed. {plain(job.error)}")
     if st.button("Recalibrate"):
         with errors_shown():
-            requests.request_job(visit.home, visit.user, visit.entry, JobRequest(JobKind.CALIBRATE))
+            requests.request_job(
+                visit.home, visit.user, visit.entry, TrainingRequest(JobKind.CALIBRATE)
+            )
             st.rerun()
 
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from tagger.domain.jobs import JobKind
-from tagger.domain.training.runs import MAX_ENCODER_NAME, JobRequest, Method
+from tagger.domain.training.runs import MAX_ENCODER_NAME, Method, TrainingRequest
 from tagger.services.tagging.versions import ModelEntry
 from tagger.settings import encoder_name
 
@@ -27,7 +27,7 @@ def method_name(model: ModelEntry) -> str:
     return METHODS[model.method] if model.version else "Untrained starter"
 
 
-def training_fields(key: str, first: JobRequest) -> JobRequest:
+def training_fields(key: str, first: TrainingRequest) -> TrainingRequest:
     # Without a key, a field is a new widget once its first value changes, and drops an edit.
     left, right = st.columns([3, 2])
     method = left.selectbox(
@@ -56,4 +56,4 @@ def training_fields(key: str, first: JobRequest) -> JobRequest:
         disabled=method is Method.HAN,
     ).strip()
     named = encoder_name(encoder) if encoder and method is not Method.HAN else None
-    return JobRequest(JobKind.TRAIN, method, named, minutes)
+    return TrainingRequest(JobKind.TRAIN, method, named, minutes)

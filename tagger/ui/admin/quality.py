@@ -87,7 +87,7 @@ def _over_reviews(visit: Visit) -> None:
 
 def _uptake(visit: Visit) -> None:
     title = "How often proposals are accepted"
-    found = quality.uptake_over_time(visit.home, visit.user, visit.entry)
+    found = quality.acceptance_over_time(visit.home, visit.user, visit.entry)
     if found is None:
         _heading(title, "No review has answered a proposal yet. Imported ones do not count.")
         return

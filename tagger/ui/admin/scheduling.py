@@ -13,10 +13,10 @@ from tagger.services.training.schedule import (
     EARLY_REVIEWS,
     FIRST_TRAINING,
     MAX_HOURS,
-    Plan,
+    NextRun,
     Schedule,
     load_schedule,
-    plans,
+    next_runs,
     save_schedule,
 )
 from tagger.services.upkeep import backup_schedule
@@ -119,7 +119,7 @@ def _outlook(visit: Visit) -> None:
             st.markdown(f"*{plain(entry.name)}*")
         job = requests.latest_job(visit.home, entry)
         busy = bool(job and job.is_active)
-        train, calibrate = plans(visit.home, entry, saved)
+        train, calibrate = next_runs(visit.home, entry, saved)
         calibration = "part of that training." if train.due else _awaited(calibrate, busy)
         st.markdown(
             f"- **Training ({METHODS[Method(saved.method)]}):** {_awaited(train, busy)}\n"
@@ -131,7 +131,7 @@ def _outlook(visit: Visit) -> None:
     )
 
 
-def _awaited(plan: Plan, busy: bool) -> str:
+def _awaited(plan: NextRun, busy: bool) -> str:
     new, needed, early = plan.new_reviews, plan.needed, plan.needed_early
     if plan.due:
         why = "" if new >= needed and not plan.not_before else ", as an early training"

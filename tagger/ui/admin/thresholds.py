@@ -29,7 +29,7 @@ def draw(visit: Visit) -> None:
 
 
 @st.fragment
-def _slider(visit: Visit, entry: TaxonomyEntry, preview: thresholds.Preview) -> None:
+def _slider(visit: Visit, entry: TaxonomyEntry, preview: thresholds.LeanPreview) -> None:
     live = preview.basis.model.lean
     with st.container(border=True):
         lean = st.select_slider(

@@ -6,7 +6,7 @@ import streamlit as st
 
 from tagger.domain.jobs import JobKind
 from tagger.domain.tagging.ticking import lean_in_words
-from tagger.domain.training.runs import JobRequest
+from tagger.domain.training.runs import TrainingRequest
 from tagger.services.library.status_counts import count_documents
 from tagger.services.tagging import versions
 from tagger.services.tagging.worker_report import worker_report
@@ -67,7 +67,7 @@ def _worker(visit: Visit) -> None:
 def _controls(visit: Visit, *, busy: bool) -> None:
     reviewed = count_documents(visit.home, visit.entry).reviewed
     st.markdown(f"**Learn from {counted(reviewed, 'review')}**")
-    request = training_fields("now", JobRequest(JobKind.TRAIN))
+    request = training_fields("now", TrainingRequest(JobKind.TRAIN))
     if not request.method.uses_quick_stage:
         published = st.checkbox("Train as its paper did, which takes hours or a GPU")
         request = replace(request, published=published)
@@ -86,7 +86,7 @@ def _controls(visit: Visit, *, busy: bool) -> None:
     )
     if train or calibrate:
         with errors_shown():
-            chosen = request if train else JobRequest(JobKind.CALIBRATE)
+            chosen = request if train else TrainingRequest(JobKind.CALIBRATE)
             requests.request_job(visit.home, visit.user, visit.entry, chosen)
             st.rerun()
 

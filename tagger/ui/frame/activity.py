@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from tagger.services.documents.lookup import Counts
+from tagger.services.documents.lookup import StatusCounts
 from tagger.services.tagging.worker_report import worker_report
 from tagger.ui.frame.visit import Visit, counted, plain
 
@@ -19,7 +19,7 @@ def show_worker(visit: Visit) -> None:
         st.error(plain(report.error))
 
 
-def show_backlog(counts: Counts) -> None:
+def show_backlog(counts: StatusCounts) -> None:
     """Reading a file is the first half of its way, and scoring it the second."""
     largest = max(st.session_state.get("backlog", 0), counts.pending) if counts.pending else 0
     st.session_state["backlog"] = largest

@@ -6,15 +6,17 @@ from typing import Literal
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from tagger.domain.taxonomy.changes import Kind
+from tagger.domain.taxonomy.changes import ChangeKind
 from tagger.services.taxonomy.taxonomies import ImportReport, import_taxonomy
 from tagger.ui.frame.visit import Visit, errors_shown, plain, rerun_with
 
 _FORMATS = "SKOS, a table (CSV, TSV, XLSX), indented text or a DSpace vocabulary"
 _EXPLANATIONS = {
-    Kind.CONFLICT: "The release and edits made here disagree. You can edit these afterwards.",
-    Kind.RETIRED: "Reviews keep a retired tag. You can merge it into another concept afterwards.",
-    Kind.MERGED: "The release names a replacement, which takes over the reviews.",
+    ChangeKind.CONFLICT: (
+        "The release and edits made here disagree. You can edit these afterwards."
+    ),
+    ChangeKind.RETIRED: "Reviews keep a retired tag. You can merge it into another concept afterwards.",
+    ChangeKind.MERGED: "The release names a replacement, which takes over the reviews.",
 }
 
 
@@ -86,9 +88,9 @@ def _draw_preview(report: ImportReport) -> None:
     tabs = st.tabs([f"{kind.title()} ({len(own):,})" for kind, own in kinds.items()])
     for tab, (kind, own) in zip(tabs, kinds.items(), strict=True):
         table: dict[str, list[str] | list[int]] = {"Concept": [each.label for each in own]}
-        if kind is not Kind.RETIRED:
+        if kind is not ChangeKind.RETIRED:
             table["Change"] = [each.detail for each in own]
-        if kind in (Kind.RETIRED, Kind.MERGED):
+        if kind in (ChangeKind.RETIRED, ChangeKind.MERGED):
             table["Reviews"] = [report.reviews[each.id] for each in own]
         with tab:
             if kind in _EXPLANATIONS:

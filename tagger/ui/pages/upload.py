@@ -36,7 +36,7 @@ def draw(visit: Visit) -> None:
     _progress(visit)
 
 
-def _counts(visit: Visit, entry: TaxonomyEntry | None) -> lookup.Counts:
+def _counts(visit: Visit, entry: TaxonomyEntry | None) -> lookup.StatusCounts:
     """Waits for the last few documents, so that they show at once and not at the next poll."""
     counts, start = status_counts.count_documents(visit.home, entry), time.monotonic()
     last, changed_at = st.session_state.get("last_counts", (counts, -math.inf))

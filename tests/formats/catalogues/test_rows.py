@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagger.domain.catalogues.contents import CatalogueFormat, Role
-from tagger.domain.catalogues.matching import Matcher, Tally
+from tagger.domain.catalogues.matching import MatchCounts, Matcher
 from tagger.domain.documents import Text
 from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.errors import InputError
@@ -90,7 +90,7 @@ def test_annifs_corpus_keeps_namesakes_apart(name, separator):
     first, second, third = found.records
     assert (first.text.body, third.text.body, third.subjects) == ("Poems", 'A "B"', ())
     matcher = Matcher(Taxonomy(Concept(f"http://x.org/{n}", f"C{n}") for n in range(4)))
-    assert matcher.labelled(first, Tally()).labels == ("http://x.org/1", "http://x.org/2")
+    assert matcher.labelled(first, MatchCounts()).labels == ("http://x.org/1", "http://x.org/2")
     assert second.id == f"{first.id}-2"
 
 

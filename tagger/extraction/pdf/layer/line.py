@@ -40,7 +40,7 @@ class Line:
 
 
 @dataclass(slots=True)
-class Sheet:
+class PageLines:
     """A page's lines, in reading order."""
 
     lines: list[Line]

@@ -17,7 +17,7 @@ from tagger.extraction.pdf.layer.hidden import (
     is_mirrored,
     unmirrored,
 )
-from tagger.extraction.pdf.layer.line import Direction, Line, Sheet
+from tagger.extraction.pdf.layer.line import Direction, Line, PageLines
 from tagger.extraction.pdf.layer.order import reading_order
 from tagger.extraction.pdf.layer.pieces import (
     joined,
@@ -31,7 +31,7 @@ ACROSS, DOWN, SLANTED = (1, 0), (0, 1), (1, 1)
 _BRACKET_FONT = re.compile(r"(?i)(CM|MT|TX|PX|EU|LM)EX(?![tp])|\bMTExtra|MathExt|esint\d")
 
 
-def read_sheet(page: pymupdf.Page) -> Sheet:
+def read_sheet(page: pymupdf.Page) -> PageLines:
     found = page.get_textpage(flags=pymupdf.TEXT_MEDIABOX_CLIP)
     raw = _raw_lines(found.extractDICT())
     # The places of single glyphs cost thrice the time, and most pages do without.
@@ -65,10 +65,10 @@ def read_sheet(page: pymupdf.Page) -> Sheet:
     upright, leftward = lines(main)
     _, top, _, bottom = _turned(tuple(page.rect * page.derotation_matrix), main)
     turned = [line for direction in others for line in lines(direction)[0]]
-    return Sheet(upright, turned, top, bottom, leftward, main)
+    return PageLines(upright, turned, top, bottom, leftward, main)
 
 
-def place(sheet: Sheet, line: Line, start: float, end: float) -> pymupdf.Rect:
+def place(sheet: PageLines, line: Line, start: float, end: float) -> pymupdf.Rect:
     """Where a part of a line stands on the page. The part is given as shares of its length."""
     if mostly_right_to_left(line.text):
         start, end = 1 - end, 1 - start

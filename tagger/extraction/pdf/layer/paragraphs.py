@@ -8,7 +8,7 @@ from statistics import median_low
 import regex
 
 from tagger.extraction.cleaning import clean
-from tagger.extraction.pdf.layer.line import WIDE_GAP, Line, Sheet
+from tagger.extraction.pdf.layer.line import WIDE_GAP, Line, PageLines
 from tagger.extraction.pdf.layer.running import Margins
 
 _HAN = r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc]"
@@ -112,7 +112,7 @@ def _closed_up(text: str) -> str:
     return str(closed if spaces > 2 else _SPREAD_OUT.sub("", text))
 
 
-def page_texts(sheets: list[Sheet], margins: list[Margins]) -> list[str]:
+def page_texts(sheets: list[PageLines], margins: list[Margins]) -> list[str]:
     pages = [paragraphs(sheet.lines, sheet.right_to_left) for sheet in sheets]
     _mend_words([paragraph for page in pages for paragraph in page])
     texts = []

@@ -6,7 +6,7 @@ import pymupdf
 
 from tagger.domain.progress import Progress
 from tagger.extraction.garbling import is_garbled, is_noise
-from tagger.extraction.pdf.layer.line import Sheet
+from tagger.extraction.pdf.layer.line import PageLines
 from tagger.extraction.pdf.layer.page import read_sheet
 from tagger.extraction.pdf.layer.paragraphs import page_texts
 from tagger.extraction.pdf.layer.running import strip_running_lines
@@ -30,7 +30,7 @@ class Layer:
 
 def read_layer(document: pymupdf.Document, progress: Progress) -> Layer:
     layer, count = Layer(), document.page_count
-    sound: dict[int, Sheet] = {}
+    sound: dict[int, PageLines] = {}
     for number in range(count):
         progress(STAGE, number, count)
         if (sheet := _sheet(document, number)) is None:
@@ -47,7 +47,7 @@ def read_layer(document: pymupdf.Document, progress: Progress) -> Layer:
         sheet.lines = [line for line in sheet.lines if not is_noise(line.text)]
         sheet.turned = [line for line in sheet.turned if not is_noise(line.text)]
 
-    sheets = [sound.get(number) or Sheet([], [], 0, 0) for number in range(count)]
+    sheets = [sound.get(number) or PageLines([], [], 0, 0) for number in range(count)]
     layer.title = find_title(sheets, (document.metadata or {}).get("title") or "")
     layer.pages = page_texts(sheets, strip_running_lines(sheets))
     layer.pictured = pictured_pages(document, sound)
@@ -60,7 +60,7 @@ def read_layer(document: pymupdf.Document, progress: Progress) -> Layer:
     return layer
 
 
-def _sheet(document: pymupdf.Document, number: int) -> Sheet | None:
+def _sheet(document: pymupdf.Document, number: int) -> PageLines | None:
     """None for a page that the file has lost."""
     try:
         page = document[number]

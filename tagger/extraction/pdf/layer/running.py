@@ -10,7 +10,7 @@ from tagger.extraction.cleaning import letters
 from tagger.extraction.pdf.layer.line import (
     WIDE_GAP,
     Line,
-    Sheet,
+    PageLines,
     beside_the_text,
     rows,
     usual_size,
@@ -34,7 +34,7 @@ class Margins:
     feet: list[str] = field(default_factory=list)
 
 
-def strip_running_lines(sheets: list[Sheet]) -> list[Margins]:
+def strip_running_lines(sheets: list[PageLines]) -> list[Margins]:
     edges = [[_edge(sheet, foot) for foot in (False, True)] for sheet in sheets]
     asides = [beside_the_text(sheet.lines) + sheet.turned for sheet in sheets]
     known = [_known(sheet, edges[n], asides[n], n) for n, sheet in enumerate(sheets)]
@@ -53,7 +53,7 @@ def strip_running_lines(sheets: list[Sheet]) -> list[Margins]:
     return _kept_once(sheets, removed)
 
 
-def _edge(sheet: Sheet, foot: bool) -> list[list[Line]]:
+def _edge(sheet: PageLines, foot: bool) -> list[list[Line]]:
     """The outermost blocks of lines that white space parts from the rest, from outside in."""
     found = rows(sheet.lines)[:: -1 if foot else 1]
     steps = [abs(a[0].baseline - b[0].baseline) for a, b in pairwise(found)]
@@ -70,7 +70,7 @@ def _edge(sheet: Sheet, foot: bool) -> list[list[Line]]:
 
 
 def _known(
-    sheet: Sheet, edges: list[list[list[Line]]], asides: list[Line], number: int
+    sheet: PageLines, edges: list[list[list[Line]]], asides: list[Line], number: int
 ) -> dict[Key, float]:
     heads, feet = edges
     if sum(map(len, heads + feet)) == len(sheet.lines):
@@ -124,7 +124,9 @@ def _running(
             return
 
 
-def _kept_once(sheets: list[Sheet], removed: list[tuple[list[Line], list[Line]]]) -> list[Margins]:
+def _kept_once(
+    sheets: list[PageLines], removed: list[tuple[list[Line], list[Line]]]
+) -> list[Margins]:
     def wording(text: str) -> str:
         return "".join(filter(str.isalpha, text)).casefold()
 

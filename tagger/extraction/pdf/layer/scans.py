@@ -4,7 +4,7 @@ from collections import Counter
 
 import pymupdf
 
-from tagger.extraction.pdf.layer.line import Sheet
+from tagger.extraction.pdf.layer.line import PageLines
 
 MARGIN = 0.12  # of the page's height: where stamps and download notices go
 STAMP_CHARACTERS = 200
@@ -17,7 +17,7 @@ FACET_SEGMENTS = 5  # at most, in a plot's meshes and markers; nearly all letter
 Picture = tuple[int, int, int]  # width, height and bytes
 
 
-def pictured_pages(document: pymupdf.Document, sheets: dict[int, Sheet]) -> list[int]:
+def pictured_pages(document: pymupdf.Document, sheets: dict[int, PageLines]) -> list[int]:
     """`sheets` are without their running lines."""
     written = {
         number: count
@@ -63,7 +63,7 @@ def erase_text(page: pymupdf.Page) -> None:
     page.apply_redactions(pymupdf.PDF_REDACT_IMAGE_NONE, pymupdf.PDF_REDACT_LINE_ART_NONE)
 
 
-def body_characters(sheet: Sheet) -> int:
+def body_characters(sheet: PageLines) -> int:
     body = (n for n in sheet.lines if n.size >= HEADING_SIZE or not sheet.in_margin(n, MARGIN))
     return sum(len(line.text) for line in body)
 

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from tagger.extraction.cleaning import join_broken_words, letters
-from tagger.extraction.pdf.layer.line import Line, Sheet, usual_size
+from tagger.extraction.pdf.layer.line import Line, PageLines, usual_size
 from tagger.extraction.pdf.layer.paragraphs import join_lines, paragraphs, tidy
 
 PAGES = 3
@@ -37,7 +37,7 @@ _COVER_SHEET = re.compile(
 )
 
 
-def find_title(sheets: list[Sheet], recorded: str) -> str:
+def find_title(sheets: list[PageLines], recorded: str) -> str:
     """`recorded` is the metadata's title, which is too often a file's name to trust it alone."""
     pages = [sheet for sheet in sheets[:PAGES] if sheet.lines]
     body_size = usual_size(line for sheet in sheets[: 3 * PAGES] for line in sheet.lines)
@@ -55,7 +55,7 @@ def find_title(sheets: list[Sheet], recorded: str) -> str:
     return found
 
 
-def _most_prominent(sheet: Sheet, body_size: float) -> str:
+def _most_prominent(sheet: PageLines, body_size: float) -> str:
     headings = [(text, line) for text, line in _headings(sheet) if _may_be_title(text)]
     banner = [n.baseline for n in sheet.lines if _JOURNAL_BANNER.match(n.text)]
     headings = [
@@ -92,7 +92,7 @@ def _may_be_title(text: str) -> bool:
     return not _BOILERPLATE.match(text) and text[-1] not in ",;\u060c\u061b"
 
 
-def _headings(sheet: Sheet) -> list[tuple[str, Line]]:
+def _headings(sheet: PageLines) -> list[tuple[str, Line]]:
     """Each short run of lines in one type, with its first line."""
     runs = [sheet.lines[:1]]
     for above, below in pairwise(sheet.lines):

@@ -11,7 +11,7 @@ from tagger.formats.taxonomies.draft import Draft
 from tagger.formats.taxonomies.headings import meanings
 from tagger.formats.taxonomies.lists import indented
 from tagger.formats.taxonomies.lists.lines import (
-    Line,
+    NumberedLine,
     listed_lines,
     refuse_other_text,
     without_title,
@@ -121,7 +121,7 @@ def _read_columns(table: Table, rows: list[Row], draft: Draft) -> bool:
     return True
 
 
-def _read_paths(table: Table, lines: list[Line], has_cells: bool, draft: Draft) -> None:
+def _read_paths(table: Table, lines: list[NumberedLine], has_cells: bool, draft: Draft) -> None:
     """Or a plain list, which is paths of one step."""
     rows = [(number, [line]) for number, line in lines]
     coded = [(n, list(m.groups())) for n, line in lines if (m := _CODED_PATH.fullmatch(line))]

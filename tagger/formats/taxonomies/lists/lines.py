@@ -14,7 +14,7 @@ from tagger.formats.taxonomies.draft import Draft
 from tagger.formats.taxonomies.headings import meanings
 from tagger.formats.taxonomies.tables.paths import split_path
 
-Line = tuple[int, str]  # its number, and its text with the indentation
+NumberedLine = tuple[int, str]  # its number, and its text with the indentation
 
 _TITLE_LINES = 5
 _WORDS_IN_A_NAME = 9  # a median above this is prose
@@ -28,7 +28,7 @@ _OTHER_TEXTS = {
 }
 
 
-def listed_lines(table: Table, text: str | None, *, one_cell_each: bool) -> list[Line]:
+def listed_lines(table: Table, text: str | None, *, one_cell_each: bool) -> list[NumberedLine]:
     """A spreadsheet sets a line in by empty cells too, and puts some in quotation marks."""
     grid, typed = table.grid, dict(enumerate(io.StringIO(text or "", newline=None), 1))
     if text is None or one_cell_each:
@@ -50,7 +50,7 @@ def listed_lines(table: Table, text: str | None, *, one_cell_each: bool) -> list
     )
 
 
-def _has_headings(lines: list[Line]) -> bool:
+def _has_headings(lines: list[NumberedLine]) -> bool:
     """A # at the top begins a comment. Further down a list, it begins a Markdown heading."""
     hashed = [at for at, (_, line) in enumerate(lines) if line.startswith("#")]
     bulleted = any(line.lstrip().startswith(("- ", "* ")) for _, line in lines)
@@ -58,7 +58,9 @@ def _has_headings(lines: list[Line]) -> bool:
     return second_level or (bulleted and hashed != list(range(len(hashed))))
 
 
-def without_title(lines: list[Line], table: Table, draft: Draft, separator: str = "") -> list[Line]:
+def without_title(
+    lines: list[NumberedLine], table: Table, draft: Draft, separator: str = ""
+) -> list[NumberedLine]:
     """Leaves out a one-word header, and lines above the only gap that lead to nothing below."""
     gaps = [at for at in range(1, len(lines)) if lines[at][0] > lines[at - 1][0] + 1]
     start = gaps[0] if len(gaps) == 1 and gaps[0] <= min(_TITLE_LINES, len(lines) / 3) else 0

@@ -19,11 +19,15 @@ from tagger.model.encoder.encoder import Encoder
 from tagger.model.fitting.fine_tuning import Recipe
 from tagger.model.hptd.prompts import level_prompts
 from tagger.model.hptd.token_head import TokenHead, has_pretrained_head, refuse_idle_ablations
-from tagger.model.methods.published.classifier import EncoderClassifier, Shape, start_at_shares
+from tagger.model.methods.published.classifier import (
+    ClassifierShape,
+    EncoderClassifier,
+    start_at_shares,
+)
 from tagger.model.runtime.hierarchy import Hierarchy
 
 
-def _shares_positions(shape: Shape) -> bool:
+def _shares_positions(shape: ClassifierShape) -> bool:
     return shape.method is not Method.DPT and Ablation.SHARED_POSITIONS not in shape.without
 
 
@@ -34,7 +38,7 @@ class ClassTokens(EncoderClassifier):
     positions: Tensor
     class_slots: Tensor
 
-    def __init__(self, shape: Shape, encoder: Encoder) -> None:
+    def __init__(self, shape: ClassifierShape, encoder: Encoder) -> None:
         super().__init__(shape, encoder)
         refuse_idle_ablations(
             encoder, {Ablation.PRETRAINED_HEAD} & set(map(Ablation, shape.without))
@@ -50,7 +54,7 @@ class ClassTokens(EncoderClassifier):
         self._lay_out(shared)
 
     @classmethod
-    def room(cls, shape: Shape, encoder: Encoder) -> int:
+    def room(cls, shape: ClassifierShape, encoder: Encoder) -> int:
         require_class_tokens(encoder)
         tree, shared = shape.tree, _shares_positions(shape)
         budget = TokenBudget(tree.levels, tree.size, shape.prompts, shared, position_count(encoder))
@@ -63,11 +67,11 @@ class ClassTokens(EncoderClassifier):
         return budget.text
 
     @classmethod
-    def added_tokens(cls, shape: Shape) -> int:
+    def added_tokens(cls, shape: ClassifierShape) -> int:
         return shape.tree.levels * shape.prompts + shape.tree.size + 1
 
     @classmethod
-    def weights_per_concept(cls, shape: Shape, width: int) -> int:
+    def weights_per_concept(cls, shape: ClassifierShape, width: int) -> int:
         return width + 1
 
     def length(self, document: list[int]) -> int:

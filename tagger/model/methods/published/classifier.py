@@ -23,7 +23,7 @@ CHARACTERS_PER_TOKEN = 16  # far above any language's mean, so that the cut cost
 
 
 @dataclass(frozen=True)
-class Shape:
+class ClassifierShape:
     """What is needed, beside the encoder, to rebuild a network for its weights."""
 
     method: Method
@@ -45,7 +45,7 @@ class Classifier(nn.Module, ABC):
     RECIPE: Recipe  # for any budget
     PUBLISHED_RECIPE: Recipe
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: ClassifierShape) -> None:
         super().__init__()
         self.shape = shape
 
@@ -82,23 +82,23 @@ class EncoderClassifier(Classifier):
     PUBLISHED_RECIPE = Recipe(2e-5, 2e-5, batch=16, epochs=20, optimiser="adam", decay=False)
     TRAINS_INPUT_TOKENS = False  # if so, the backward pass goes through frozen layers too
 
-    def __init__(self, shape: Shape, encoder: Encoder) -> None:
+    def __init__(self, shape: ClassifierShape, encoder: Encoder) -> None:
         super().__init__(shape)
         self.encoder, self.backbone = encoder, encoder.network
         self.text_room = self.room(shape, encoder)
 
     @classmethod
-    def room(cls, shape: Shape, encoder: Encoder) -> int:
+    def room(cls, shape: ClassifierShape, encoder: Encoder) -> int:
         """How many of the text's tokens are read, with its two markers."""
         return position_count(encoder)
 
     @classmethod
-    def added_tokens(cls, shape: Shape) -> int:
+    def added_tokens(cls, shape: ClassifierShape) -> int:
         return 0
 
     @classmethod
     @abstractmethod
-    def weights_per_concept(cls, shape: Shape, width: int) -> int: ...
+    def weights_per_concept(cls, shape: ClassifierShape, width: int) -> int: ...
 
     def train(self, mode: bool = True) -> "EncoderClassifier":
         super().train(mode)

@@ -10,14 +10,14 @@ from tagger.domain.documents import Text
 from tagger.domain.tagging.suggestions import WeightedSentence
 from tagger.model.fitting.fine_tuning import Recipe
 from tagger.model.methods.published import word_vectors
-from tagger.model.methods.published.classifier import Classifier, Shape, start_at_shares
+from tagger.model.methods.published.classifier import Classifier, ClassifierShape, start_at_shares
 from tagger.model.methods.published.sentences import Sentence, sentences
 from tagger.model.runtime.hierarchy import Hierarchy
 
 GRU_WIDTH = 50
 UNKNOWN = 0
 SHOWN_SENTENCES = 3
-Document = list[list[int]]
+Sentences = list[list[int]]
 
 
 class AttentiveGru(nn.Module):
@@ -42,7 +42,7 @@ class Han(Classifier):
     RECIPE = Recipe(encoder_rate=0, head_rate=1.5e-2, batch=32, epochs=40)
     PUBLISHED_RECIPE = Recipe(0, 0.03, batch=64, epochs=20, optimiser="sgd", decay=False)
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: ClassifierShape) -> None:
         super().__init__(shape)
         self._numbers = {word: number for number, word in enumerate(shape.vocabulary, 1)}
         self.embeddings = nn.Embedding(len(self._numbers) + 1, word_vectors.WIDTH)
@@ -54,16 +54,16 @@ class Han(Classifier):
         if not self.shape.published:
             start_at_shares(self.output.bias, shares)
 
-    def read(self, texts: Sequence[Text]) -> list[Document]:
+    def read(self, texts: Sequence[Text]) -> list[Sentences]:
         return [self._numbered(sentences(text)) or [[UNKNOWN]] for text in texts]
 
-    def _numbered(self, found: list[Sentence]) -> Document:
+    def _numbered(self, found: list[Sentence]) -> Sentences:
         return [[self._numbers.get(word, UNKNOWN) for word in each.words] for each in found]
 
-    def length(self, document: Document) -> int:
+    def length(self, document: Sentences) -> int:
         return sum(map(len, document))
 
-    def _attend(self, documents: Sequence[Document]) -> tuple[Tensor, Tensor, Tensor]:
+    def _attend(self, documents: Sequence[Sentences]) -> tuple[Tensor, Tensor, Tensor]:
         """The documents' vectors, the sentences' weights and the words' weights."""
         flat = [torch.tensor(sentence) for document in documents for sentence in document]
         words = self.embeddings(pad_sequence(flat, True).to(self.output.weight.device))
@@ -73,11 +73,11 @@ class Han(Classifier):
         whole, sentence_weights = self.sentences(padded, torch.tensor(counts))
         return whole, sentence_weights, word_weights
 
-    def forward(self, inputs: Sequence[Document]) -> Tensor:
+    def forward(self, inputs: Sequence[Sentences]) -> Tensor:
         logits: Tensor = self.output(self._attend(inputs)[0])
         return logits
 
-    def loss(self, inputs: Sequence[Document], gold: Tensor, known: Tensor) -> Tensor:
+    def loss(self, inputs: Sequence[Sentences], gold: Tensor, known: Tensor) -> Tensor:
         # Summed over the classes, so that one rate of SGD suits taxonomies of any size.
         return super().loss(inputs, gold, known) * self.shape.tree.size
 

@@ -9,7 +9,11 @@ from tagger.model.encoder.architectures import layer_stack
 from tagger.model.encoder.encoder import Encoder
 from tagger.model.fitting.memory import Footprint, documents_at_once
 from tagger.model.method import Run
-from tagger.model.methods.published.classifier import EncoderClassifier, Shape, framed_tokens
+from tagger.model.methods.published.classifier import (
+    ClassifierShape,
+    EncoderClassifier,
+    framed_tokens,
+)
 
 LEAST_LAYERS = 2
 WANTED_EPOCHS = 8
@@ -19,12 +23,14 @@ LEAST_DOCUMENTS, ALWAYS_ALLOWED_MINUTES = 500, 30
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     layers: int  # the top ones that are trained
     at_once: int
 
 
-def plan(kind: type[EncoderClassifier], shape: Shape, encoder: Encoder, run: Run) -> Plan:
+def plan(
+    kind: type[EncoderClassifier], shape: ClassifierShape, encoder: Encoder, run: Run
+) -> TrainingPlan:
     room, added, every = kind.room(shape, encoder), kind.added_tokens(shape), encoder.layer_count
     sample = [example.text for example in run.split.train[-SAMPLED_TEXTS:]]
     tokens = round(mean(map(len, framed_tokens(encoder, sample, room)))) + added
@@ -57,4 +63,4 @@ def plan(kind: type[EncoderClassifier], shape: Shape, encoder: Encoder, run: Run
             f"documents that is {math.ceil(needed):,} minutes. Allow that many, or use the "
             "default hptd."
         )
-    return Plan(layers, at_once)
+    return TrainingPlan(layers, at_once)

@@ -11,7 +11,11 @@ from tagger.domain.training.runs import Method
 from tagger.model.decision.calibration import UNSCORED
 from tagger.model.encoder.encoder import Encoder
 from tagger.model.fitting.fine_tuning import Recipe
-from tagger.model.methods.published.classifier import EncoderClassifier, Shape, start_at_shares
+from tagger.model.methods.published.classifier import (
+    ClassifierShape,
+    EncoderClassifier,
+    start_at_shares,
+)
 from tagger.model.runtime.hierarchy import Hierarchy
 
 
@@ -24,7 +28,7 @@ class _Priberam(EncoderClassifier):
         return states.float() * mask[..., None], mask
 
 
-def _pooled_states(shape: Shape) -> int:
+def _pooled_states(shape: ClassifierShape) -> int:
     return 1 if shape.method in (Method.LINEAR_CLS, Method.LINEAR_MEAN) else shape.concat_tokens + 2
 
 
@@ -34,13 +38,13 @@ class Linear(_Priberam):
     RECIPE = Recipe(encoder_rate=1e-4, head_rate=1e-2, batch=8, epochs=20)
     is_end: Tensor
 
-    def __init__(self, shape: Shape, encoder: Encoder) -> None:
+    def __init__(self, shape: ClassifierShape, encoder: Encoder) -> None:
         super().__init__(shape, encoder)
         self.output = nn.Linear(_pooled_states(shape) * encoder.width, shape.tree.size)
         self.register_buffer("is_end", shape.tree.marks(shape.ends), persistent=False)
 
     @classmethod
-    def weights_per_concept(cls, shape: Shape, width: int) -> int:
+    def weights_per_concept(cls, shape: ClassifierShape, width: int) -> int:
         return _pooled_states(shape) * width + 1
 
     def initialise(self, hierarchy: Hierarchy, shares: Tensor) -> None:
@@ -84,7 +88,7 @@ class LevelGru(_Priberam):
 
     RECIPE = Recipe(encoder_rate=1e-4, head_rate=1e-2, batch=8, epochs=20)
 
-    def __init__(self, shape: Shape, encoder: Encoder) -> None:
+    def __init__(self, shape: ClassifierShape, encoder: Encoder) -> None:
         super().__init__(shape, encoder)
         size, width = shape.tree.size, encoder.width
         self.start = nn.Parameter(0.02 * torch.randn(width))
@@ -93,7 +97,7 @@ class LevelGru(_Priberam):
         self.output = nn.Linear(width, size)  # each level's layer is a block of its rows
 
     @classmethod
-    def weights_per_concept(cls, shape: Shape, width: int) -> int:
+    def weights_per_concept(cls, shape: ClassifierShape, width: int) -> int:
         return 2 * width + 1
 
     def initialise(self, hierarchy: Hierarchy, shares: Tensor) -> None:

@@ -11,12 +11,12 @@ from tagger.domain.documents import Text
 from tagger.domain.tagging.suggestions import WeightedSentence
 from tagger.domain.training.runs import Method
 from tagger.model.artefacts import Model
-from tagger.model.context import Workbench
+from tagger.model.context import ModelContext
 from tagger.model.decision.calibration import UNSCORED, Logits
 from tagger.model.encoder.encoder import Encoder
 from tagger.model.method import Scored, Scorer
 from tagger.model.methods.published.class_tokens import ClassTokens
-from tagger.model.methods.published.classifier import Classifier, EncoderClassifier, Shape
+from tagger.model.methods.published.classifier import Classifier, ClassifierShape, EncoderClassifier
 from tagger.model.methods.published.han import Han
 from tagger.model.methods.published.priberam import LevelGru, Linear, LinearConcat
 from tagger.model.quick.features import CANDIDATES
@@ -33,28 +33,28 @@ ON_ENCODERS: dict[Method, type[EncoderClassifier]] = {
 
 
 class PublishedScorer(Scorer):
-    def __init__(self, network: Classifier, bench: Workbench) -> None:
-        self.network, self._hierarchy = network.to(bench.device.where).eval(), bench.hierarchy
-        self._device, tree = bench.device, network.shape.tree
+    def __init__(self, network: Classifier, context: ModelContext) -> None:
+        self.network, self._hierarchy = network.to(context.device.where).eval(), context.hierarchy
+        self._device, tree = context.device, network.shape.tree
         # A concept that was added since the training reads a last column, which is unscored.
-        ids = [concept.id for concept in bench.hierarchy.concepts]
+        ids = [concept.id for concept in context.hierarchy.concepts]
         self._columns = torch.tensor([tree.index.get(id_, tree.size) for id_ in ids])
-        self.ends = bench.hierarchy.marks(network.shape.ends)
+        self.ends = context.hierarchy.marks(network.shape.ends)
 
     @classmethod
-    def open(cls, bench: Workbench, model: Model) -> Self:
+    def open(cls, context: ModelContext, model: Model) -> Self:
         assert model.network is not None
-        shape = replace(Shape(**model.network.shape), method=model.method)
+        shape = replace(ClassifierShape(**model.network.shape), method=model.method)
         network: Classifier
         if model.method is Method.HAN:
             network = Han(shape)
         else:
-            encoder = Encoder(model.encoder.name, bench.device, bench.progress)
+            encoder = Encoder(model.encoder.name, context.device, context.progress)
             model.encoder.check(encoder)
             network = ON_ENCODERS[model.method](shape, encoder)
         # The weights that are not saved are the encoder's frozen ones.
         network.load_state_dict(network.state_dict() | model.network.tensors)
-        return cls(network, bench)
+        return cls(network, context)
 
     def score(self, texts: Sequence[Text], *, stored: bool, held_out: bool) -> Scored:
         own = self.all_logits(self.network.read(texts))

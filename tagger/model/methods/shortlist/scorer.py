@@ -7,14 +7,9 @@ import torch
 
 from tagger.domain.documents import Text
 from tagger.model.artefacts import Model
-from tagger.model.context import Workbench
+from tagger.model.context import ModelContext
 from tagger.model.decision.calibration import Logits
-from tagger.model.hptd.network import (
-    Hptd,
-    Network,
-    Shape,
-    Shortlists,
-)
+from tagger.model.hptd.network import Hptd, HptdShape, Network, Shortlists
 from tagger.model.method import Scored, Scorer
 from tagger.model.quick.combiner import Combiner
 from tagger.model.quick.explanation import explain
@@ -29,22 +24,22 @@ class ShortlistScorer(Scorer):
         self.ends = quick.hierarchy.child_count == 0
 
     @classmethod
-    def open(cls, bench: Workbench, model: Model) -> Self:
+    def open(cls, context: ModelContext, model: Model) -> Self:
         assert model.combiner is not None
         hptd = None
         if model.network:
-            reader = bench.readers.load(model.encoder.name)
-            model.encoder.check(reader.encoder)
-            network = Network(reader.encoder, Shape(**model.network.shape))
+            cached = context.encoders.load(model.encoder.name)
+            model.encoder.check(cached.encoder)
+            network = Network(cached.encoder, HptdShape(**model.network.shape))
             network.load_state_dict(model.network.tensors)
-            hptd = Hptd(network, bench.hierarchy, reader)
-        return cls(bench.quick(*model.quick_stage), model.combiner, hptd)
+            hptd = Hptd(network, context.hierarchy, cached)
+        return cls(context.quick(*model.quick_stage), model.combiner, hptd)
 
     def score(self, texts: Sequence[Text], *, stored: bool, held_out: bool) -> Scored:
-        hptd, reader = self._hptd, self._quick.reader
-        for_hptd = hptd.reader.read(texts, hptd.state_layers, keep=stored) if hptd else []
-        readings = for_hptd if hptd and hptd.reader is reader else reader.read(texts, keep=stored)
-        findings = self._quick.find(texts, readings, stored=stored, held_out=held_out)
+        hptd, cached = self._hptd, self._quick.cached
+        for_hptd = hptd.cached.encode(texts, hptd.state_layers, keep=stored) if hptd else []
+        encoded = for_hptd if hptd and hptd.cached is cached else cached.encode(texts, keep=stored)
+        findings = self._quick.find(texts, encoded, stored=stored, held_out=held_out)
         found = findings.candidates
         lists = as_shortlists(found, self._combiner)
         correction = hptd.corrections(for_hptd, lists) if hptd else torch.zeros_like(lists.logits)
