@@ -1,12 +1,8 @@
 // A taxonomy in the browser, with its labels in the reader's language.
 
-// Letters whose stroke or ligature Unicode does not count as an accent.
-const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ς: "σ", "’": "'" };
-const SPECIAL_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join("")}]`, "g");
 const FOLDED_AT_ONCE = 1000;
 
-const folded = (text) =>
-  text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").replace(SPECIAL_LETTER, (letter) => PLAIN_LETTERS[letter]);
+const signsIn = (name) => name.replace(/[\p{L}\p{M}\p{N}\s]/gu, "");
 
 class Concepts {
   constructor({ languages, merged, rows }) {
@@ -70,11 +66,18 @@ class Concepts {
     return this.above(concept).map((each) => each.label).join(" › ");
   }
 
-  // Every name on a line of its own.
+  names({ id, ownLabel, labels, synonyms, notation }) {
+    return [ownLabel, ...Object.values(labels ?? {}), ...(synonyms ?? []), notation, id.includes("://") ? "" : id];
+  }
+
+  // Folding drops signs, but C++ is no name of C.
+  isNamed(concept, wanted) {
+    return this.names(concept).some((name) => folded(name) === folded(wanted) && signsIn(name) === signsIn(wanted));
+  }
+
+  // Every folded name on a line of its own.
   searchable(concept) {
-    const { id, ownLabel, labels, synonyms, notation } = concept;
-    const names = [ownLabel, ...Object.values(labels ?? {}), ...(synonyms ?? []), notation, id.includes("://") ? "" : id];
-    return (concept.plain ??= folded(`\n${names.join("\n")}\n`));
+    return (concept.plain ??= `\n${this.names(concept).map(folded).join("\n")}\n`);
   }
 
   // In small steps, so that neither this nor the first search holds up a key.
@@ -85,7 +88,8 @@ class Concepts {
 
   // Every match: a whole name first, then a name that starts so, then a word that does, then the rest.
   search(query) {
-    const words = folded(query).trim().split(/\s+/);
+    const words = typedParts(query);
+    if (!words.length) return [];
     const wanted = words.join(" ");
     const forms = [`\n${wanted}\n`, `\n${wanted}`, ` ${wanted}`, ""];
     const ranks = forms.map(() => []);
@@ -93,6 +97,7 @@ class Concepts {
       const names = this.searchable(concept);
       if (words.every((word) => names.includes(word))) ranks[forms.findIndex((form) => names.includes(form))].push(concept);
     }
+    ranks[0].sort((one, other) => this.isNamed(other, query) - this.isNamed(one, query));
     return [].concat(...ranks);
   }
 }

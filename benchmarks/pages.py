@@ -97,7 +97,7 @@ def time_desk(page: Page) -> None:
     def press(key: str, condition: str = "true") -> float:
         return timed(page, partial(page.keyboard.press, key), condition)
 
-    for order in ("useful", "oldest", "confident"):
+    for order in ("oldest", "confident"):
         page.get_by_label("Order").select_option(order)
         editing, typing, saving = (list[float]() for _ in range(3))
         for _ in range(DOCUMENTS):

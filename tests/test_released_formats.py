@@ -18,12 +18,13 @@ from tagger.domain.training.runs import TrainingRequest
 from tagger.model.encoder.int8 import layers
 from tagger.model.quick import translation
 from tagger.services.home import Home
+from tagger.services.jobs.running import run_job
 from tagger.services.review import reviews
 from tagger.services.tagging import examples, versions
 from tagger.services.tagging.live_models import LiveModels
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests
-from tagger.services.training.run import run_job
+from tagger.services.training.run import run_training
 from tagger.settings import Settings
 
 
@@ -50,4 +51,4 @@ def test_a_released_home_opens_whole(archive, tmp_path, monkeypatch):
         )
         assert {tag.id: tag.confidence for tag in tags} == pytest.approx(confidences, abs=1e-3)
     job = requests.request_job(home, OPERATOR, entry, TrainingRequest(JobKind.CALIBRATE))
-    assert run_job(home, job.pk).method == "hptd"
+    assert run_job(home, job.pk, run_training).method == "hptd"

@@ -1,7 +1,7 @@
 // What a reviewer should know about the document on the desk.
 
 function noticesOf(sheet) {
-  const { document: { state, problem }, proposal, review, automatic, disputes, blind, stale } = sheet.data;
+  const { document: { state }, problem, proposal, review, automatic, disputes, blind, stale } = sheet.data;
   const discard = () => {
     sheet.correction.clear();
     sheet.redraw();

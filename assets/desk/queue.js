@@ -1,6 +1,6 @@
 // This tab's place in the review queue: its order and filters, and what it has skipped.
 
-const ORDERS = [["oldest", "Oldest first"], ["useful", "Most useful first"], ["confident", "Most confident first"]];
+const ORDERS = [["oldest", "Oldest first"], ["confident", "Most confident first"]];
 const EASY_FIRST = "Easy documents teach the model least, and make the admin's quality figures look better than they are.";
 const UNFILTERED = { branch: null, batch: null, language: null };
 
@@ -9,6 +9,7 @@ class Queue {
     this.desk = desk;
     this.kept = new Kept("queue", desk.user, desk.taxonomy.pk);
     this.state = { order: "oldest", ...UNFILTERED, skipped: [], left: [], held: null, ...this.kept.get() };
+    if (!ORDERS.some(([order]) => order === this.state.order)) this.state.order = "oldest";
     this.facets = { batches: [], languages: [] };
     this.element = element("div", { className: "bar choices" });
     this.draw();

@@ -1,5 +1,6 @@
 // The document's side of the review desk: its pages, or the text that was read.
 
+const VIEW_LABELS = { pages: "Pages", text: "Text" };
 const asShown = (text) => text.replaceAll("\f", "\n\n");
 // A highlight has its block laid out anew, so a long text is cut up: at line ends, or else at spaces.
 const BLOCK = /[^]{1,6000}$|[^]{1000,6000}\n|[^]{1000,6000}\s|[^]{1,6000}/gu;
@@ -13,10 +14,10 @@ class Viewer {
     const blocks = () => this.text.match(BLOCK).map((block) => element("div", {}, block));
     const paragraphs = () => [element("div", { className: "text" }, ...blocks()), text_is_cut && remark("Only the beginning is shown here.")];
     this.views = {
-      ...(pages ? { Pages: () => Array.from({ length: pages }, page) } : {}),
-      Text: () => (text.trim() ? paragraphs().filter(Boolean) : [remark("There is no text to show.")]),
+      ...(pages ? { pages: () => Array.from({ length: pages }, page) } : {}),
+      text: () => (text.trim() ? paragraphs().filter(Boolean) : [remark("There is no text to show.")]),
     };
-    this.tabs = pages ? Object.keys(this.views).map((label) => button(label, () => this.open(label), { className: "tab" })) : [];
+    this.tabs = pages ? Object.keys(this.views).map((name) => button(VIEW_LABELS[name], () => this.open(name), { className: "tab", name })) : [];
     this.zoomer = pages > 0 && button("Zoom", () => this.zoom(), { className: "tab", ariaPressed: false, title: "Key: z" });
     this.heading = element("h2", { dir: "auto", title }, title || name);
     this.body = element("div", { className: "paper", tabIndex: 0, role: "document", ariaLabel: "Document" });
@@ -30,21 +31,21 @@ class Viewer {
       original && element("a", { href: `/api/${this.file}` }, "Download"),
     );
     this.element = element("section", { className: "viewer", ariaLabel: "The document" }, this.heading, about, this.body);
-    this.open(pages ? "Pages" : "Text");
+    this.open(pages ? "pages" : "text");
   }
 
-  open(label) {
-    this.view = label;
-    if (this.zoomer) this.zoomer.disabled = label !== "Pages";
-    for (const tab of this.tabs) tab.ariaPressed = tab.textContent === label;
-    this.body.replaceChildren(...this.views[label]());
+  open(view) {
+    this.view = view;
+    if (this.zoomer) this.zoomer.disabled = view !== "pages";
+    for (const tab of this.tabs) tab.ariaPressed = tab.name === view;
+    this.body.replaceChildren(...this.views[view]());
     this.body.scrollTop = 0;
     if (this.shown) this.show(this.shown, this.jumped);
   }
 
   // Keeps the middle of the view where it is.
   zoom() {
-    if (this.view !== "Pages") return;
+    if (this.view !== "pages") return;
     const { body } = this;
     const middle = (body.scrollTop + body.clientHeight / 2) / body.scrollHeight;
     this.zoomer.ariaPressed = body.classList.toggle("zoomed");
@@ -65,8 +66,8 @@ class Viewer {
     for (const mark of this.element.querySelectorAll(".found")) mark.replaceWith(...mark.childNodes);
     const passage = asShown(evidence?.passage ?? "").trim();
     if (!passage) return;
-    if (this.view === "Pages" && this.hasPage(evidence.page)) this.showOnPage(evidence, jump);
-    else if (this.view === "Text" && this.text.includes(passage)) this.reach(this.highlight(this.body.firstChild.children, this.text, passage), jump);
+    if (this.view === "pages" && this.hasPage(evidence.page)) this.showOnPage(evidence, jump);
+    else if (this.view === "text" && this.text.includes(passage)) this.reach(this.highlight(this.body.firstChild.children, this.text, passage), jump);
     else if (this.title.includes(passage)) this.highlight([this.heading], this.title, passage);
   }
 

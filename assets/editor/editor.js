@@ -1,17 +1,18 @@
 // The Taxonomy page: the tree beside a pane with the chosen concept, the requests or the history.
 
+const TAB_LABELS = { concept: "Concept", requests: "Requests", retired: "Retired", history: "History" };
 const LOOK_FOR_CHANGES_MS = 10_000;
 
 class Editor {
   constructor(root, data, askPage) {
-    Object.assign(this, data, { root, tab: "Concept", drawings: 0, memory: new Kept("concept", data.taxonomy.pk) });
+    Object.assign(this, data, { root, tab: "concept", drawings: 0, memory: new Kept("concept", data.taxonomy.pk) });
     this.selected = this.memory.get();
-    this.panes = { Concept: () => this.conceptPane(), Requests: requestsPane, Retired: retiredPane, History: historyPane };
+    this.panes = { concept: () => this.conceptPane(), requests: requestsPane, retired: retiredPane, history: historyPane };
     this.summary = element("p", { className: "name" });
     this.outcome = element("p", { className: "outcome name", role: "status" });
     this.problem = element("p", { className: "problem", role: "alert" });
     this.tabs = element("div", { className: "tabs", role: "tablist", onkeydown: (event) => this.onTabKey(event) });
-    this.tabs.append(...Object.keys(this.panes).map((name) => button(name, () => this.openTab(name), { role: "tab", name })));
+    this.tabs.append(...Object.keys(this.panes).map((name) => button(TAB_LABELS[name], () => this.openTab(name), { role: "tab", name })));
     this.pane = element("div", { className: "pane", role: "tabpanel", tabIndex: 0 });
     this.side = element("div", { className: "side" }, this.tabs, this.problem, this.pane);
     const ofPage = (label, wanted) => button(label, () => askPage(wanted));
@@ -60,7 +61,7 @@ class Editor {
   async edited({ concept, changes: [change] }, { stay = false, moved = true, show = concept } = {}) {
     this.outcome.textContent = this.outcome.title = change ? `${quoted(change.label)}: ${change.detail}` : "";
     this.remember(show);
-    if (!stay) this.tab = "Concept";
+    if (!stay) this.tab = "concept";
     this.pane.inert = true; // it shows the concept as it was
     await this.refresh();
     if (moved && this.selected === show) this.tree.bringIntoView(show);
@@ -104,23 +105,23 @@ class Editor {
     const { counts, retired, open_requests: requests } = this.overview;
     const figures = [counted(counts.concepts, "concept"), counted(counts.roots, "root"), counted(counts.max_depth, "level")];
     this.summary.replaceChildren(element("strong", {}, usersText(this.taxonomy.name)), element("span", { className: "faint" }, ` · ${figures.join(", ")}`));
-    for (const [name, number] of [["Requests", requests], ["Retired", retired]]) {
-      const badge = element("span", { className: name === "Requests" ? "badge open" : "badge" }, number.toLocaleString("en"));
-      this.tabs.children.namedItem(name).replaceChildren(name, number ? badge : "");
+    for (const [name, number] of Object.entries({ requests, retired })) {
+      const badge = element("span", { className: name === "requests" ? "badge open" : "badge" }, number.toLocaleString("en"));
+      this.tabs.children.namedItem(name).replaceChildren(TAB_LABELS[name], number ? badge : "");
     }
   }
 
   async drawPane() {
     for (const tab of this.tabs.children) Object.assign(tab, { ariaSelected: tab.name === this.tab, tabIndex: tab.name === this.tab ? 0 : -1 });
     const turn = ++this.drawings;
-    const subject = this.tab === "Concept" ? `\n${this.selected}` : this.tab;
+    const subject = this.tab === "concept" ? `\n${this.selected}` : this.tab;
     const content = await this.panes[this.tab](this).catch((error) => nothingHere(error.message, button("Try again", () => this.refresh())));
     if (turn !== this.drawings) return;
     const hadFocus = this.pane.contains(this.root.getRootNode().activeElement);
     this.pane.replaceChildren(content);
     if (subject !== this.subject) this.pane.scrollTop = 0;
     if (hadFocus) this.pane.focus();
-    Object.assign(this.pane, { ariaLabel: this.tab, inert: false });
+    Object.assign(this.pane, { ariaLabel: TAB_LABELS[this.tab], inert: false });
     this.problem.textContent = "";
     this.subject = subject;
   }
@@ -138,7 +139,7 @@ class Editor {
   select(id) {
     this.remember(id);
     this.tree.draw();
-    this.openTab("Concept");
+    this.openTab("concept");
   }
 
   // A retired concept is not in the tree, so it needs its `name` given.
@@ -152,7 +153,7 @@ class Editor {
 
   openTab(name) {
     this.tab = name;
-    if (name === "Concept") this.drawPane();
+    if (name === "concept") this.drawPane();
     else this.refresh();
   }
 

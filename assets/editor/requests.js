@@ -9,7 +9,7 @@ function acceptDialog(editor, wish) {
   const shown = element("div", {}, form.element);
   way.element.onchange = () => shown.replaceChildren(isNew() ? form.element : existing.element);
   way.element.classList.add("in-a-row");
-  const twin = concepts.search(wish.label).find((each) => concepts.searchable(each).includes(`\n${folded(wish.label)}\n`));
+  const twin = concepts.search(wish.label).find((each) => concepts.isNamed(each, wish.label));
   if (twin) existing.pick(twin.id);
   const notes = [twin && `${quoted(twin.label)} already has this name.`, wish.document && "The document gets the concept, now or with its first review."];
   const notice = element("p", { className: "notice" }, notes.filter(Boolean).join(" "));

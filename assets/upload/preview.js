@@ -4,11 +4,11 @@ const ROLES = { id: "Id", title: "Title", text: "Text", language: "Language", su
 const LISTED_MISSES = 100;
 const figure = (number) => number.toLocaleString("en");
 
-function table(label, headings, rows) {
+function table(kind, label, headings, rows) {
   const cells = (row) => row.map((cell) => element("td", { dir: "auto" }, cell));
   const head = element("tr", {}, ...headings.map((heading) => element("th", { scope: "col" }, heading)));
   const body = element("tbody", {}, ...rows.map((row) => element("tr", {}, ...cells(row))));
-  const scrolling = { className: `sheet ${label.split(" ")[0].toLowerCase()}`, tabIndex: 0, role: "group", ariaLabel: label };
+  const scrolling = { className: `sheet ${kind}`, tabIndex: 0, role: "group", ariaLabel: label };
   return element("div", scrolling, element("table", {}, element("thead", {}, head), body));
 }
 
@@ -58,26 +58,26 @@ class Preview {
       Object.hasOwn(given, column.name) && `${figure(Object.hasOwn(matched, column.name) ? matched[column.name] : 0)} of ${figure(given[column.name])}`,
       column.example,
     ]);
-    return table("Columns", [isTable ? "Column" : "MARC field", "Used as", "Records", "Subjects matched", "Example"], rows);
+    return table("columns", "Columns", [isTable ? "Column" : "MARC field", "Used as", "Records", "Subjects matched", "Example"], rows);
   }
 
   lists() {
     const { samples, misses, unmatched, problems, refused } = this.shown;
-    const folded = (key, title, ...content) => {
+    const collapsed = (key, title, ...content) => {
       const ontoggle = (event) => this.opened[event.target.open ? "add" : "delete"](key);
       return element("details", { open: this.opened.has(key), ontoggle }, element("summary", {}, title), ...content);
     };
     const missed = misses.slice(0, LISTED_MISSES).map(([[subject, cause], times]) => [subject, cause, figure(times)]);
     const sampled = samples.map((each) => [each.id, each.title, each.text, each.concepts.join("; ")]);
     return [
-      samples.length > 0 && folded("samples", "The first records, as they will be stored", table("Sample records", ["Id", "Title", "Text", "Tags"], sampled)),
-      unmatched > 0 && folded(
+      samples.length > 0 && collapsed("samples", "The first records, as they will be stored", table("sample", "Sample records", ["Id", "Title", "Text", "Tags"], sampled)),
+      unmatched > 0 && collapsed(
         "misses",
         `${counted(unmatched, "subject")} without a match`,
         element("p", { className: "faint" }, "They are left out. A record with no other subject goes to the review queue. ", button("Download the list", () => this.download(), { className: "quiet" })),
-        table("Unmatched subjects", ["Subject", "Cause", "Times"], missed),
+        table("unmatched", "Unmatched subjects", ["Subject", "Cause", "Times"], missed),
       ),
-      refused > 0 && folded("problems", `${counted(refused, "record")} cannot be read`, table("Refused records", ["Cause"], problems.slice(0, LISTED_MISSES).map((each) => [each]))),
+      refused > 0 && collapsed("problems", `${counted(refused, "record")} cannot be read`, table("refused", "Refused records", ["Cause"], problems.slice(0, LISTED_MISSES).map((each) => [each]))),
     ];
   }
 

@@ -1,15 +1,25 @@
 """The review queue gains its orders and claims, and stored documents their languages."""
 
+import re
+from collections import defaultdict
+from typing import Any
+
 import sqlalchemy as sa
 from alembic import op
-
-from tagger.domain.documents import Text
-from tagger.extraction.language import detect_language
 
 revision = "0005"
 down_revision = "0004"
 
 LOT = "document_pk * 2654435761 % 4294967296"
+VARIETIES = {
+    "ary": "ar",
+    "arz": "ar",
+    "wuu": "zh",
+    "yue": "zh",
+    "pcm": "en",
+    "hbo": "he",
+    "nb": "no",
+}
 
 
 def _owner(column: str, owner: str) -> sa.Column[int]:
@@ -17,14 +27,33 @@ def _owner(column: str, owner: str) -> sa.Column[int]:
     return sa.Column(column, sa.Integer(), key, nullable=False)
 
 
+def _language(identifier: Any, text: str) -> str:
+    """Detects it as release 0.6.0 did, so that this revision does the same in every release."""
+    whole = re.sub(r"\.[. ]{4,}", " ", text)
+    sample = "".join(
+        whole[at : at + 200] for at in range(0, len(whole), max(200, -(-len(whole) // 8)))
+    )
+    if sum(map(str.isalpha, sample)) < 20:
+        return ""
+    shares: dict[str, float] = defaultdict(float)
+    for code, share in identifier.rank(sample):
+        shares[VARIETIES.get(code, code)] += float(share)
+    best, confidence = next(iter(shares.items()))
+    return best if confidence >= 0.7 and best != "zxx" else ""
+
+
 def _fill_languages() -> None:
     op.execute("UPDATE documents SET language = replace(lower(language), '_', '-')")
     connection = op.get_bind()
-    unknown = connection.exec_driver_sql(
-        "SELECT pk, title, body FROM documents JOIN texts ON document_pk = pk WHERE language = ''"
-    )
-    if found := [(detect_language(Text(title, body)), pk) for pk, title, body in unknown]:
-        connection.exec_driver_sql("UPDATE documents SET language = ? WHERE pk = ?", found)
+    unknown = "FROM documents JOIN texts ON document_pk = pk WHERE language = ''"
+    if not connection.exec_driver_sql(f"SELECT 1 {unknown}").first():
+        return
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # slow to load
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    texts = connection.exec_driver_sql(f"SELECT pk, title || ' ' || body {unknown}")
+    found = [(_language(identifier, text), pk) for pk, text in texts]
+    connection.exec_driver_sql("UPDATE documents SET language = ? WHERE pk = ?", found)
 
 
 def upgrade() -> None:

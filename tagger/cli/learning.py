@@ -53,6 +53,7 @@ def calibrate(taxonomy: str | None, **settings: Any) -> None:
 
 
 def _run(request: TrainingRequest, taxonomy: str | None) -> None:
+    from tagger.services.jobs import running
     from tagger.services.taxonomy.taxonomies import find_taxonomy
     from tagger.services.training import requests
 
@@ -61,12 +62,12 @@ def _run(request: TrainingRequest, taxonomy: str | None) -> None:
     entry = find_taxonomy(home, taxonomy)
     if request.kind is JobKind.TRAIN:
         requests.cancel_scheduled_jobs(home, OPERATOR, entry)
-    requests.fail_abandoned_jobs(home)
+    running.fail_abandoned_jobs(home)
     with turn_to_train(home), progress_display() as progress:
         job = requests.request_job(home, OPERATOR, entry, request)
-        from tagger.services.training.run import run_job
+        from tagger.services.training.run import run_training
 
-        made = run_job(home, job.pk, progress)
+        made = running.run_job(home, job.pk, run_training, progress)
     if request.kind is JobKind.TRAIN and made.method is not request.method:
         say("There are too few reviews to fine-tune HPTD, so this is the quick stage alone.")
     if request.kind is JobKind.TRAIN and made.effort:

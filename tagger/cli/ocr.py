@@ -28,7 +28,7 @@ def list_languages() -> None:
     for each in installed:
         click.echo(printable(f"{each.code}\t{each.name}\t{'in use' if each.in_use else 'off'}"))
     for document in service.held_scans(home, LISTED_SCANS):
-        say(f"Held: {document.name}: {service.held_cause(document)}")
+        say(f"Held: {document.name}: {document.remark}")
     if more := service.other_languages():
         command = service.install_command([more[0].code])
         say(f"To add {more[0].name}, run `{command}`. Others go by these codes:")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tagger.cli.terminal import say
+from tagger.domain.jobs import TRAINING_QUEUE
 from tagger.domain.training.runs import CONCATENATED_TOKENS, PROMPTS_PER_LEVEL, Selection
 
 if TYPE_CHECKING:
@@ -75,12 +76,12 @@ def training_settings(command: Callable[..., None]) -> Callable[..., None]:
 
 @contextmanager
 def turn_to_train(home: "Home") -> Iterator[None]:
-    from tagger.services.training.requests import training_lock
+    from tagger.services.jobs.running import turn_in
 
-    with training_lock(home, wait=False) as is_free:
+    with turn_in(home, TRAINING_QUEUE, wait=False) as is_free:
         if is_free:
             yield
             return
     say("Waiting for another run to finish")
-    with training_lock(home):
+    with turn_in(home, TRAINING_QUEUE):
         yield

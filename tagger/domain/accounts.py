@@ -11,10 +11,17 @@ class AccountRole(StrEnum):
     REVIEWER = "reviewer"
 
 
+class UserKind(StrEnum):
+    ACCOUNT = "account"
+    COMMAND = "command"
+    SCHEDULE = "schedule"
+
+
 @dataclass(frozen=True)
 class User:
     name: str
     role: AccountRole
+    kind: UserKind = UserKind.ACCOUNT
 
     @property
     def is_admin(self) -> bool:
@@ -26,5 +33,5 @@ class User:
 
 
 # Whoever can run commands can read the home folder, so needs no account.
-OPERATOR = User("(command line)", AccountRole.ADMIN)
-SCHEDULER = User("(schedule)", AccountRole.ADMIN)
+OPERATOR = User("(command line)", AccountRole.ADMIN, UserKind.COMMAND)
+SCHEDULER = User("(schedule)", AccountRole.ADMIN, UserKind.SCHEDULE)

@@ -76,3 +76,11 @@ class Split:
 
 def on_side(examples: Sequence[Example], side: Side) -> list[Example]:
     return [example for example in examples if example.side is side]
+
+
+class Happening(StrEnum):
+    ADDED = "added"
+    CORRECTED = "corrected"
+    REVIEWED = "reviewed"
+    IMPORTED = "imported"
+    AUTOMATIC = "automatic"

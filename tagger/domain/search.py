@@ -56,7 +56,7 @@ _FOLDING = _Folding()
 
 
 def fold(text: str) -> str:
-    """Words between spaces, without case or accents. The search index holds texts in this form."""
+    """Gives the words of a text without case or accents, as every search compares them."""
     return text.translate(_FOLDING)
 
 

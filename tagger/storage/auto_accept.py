@@ -148,7 +148,7 @@ def blind_pairs(connection: sa.Connection, promise: Promise, most: int) -> list[
         sa.select(acceptances.c.review_pk, first.c.pk)
         .select_from(_ACCEPTED.join(documents).join(first, first.c.pk == after.scalar_subquery()))
         .where(acceptances.c.promise_pk == promise.pk, acceptances.c.sampled)
-        .where(taggings.c.audit, _READ, ~first.c.imported, first.c.proposal_pk.is_(None))
+        .where(taggings.c.sampled, _READ, ~first.c.imported, first.c.proposal_pk.is_(None))
     )
     rows = connection.execute(query.order_by(first.c.pk.desc()).limit(most))
     return [(automatic, blind) for automatic, blind in rows]

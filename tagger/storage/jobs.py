@@ -1,19 +1,15 @@
-"""Requests for training and calibration, with their progress."""
+"""Records long jobs: what was asked for, how far it is, and how it ended."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 
+from tagger.domain.accounts import User, UserKind
 from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.training.runs import (
-    Ablation,
     Curve,
-    Method,
-    Selection,
-    ThresholdMode,
-    TrainingRequest,
 )
 from tagger.storage.schema.base import now
 from tagger.storage.schema.jobs import jobs
@@ -26,20 +22,25 @@ ACTIVE = (JobState.QUEUED, JobState.RUNNING, JobState.CANCELLING)
 class Job:
     pk: int
     created: datetime
-    taxonomy_pk: int
-    request: TrainingRequest
+    taxonomy_pk: int | None
+    kind: JobKind
+    request: dict[str, Any]  # the settings, which only its kind can read
     requested_by: str
+    requester_kind: UserKind
     last_review_pk: int  # the newest review when it was requested
     state: JobState
     stage: str
     fraction: float
     error: str
-    model_version: int | None
     started: datetime | None
     ended: datetime | None
-    device: str
     seconds_left: float | None  # of the stage
+    bookmark: Any
+    # Only training and calibration fill the rest.
+    device: str
+    fine_tuning: bool
     curve: Curve | None
+    model_version: int | None
 
     @property
     def is_active(self) -> bool:
@@ -51,29 +52,30 @@ class Job:
 
 
 def _fetch(connection: sa.Connection, query: sa.Executable) -> list[Job]:
-    found = []
-    for row in connection.execute(query):
-        values, request = row._asdict(), row.request
-        mode = request["mode"] and ThresholdMode(request["mode"])
-        choices = {
-            "kind": JobKind(values.pop("kind")),
-            "method": Method(request["method"]),
-            "mode": mode,
-            "selection": request["selection"] and Selection(request["selection"]),
-            "without": tuple(map(Ablation, request["without"])),
+    def typed(row: Any) -> dict[str, Any]:
+        return {
+            "kind": JobKind(row.kind),
+            "requester_kind": UserKind(row.requester_kind),
+            "state": JobState(row.state),
+            "curve": row.curve and Curve(**row.curve),
         }
-        values |= {"request": TrainingRequest(**request | choices), "state": JobState(row.state)}
-        values["curve"] = row.curve and Curve(**row.curve)
-        found.append(Job(**values))
-    return found
+
+    return [Job(**row._asdict() | typed(row)) for row in connection.execute(query)]
 
 
-def add(connection: sa.Connection, taxonomy_pk: int, request: TrainingRequest, by: str) -> Job:
+def add(
+    connection: sa.Connection,
+    kind: JobKind,
+    taxonomy_pk: int | None,
+    request: dict[str, Any],
+    by: User,
+) -> Job:
     insert = jobs.insert().values(
         taxonomy_pk=taxonomy_pk,
-        kind=request.kind,
-        request=asdict(request),
-        requested_by=by,
+        kind=kind,
+        request=request,
+        requested_by=by.name,
+        requester_kind=by.kind,
         last_review_pk=connection.scalar(sa.select(sa.func.max(reviews.c.pk))) or 0,
         state=JobState.QUEUED,
     )
@@ -88,9 +90,10 @@ def active(connection: sa.Connection) -> list[Job]:
     return _fetch(connection, jobs.select().where(jobs.c.state.in_(ACTIVE)).order_by(jobs.c.pk))
 
 
-def under_way(connection: sa.Connection, taxonomy_pk: int) -> Job | None:
-    """The oldest, if there are several."""
-    return next((job for job in active(connection) if job.taxonomy_pk == taxonomy_pk), None)
+def under_way(connection: sa.Connection, taxonomy_pk: int | None, queue: str) -> Job | None:
+    """Finds the taxonomy's oldest job in the queue that has not ended."""
+    own = (job for job in active(connection) if job.taxonomy_pk == taxonomy_pk)
+    return next((job for job in own if job.kind.queue == queue), None)
 
 
 def latest(connection: sa.Connection, taxonomy_pk: int, *kinds: JobKind) -> Job | None:

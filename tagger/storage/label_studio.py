@@ -2,14 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
-from datetime import datetime
 
 import sqlalchemy as sa
 
 from tagger.domain.tagging.suggestions import Suggestion
 from tagger.storage.schema.label_studio import studio_projects, tree_keys
 from tagger.storage.schema.reviews import proposals
-from tagger.storage.schema.taxonomies import concept_edits
 
 
 @dataclass
@@ -89,19 +87,3 @@ def bare_proposals(
         )
         for pk, version, all_ in connection.execute(query.where(proposals.c.pk.in_(pks)))
     }
-
-
-def revision_times(connection: sa.Connection, taxonomy_pk: int) -> dict[int, datetime]:
-    query = sa.select(concept_edits.c.revision, sa.func.min(concept_edits.c.created))
-    query = query.where(concept_edits.c.taxonomy_pk == taxonomy_pk)
-    return dict(connection.execute(query.group_by(concept_edits.c.revision)).all())
-
-
-def edited_concepts(
-    connection: sa.Connection, taxonomy_pk: int, *, moved_only: bool = False
-) -> set[str]:
-    query = sa.select(concept_edits.c.concept).filter_by(taxonomy_pk=taxonomy_pk)
-    if moved_only:  # the log holds only sentences
-        summary = concept_edits.c.summary
-        query = query.where(summary.like("%Now %; it was %") | summary.like("%Reinstated %"))
-    return set(connection.scalars(query))

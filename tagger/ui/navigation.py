@@ -13,6 +13,7 @@ from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import list_taxonomies
 from tagger.ui.admin import page
 from tagger.ui.frame import links
+from tagger.ui.frame.links import PageId
 from tagger.ui.frame.visit import (
     Visit,
     errors_shown,
@@ -24,17 +25,17 @@ from tagger.ui.frame.visit import (
 from tagger.ui.pages import account, export, library, review, start, taxonomy, upload
 
 Draw = Callable[[Visit], None]
-PAGES: dict[str, tuple[Draw, str]] = {
-    "Upload": (upload.draw, "upload_file"),
-    "Review": (review.draw_queue, "fact_check"),
-    "Document": (review.draw_document, "description"),
-    "Library": (library.draw, "menu_book"),
-    "Taxonomy": (taxonomy.draw, "account_tree"),
-    "Export": (export.draw, "ios_share"),
-    "Admin": (page.draw, "tune"),
-    "Account": (account.draw, "account_circle"),
+PAGES: dict[PageId, tuple[str, Draw, str]] = {
+    PageId.UPLOAD: ("Upload", upload.draw, "upload_file"),
+    PageId.REVIEW: ("Review", review.draw_queue, "fact_check"),
+    PageId.DOCUMENT: ("Document", review.draw_document, "description"),
+    PageId.LIBRARY: ("Library", library.draw, "menu_book"),
+    PageId.TAXONOMY: ("Taxonomy", taxonomy.draw, "account_tree"),
+    PageId.EXPORT: ("Export", export.draw, "ios_share"),
+    PageId.ADMIN: ("Admin", page.draw, "tune"),
+    PageId.ACCOUNT: ("Account", account.draw, "account_circle"),
 }
-UNLISTED = ("Document", "Account")
+UNLISTED = (PageId.DOCUMENT, PageId.ACCOUNT)
 WITHOUT_TAXONOMY = (upload.draw, page.draw, account.draw)
 SIGN_IN_CHECK_SECONDS = 5
 SIGN_OUT = '<form class="sign-out" method="post" action="/logout"><button>Sign out</button></form>'
@@ -47,14 +48,14 @@ def draw_app(home: Home) -> None:
     st.logo(icon)
     user = signed_in_user(home)
     pages = {
-        title: st.Page(
+        id_: st.Page(
             partial(_frame, home, title, draw),
             title=title,
             icon=f":material/{symbol}:",
-            url_path=title.lower(),
-            visibility="hidden" if title in UNLISTED else "visible",
+            url_path=id_.value,
+            visibility="hidden" if id_ in UNLISTED else "visible",
         )
-        for title, (draw, symbol) in PAGES.items()
+        for id_, (title, draw, symbol) in PAGES.items()
         if user.is_admin or draw is not page.draw
     }
     links.register(pages)
@@ -67,7 +68,8 @@ def _frame(home: Home, title: str, draw: Draw) -> None:
     names = [entry.name for entry in list_taxonomies(home)]
     if not names and draw not in WITHOUT_TAXONOMY:
         title, draw = "Welcome to Tagger", start.draw
-    st.set_page_config(page_title=title if "Tagger" in title else f"{title} · Tagger")
+    is_entrance = draw in (start.draw, start.lead_on)
+    st.set_page_config(page_title=title if is_entrance else f"{title} · Tagger")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(title, anchor=False, width="content")
         st.space("stretch")
@@ -96,7 +98,7 @@ def _account(home: Home, user: User) -> None:
     if user_of(home, own_token(home)) != user:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
-        links.link_to("Account", plain(user.name), ":material/account_circle:")
+        links.link_to(PageId.ACCOUNT, plain(user.name), ":material/account_circle:")
         st.html(SIGN_OUT, width="content")
 
 

@@ -1,8 +1,8 @@
 """The worker process. Tagger's database says what is to be done, and the worker looks for it.
 
-So a file, or a request for training, is safe as soon as its own transaction commits. All work is
+So a file, or a request for a job, is safe as soon as its own transaction commits. All work is
 safe to repeat. Reading and scoring are too brief for DBOS, whose queues would take longer than a
-small file does, so workers claim those in the database.
+small file does, so workers lock those in the database.
 """
 
 import os
@@ -23,7 +23,6 @@ from tagger.processes import exit_with_parent
 from tagger.services.documents import cache_erasure
 from tagger.services.home import Home
 from tagger.services.intake import extract, ocr
-from tagger.services.training import requests
 from tagger.settings import load_settings
 from tagger.worker.answering import Switchboard
 from tagger.worker.dispatch import Work, dispatch
@@ -40,12 +39,12 @@ def work(home: Home) -> None:
     first_here = FileLock(home.settings.local / "worker.lock", thread_local=False)
     if not home.database.is_shared:
         first_here.acquire()  # a second worker on one file stands by until the first stops
-    workflows, training = Workflows(home), ThreadPoolExecutor(1)
+    workflows = Workflows(home)
     tagging = _tagging(home, first_here) if home.settings.work != "training" else lambda: iter(())
 
     def waiting() -> Iterator[Work]:
-        yield from ((training, workflows.train, (job.pk,)) for job in requests.worker_jobs(home))
-        yield from tagging()
+        workflows.enqueue_new_jobs()
+        return tagging()
 
     def keep_company() -> None:
         while not workflows.is_cut_off():

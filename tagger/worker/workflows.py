@@ -1,4 +1,7 @@
-"""What DBOS runs: training and the schedule. A dead worker's share passes to another."""
+"""Has DBOS queue and run the long jobs, and keep the schedule.
+
+A job's row is only its record. DBOS decides when and where it runs, and resumes it after a kill.
+"""
 
 import secrets
 from contextlib import AbstractContextManager, ExitStack
@@ -7,22 +10,26 @@ from typing import Any
 
 from dbos import DBOS, SetEnqueueOptions
 
+from tagger.domain.jobs import TRAINING_QUEUE, JobKind
 from tagger.errors import OUT_OF_MEMORY
 from tagger.processes import give_way, start_module
 from tagger.services.auto_accept import run
 from tagger.services.home import Home
 from tagger.services.intake import ocr
+from tagger.services.jobs import job_list, running
 from tagger.services.tagging import rescoring
-from tagger.services.training import requests, schedule
+from tagger.services.training import schedule
 from tagger.services.upkeep import backup_schedule, tidying
 
 EVERY_15_SECONDS, HOURLY = "*/15 * * * * *", "0 0 * * * *"
-TRAINING, ENDED = "training", ["SUCCESS", "ERROR"]
+ENDED = ["SUCCESS", "ERROR"]
+QUEUES = sorted({kind.queue for kind in JobKind})
 
 
 class Workflows:
     def __init__(self, home: Home) -> None:
         self._home, self._life = home, ExitStack()
+        self._enqueued: set[int] = set()
         # A restarted worker recovers what bears its name. Among several, the others do.
         self._name = secrets.token_hex(8) if home.database.is_shared else "worker"
         self._life.enter_context(self._presence(self._name))
@@ -40,27 +47,26 @@ class Workflows:
 
         @DBOS.workflow(name="run_job")
         def run_job(pk: int) -> None:
-            trainer = start_module("tagger.worker.trainer", str(home.folder), str(pk))
-            give_way(trainer, to_all=True)
-            cause = f"Training was killed (exit code {trainer.wait()}), perhaps for want of memory."
-            requests.fail_job(home, pk, f"{cause} {OUT_OF_MEMORY}")
+            _run_in_a_process(home, pk)
 
         @DBOS.workflow(name="keep_schedule")
         def keep_schedule(when: datetime, context: Any) -> None:
+            self._enqueued = set()  # in case a workflow has ended and its job has not
             _keep_schedule(home)
 
         @DBOS.workflow(name="tidy")
         def tidy(when: datetime, context: Any) -> None:
             tidying.tidy(home)
-            before = (when - timedelta(hours=1)).isoformat()  # `train` may wait for a later one
+            before = (when - timedelta(hours=1)).isoformat()
             while ended := DBOS.list_workflows(status=ENDED, completed_before=before, limit=500):
                 DBOS.delete_workflows([each.workflow_id for each in ended])
 
         self._run_job = run_job
-        DBOS.listen_queues([] if home.settings.work == "tagging" else [TRAINING])
+        DBOS.listen_queues([queue for queue in QUEUES if _takes(home.settings.work, queue)])
         with home.database.lock("launch"):
             DBOS.launch()
-            DBOS.register_queue(TRAINING, worker_concurrency=1, on_conflict="always_update")
+            for queue in QUEUES:
+                DBOS.register_queue(queue, global_concurrency=1, on_conflict="always_update")
             DBOS.apply_schedules(
                 [
                     {
@@ -72,12 +78,16 @@ class Workflows:
                 ]
             )
 
-    def train(self, pk: int) -> None:
-        """Sees a job through, wherever it runs. It joins a workflow that is already under way."""
-        with SetEnqueueOptions(deduplication_id=repr((pk,)), duplication_policy="return-existing"):
-            workflow = DBOS.enqueue_workflow(TRAINING, self._run_job, pk)
-        DBOS.wake_queue(TRAINING)
-        workflow.get_result(polling_interval_sec=0.25)
+    def enqueue_new_jobs(self) -> None:
+        """Hands DBOS the jobs that other processes have asked for. None is ever in it twice."""
+        known, jobs = self._enqueued, job_list.worker_jobs(self._home)
+        for job in (each for each in jobs if each.pk not in known):
+            with SetEnqueueOptions(
+                deduplication_id=str(job.pk), duplication_policy="return-existing"
+            ):
+                DBOS.enqueue_workflow(job.kind.queue, self._run_job, job.pk)
+            DBOS.wake_queue(job.kind.queue)
+            known.add(job.pk)
 
     def is_cut_off(self) -> bool:
         """It has lost its lock with a connection, so the others take it for dead."""
@@ -95,10 +105,25 @@ class Workflows:
         return self._home.database.lock(f"alive-{name}", wait=False)
 
 
+def _takes(work: str, queue: str) -> bool:
+    return work in ("all", "training" if queue == TRAINING_QUEUE else "tagging")
+
+
+def _run_in_a_process(home: Home, pk: int) -> None:
+    job = next((each for each in job_list.worker_jobs(home) if each.pk == pk), None)
+    if job is None:  # it was cancelled while it waited
+        return
+    process = start_module("tagger.worker.job_process", str(home.folder), job.kind, str(pk))
+    give_way(process, to_all=True)
+    if code := process.wait():
+        cause = f"The run was killed (exit code {code}), perhaps for want of memory."
+        running.fail_job(home, pk, f"{cause} {OUT_OF_MEMORY}")
+
+
 def _keep_schedule(home: Home) -> None:
     if home.settings.work != "training":  # that machine need not have the OCR languages
         ocr.release_held_scans(home)
-    requests.fail_abandoned_jobs(home)
+    running.fail_abandoned_jobs(home)
     schedule.request_due_jobs(home)
     rescoring.start_due_sweeps(home)
     # These can outlast a turn of the schedule.

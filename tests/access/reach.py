@@ -75,14 +75,3 @@ def used_by(*parts):
                 if dotted.startswith(PREFIX) and (name := _defined_as(dotted)) in public_services():
                     users[name].add(path.relative_to(package).as_posix())
     return dict(users)
-
-
-def outside_the_admin_page():
-    """The files in `ui` that the frame leads to by any other way than that page."""
-    reached, waiting = set(), {"navigation"}
-    while waiting:
-        reached.add(module := waiting.pop())
-        named = _named_in(ast.parse((ROOT / f"tagger/ui/{module}.py").read_bytes()))
-        waiting |= {each.split(".")[2] for each in named if each.startswith("tagger.ui.")}
-        waiting -= {*reached, "admin"}
-    return [f"ui/{module}.py" for module in reached]

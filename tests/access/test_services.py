@@ -25,11 +25,12 @@ from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests
 from tagger.services.training.schedule import Schedule
 from tagger.storage import auto_accept
-from tests.access.reach import PREFIX, outside_the_admin_page, public_services, used_by
+from tests.access.reach import PREFIX, public_services, used_by
 from tests.api.clients import new_home
 from tests.records import add_rows
 from tests.samples import PASSWORD, STARS, TAXONOMY, json_lines
 
+OUTSIDE_THE_ADMIN_PAGE = "ui/navigation.py", "ui/pages", "ui/frame"
 DESK, CHIEF = User("desk", AccountRole.REVIEWER), User("chief", AccountRole.ADMIN)
 
 
@@ -57,8 +58,8 @@ FOR_ANYONE_SIGNED_IN = names("""
     documents.lookup failed_documents find_document document_text original_path
     exports.choices preferences_of
     exports.exports find_format start_export Export
+    intake.extract read_unstored
     intake.unpack noting_refusal unpacked Input
-    intake.unstored extract_document
     intake.watching status
     label_studio.configuring reaches_annotators
     library.automatic_tags withdraw_automatic
@@ -82,9 +83,8 @@ FOR_ANYONE_SIGNED_IN = names("""
 FOR_THE_ADMIN_PAGE = names("""
     auto_accept.policy PossiblePromises is_broken
     intake.ocr chosen_languages installed_languages other_languages held_scans long_scans
-    intake.ocr held_cause
     tagging.versions model_history
-    training.requests latest_job
+    training.requests latest_job request_of
     training.schedule Schedule NextRun load_schedule next_runs
     upkeep.backup_schedule load
 """)
@@ -102,7 +102,7 @@ FOR_NO_PAGE_OR_ROUTE = names("""
     exports.label_studio_tasks *
     home has_database existing_home
     intake.catalogues distinct
-    intake.extract *
+    intake.extract warm_up unread_ids read_document read_documents read_all read_in_turn
     intake.ocr languages_in_use release_held_scans
     intake.records with_id
     intake.store_file file_id restore_if_binned
@@ -110,6 +110,8 @@ FOR_NO_PAGE_OR_ROUTE = names("""
     intake.unstored *
     intake.watched_files *
     intake.watching check_folder report Watcher
+    jobs.job_list worker_jobs
+    jobs.running *
     label_studio.batches *
     label_studio.changes *
     label_studio.client *
@@ -121,7 +123,7 @@ FOR_NO_PAGE_OR_ROUTE = names("""
     label_studio.pushing PushReport
     label_studio.servers checked_address
     label_studio.trees new_tree_url key_hash
-    library.automatic_tags *
+    library.automatic_tags accept_unread
     library.current_tags *
     review.disputes *
     review.reviews find_tagging
@@ -130,8 +132,9 @@ FOR_NO_PAGE_OR_ROUTE = names("""
     tagging.live_models *
     tagging.rescoring *
     tagging.versions starter_model make_live
-    tagging.worker_client *
+    tagging.worker_client listen ask
     tagging.worker_report update_worker_report
+    taxonomy.label_languages language_code label_in
     taxonomy.removal finish_deletions
     taxonomy.revisions remember current
     training.comparing *
@@ -139,7 +142,7 @@ FOR_NO_PAGE_OR_ROUTE = names("""
     training.held_out *
     training.labelled_sets *
     training.new_model *
-    training.requests training_lock worker_jobs fail_job fail_abandoned_jobs
+    training.promotion *
     training.run *
     training.schedule request_due_jobs
     transactions in_turns for_keys
@@ -215,15 +218,16 @@ FOR_ADMINS = {
     "taxonomy.editing.preview_edit": (ENTRY, Add("Geology")),
     "taxonomy.editing.edit_concept": (ENTRY, Add("Geology")),
     "exports.choices.save_preferences": (ENTRY, {"marc_field": "084"}),
-    "training.requests.find_job": (1,),
-    "training.requests.count_jobs": (list(JobState),),
-    "training.requests.list_jobs": (list(JobState), range(1)),
-    "training.requests.jobs_before": (None, 1),
+    "jobs.job_list.add_job": (JobKind.TRAIN, None, {}),
+    "jobs.job_list.find_job": (1,),
+    "jobs.job_list.count_jobs": (list(JobState),),
+    "jobs.job_list.list_jobs": (list(JobState), range(1)),
+    "jobs.job_list.jobs_before": (None, 1),
     "training.requests.cancel_scheduled_jobs": (ENTRY,),
-    "training.requests.cancel_job": (1,),
+    "jobs.job_list.cancel_job": (1,),
     "training.requests.retry_job": (1,),
     "training.requests.request_job": (ENTRY, TrainingRequest(JobKind.TRAIN)),
-    "training.requests.retry_reading": (["d"],),
+    "intake.extract.retry_reading": (["d"],),
     "label_studio.configuring.offered_tree_address": (ENTRY, "http://127.0.0.1:8501"),
     "label_studio.pulling.pull": (ENTRY, STUDIO),
     "label_studio.pushing.push": (ENTRY, STUDIO),
@@ -299,7 +303,7 @@ def test_every_service_is_classified_once():
 
 
 def test_no_page_or_route_names_a_service_that_is_not_for_it():
-    used, open_to_reviewers = used_by("api", "ui"), used_by("api", *outside_the_admin_page())
+    used, open_to_reviewers = used_by("api", "ui"), used_by("api", *OUTSIDE_THE_ADMIN_PAGE)
     assert {name: used[name] for name in used.keys() & (FOR_NO_PAGE_OR_ROUTE | STEPS)} == {}
     assert FOR_THE_ADMIN_PAGE & open_to_reviewers.keys() == set()
     assert used.keys() >= FOR_THE_ADMIN_PAGE

@@ -99,7 +99,7 @@ def test_a_follower_gets_each_new_review_and_no_automatic_tags(api, home):
     for id_ in ("unread", "blind"):
         add(api, id_, f"Followed {id_}")
         propose(home, entry, id_, [ticked("music")])
-        accept_unread_tags(home, entry, id_, audit=id_ == "blind")
+        accept_unread_tags(home, entry, id_, sampled=id_ == "blind")
     listed = everything(api, "documents", search="followed")
     assert [(d["automatic"], d["proposed"]) for d in listed] == [(["music"], []), ([], [])]
     assert call(api, "GET", "reviews", cursor=cursor) == {

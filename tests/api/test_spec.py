@@ -7,7 +7,8 @@ import httpx
 import pytest
 
 from tagger.domain.accounts import AccountRole
-from tagger.services.training.requests import training_lock
+from tagger.domain.jobs import TRAINING_QUEUE
+from tagger.services.jobs.running import turn_in
 from tests.api.clients import client_of, new_home
 from tests.servers import serving
 
@@ -16,7 +17,7 @@ from tests.servers import serving
 def api(tmp_path_factory):
     home = new_home(tmp_path_factory)
     # The runs that are asked for must not start.
-    with training_lock(home), client_of(home, serving, AccountRole.ADMIN) as client:
+    with turn_in(home, TRAINING_QUEUE), client_of(home, serving, AccountRole.ADMIN) as client:
         yield client
 
 

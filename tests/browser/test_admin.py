@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.accounts import accounts
 from tagger.services.intake import demo, extract, store_file
+from tagger.services.jobs import running
 from tagger.services.review.reviews import view_document
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests, schedule
@@ -61,7 +62,7 @@ def test_the_schedule_and_the_jobs(page, home, entry, add_records, parser, serve
     expect(row(page, "Waiting")).to_be_visible()
     again = requests.latest_job(home, entry)
     assert (again.request.encoder, again.requested_by) == ("an/encoder", "admin")
-    requests.fail_job(home, again.pk, "No **memory**.")
+    running.fail_job(home, again.pk, "No **memory**.")
     expect(row(page, "No **memory**.")).to_contain_text("Failed")
     stored = store_file.add_file(home, OPERATOR, "locked.pdf", locked_pdf())
     extract.read_document(home, parser, stored.id)

@@ -165,7 +165,7 @@ def test_two_reviewers_and_the_filters(page, home, entry, add_records):
     add_records([{"id": id_, "text": f"The {id_}.", "lang": rows[id_][0]} for id_ in rows])
     for id_, (_, subject) in rows.items():
         propose(home, entry, id_, [ticked(subject)])
-    accept_unread_tags(home, entry, "blind", audit=True)
+    accept_unread_tags(home, entry, "blind", sampled=True)
     accounts.add_user(home, OPERATOR, "colleague", AccountRole.REVIEWER, PASSWORD)
     with at_the_desk(page, home) as server:
         expect(paper(page)).to_have_text("The first.")

@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.auto_accept.run import keep_promises
+from tagger.services.jobs import running
 from tagger.services.review import reviews
 from tagger.services.tagging import versions
 from tagger.services.taxonomy.taxonomies import find_taxonomy
@@ -75,6 +76,6 @@ def test_an_admin_reads_the_figures_moves_thresholds_and_promises_a_precision(pa
         open_tab("Thresholds")
         button(page, "Recalibrate").click()
         shows("A run is under way")
-        requests.fail_job(home, requests.latest_job(home, entry).pk, "The disk is full.")
+        running.fail_job(home, requests.latest_job(home, entry).pk, "The disk is full.")
         shows("The last run failed. The disk is full.")
         assert "Traceback" not in server.log.read_text()

@@ -9,11 +9,11 @@ import httpx
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.jobs import JobState
 from tagger.services.documents import lookup
+from tagger.services.jobs import job_list
 from tagger.services.review import reviews
 from tagger.services.tagging import examples, versions
 from tagger.services.tagging.live_models import open_model
 from tagger.services.taxonomy.taxonomies import find_taxonomy
-from tagger.services.training import requests
 from tests.samples import STARS, WORDS
 
 
@@ -65,7 +65,7 @@ def assert_whole(home):
     assert home.database.faults() == []
     entry = find_taxonomy(home)
     assert open_model(home, versions.find_model(home, entry)).combiner is not None
-    done = requests.list_jobs(home, OPERATOR, [JobState.DONE], range(10**6))
+    done = job_list.list_jobs(home, OPERATOR, [JobState.DONE], range(10**6))
     made = [model.version for model in versions.model_history(home, entry) if model.version]
     assert sorted(job.model_version for job in done) == sorted(made)
 

@@ -18,6 +18,8 @@ from tagger.domain.training.runs import Method, TrainingRequest
 from tagger.processes import start_module
 from tagger.services.home import Home
 from tagger.services.intake import store_file
+from tagger.services.jobs import job_list
+from tagger.services.jobs.running import RunningJob
 from tagger.services.library import status_counts
 from tagger.services.tagging import versions
 from tagger.services.taxonomy.taxonomies import find_taxonomy
@@ -109,7 +111,7 @@ def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
         nonlocal files
         for files in range(files + 1, files + 21):  # noqa: B020
             store_file.add_file(home, OPERATOR, "a.txt", f"{files}. {SHIPS}".encode())
-        if not requests.worker_jobs(home):
+        if not job_list.worker_jobs(home):
             requests.request_job(home, SCHEDULER, entry, TrainingRequest(JobKind.TRAIN))
 
     def finish():
@@ -118,7 +120,7 @@ def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
             eventually(
                 lambda: (
                     not (
-                        requests.worker_jobs(home)
+                        job_list.worker_jobs(home)
                         or status_counts.count_documents(home, entry).pending
                     )
                 ),
@@ -135,7 +137,7 @@ def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
     finish()
     assert_whole(home)
     assert status_counts.count_documents(home, entry).to_review == files
-    assert requests.count_jobs(home, OPERATOR, [JobState.FAILED]) == 0
+    assert job_list.count_jobs(home, OPERATOR, [JobState.FAILED]) == 0
 
 
 def test_an_import(home, entry, kills, chance, start, tmp_path):
@@ -167,7 +169,7 @@ def test_training(home, entry, kills, chance, start):
         assert_whole(home)
     assert train("1").wait() == 0
     assert_whole(home)
-    assert requests.count_jobs(home, OPERATOR, stored_jobs.ACTIVE) == 0
+    assert job_list.count_jobs(home, OPERATOR, stored_jobs.ACTIVE) == 0
     assert stored_labels(home) == {row["id"]: row["labels"] for row in given}
 
 
@@ -188,8 +190,8 @@ def test_a_promotion(home, entry, kills, chance, tiny_encoder):
                 stored_jobs.update(connection, job.pk, JobState.QUEUED, state=JobState.RUNNING)
             # So that each has a file of its own to write.
             model = replace(made.model, calibration=replace(made.model.calibration, bias=job.pk))
-            told.value = new_model.conclude(
-                own, job.pk, find_taxonomy(own), replace(made, model=model)
+            told.value = new_model.store_model(
+                RunningJob(own, job), find_taxonomy(own), replace(made, model=model)
             ).version
 
     while kills:

@@ -9,9 +9,9 @@ import httpx
 
 from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.domain.jobs import JobState
+from tagger.services.jobs import job_list
 from tagger.services.library import status_counts
 from tagger.services.tagging.worker_report import worker_report
-from tagger.services.training import requests
 from tests.api.clients import bearer
 from tests.faults.checks import Acknowledged, assert_whole, rows, stored_labels
 from tests.samples import WORDS, json_lines, records
@@ -57,7 +57,7 @@ def test_twenty_reviewers_an_import_and_training(
     def keep_training():
         with client(admin) as api:
             while time.monotonic() < end:
-                if not requests.worker_jobs(home):
+                if not job_list.worker_jobs(home):
                     api.post("/api/jobs", json={"kind": "train", "minutes": 1})
                 time.sleep(1)
 
@@ -70,14 +70,14 @@ def test_twenty_reviewers_an_import_and_training(
         list(pool.map(review, range(REVIEWERS)))
         training.result()
         assert imported.result() + 1120 == status_counts.count_documents(home, None).documents
-        eventually(lambda: not requests.worker_jobs(home), 900)
+        eventually(lambda: not job_list.worker_jobs(home), 900)
         assert worker_report(home).error == ""
         assert server.log.read_text().splitlines()[1:] == []
 
     assert saved.items() <= stored_labels(home).items()
     assert rows(home, "SELECT count(*) FROM reviews WHERE NOT imported") == [(len(waits),)]
-    assert requests.count_jobs(home, OPERATOR, [JobState.FAILED]) == 0
-    trained = requests.count_jobs(home, OPERATOR, [JobState.DONE])
+    assert job_list.count_jobs(home, OPERATOR, [JobState.FAILED]) == 0
+    trained = job_list.count_jobs(home, OPERATOR, [JobState.DONE])
     assert trained
     assert_whole(home)
     print(

@@ -91,7 +91,7 @@ def test_training_that_the_system_kills(home, entry, add_records, tiny_encoder):
 
     def trainers():
         with suppress(psutil.Error):
-            return [each for each in server.family() if "tagger.worker.trainer" in each.cmdline()]
+            return [p for p in server.family() if "tagger.worker.job_process" in p.cmdline()]
 
     with serving(home.folder, TAGGER_ENCODER=tiny_encoder) as server:
         eventually(trainers)[0].kill()

@@ -11,6 +11,7 @@ from tagger.domain.training.runs import TrainingRequest
 from tagger.processes import start_module
 from tagger.services.documents import bin, erasure
 from tagger.services.intake import store_file
+from tagger.services.jobs import job_list
 from tagger.services.library import status_counts
 from tagger.services.training import requests
 from tagger.services.training.schedule import Schedule, save_schedule
@@ -64,7 +65,7 @@ def test_two_share_a_backlog_and_both_forget_what_is_erased(
     first, second = (cached_texts(tmp_path / name) for name in "ab")
     assert (bool(first), bool(second), first & second) == (True, True, set())
     assert rows(home, "SELECT count(*) FROM proposals") == [(630,)]
-    assert requests.find_job(home, OPERATOR, job.pk).state is JobState.QUEUED
+    assert job_list.find_job(home, OPERATOR, job.pk).state is JobState.QUEUED
 
     erasure.erase(home, OPERATOR, bin.move_to_bin(home, range(1, 631)))
     eventually(lambda: not any(cached_texts(tmp_path / name) for name in "ab"))
@@ -78,7 +79,7 @@ def test_a_dead_workers_training_passes_to_another(home, entry, machine, add_rec
     eventually(lambda: requests.latest_job(home, entry).state is JobState.RUNNING)
     doomed.kill()
     machine("b", "training")
-    eventually(lambda: not requests.worker_jobs(home))
+    eventually(lambda: not job_list.worker_jobs(home))
     assert requests.latest_job(home, entry).model_version == 1
     assert rows(home, "SELECT count(*) FROM proposals") == [(0,)]
     assert_whole(home)

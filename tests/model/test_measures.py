@@ -11,12 +11,11 @@ from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.domain.training.runs import ThresholdMode
 from tagger.model.decision.calibration import NARROW_PRIOR, Calibration, Logits
 from tagger.model.decision.thresholds import Thresholds, published_thresholds, tune_thresholds
-from tagger.model.evaluation.metrics import Outcome
-from tagger.model.evaluation.promotion import f1_scores, judge
+from tagger.model.evaluation.metrics import Outcome, f1_scores
 from tagger.model.runtime.hierarchy import Hierarchy
 
 tags = st.sets(st.sampled_from("abcde"))
-RIGHT, WRONG = Outcome({"a"}, {"a"}), Outcome({"b"}, {"a"})
+RIGHT = Outcome({"a"}, {"a"})
 
 
 @given(st.lists(st.builds(Outcome, tags, tags), max_size=12))
@@ -28,19 +27,6 @@ def test_f1_agrees_with_scikit_learn(outcomes):
     scores = f1_scores(outcomes)
     assert scores.micro == pytest.approx(100 * f1_score(gold, selected, average="micro"), abs=0.06)
     assert scores.macro == pytest.approx(100 * macro, abs=0.06)
-
-
-def test_a_tie_promotes_and_a_loss_does_not():
-    current = [RIGHT] * 30 + [WRONG] * 10
-    assert judge(current, current).promote
-    assert judge(current[::-1], current).promote
-    assert judge([RIGHT] * 40, current).promote
-    assert not judge([WRONG] * 5 + current[5:], current).promote
-
-
-def test_three_reviews_cannot_decline_a_model():
-    assert judge([WRONG] * 3, [RIGHT] * 3).promote
-    assert not judge([WRONG] * 4, [RIGHT] * 4).promote
 
 
 def test_a_rare_concept_needs_less_confidence():

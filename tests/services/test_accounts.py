@@ -26,7 +26,8 @@ from tagger.services.accounts import accounts, credentials, sign_in
 from tagger.services.accounts.sign_in import Passwords
 from tagger.services.documents import erasure
 from tagger.services.home import Home
-from tagger.services.intake import demo
+from tagger.services.intake import demo, extract
+from tagger.services.jobs import job_list
 from tagger.services.tagging import versions
 from tagger.services.taxonomy.taxonomies import import_taxonomy
 from tagger.services.training import requests, schedule
@@ -231,12 +232,12 @@ def test_reviewers_cannot_administer(home, entry):
         (demo.load_demo,),
         (demo.remove_demo,),
         (requests.request_job, entry, TrainingRequest(JobKind.TRAIN)),
-        (requests.cancel_job, 1),
-        (requests.find_job, 1),
-        (requests.count_jobs, list(JobState)),
-        (requests.list_jobs, list(JobState), range(1)),
+        (job_list.cancel_job, 1),
+        (job_list.find_job, 1),
+        (job_list.count_jobs, list(JobState)),
+        (job_list.list_jobs, list(JobState), range(1)),
         (requests.retry_job, 1),
-        (requests.retry_reading, ["d"]),
+        (extract.retry_reading, ["d"]),
         (versions.restore_model, entry, 0),
         (schedule.save_schedule, schedule.Schedule()),
         (erasure.discard_unreviewed, ["d"]),

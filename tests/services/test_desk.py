@@ -84,7 +84,7 @@ def test_typing_the_text_of_an_unreadable_file_queues_it(home, entry, parser):
 def test_a_blind_review_sees_and_answers_no_proposal(home, entry, add_records):
     add_records([{"id": "d", "text": STARS}])
     propose(home, entry, "d", [ticked("botany")])
-    accept_unread_tags(home, entry, "d", audit=True)
+    accept_unread_tags(home, entry, "d", sampled=True)
     sheet = desk.open_sheet(home, entry, "d")
     assert (sheet.blind, sheet.proposal, sheet.suggestions, sheet.automatic) == (True, 0, [], None)
     assert [event.kind for event in desk.document_history(home, entry, "d").events] == ["added"]

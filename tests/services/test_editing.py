@@ -8,6 +8,7 @@ from tagger.domain.training.runs import TrainingRequest
 from tagger.errors import ConflictError, ForbiddenError, NotFoundError, TaggerError
 from tagger.services.documents.bin import move_to_bin
 from tagger.services.documents.erasure import erase
+from tagger.services.jobs import job_list
 from tagger.services.library import status_counts
 from tagger.services.review import desk, reviews
 from tagger.services.taxonomy import concept_requests, concepts, editing, taxonomies
@@ -179,6 +180,6 @@ def test_two_taxonomies_with_the_same_ids_keep_apart(home, entry):
     for forbidden in (delete_taxonomy, taxonomies.rename_taxonomy):
         with pytest.raises(ForbiddenError):
             forbidden(home, DESK, second, "second")
-    requests.cancel_job(home, OPERATOR, job.pk)
+    job_list.cancel_job(home, OPERATOR, job.pk)
     delete_taxonomy(home, OPERATOR, second, "second")
     assert status_counts.count_documents(home, find_taxonomy(home)).reviewed == 3

@@ -4,9 +4,10 @@ from tagger.domain.jobs import JobKind
 from tagger.domain.taxonomy.concepts import Muted
 from tagger.domain.taxonomy.edits import Add, Describe, Merge, Move, Reinstate, Retire
 from tagger.domain.training.runs import Method, TrainingRequest
+from tagger.services.jobs.running import run_job
 from tagger.services.tagging.live_models import LiveModels
 from tagger.services.training import requests
-from tagger.services.training.run import run_job
+from tagger.services.training.run import run_training
 from tests.editing import edit, subjects
 from tests.samples import SHIPS, STARS, records
 
@@ -14,7 +15,7 @@ from tests.samples import SHIPS, STARS, records
 def test_a_trained_model_follows_every_kind_of_edit(home, entry, add_records):
     add_records(records(72))
     job = requests.request_job(home, OPERATOR, entry, TrainingRequest(JobKind.TRAIN, force=True))
-    assert run_job(home, job.pk).method is Method.HPTD
+    assert run_job(home, job.pk, run_training).method is Method.HPTD
     live = LiveModels(home)
 
     def after(*edits, text=SHIPS):

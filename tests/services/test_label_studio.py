@@ -2,25 +2,18 @@
 
 import json
 import re
-import runpy
 import subprocess
 import threading
 import time
 import traceback
-from datetime import datetime
 
 import httpx
 import pytest
-from alembic.migration import MigrationContext
-from alembic.operations import Operations
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, AccountRole, User
 from tagger.domain.taxonomy.edits import Merge
 from tagger.errors import TaggerError
-from tagger.formats.label_studio import labelling_config
-from tagger.formats.label_studio.tasks import digest
-from tagger.resources import MIGRATIONS
 from tagger.services.documents import bin, erasure
 from tagger.services.label_studio import (
     Server,
@@ -36,7 +29,6 @@ from tagger.services.library.status_counts import count_documents
 from tagger.services.review import reviews
 from tagger.services.review.corrections import correct_text
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
-from tagger.storage import options
 from tagger.storage.tagging import taggings
 from tagger.storage.taxonomy import taxonomies
 from tests import editing, servers
@@ -46,12 +38,6 @@ from tests.samples import SHIPS, STARS, TAXONOMY, records
 from tests.studio import Remote, personal_token, proxy, sign_in, ticks
 
 ANA, BEN, CHO = "ana@example.org", "ben@example.org", "cho@example.org"
-UNDO_0011 = (
-    "DROP TABLE tree_keys",
-    "DROP TABLE studio_projects",
-    "ALTER TABLE reviews DROP annotation",
-    "ALTER TABLE reviews DROP annotation_digest",
-)
 
 
 @pytest.fixture
@@ -167,7 +153,7 @@ def test_predictions_follow_the_model(home, entry, add_records, push, pushed):
     propose(home, entry, "b", [ticked("botany")])
     with home.database.write() as connection:
         taxonomies.update(connection, entry.pk, live_version=1)
-        taggings.update(connection, taggings.find(connection, entry.pk, "blind"), audit=True)
+        taggings.update(connection, taggings.find(connection, entry.pk, "blind"), sampled=True)
     propose(home, find_taxonomy(home), "a", [ticked("music")])
     assert [counts(push()) for _ in range(2)] == [(0, 3, 0, 0), (0, 0, 3, 0)]
     assert there.answers("predictions") == {
@@ -323,45 +309,6 @@ def test_the_downloads_import_by_hand(run, home, entry, add_records, label_studi
         ("arts",),
     )
     assert "0 created, 0 updated" in run("label-studio", "push", **variables).stdout
-
-
-def test_a_project_of_release_0_4_goes_on(home, entry, add_records, label_studio, push, pull):
-    rows = records(4)
-    add_records(rows)
-    there, config = Remote(label_studio), labelling_config(editing.tree(home))
-    made = there.call("POST", "/projects/", {"title": "Old", "label_config": config})
-    there.id, old = made["id"], []
-    for row in rows:
-        result = ticks(editing.tree(home).path(row["labels"][0]))
-        data = {"doc_id": row["id"], "title": row["id"], "text": row["text"]}
-        old.append(
-            {"data": data | {"labels_digest": digest(result)}, "annotations": [{"result": result}]}
-        )
-    assert old[0]["data"]["labels_digest"] == "0f8698d90dece57f"
-    there.call("POST", f"/projects/{there.id}/import", old)
-    saved = {
-        "id": there.id,
-        "created": str(datetime.fromisoformat(made["created_at"])),
-        "revision": 1,
-    }
-    with home.database.write() as connection:
-        options.put(connection, f"label_studio_project {entry.pk} {label_studio.url}", saved)
-        for statement in UNDO_0011:
-            connection.exec_driver_sql(statement)
-        with Operations.context(MigrationContext.configure(connection)):
-            runpy.run_path(str(MIGRATIONS / "versions/0011_label_studio.py"))["upgrade"]()
-
-    there.edit(there.first_annotation("r0-1"), ticks("local"))
-    there.call("DELETE", f"/annotations/{there.first_annotation('r0-3')}/")
-    release(home, TAXONOMY + b"dance\tarts\tDance\n")
-    review(home, "r0-0", "dance")
-    correct_text(home, OPERATOR, "r0-3", 0, None, SHIPS)
-    assert counts(push()) == (0, 2, 1, 2)
-    assert (pull().stored, editing.labels(home, "r0-1")) == (1, ("local",))
-    assert counts(push()) == (0, 0, 3, 1)
-    assert list(there.answers().values()) == [[["arts/dance"]], [["local"]], [["arts/music"]], []]
-    assert there.task("r0-3")["data"]["text"] == SHIPS
-    assert "Dance" in there.project()["label_config"]
 
 
 @pytest.mark.parametrize("path", ["/api/projects/", "/import", "/import/predictions"])

@@ -15,13 +15,15 @@ from tagger.model.decision.calibration import Calibration
 from tagger.model.encoder.download import locate_encoder
 from tagger.model.runtime.devices import choose_device
 from tagger.services.home import Home
+from tagger.services.jobs import job_list
+from tagger.services.jobs.running import run_job
 from tagger.services.review import reviews
 from tagger.services.tagging import versions
 from tagger.services.tagging.backlog import Backlog
 from tagger.services.tagging.live_models import LiveModels, open_model
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests
-from tagger.services.training.run import run_job
+from tagger.services.training.run import run_training
 from tests import checkpoints
 from tests.samples import ENCODER, SHIPS, STARS, records
 
@@ -29,7 +31,9 @@ QUICK = TrainingRequest(JobKind.TRAIN, Method.QUICK)
 
 
 def learn(home, request):
-    return run_job(home, requests.request_job(home, OPERATOR, find_taxonomy(home), request).pk)
+    return run_job(
+        home, requests.request_job(home, OPERATOR, find_taxonomy(home), request).pk, run_training
+    )
 
 
 def selected(home, text):
@@ -96,7 +100,7 @@ def test_cancelling_leaves_the_live_model(home, entry, add_records):
     add_records(records(30))
     job = requests.request_job(home, OPERATOR, entry, QUICK)
     with pytest.raises(CancelledError):
-        run_job(home, job.pk, lambda *_: requests.cancel_job(home, OPERATOR, job.pk))
+        run_job(home, job.pk, run_training, lambda *_: job_list.cancel_job(home, OPERATOR, job.pk))
     assert requests.latest_job(home, entry).state is JobState.CANCELLED
     assert [model.version for model in versions.model_history(home, entry)] == [0]
 
@@ -194,11 +198,11 @@ def test_an_interrupted_job_resumes_although_reviewing_went_on(home, entry, add_
         set(),
     )
     with pytest.MonkeyPatch.context() as patch, pytest.raises(PowerCut):
-        patch.setattr("tagger.services.training.run.fail_job", lambda *_: None)
-        run_job(home, job.pk, cut)
+        patch.setattr("tagger.services.jobs.running.fail_job", lambda *_: None)
+        run_job(home, job.pk, run_training, cut)
     before = requests.latest_job(home, entry).curve
     add_records(records(5, seed=1))
-    assert run_job(home, job.pk, lambda stage, *_: stages.add(stage)).reviews == 40
+    assert run_job(home, job.pk, run_training, lambda stage, *_: stages.add(stage)).reviews == 40
     assert before.losses
     assert requests.latest_job(home, entry).curve == before
     assert "Calibrating" in stages

@@ -137,7 +137,7 @@ def stocked(home, entry, add_records):
         propose(home, entry, id_, list(map(ticked, load_taxonomy(home, entry).path(tag))))
     with home.database.write() as connection:
         blind = taggings.find(connection, entry.pk, "blind")
-        accept_unread(connection, "a", entry, load_taxonomy(home, entry), blind, audit=True)
+        accept_unread(connection, "a", entry, load_taxonomy(home, entry), blind, sampled=True)
     bin.move_to_bin(home, keys(home, "binned"))
     chosen = keys(home, "reviewed", "automatic", "new", "blind")
     assert automatic_tags.accept_proposals(home, OPERATOR, entry, chosen) == keys(home, "automatic")

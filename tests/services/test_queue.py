@@ -53,34 +53,16 @@ def walk(home, entry, add_records):
 def test_each_order_reaches_every_document(walk):
     assert walk(QueueOrder.OLDEST) == list(PROPOSED)
     by_certainty = ["doubtful music", "likely music", "likely botany", "sure botany"]
-    assert walk(QueueOrder.USEFUL) == [*by_certainty, "unscored"]
     assert walk(QueueOrder.CONFIDENT) == [*reversed(by_certainty), "unscored"]
-
-
-def test_the_useful_are_uncertain_and_unlike_what_others_just_had(home, entry, add_records):
-    add_records({"id": f"d{number}", "text": f"Entry {number}"} for number in range(200))
-    for number in range(200):  # sorted by subject, as an upload may be
-        confidence = 0.99 if number % 2 else 0.4 + number / 1000
-        tag = ("music", "painting", "botany", "astronomy")[number // 50]
-        propose(home, entry, f"d{number}", [Suggestion(tag, tag, confidence, True)])
-    handed = []
-    for turn in range(8):
-        id_ = queue.hand_out(home, OPERATOR, entry, f"desk {turn}", QueueView(QueueOrder.USEFUL))
-        handed.append(int(id_[1:]))
-        if turn % 2:
-            reviews.save_review(home, OPERATOR, entry, id_, [])
-            queue.release(home, f"desk {turn}")
-    assert [number // 50 for number in handed] == [0, 1, 2, 3, 0, 1, 2, 3]
-    assert not any(number % 2 for number in handed)
 
 
 def test_filters(home, entry, walk):
     add_rows(home, [{"id": "neu", "text": "Neu", "lang": "de"}], Batch.new("a"))
     (batch,) = facets.list_facets(home).batches
-    assert walk(language="de") == walk(QueueOrder.USEFUL, batch_pk=batch.pk) == ["neu"]
+    assert walk(language="de") == walk(QueueOrder.CONFIDENT, batch_pk=batch.pk) == ["neu"]
     assert walk(language="en", batch_pk=batch.pk) == []
     assert walk(branch="science", language="en") == ["sure botany", "likely botany"]
-    accept_unread_tags(home, entry, "sure botany", audit=True)
+    accept_unread_tags(home, entry, "sure botany", sampled=True)
     assert walk(branch="science") == ["likely botany"]
     with home.database.write() as connection:
         documents.set_state(connection, documents.find(connection, "neu").pk, ReadState.BINNED)
@@ -117,12 +99,12 @@ def test_a_claim_holds_in_one_taxonomy(home, entry, walk):
         )
 
 
-def test_every_fifth_review_is_a_waiting_audit(home, entry, add_records):
+def test_every_fifth_review_is_a_waiting_blind_one(home, entry, add_records):
     ids = [f"d{number}" for number in range(30)]
     add_records({"id": id_, "text": id_} for id_ in ids)
     for id_ in ids[-2:]:
         propose(home, entry, id_, [Suggestion("music", "Music", 0.99, True)])
-        accept_unread_tags(home, entry, id_, audit=True)
+        accept_unread_tags(home, entry, id_, sampled=True)
     handed = []
     for _ in range(15):
         handed.append(queue.hand_out(home, OPERATOR, entry, "a", QueueView(QueueOrder.OLDEST)))

@@ -7,7 +7,6 @@ from tagger.extraction.parser import Parser
 from tagger.services.accounts import accounts
 from tagger.services.documents import lookup
 from tagger.services.intake import extract, ocr, store_file
-from tagger.storage.documents import documents
 from tests.samples import PASSWORD, STARS, locked_pdf
 from tests.scans import RUSSIAN, install, only_english, saved, scan, tiff
 
@@ -30,14 +29,6 @@ def test_a_held_scan_is_read_once_its_language_is_installed(home, tmp_path, monk
     assert (ocr.release_held_scans(home), extract.unread_ids(home, 9)) == (1, [id_])
     read = extract.read_document(home, parser, id_)
     assert (read.state, read.language, read.problem) == (ReadState.READ, "ru", "")
-
-
-def test_scans_that_earlier_releases_refused_are_read_after_an_upgrade(home):
-    document = lookup.find_document(home, add(home, b"%PDF-"))
-    said = "The PDF has no text layer. Run it through an OCR program, and add the result."
-    with home.database.write() as connection:
-        documents.set_state(connection, document.pk, ReadState.FAILED, said)
-    assert ocr.release_held_scans(home) == 1
 
 
 def test_a_long_scan_steps_aside_for_other_files(home, parser):

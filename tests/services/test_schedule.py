@@ -7,6 +7,7 @@ from tagger.domain.accounts import OPERATOR
 from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.training.runs import TrainingRequest
 from tagger.errors import ConflictError, InputError
+from tagger.services.jobs import job_list, running
 from tagger.services.training import requests
 from tagger.services.training.schedule import (
     NextRun,
@@ -22,10 +23,10 @@ pytestmark = pytest.mark.databases
 
 def due(home):
     request_due_jobs(home)
-    started = requests.worker_jobs(home)
+    started = job_list.worker_jobs(home)
     for job in started:
-        requests.fail_job(home, job.pk, "Ended by the test.")
-    return [job.request.kind for job in started]
+        running.fail_job(home, job.pk, "Ended by the test.")
+    return [job.kind for job in started]
 
 
 def test_runs_wait_for_enough_new_reviews_and_enough_time(home, add_records):
@@ -63,11 +64,11 @@ def test_the_schedule_can_be_switched_off(home, add_records):
 
 
 def test_a_killed_command_does_not_block_training_for_ever(home, entry):
-    with requests.training_lock(home):
+    with running.turn_in(home, JobKind.TRAIN.queue):
         requests.request_job(home, OPERATOR, entry, TrainingRequest(JobKind.TRAIN))
-        requests.fail_abandoned_jobs(home)
+        running.fail_abandoned_jobs(home)
         assert requests.latest_job(home, entry).state is JobState.QUEUED
-    requests.fail_abandoned_jobs(home)
+    running.fail_abandoned_jobs(home)
     assert requests.latest_job(home, entry).state is JobState.FAILED
 
 
@@ -80,7 +81,7 @@ def test_the_plan_says_what_is_awaited_and_early_training_can_be_left_out(home, 
     add_records(records(1, seed=1))
     assert due(home) == ["train"]
     job = requests.latest_job(home, entry)
-    assert (job.request.encoder, job.request.minutes) == ("an/encoder", 2)
+    assert (job.request["encoder"], job.request["minutes"]) == ("an/encoder", 2)
     assert next_runs(home, entry, Schedule()) == [
         NextRun(JobKind.TRAIN, 0, 50, job.created + timedelta(hours=24), 13),
         NextRun(JobKind.CALIBRATE, 0, 20, job.created + timedelta(hours=1), None),
@@ -100,8 +101,12 @@ def test_only_what_failed_is_retried(home, entry):
     first = requests.request_job(home, OPERATOR, entry, replace(request, force=True))
     with pytest.raises(ConflictError):
         requests.retry_job(home, OPERATOR, first.pk)
-    requests.fail_job(home, first.pk, "No memory.")
+    running.fail_job(home, first.pk, "No memory.")
     requests.retry_job(home, OPERATOR, first.pk)
-    again, failed = requests.list_jobs(home, OPERATOR, list(JobState), range(5))
-    assert (again.state, again.request, again.ended) == (JobState.QUEUED, request, None)
+    again, failed = job_list.list_jobs(home, OPERATOR, list(JobState), range(5))
+    assert (again.state, requests.request_of(again), again.ended) == (
+        JobState.QUEUED,
+        request,
+        None,
+    )
     assert (failed.error, failed.ended > failed.created) == ("No memory.", True)

@@ -7,6 +7,7 @@ from tagger.domain.jobs import JobKind
 from tagger.domain.progress import silent
 from tagger.domain.training.runs import Method, TrainingRequest
 from tagger.errors import ConflictError, ForbiddenError, InputError
+from tagger.services.jobs.running import run_job
 from tagger.services.review import reviews
 from tagger.services.tagging import versions
 from tagger.services.tagging.backlog import Backlog
@@ -15,7 +16,7 @@ from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests
 from tagger.services.training.evaluating import evaluate
 from tagger.services.training.held_out import held_out
-from tagger.services.training.run import run_job
+from tagger.services.training.run import run_training
 from tagger.services.training.thresholds import apply_lean, preview_leans
 from tests.held_out import measured_model
 from tests.samples import WORDS, records
@@ -24,7 +25,11 @@ from tests.samples import WORDS, records
 def test_the_real_model_does_what_the_preview_said(home, add_records):
     def learn(kind):
         request = TrainingRequest(kind, Method.QUICK, force=True)
-        return run_job(home, requests.request_job(home, OPERATOR, find_taxonomy(home), request).pk)
+        return run_job(
+            home,
+            requests.request_job(home, OPERATOR, find_taxonomy(home), request).pk,
+            run_training,
+        )
 
     def ticks_of_waiting():
         Backlog(home, live).score_waiting(entry := find_taxonomy(home))

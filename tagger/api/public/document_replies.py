@@ -38,6 +38,7 @@ class ListedDocument(_Basics):
         tags = {row.current.origin: list(row.current.tags)}
         return cls(
             **vars(row.document),
+            problem=row.document.problem,
             status=row.status,
             labels=tags.get(TagOrigin.REVIEWED, []),
             automatic=tags.get(TagOrigin.AUTOMATIC, []),
@@ -68,6 +69,7 @@ def describe(home: Home, id_: str, taxonomy: str | None, *, with_text: bool = Fa
     document, proposal, review = view.document, view.proposal, view.review
     return Document(
         **vars(document),
+        problem=document.problem,
         tags=proposal.suggestions if proposal else [],
         sentences=proposal.evidence if proposal else [],
         labels=labels if review else [],

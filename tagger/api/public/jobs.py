@@ -19,6 +19,7 @@ from tagger.api.http.fields import (
 from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.training.runs import Method, ThresholdMode, TrainingRequest
 from tagger.services.home import Home
+from tagger.services.jobs import job_list
 from tagger.services.taxonomy.taxonomies import find_taxonomy, list_taxonomies
 from tagger.services.training import requests
 
@@ -70,15 +71,14 @@ class JobPage(Page[Job, int]):
 def job_routes(home: Home) -> APIRouter:
     router = APIRouter(prefix="/api/jobs", tags=["Jobs"])
 
-    def described(*found: requests.Job) -> list[Job]:
-        names = {each.pk: each.name for each in list_taxonomies(home)}
+    def described(*found: job_list.Job) -> list[Job]:
+        names: dict[int | None, str] = {each.pk: each.name for each in list_taxonomies(home)}
         return [
             Job(
                 **vars(job),
                 id=job.pk,
                 taxonomy=names.get(job.taxonomy_pk, ""),
-                kind=job.request.kind,
-                method=job.request.method if job.request.kind is JobKind.TRAIN else None,
+                method=requests.request_of(job).method if job.kind is JobKind.TRAIN else None,
             )
             for job in found
         ]
@@ -86,7 +86,7 @@ def job_routes(home: Home) -> APIRouter:
     @router.get("")
     def list_jobs(request: Request, cursor: Cursor = 0, limit: Limit = PAGE_SIZE) -> JobPage:
         """For admins. Those of all taxonomies, newest first."""
-        found = requests.jobs_before(home, request.state.user, cursor, limit + 1)
+        found = job_list.jobs_before(home, request.state.user, cursor, limit + 1)
         rows, last, more = page_of(found, limit, cursor, lambda job: job.pk)
         return JobPage(items=described(*rows), cursor=last, more=more)
 
@@ -107,12 +107,12 @@ def job_routes(home: Home) -> APIRouter:
     @router.get("/{id}")
     def get_job(request: Request, id: JobId) -> Job:
         """For admins. It has ended once it is `done`, `failed` or `cancelled`."""
-        return described(requests.find_job(home, request.state.user, id))[0]
+        return described(job_list.find_job(home, request.state.user, id))[0]
 
     @router.post("/{id}/cancel")
     def cancel_job(request: Request, id: JobId) -> Job:
         """For admins. One that has ended stays as it is."""
-        requests.cancel_job(home, request.state.user, id)
+        job_list.cancel_job(home, request.state.user, id)
         return get_job(request, id)
 
     return router

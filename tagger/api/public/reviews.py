@@ -16,13 +16,12 @@ from tagger.api.http.fields import (
     page_of,
 )
 from tagger.api.public.document_replies import Document, describe
-from tagger.domain.reviews import Decision
+from tagger.domain.reviews import Decision, Happening
 from tagger.services.documents import lookup
 from tagger.services.home import Home
 from tagger.services.library import browsing
 from tagger.services.review import desk, reviews
 from tagger.services.taxonomy.taxonomies import find_taxonomy
-from tagger.storage.review.history import Happening
 
 
 class NewReview(Body):

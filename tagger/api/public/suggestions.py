@@ -10,7 +10,7 @@ from tagger.domain.tagging.suggestions import Suggestion
 from tagger.extraction.parser import Parser
 from tagger.files import read_limited
 from tagger.services.home import Home
-from tagger.services.intake import unstored
+from tagger.services.intake import extract
 from tagger.services.tagging import worker_client
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 
@@ -53,7 +53,7 @@ def suggestion_routes(home: Home, room: WaitingRoom) -> APIRouter:
 
         def answer() -> SuggestedForFile:
             entry, content = find_taxonomy(home, taxonomy), read_limited(file.file)
-            read = unstored.extract_document(home, parser, file.filename or "", content)
+            read = extract.read_unstored(home, parser, file.filename or "", content)
             (tags,) = worker_client.suggest(home, entry, [read.text])
             return SuggestedForFile(tags=tags, title=read.text.title, warning=read.warning)
 

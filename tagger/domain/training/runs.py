@@ -1,8 +1,10 @@
 """The vocabulary of training, shared by the model and by those who only ask for it."""
 
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from tagger.domain.jobs import JobKind
 from tagger.errors import InapplicableError, InputError
@@ -11,7 +13,6 @@ PROMPTS_PER_LEVEL = 4
 CONCATENATED_TOKENS = 8
 MAX_ENCODER_NAME = 1000
 CURVE_POINTS = 200
-FINE_TUNING = "Fine-tuning"  # how that stage's name starts
 
 
 class Method(StrEnum):
@@ -88,6 +89,17 @@ class TrainingRequest:
     prompts: int = PROMPTS_PER_LEVEL
     concat_tokens: int = CONCATENATED_TOKENS
 
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> "TrainingRequest":
+        choices = {
+            "kind": JobKind(saved["kind"]),
+            "method": Method(saved["method"]),
+            "mode": saved["mode"] and ThresholdMode(saved["mode"]),
+            "selection": saved["selection"] and Selection(saved["selection"]),
+            "without": tuple(map(Ablation, saved["without"])),
+        }
+        return cls(**{**saved, **choices})
+
     @property
     def prompts_per_level(self) -> int:
         return 0 if Ablation.PROMPTS in self.without else self.prompts
@@ -159,9 +171,10 @@ class Curve:
 
 @runtime_checkable
 class CurveFollower(Protocol):
-    """A progress report that also wants the curve, which grows after it is handed over."""
+    """A progress report that also wants to know when fine-tuning runs, and how it goes."""
 
-    def follow(self, curve: Curve) -> None: ...
+    def fine_tuning(self, curve: Curve) -> AbstractContextManager[None]:
+        """Lasts as long as the fine-tuning does, during which the curve grows."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from tagger.extraction.ocr.languages import (
     ENGLISH,
     FRAKTUR,
     LANGUAGES,
-    STAGE,
+    OcrStage,
     in_use,
     language,
     remedy,
@@ -52,7 +52,7 @@ def read_pictures(
     found: list[PageText] = []
 
     def report() -> None:
-        progress(STAGE, len(found), total)
+        progress(OcrStage("Reading scanned pages"), len(found), total)
 
     search = Search(usable, report)
     report()

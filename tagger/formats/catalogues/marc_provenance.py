@@ -4,6 +4,7 @@ import re
 
 import pymarc
 
+# These are part of the format: records in catalogues hold them, so they are never reworded.
 SIGNATURE = "Tagger: "
 AUTOMATIC = f"{SIGNATURE}assigned automatically"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from tagger.domain.taxonomy.concepts import Taxonomy
@@ -13,7 +13,6 @@ from tagger.formats.label_studio.tasks import (
     SEAL,
     VERSION_PREFIX,
     checksum,
-    digest,
     is_subjects,
     seal,
 )
@@ -24,7 +23,6 @@ FIELDS = (
     "id,data,meta,created_at,draft_exists,annotations,"
     "result,updated_at,completed_by,updated_by,import_id,was_cancelled"
 )
-_ONE_IMPORT = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -35,9 +33,12 @@ class Annotation:
     made_by: int | None
     updated_by: int | None
     updated: datetime
-    pushed: bool  # it came from Tagger
-    review_pk: int | None  # that it came from; release 0.4.0 did not say
+    review_pk: int | None  # that it was pushed for; None if someone made it in Label Studio
     same_ticks: bool  # as it was pushed with
+
+    @property
+    def pushed(self) -> bool:
+        return self.review_pk is not None
 
     @property
     def as_pushed(self) -> bool:
@@ -58,7 +59,7 @@ class Task:
 
     @property
     def record(self) -> Json:
-        """What the last push noted; nothing for a task of release 0.4.0."""
+        """Gives what the last push noted, or nothing for a task that Tagger did not make."""
         return dict(self.meta.get(OURS, {}))
 
 
@@ -66,11 +67,7 @@ def read_task(raw: Json) -> Task:
     data, meta = raw["data"], raw["meta"] if isinstance(raw["meta"], dict) else {}
     record = meta.get(OURS, {})
     listed = sorted(raw["annotations"], key=lambda each: each["id"])
-    annotations = [
-        _annotation(each, _old_digest(raw, each) if each is listed[0] else None)
-        for each in listed
-        if not each["was_cancelled"]
-    ]
+    annotations = [_annotation(each) for each in listed if not each["was_cancelled"]]
     predictions = [
         each
         for each in sorted(raw.get("predictions", ()), key=lambda each: each["id"])
@@ -86,13 +83,7 @@ def read_task(raw: Json) -> Task:
     return Task(raw["id"], doc_id, data, meta, annotations, predictions, drafted, touched)
 
 
-def _old_digest(task: Json, first: Json) -> str | None:
-    """Release 0.4.0 marked no annotation. Its own was the one that came with the task."""
-    task_time, time = (datetime.fromisoformat(each["created_at"]) for each in (task, first))
-    return task["data"].get("labels_digest") if time - task_time < _ONE_IMPORT else None
-
-
-def _annotation(raw: Json, old_digest: str | None) -> Annotation:
+def _annotation(raw: Json) -> Annotation:
     result = raw["result"] if isinstance(raw["result"], list) else [raw["result"]]
     review_pk, sealed = divmod(raw["import_id"] or 0, SEAL)
     return Annotation(
@@ -102,9 +93,8 @@ def _annotation(raw: Json, old_digest: str | None) -> Annotation:
         made_by=raw["completed_by"],
         updated_by=raw["updated_by"],
         updated=datetime.fromisoformat(raw["updated_at"]),
-        pushed=bool(review_pk or old_digest),
         review_pk=review_pk or None,
-        same_ticks=seal(result) == sealed if review_pk else digest(result) == old_digest,
+        same_ticks=bool(review_pk) and seal(result) == sealed,
     )
 
 

@@ -96,7 +96,7 @@ def is_subjects(item: Any) -> bool:
 
 
 def digest(result: Sequence[Any]) -> str:
-    """Of the ticked paths alone, in any order. Release 0.4.0 left these in `labels_digest`."""
+    """Gives a checksum of the ticked paths alone, in any order."""
     try:
         paths = (path for item in filter(is_subjects, result) for path in item["value"]["taxonomy"])
         return checksum(sorted(paths))

@@ -16,6 +16,7 @@ from tagger.domain.training.reports import (
     Measures,
     RankReport,
 )
+from tagger.domain.training.runs import Scores
 from tagger.model.evaluation.intervals import Share
 
 RANKS = (1, 3, 5, 10)
@@ -152,3 +153,11 @@ class Evaluator:
 
 def _discounted(ranks: Sequence[int]) -> float:
     return sum(1 / math.log2(rank + 2) for rank in ranks)
+
+
+def f1_scores(outcomes: Sequence[Outcome]) -> Scores:
+    counts = HitCounts()
+    for outcome in outcomes:
+        counts.add(outcome)
+    measures = counts.measures(counts.gold | counts.selected)
+    return Scores(round(measures.micro_f1, 1), round(measures.macro_f1, 1))

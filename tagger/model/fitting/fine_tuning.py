@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -10,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from tagger.domain.progress import Progress
-from tagger.domain.training.runs import FINE_TUNING, Curve, CurveFollower, Effort
+from tagger.domain.training.runs import Curve, CurveFollower, Effort
 from tagger.errors import TaggerError
 from tagger.model.fitting.checkpoint import Checkpoint
 from tagger.model.runtime.devices import Device
@@ -96,12 +97,19 @@ class FineTuning:
 
     def run(self, checkpoint: Checkpoint | None, progress: Progress) -> Effort:
         """Leaves the network with the weights of its best epoch."""
-        stage = f"{FINE_TUNING} {self._task.name}"
+        stage = f"Fine-tuning {self._task.name}"
         if checkpoint and self._resume(checkpoint):
             stage += ", resumed"
-        if isinstance(progress, CurveFollower):
-            progress.follow(self._curve)
-        state, network = self._state, self._task.network
+        follower = progress if isinstance(progress, CurveFollower) else None
+        with follower.fine_tuning(self._curve) if follower else nullcontext():
+            self._loop(stage, checkpoint, progress)
+        state = self._state
+        self._task.network.eval().load_state_dict(state.best_weights, strict=False)
+        epochs = state.steps / self._steps_per_epoch
+        return Effort(round(state.seconds, 1), round(epochs, 2), self._task.layers, state.ended_by)
+
+    def _loop(self, stage: str, checkpoint: Checkpoint | None, progress: Progress) -> None:
+        state = self._state
         started, next_save = time.monotonic() - state.seconds, state.seconds + CHECKPOINT_SECONDS
         while not state.ended_by:
             # The rate falls with steps or with time, whichever runs out first, so a short
@@ -120,9 +128,6 @@ class FineTuning:
                 self._save(checkpoint)
                 saving = time.monotonic() - started - state.seconds
                 next_save = state.seconds + max(CHECKPOINT_SECONDS, WORK_PER_SAVING * saving)
-        network.eval().load_state_dict(state.best_weights, strict=False)
-        epochs = state.steps / self._steps_per_epoch
-        return Effort(round(state.seconds, 1), round(epochs, 2), self._task.layers, state.ended_by)
 
     def _step(self, spent: float) -> None:
         state, recipe = self._state, self._recipe

@@ -40,7 +40,7 @@ class PossiblePromises:
 @dataclass(frozen=True)
 class AutoAcceptStatus:
     possible: PossiblePromises | None  # None if the live model has not been measured
-    auto_accept: list[Promise]  # newest first
+    promises: list[Promise]  # newest first
     awaited: int  # blind reviews
 
 

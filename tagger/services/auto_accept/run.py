@@ -65,12 +65,12 @@ def _accept(home: Home, entry: TaxonomyEntry, promise: Promise) -> None:
         for tagging in auto_accept.acceptable(connection, entry, cut.certainty, free):
             if room > 0 and _is_covered(connection, taxonomy, measured, tagging):
                 # Seeded, so that a repeated run draws the same sample.
-                audit = (
+                sampled = (
                     Random(f"{promise.pk} {tagging.document.id}").random() < promise.sample / 100
                 )
-                if accept_unread(connection, AUTHOR, entry, taxonomy, tagging, audit=audit):
-                    auto_accept.record(connection, promise, tagging, audit)
-                    room -= audit
+                if accept_unread(connection, AUTHOR, entry, taxonomy, tagging, sampled=sampled):
+                    auto_accept.record(connection, promise, tagging, sampled)
+                    room -= sampled
         return True
 
     in_turns(home, step)

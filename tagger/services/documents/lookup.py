@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tagger.domain.documents import ReadState, Text
+from tagger.domain.documents import Text
 from tagger.errors import NotFoundError
 from tagger.services.home import Home
 from tagger.storage.documents import documents
@@ -30,4 +30,4 @@ def original_path(home: Home, document: Document) -> Path:
 
 def failed_documents(home: Home, limit: int) -> list[Document]:
     with home.database.read() as connection:
-        return documents.in_state(connection, ReadState.FAILED, limit)
+        return documents.failed(connection, limit)

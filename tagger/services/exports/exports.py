@@ -98,7 +98,9 @@ def start_export(
     contents = ExportContents(
         items, len(documents), taxonomy, entry.name, others, preferences, automatic, notes
     )
-    writer = chosen.writer or partial(_tasks, label_studio_tasks(home, entry, documents))
+    writer = chosen.writer or partial(
+        _tasks, label_studio_tasks(home, entry, documents, automatic=automatic)
+    )
     return Export(chosen, _chunked(writer(contents)), notes)
 
 
@@ -106,9 +108,6 @@ def _tasks(tasks: Iterable[dict[str, Any]], contents: ExportContents) -> Iterato
     notes = contents.notes
     yield b"["
     for task in tasks:
-        versions = (each["model_version"] for each in task.get("predictions", ()))
-        if not contents.automatic and any(each.endswith("-automatic") for each in versions):
-            del task["predictions"]
         yield (b",\n" if notes.written else b"\n") + json.dumps(task, ensure_ascii=False).encode()
         notes.written += 1
     yield b"\n]\n"

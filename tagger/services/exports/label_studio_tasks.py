@@ -27,7 +27,7 @@ class OutgoingTask:
 
 
 def outgoing_tasks(
-    connection: Connection, taxonomy: Taxonomy, found: Sequence[Tagging]
+    connection: Connection, taxonomy: Taxonomy, found: Sequence[Tagging], *, automatic: bool = True
 ) -> list[OutgoingTask]:
     """Only a review is an annotation. Documents in the bin are passed over."""
     found = [each for each in found if each.document.state in KEPT]
@@ -56,18 +56,20 @@ def outgoing_tasks(
         )
         if review:
             task["annotations"] = [tasks.annotation(taxonomy, labels or (), review.pk)]
-        if version is not None:
-            automatic = None if review else labels
-            task["predictions"] = [tasks.prediction(taxonomy, suggestions, version, automatic)]
+        unread = None if review else labels
+        if version is not None and (automatic or unread is None):
+            task["predictions"] = [tasks.prediction(taxonomy, suggestions, version, unread)]
         made.append(OutgoingTask(tagging, review, task))
     return made
 
 
-def label_studio_tasks(home: Home, entry: TaxonomyEntry, keys: Sequence[int]) -> Iterator[Json]:
+def label_studio_tasks(
+    home: Home, entry: TaxonomyEntry, keys: Sequence[int], *, automatic: bool = True
+) -> Iterator[Json]:
     """Holds no transaction while the caller works on a task."""
     taxonomy = load_taxonomy(home, entry)
     for start in range(0, len(keys), LOADED_AT_ONCE):
         with home.database.read() as connection:
             found = browsing.taggings_of(connection, entry.pk, keys[start : start + LOADED_AT_ONCE])
-            batch = outgoing_tasks(connection, taxonomy, found)
+            batch = outgoing_tasks(connection, taxonomy, found, automatic=automatic)
         yield from (each.task for each in batch)

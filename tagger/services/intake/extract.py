@@ -1,10 +1,11 @@
-"""Reads the stored files."""
+"""Reads the text of files, and stores it with their documents."""
 
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from tagger.domain.accounts import User
 from tagger.domain.copies import Sketch, sketch
 from tagger.domain.documents import Extraction, ReadState
 from tagger.domain.intake import IntakeReport, Stored
@@ -13,10 +14,12 @@ from tagger.errors import CancelledError, InputError, UnreadScanError
 from tagger.extraction.language import detect_language, identifier
 from tagger.extraction.ocr import languages as ocr_languages
 from tagger.extraction.parser import Parser
+from tagger.formats.catalogues.detection import catalogue_format
 from tagger.isolation.overlap import overlapped
 from tagger.services.home import Home
 from tagger.services.intake import ocr
-from tagger.storage.documents import documents, scans
+from tagger.services.intake.unpack import is_container
+from tagger.storage.documents import documents, unread_files
 from tagger.storage.sql.database import Connection
 
 QUICK_SCAN_PAGES = 2
@@ -38,7 +41,7 @@ def warm_up(parser: Parser) -> None:
 def unread_ids(home: Home, limit: int) -> list[str]:
     """Apart from the files that have turned out to be long scans."""
     with home.database.read() as connection:
-        return [each.id for each in scans.waiting(connection, limit, long=False)]
+        return [each.id for each in unread_files.oldest(connection, limit, long=False)]
 
 
 def read_document(
@@ -72,7 +75,7 @@ def read_documents(
         current = documents.by_id(connection, ids)
         for document, outcome in zip(unread, outcomes, strict=True):
             now = current.get(document.id)
-            if now and replace(now, problem=document.problem) == document:
+            if now and replace(document, ocr_pages=now.ocr_pages, ocr_done=now.ocr_done) == now:
                 _store(connection, document.pk, outcome)
         return documents.by_id(connection, ids)
 
@@ -80,8 +83,7 @@ def read_documents(
 def _outcome(result: Extraction | InputError) -> _Outcome:
     if isinstance(result, Extraction):
         return _Outcome(result, sketch(result.text), detect_language(result.text))
-    is_held = isinstance(result, UnreadScanError)
-    return _Outcome(UnreadScanError(f"{result} {scans.HELD}") if is_held else result)
+    return _Outcome(result)
 
 
 def _store(connection: Connection, pk: int, outcome: _Outcome) -> None:
@@ -89,7 +91,8 @@ def _store(connection: Connection, pk: int, outcome: _Outcome) -> None:
         documents.set_text(connection, pk, outcome.result, outcome.sketched)
         documents.set_language(connection, pk, outcome.language)
     else:
-        documents.set_state(connection, pk, ReadState.FAILED, str(outcome.result))
+        held = isinstance(outcome.result, UnreadScanError)
+        documents.set_state(connection, pk, ReadState.FAILED, str(outcome.result), held=held)
 
 
 def read_all(
@@ -117,10 +120,10 @@ def read_in_turn(home: Home, parser: Parser, id_: str, *, long: bool) -> None:
 
     def progress(stage: str, done: float, total: float) -> None:
         nonlocal noted
-        if stage == ocr_languages.STAGE and total > QUICK_SCAN_PAGES and done != noted:
+        if isinstance(stage, ocr_languages.OcrStage) and total > QUICK_SCAN_PAGES and done != noted:
             noted = done
             with home.database.write() as connection:
-                is_wanted = scans.note_progress(connection, id_, int(done), int(total))
+                is_wanted = unread_files.note_long_scan(connection, id_, int(done), int(total))
             if not (long and is_wanted):
                 raise CancelledError
 
@@ -129,3 +132,28 @@ def read_in_turn(home: Home, parser: Parser, id_: str, *, long: bool) -> None:
             read_document(home, parser, id_, progress)
         else:
             time.sleep(TAKEN_SECONDS)
+
+
+FILES_A_TRANSACTION = 500
+
+
+def retry_reading(home: Home, actor: User, ids: list[str]) -> int:
+    """Hands those of the files that failed back to the worker, and counts them."""
+    actor.require_admin()
+    retried = 0
+    for start in range(0, len(ids), FILES_A_TRANSACTION):
+        with home.database.write() as connection:
+            for id_ in ids[start : start + FILES_A_TRANSACTION]:
+                document = documents.find(connection, id_)
+                if document and document.state is ReadState.FAILED:
+                    documents.set_state(connection, document.pk, ReadState.WAITING)
+                    retried += 1
+    return retried
+
+
+def read_unstored(home: Home, parser: Parser, name: str, content: bytes) -> Extraction:
+    if not content:
+        raise InputError("It is empty.")
+    if is_container(content) or catalogue_format(name, content):
+        raise InputError("It holds several files or records. Send one document at a time.")
+    return parser.extract(content, ocr.chosen_languages(home))

@@ -10,7 +10,7 @@ from tagger.extraction.ocr.languages import LANGUAGES, Language
 from tagger.extraction.ocr.languages import install_command as install_command
 from tagger.services.home import Home
 from tagger.storage import options
-from tagger.storage.documents import documents, scans
+from tagger.storage.documents import documents, scans, unread_files
 
 _CHOSEN, _LAST_IN_USE = "ocr_languages", "ocr_languages_last_in_use"
 
@@ -79,10 +79,6 @@ def held_scans(home: Home, limit: int) -> list[documents.Document]:
 
 
 def long_scans(home: Home, limit: int) -> list[documents.Document]:
-    """Those that the worker reads apart from other files. Their `problem` says how far it is."""
+    """Lists the scans that the worker reads apart from other files."""
     with home.database.read() as connection:
-        return scans.waiting(connection, limit, long=True)
-
-
-def held_cause(document: documents.Document) -> str:
-    return document.problem.removesuffix(scans.HELD).strip()
+        return unread_files.oldest(connection, limit, long=True)

@@ -10,12 +10,9 @@ from tagger.domain.intake import IntakeReport
 from tagger.domain.progress import Progress, if_slow, silent
 from tagger.errors import InputError
 from tagger.extraction.parser import Parser
-from tagger.formats.catalogues.detection import catalogue_format
 from tagger.formats.catalogues.reading import read_catalogue
 from tagger.isolation.overlap import overlapped
-from tagger.services.home import Home
-from tagger.services.intake.ocr import chosen_languages
-from tagger.services.intake.unpack import Input, files_in, is_container, noting_refusal, unpacked
+from tagger.services.intake.unpack import Input, files_in, noting_refusal, unpacked
 
 Found = Catalogue | Extraction | InputError
 
@@ -90,11 +87,3 @@ def all_records(paths: Sequence[Path]) -> list[Record]:
     if report.failures:
         raise InputError(str(report.failures[0]))
     return records
-
-
-def extract_document(home: Home, parser: Parser, name: str, content: bytes) -> Extraction:
-    if not content:
-        raise InputError("It is empty.")
-    if is_container(content) or catalogue_format(name, content):
-        raise InputError("It holds several files or records. Send one document at a time.")
-    return parser.extract(content, chosen_languages(home))

@@ -1,13 +1,11 @@
 """Works out how a task in Label Studio must change, without undoing what anyone did there."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from tagger.formats.label_studio.reading import Annotation, Task
-from tagger.formats.label_studio.tasks import OURS, checksum, digest, shown_text
+from tagger.formats.label_studio.tasks import OURS, checksum, digest
 from tagger.formats.label_studio.tree import Json
 from tagger.services.exports.label_studio_tasks import OutgoingTask
-from tagger.storage.documents import documents
 from tagger.storage.review import reviews
 from tagger.storage.review.reviews import Review
 from tagger.storage.sql.database import Connection
@@ -45,7 +43,7 @@ def changes(connection: Connection, here: OutgoingTask, there: Task) -> Changes:
         sent = new_record["sent"].get(name)
         if wanted == found or checksum(wanted) == sent:
             continue
-        if checksum(found) == sent if sent else found in _earlier(connection, here, name):
+        if checksum(found) == sent:
             made.data[name] = wanted
             new_record["sent"] = new_record["sent"] | {name: checksum(wanted)}
         else:
@@ -60,14 +58,6 @@ def has_news(annotation: Annotation, pulled: dict[str | None, Review]) -> bool:
     if earlier := pulled.get(annotation.key):
         return earlier.annotation_digest != digest(annotation.result)
     return not annotation.same_ticks
-
-
-def _earlier(connection: Connection, here: OutgoingTask, name: str) -> Collection[str]:
-    """What release 0.4.0 may have sent in a field, since it kept no record."""
-    document = here.tagging.document
-    editions = documents.editions(connection, document)
-    bodies = (shown_text(each.body) for each in editions if name == "text")
-    return {"", document.name, *(each.title for each in editions), *bodies}
 
 
 def _change_predictions(made: Changes, here: OutgoingTask, there: Task) -> None:
@@ -98,7 +88,7 @@ def _change_annotation(
     pushed = [each for each in there.annotations if each.pushed]
     # Once it has been edited, it is its annotator's for good.
     if ours := next((each for each in pushed if each.as_pushed and each.key not in pulled), None):
-        if digest(ours.result) != said or ours.review_pk not in (None, review.pk):
+        if digest(ours.result) != said or ours.review_pk != review.pk:
             if there.drafted:  # the server deletes an annotation's drafts when it changes
                 made.edited_there = True
                 return False
@@ -106,8 +96,7 @@ def _change_annotation(
         return True
     if review.annotation or any(digest(each.result) == said for each in there.annotations):
         return False
-    last_sent = there.record.get("review")
-    was_sent = last_sent == review.pk if last_sent else there.data.get("labels_digest") == said
+    was_sent = there.record.get("review") == review.pk
     unpulled = any(has_news(each, pulled) for each in pushed)
     if was_sent or unpulled or (pushed and here.tagging.dispute_pk):
         made.edited_there = True

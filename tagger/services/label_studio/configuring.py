@@ -14,6 +14,7 @@ from tagger.services.label_studio.trees import TREE_PATH, key_hash, new_tree_url
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.settings import LOOPBACK_HOSTS
 from tagger.storage import label_studio, options
+from tagger.storage.taxonomy import concept_edits
 
 # Above this, a tree inside the config makes the editor slow to open.
 MOST_INLINE_CONCEPTS = 3000
@@ -87,9 +88,9 @@ def configure(project: StudioProject, address: str | None) -> list[str]:
 def _is_ours(project: StudioProject, config: Config) -> bool:
     if project.link.trees:
         return config.tree_digest in project.link.trees
-    # It was pushed by release 0.4.0, or pasted by hand.
+    # Its config was pasted by hand.
     with project.home.database.read() as connection:
-        changed = label_studio.edited_concepts(connection, project.entry.pk)
+        changed = concept_edits.changed_concepts(connection, project.entry.pk)
     return config.has_an_earlier_tree(load_taxonomy(project.home, project.entry), changed)
 
 

@@ -10,7 +10,7 @@ from tagger.domain.reviews import Decision, Source
 from tagger.errors import InputError, NotFoundError
 from tagger.formats.label_studio.config import Config
 from tagger.formats.label_studio.reading import Annotation, PathChecker, Task
-from tagger.formats.label_studio.tasks import annotation, digest
+from tagger.formats.label_studio.tasks import digest
 from tagger.services.home import Home
 from tagger.services.label_studio.changes import has_news
 from tagger.services.label_studio.client import Server
@@ -19,11 +19,11 @@ from tagger.services.label_studio.projects import StudioProject, opened
 from tagger.services.review.disputes import settle_annotations
 from tagger.services.tagging.rescoring import rescore_after_reviews
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
-from tagger.storage import label_studio
 from tagger.storage.review import reviews
 from tagger.storage.review.reviews import Review
 from tagger.storage.sql.database import Connection
 from tagger.storage.tagging.taggings import Tagging
+from tagger.storage.taxonomy import concept_edits
 
 TASKS_A_TRANSACTION = 50
 
@@ -83,8 +83,8 @@ class _Pull:
         self._entry, self._link = project.entry, project.link
         self._taxonomy, config = load_taxonomy(project.home, project.entry), Config(project.config)
         with project.home.database.read() as connection:
-            moved = label_studio.edited_concepts(connection, self._entry.pk, moved_only=True)
-            self._begun = label_studio.revision_times(connection, self._entry.pk)
+            moved = concept_edits.moved_concepts(connection, self._entry.pk)
+            self._begun = concept_edits.revision_times(connection, self._entry.pk)
         self._checker = PathChecker(self._taxonomy, moved, config.controls)
         self._shown = config.revision_shown(self._taxonomy, self._entry.revision)
         self._emails = project.studio.emails()
@@ -110,7 +110,8 @@ class _Pull:
                 continue
             current = reviews.by_pk(connection, [tagging.review_pk]).get(tagging.review_pk)
             # A review made here is never replaced. One that was imported follows its annotation.
-            follows = current and current.imported and self._edits(each, earlier, task, current)
+            stood_for = earlier.pk if earlier else each.review_pk
+            follows = current and current.imported and current.pk == stood_for
             pk = self._store(
                 connection, tagging, each, earlier, labels, current if follows else None
             )
@@ -120,13 +121,6 @@ class _Pull:
         if settle_annotations(connection, self._taxonomy, tagging, successor):
             self.report.disputed.add(task.doc_id)
         return tagging.document.pk
-
-    def _edits(self, each: Annotation, earlier: Review | None, task: Task, review: Review) -> bool:
-        """Whether the annotation stood for the review before it was edited."""
-        if earlier or each.review_pk or not each.pushed:
-            return review.pk == (earlier.pk if earlier else each.review_pk)
-        sent = annotation(self._taxonomy, self._taxonomy.most_specific(review.labels), review.pk)
-        return bool(digest(sent["result"]) == task.data["labels_digest"])
 
     def _store(
         self,

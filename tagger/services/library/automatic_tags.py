@@ -23,9 +23,9 @@ def accept_unread(
     taxonomy: Taxonomy,
     tagging: taggings.Tagging,
     *,
-    audit: bool = False,
+    sampled: bool = False,
 ) -> bool:
-    """Says whether there were ticks to accept. With `audit`, it stays queued for a blind review."""
+    """Stores the ticks as automatic tags, if any. A `sampled` document awaits a blind review."""
     settled = tagging.review_pk or tagging.automatic_pk
     proposal = None if settled else proposals.find(connection, tagging.proposal_pk)
     if proposal is None:
@@ -43,7 +43,7 @@ def accept_unread(
         proposal_pk=proposal.pk,
         automatic=True,
     )
-    taggings.update(connection, tagging, automatic_pk=pk, audit=audit, stale=0)
+    taggings.update(connection, tagging, automatic_pk=pk, sampled=sampled, stale=0)
     return True
 
 

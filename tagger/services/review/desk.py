@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tagger.domain import reviews
 from tagger.domain.tagging.suggestions import Suggestion, WeightedSentence, offered
 from tagger.services.documents.lookup import Document, document_text
 from tagger.services.home import Home
@@ -20,6 +21,7 @@ REVIEWS_TO_CALIBRATE = 500
 class Sheet:
     taxonomy: TaxonomyEntry
     document: Document
+    problem: str
     text: str
     text_is_cut: bool
     proposal: int  # 0 for none
@@ -50,6 +52,7 @@ def open_sheet(home: Home, entry: TaxonomyEntry, id_: str, *, with_text: bool = 
     return Sheet(
         taxonomy=entry,
         document=view.document,
+        problem=view.document.problem,
         text=text[:SHOWN_CHARACTERS],
         text_is_cut=len(text) > SHOWN_CHARACTERS,
         proposal=proposal.pk if proposal else 0,
@@ -71,7 +74,7 @@ def document_history(home: Home, entry: TaxonomyEntry, id_: str) -> DocumentHist
     with home.database.read() as connection:
         events = history.events(connection, entry.pk, view.document.pk, SHOWN_CHARACTERS)
     if view.blind:
-        events = [event for event in events if event.kind is not history.Happening.AUTOMATIC]
+        events = [event for event in events if event.kind is not reviews.Happening.AUTOMATIC]
     tags = {decision.concept for event in events for decision in event.decisions}
     return DocumentHistory(
         events, {tag: taxonomy.label(tag) for tag in tags if tag in taxonomy.retired}

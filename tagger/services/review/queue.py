@@ -14,7 +14,7 @@ from tagger.storage.review.claims import Claim
 from tagger.storage.review.queue import Queue
 from tagger.storage.sql.database import Connection
 
-REVIEWS_BETWEEN_AUDITS = 4
+REVIEWS_BETWEEN_BLIND = 4
 
 
 def hand_out(
@@ -34,9 +34,9 @@ def hand_out(
         whole = Queue.of(connection, entry.pk, QueueView()).without(taken, skipped)
         free = Queue.of(connection, entry.pk, view, branch).without(taken, skipped)
         head = whole.with_id(held) if held else []
-        if not head and _audit_is_due(connection, entry, claimed):
-            head = free.oldest_audit()
-        head += free.head(HEAD_OF_QUEUE, unlike=taken)
+        if not head and _blind_review_is_due(connection, entry, claimed):
+            head = free.oldest_blind()
+        head += free.head(HEAD_OF_QUEUE)
         if not head:
             claims.drop(connection, desk)
             return None
@@ -71,8 +71,10 @@ def _branch(home: Home, entry: TaxonomyEntry, view: QueueView) -> set[str]:
     raise InputError(f"{entry.name} has no branch {view.branch!r}. Choose another.")
 
 
-def _audit_is_due(connection: Connection, entry: TaxonomyEntry, claimed: Collection[int]) -> bool:
-    """Audits get a share of the reviews, since an order may never reach them."""
-    last = queue.last_reviewed(connection, entry.pk, REVIEWS_BETWEEN_AUDITS)
-    enough = len(last) == REVIEWS_BETWEEN_AUDITS
-    return enough and not queue.any_audit(connection, entry.pk, [*last, *claimed])
+def _blind_review_is_due(
+    connection: Connection, entry: TaxonomyEntry, claimed: Collection[int]
+) -> bool:
+    """Blind reviews get a share of the reviews, since an order may never reach them."""
+    last = queue.last_reviewed(connection, entry.pk, REVIEWS_BETWEEN_BLIND)
+    enough = len(last) == REVIEWS_BETWEEN_BLIND
+    return enough and not queue.any_sampled(connection, entry.pk, [*last, *claimed])

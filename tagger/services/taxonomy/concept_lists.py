@@ -5,8 +5,8 @@ from bisect import bisect_right
 from functools import lru_cache
 from itertools import islice
 
-from tagger.domain.search import fold
 from tagger.domain.taxonomy.concepts import Concept, Taxonomy
+from tagger.domain.taxonomy.name_search import folded, typed_parts
 from tagger.errors import NotFoundError
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 
@@ -39,7 +39,7 @@ def concepts_after(taxonomy: Taxonomy, cursor: str, most: int, *, retired: bool)
 def _wordings(taxonomy: Taxonomy) -> list[tuple[str, str]]:
     """Each name and notation as folded words with a space before each, and its concept's id."""
     return [
-        (" " + " ".join(fold(name).split()), each.id)
+        (f" {folded(name)}", each.id)
         for each in taxonomy.concepts.values()
         for name in (*each.names, each.notation)
     ]
@@ -47,7 +47,7 @@ def _wordings(taxonomy: Taxonomy) -> list[tuple[str, str]]:
 
 def search_concepts(taxonomy: Taxonomy, query: str, most: int) -> list[Concept]:
     """Each typed word starts a word of a name. Those that start alike, then short ones, lead."""
-    words = [f" {word}" for word in fold(query).split()]
+    words = [f" {word}" for word in typed_parts(query)]
     typed, ranks = "".join(words), {query: (False, 0)} if query in taxonomy.concepts else {}
     for name, id_ in _wordings(taxonomy) if words else ():
         if words[0] in name and all(word in name for word in words):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tagger.domain.taxonomy.concepts import Concept, Muted
 from tagger.domain.taxonomy.edits import known
+from tagger.domain.taxonomy.name_search import folded, typed_parts
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 from tagger.storage.taxonomy import concept_edits, concept_requests, concept_use
@@ -70,12 +71,13 @@ def concept_details(home: Home, entry: TaxonomyEntry, id_: str) -> Details:
 def retired_concepts(
     home: Home, entry: TaxonomyEntry, search: str = "", offset: int = 0
 ) -> list[RetiredConcept]:
-    taxonomy, wanted = load_taxonomy(home, entry), search.strip().casefold()
-    matches = (
-        each
-        for each in taxonomy.retired.values()
-        if wanted in "\n".join([each.id, each.notation, *each.names]).casefold()
-    )
+    taxonomy, wanted = load_taxonomy(home, entry), typed_parts(search)
+
+    def is_wanted(concept: Concept) -> bool:
+        names = "\n".join(map(folded, [concept.id, concept.notation, *concept.names]))
+        return all(part in names for part in wanted)
+
+    matches = filter(is_wanted, taxonomy.retired.values()) if wanted else taxonomy.retired.values()
     shown = sorted(matches, key=lambda each: each.label.casefold())[offset:][:LISTED_AT_ONCE]
     with home.database.read() as connection:
         reviews = concept_use.reviews_of_each(connection, entry.pk, [each.id for each in shown])

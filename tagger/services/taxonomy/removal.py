@@ -1,6 +1,7 @@
 """Deletes taxonomies, and leaves others room to write meanwhile."""
 
 from tagger.domain.accounts import User
+from tagger.domain.jobs import TRAINING_QUEUE
 from tagger.errors import ConflictError, InputError
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry
@@ -15,7 +16,7 @@ def delete_taxonomy(home: Home, actor: User, entry: TaxonomyEntry, typed_name: s
     if typed_name != entry.name:
         raise InputError(f"Type the name {entry.name} to confirm.")
     with home.database.write() as connection:
-        if jobs.under_way(connection, entry.pk):
+        if jobs.under_way(connection, entry.pk, TRAINING_QUEUE):
             raise ConflictError("A model is being trained for it. Wait for that, or cancel it.")
         removal.begin(connection, entry.pk)
     finish_deletions(home)

@@ -7,7 +7,7 @@ from threading import RLock
 from weakref import WeakKeyDictionary
 
 from tagger.domain.accounts import User
-from tagger.domain.taxonomy.changes import Change
+from tagger.domain.taxonomy.changes import Change, ChangeKind
 from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.errors import NotFoundError
 from tagger.services.home import Home
@@ -65,7 +65,8 @@ def raise_revision(
     for change in changes:
         details[change.id].append(change.detail)
     summaries = {id_: ". ".join(each) for id_, each in details.items()}
-    concept_edits.log(connection, entry.pk, entry.revision, actor.name, summaries)
+    moved = {c.id for c in changes if c.kind in (ChangeKind.MOVED, ChangeKind.REINSTATED)}
+    concept_edits.log(connection, entry.pk, entry.revision, actor.name, summaries, moved)
     _refile(connection, entry, old, new, changed)
     pairs = ((old.everything.get(id_), new.everything[id_]) for id_ in changed)
     # The model reads everything about a concept but its notation.

@@ -1,31 +1,33 @@
-"""Makes a new model, judges it and stores it. The web process must not import this."""
+"""Makes a new model, measures it beside the live one, and stores it. This imports torch."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tagger.domain.jobs import JobKind, JobState
+from tagger.domain.jobs import JobKind
 from tagger.domain.progress import Progress
 from tagger.domain.reviews import MOST_HELD_OUT, Example, Side, Split, on_side
 from tagger.domain.tagging.ticking import TickingRule
 from tagger.domain.training.quality import Estimate
-from tagger.domain.training.runs import Method, TrainingRequest, Verdict
-from tagger.errors import CancelledError, EncoderError, TaggerError
+from tagger.domain.training.runs import TrainingRequest
+from tagger.errors import EncoderError, TaggerError
 from tagger.model.artefacts import EncoderIdentity, Model, save_model
 from tagger.model.context import Encoders, ModelContext
 from tagger.model.decision.thresholds import Thresholds
 from tagger.model.evaluation.diagnosis import Ratings, performance
 from tagger.model.evaluation.metrics import examples_by_concept
-from tagger.model.evaluation.promotion import judge
 from tagger.model.method import Run
 from tagger.model.suggester import Suggester
 from tagger.model.training import calibrate, train
 from tagger.services.home import Home
+from tagger.services.jobs.running import RunningJob
 from tagger.services.tagging.examples import current_review_pks, examples
 from tagger.services.tagging.live_models import open_model
 from tagger.services.tagging.versions import ModelEntry, find_model, make_live
 from tagger.services.taxonomy import revisions
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
+from tagger.services.training.promotion import Contest, decide_promotion, needs_comparison
+from tagger.services.training.requests import request_of
 from tagger.storage import jobs
 from tagger.storage.training import measurements, models
 
@@ -34,7 +36,7 @@ from tagger.storage.training import measurements, models
 class NewModel:
     model: Model
     reviews: int
-    verdict: Verdict
+    contest: Contest
     f1: Estimate | None
     ratings: Ratings
     live_ratings: Ratings | None
@@ -81,7 +83,7 @@ def _ratings(
 def make_model(home: Home, entry: TaxonomyEntry, job: jobs.Job, progress: Progress) -> NewModel:
     # Leaving out later reviews lets an interrupted job resume, although reviewing went on.
     pks = [pk for pk in current_review_pks(home, entry) if pk <= job.last_review_pk]
-    request, reviewed = job.request, list(examples(home, pks))
+    request, reviewed = request_of(job), list(examples(home, pks))
     judging = on_side(reviewed, Side.JUDGE)
     teaching = [each for each in reviewed if each.side is not Side.JUDGE]
     encoders = Encoders(home.settings, progress)
@@ -97,27 +99,20 @@ def make_model(home: Home, entry: TaxonomyEntry, job: jobs.Job, progress: Progre
     modes, selection = [request.mode or rule.mode], request.selection or rule.selection
     (suggester,) = calibrate(context, model, split.tune, modes, selection)
     judging, live_ratings = judging[-MOST_HELD_OUT:], None
-    # Whoever insists on the fast method has no time for the live one to encode every review.
-    unrivalled = request.force and model.method is Method.FAST and live.method is not Method.FAST
+    compared = needs_comparison(model.method, live.method, forced=request.force)
     with context.at_judgement(judged=judging):
         ratings = _ratings(context, suggester, judging, "Judging the new model")
         # Choosing another encoder is the remedy for a lost one, so that must not fail here.
         with suppress(EncoderError):
-            if isinstance(live, Model) and judging and not unrivalled:
+            if isinstance(live, Model) and judging and compared:
                 rival = Suggester.open(context, live)
                 live_ratings = _ratings(context, rival, judging, "Judging the live model")
     outcomes, lean = ratings.outcomes(), find_model(home, entry).lean
-    verdict = judge(outcomes, live_ratings.outcomes() if live_ratings else None)
-    if unrivalled:
-        verdict = replace(verdict, reason="Promotion was forced, without a comparison.")
-    if lean and outcomes:
-        verdict = replace(verdict, reason=f"{verdict.reason} F1 is at the tuned thresholds.")
-    if request.force and not verdict.promote:
-        verdict = replace(verdict, promote=True, reason=f"{verdict.reason} Promotion was forced.")
+    live_outcomes = live_ratings.outcomes() if live_ratings else None
     return NewModel(
         replace(suggester.model, thresholds=replace(suggester.model.thresholds, lean=lean)),
         len(reviewed),
-        verdict,
+        Contest(outcomes, live_outcomes, request.force, compared, lean),
         performance(ratings.taxonomy, outcomes).f1 if outcomes else None,
         ratings,
         live_ratings,
@@ -125,38 +120,34 @@ def make_model(home: Home, entry: TaxonomyEntry, job: jobs.Job, progress: Progre
     )
 
 
-def conclude(home: Home, pk: int, entry: TaxonomyEntry, candidate: NewModel) -> ModelEntry:
-    model, verdict = candidate.model, candidate.verdict
+def store_model(running: RunningJob, entry: TaxonomyEntry, new: NewModel) -> ModelEntry:
+    """Stores the model with its verdict, acts on that, and ends the job, all at once."""
+    home, model = running.home, new.model
     manifest = save_model(model, home.settings.models)
     rival = find_model(home, entry)
     with home.database.write() as connection:
         version = models.next_version(connection, entry.pk)
-        if not jobs.update(
-            connection, pk, JobState.RUNNING, state=JobState.DONE, model_version=version
-        ):
-            raise CancelledError("The run was cancelled.")
-        if revisions.current(connection, entry).live_version != entry.live_version:
-            verdict = replace(
-                verdict, promote=False, reason="Another model was restored meanwhile."
-            )
+        running.finish(connection, model_version=version)
+        rival_is_live = revisions.current(connection, entry).live_version == entry.live_version
+        verdict = decide_promotion(new.contest, rival_is_live=rival_is_live)
         made = ModelEntry(
             version,
             model.method,
             model.encoder.name,
             manifest,
-            candidate.reviews,
+            new.reviews,
             entry.live_version,
             verdict,
             model.effort,
             lean=model.thresholds.lean,
-            f1=candidate.f1,
+            f1=new.f1,
         )
         models.add(connection, entry.pk, made)
         # The live model's are kept too, as it stays live if the new one is declined.
-        for each, ratings in ((rival, candidate.live_ratings), (made, candidate.ratings)):
+        for each, ratings in ((rival, new.live_ratings), (made, new.ratings)):
             if ratings:
                 rated = {example.id: found for example, found in ratings.documents}
-                about = each.measured_as, ratings.rule.selection, candidate.examples
+                about = each.measured_as, ratings.rule.selection, new.examples
                 measurements.put(connection, entry, *about, rated)
         if verdict.promote:
             make_live(connection, entry, version)

@@ -1,67 +1,41 @@
-"""Runs a training or calibration job. This imports torch, so the web process must not import it."""
+"""The function of a training or calibration job. This imports torch."""
 
-from dataclasses import asdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from tagger.domain.jobs import JobKind, JobState
-from tagger.domain.progress import Countdown, Progress, silent, throttled
+from tagger.domain.jobs import JobKind
 from tagger.domain.training.runs import Curve
-from tagger.errors import CancelledError, TaggerError, explained
 from tagger.model.runtime.devices import choose_device
-from tagger.services.home import Home
+from tagger.services.jobs.running import RunningJob
 from tagger.services.tagging.versions import ModelEntry
-from tagger.services.training.new_model import checkpoint_path, conclude, make_model
-from tagger.services.training.requests import fail_job
-from tagger.storage import jobs
-from tagger.storage.schema.base import now
-from tagger.storage.taxonomy import taxonomies
+from tagger.services.taxonomy.taxonomies import list_taxonomies
+from tagger.services.training.new_model import checkpoint_path, make_model, store_model
 
 
-class _Recorder:
-    """Keeps the job's row up to date, and stops the work once the job is cancelled."""
+class _WithCurve:
+    """Reports a job's progress, and with it the curve of its fine-tuning."""
 
-    def __init__(self, home: Home, pk: int, watcher: Progress) -> None:
-        self._home, self._pk, self._watcher = home, pk, watcher
-        self._countdown, self._now_and_then = Countdown(), throttled(self._record)
-        self._curve: Curve | None = None
+    def __init__(self, running: RunningJob) -> None:
+        self._running = running
 
     def __call__(self, stage: str, done: float, total: float) -> None:
-        self._now_and_then(stage, done, total)
-        self._watcher(stage, done, total)
+        self._running.progress(stage, done, total)
 
-    def follow(self, curve: Curve) -> None:
-        self._curve = curve
-
-    def _record(self, stage: str, fraction: float) -> None:
-        # Until a resumed run is fine-tuning again, the row keeps the curve from before.
-        curve = {"curve": asdict(self._curve)} if self._curve else {}
-        left = self._countdown.seconds_left(stage, fraction)
-        self.write(stage=stage, fraction=fraction, seconds_left=left, **curve)
-
-    def write(self, **values: object) -> None:
-        with self._home.database.write() as connection:
-            if not jobs.update(connection, self._pk, JobState.RUNNING, **values):
-                raise CancelledError("The run was cancelled.")
+    @contextmanager
+    def fine_tuning(self, curve: Curve) -> Iterator[None]:
+        # Until a resumed run comes here, its row keeps the curve from before.
+        self._running.details.update(curve=vars(curve), fine_tuning=True)
+        yield
+        self._running.details.update(fine_tuning=False)
 
 
-def run_job(home: Home, pk: int, watcher: Progress = silent) -> ModelEntry:
-    """The caller holds the training lock. An interrupted job resumes from its checkpoint."""
-    progress = _Recorder(home, pk, watcher)
-    with home.database.write() as connection:
-        jobs.update(connection, pk, JobState.QUEUED, state=JobState.RUNNING, started=now())
-        job, entries = jobs.find(connection, pk), taxonomies.entries(connection)
-    try:
-        progress("Starting", 0, 0)
-        progress.write(device=str(device := choose_device(home.settings.device)))
-        assert job is not None
-        entry = next(each for each in entries if each.pk == job.taxonomy_pk)
-        with device.out_of_memory_named():
-            made = conclude(home, pk, entry, make_model(home, entry, job, progress))
-        if job.request.kind is JobKind.TRAIN:
-            checkpoint_path(home, entry).unlink(missing_ok=True)
-        return made
-    except (TaggerError, OSError) as error:
-        fail_job(home, pk, explained(error))
-        raise
-    except BaseException as error:
-        fail_job(home, pk, f"The run stopped ({type(error).__name__}: {error}).")
-        raise
+def run_training(running: RunningJob) -> ModelEntry:
+    """Makes a model, and promotes it if it has earned that. It resumes from its checkpoint."""
+    home, job, device = running.home, running.job, choose_device(running.home.settings.device)
+    running.note(device=str(device), fine_tuning=False)
+    entry = next(each for each in list_taxonomies(home) if each.pk == job.taxonomy_pk)
+    with device.out_of_memory_named():
+        made = store_model(running, entry, make_model(home, entry, job, _WithCurve(running)))
+    if job.kind is JobKind.TRAIN:
+        checkpoint_path(home, entry).unlink(missing_ok=True)
+    return made

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
 from tagger.domain.accounts import SCHEDULER, User
-from tagger.domain.jobs import JobKind
+from tagger.domain.jobs import TRAINING_KINDS, JobKind
 from tagger.domain.training.runs import Method, TrainingRequest
 from tagger.errors import ConflictError, InputError
 from tagger.services.home import Home
@@ -75,7 +75,12 @@ def next_runs(home: Home, entry: TaxonomyEntry, schedule: Schedule) -> list[Next
     # Training includes calibration, so either kind of run resets calibration's count.
     rules = [
         (JobKind.TRAIN, [JobKind.TRAIN], schedule.train_after, schedule.train_hours),
-        (JobKind.CALIBRATE, list(JobKind), schedule.calibrate_after, schedule.calibrate_hours),
+        (
+            JobKind.CALIBRATE,
+            list(TRAINING_KINDS),
+            schedule.calibrate_after,
+            schedule.calibrate_hours,
+        ),
     ]
     found = []
     with home.database.read() as connection:

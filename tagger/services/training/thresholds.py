@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 
 from tagger.domain.accounts import User
+from tagger.domain.jobs import TRAINING_QUEUE
 from tagger.domain.tagging.ticking import LEANS, MOST_LEAN, lean_in_words
 from tagger.domain.training.quality import Performance
 from tagger.domain.training.runs import Verdict
 from tagger.errors import ConflictError, InputError
 from tagger.model.evaluation.diagnosis import performance
-from tagger.model.evaluation.promotion import f1_scores
+from tagger.model.evaluation.metrics import f1_scores
 from tagger.model.manifests import with_lean
 from tagger.services.home import Home
 from tagger.services.tagging.versions import ModelEntry, make_live
@@ -48,7 +49,7 @@ def apply_lean(home: Home, actor: User, entry: TaxonomyEntry, lean: int) -> Mode
         if entry not in taxonomies.entries(connection):
             raise ConflictError("The model or the taxonomy has just changed. Look again first.")
         # That run would be declined for having lost its rival.
-        if jobs.under_way(connection, entry.pk):
+        if jobs.under_way(connection, entry.pk, TRAINING_QUEUE):
             raise ConflictError("A run is under way. Wait for it, or cancel it.")
         for model in models.history(connection, entry.pk):
             if (model.measured_as, model.lean) == (made.measured_as, lean):

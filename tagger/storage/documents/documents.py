@@ -25,22 +25,32 @@ class Document:
     name: str
     original: str | None
     state: ReadState
-    problem: str
+    remark: str  # why it failed, or a warning
     title: str
     language: str
     pages: int
     edition: int
+    held: bool  # until the OCR languages change
+    ocr_pages: int  # of a long scan, while it waits to be read
+    ocr_done: int
+
+    @property
+    def problem(self) -> str:
+        """Says all that keeps it from being read, or from being read whole."""
+        if self.ocr_pages:
+            return f"OCR has read {self.ocr_done:,} of {self.ocr_pages:,} pages."
+        again = " It is held, and is read again when the OCR languages change."
+        return self.remark + again * self.held
 
 
+NO_REMARKS = {"remark": "", "held": False, "ocr_pages": 0, "ocr_done": 0}
 # In the order of the fields, and first in a row, since reading a row by names is slow.
 COLUMNS = [documents.c[field.name] for field in fields(Document)]
 
 
 def from_row(row: Sequence[Any]) -> Document:
-    pk, id_, name, original, state, problem, title, language, pages, edition, *_ = row
-    return Document(
-        pk, id_, name, original, ReadState(state), problem, title, language, pages, edition
-    )
+    pk, id_, name, original, state, *rest = row[: len(COLUMNS)]
+    return Document(pk, id_, name, original, ReadState(state), *rest)
 
 
 # Built once, because building a statement takes longer than running it.
@@ -133,8 +143,8 @@ def set_text(
 ) -> None:
     """Happens once, when a file has been read."""
     text = extraction.text
-    read = {"state": ReadState.READ, "problem": extraction.warning, "pages": extraction.pages}
-    connection.execute(_UPDATE, {"document": pk, "title": text.title, **read})
+    read = {"state": ReadState.READ, "remark": extraction.warning, "pages": extraction.pages}
+    connection.execute(_UPDATE, {"document": pk, "title": text.title, **NO_REMARKS, **read})
     _insert_texts(connection, {pk: (text, sketch(text) if sketched is None else sketched)})
 
 
@@ -147,8 +157,11 @@ def set_language(connection: sa.Connection, pk: int, language: str) -> None:
     connection.execute(_UPDATE, {"document": pk, "language": language})
 
 
-def set_state(connection: sa.Connection, pk: int, state: ReadState, problem: str = "") -> None:
-    connection.execute(_UPDATE, {"document": pk, "state": state, "problem": problem})
+def set_state(
+    connection: sa.Connection, pk: int, state: ReadState, remark: str = "", *, held: bool = False
+) -> None:
+    values = NO_REMARKS | {"state": state, "remark": remark, "held": held}
+    connection.execute(_UPDATE, {"document": pk, **values})
 
 
 def restore(connection: sa.Connection, pks: Sequence[int]) -> None:
@@ -194,10 +207,10 @@ def editions(connection: sa.Connection, document: Document) -> list[Text]:
     return found
 
 
-def in_state(connection: sa.Connection, state: ReadState, limit: int) -> list[Document]:
-    """Waiting documents come oldest first; the others, newest first."""
-    order = documents.c.pk.asc() if state is ReadState.WAITING else documents.c.pk.desc()
-    query = sa.select(*COLUMNS).where(documents.c.state == state).order_by(order).limit(limit)
+def failed(connection: sa.Connection, limit: int) -> list[Document]:
+    """Lists the files that could not be read, newest first."""
+    query = sa.select(*COLUMNS).where(documents.c.state == ReadState.FAILED)
+    query = query.order_by(documents.c.pk.desc()).limit(limit)
     return [from_row(row) for row in connection.execute(query)]
 
 

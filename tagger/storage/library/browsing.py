@@ -51,7 +51,7 @@ class ViewQuery:
     def _tags_count(self) -> status_counts.Condition:
         # Finding a document under a branch would tell its blind reviewer the answer.
         shown = sa.true() if self.view.proposed else taggings.c.automatic_pk.is_not(None)
-        return _REVIEWED | (shown & ~taggings.c.audit)
+        return _REVIEWED | (shown & ~taggings.c.sampled)
 
     @property
     def _in_branch(self) -> sa.Select[Any]:

@@ -2,22 +2,13 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from enum import StrEnum
 
 import sqlalchemy as sa
 
-from tagger.domain.reviews import Decision
+from tagger.domain.reviews import Decision, Happening
 from tagger.storage.review.reviews import decisions_of
 from tagger.storage.schema.documents import corrections, documents
 from tagger.storage.schema.reviews import proposals, reviews
-
-
-class Happening(StrEnum):
-    ADDED = "added"
-    CORRECTED = "corrected"
-    REVIEWED = "reviewed"
-    IMPORTED = "imported"
-    AUTOMATIC = "automatic"
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,8 @@ from dataclasses import dataclass, replace
 import sqlalchemy as sa
 
 from tagger.domain.queue import (
-    CANDIDATES,
-    RECENT_REVIEWS,
     QueueOrder,
     QueueView,
-    Subjects,
-    most_useful,
 )
 from tagger.storage.schema.documents import documents
 from tagger.storage.schema.reviews import proposals, reviews
@@ -63,45 +59,18 @@ class Queue:
     def with_id(self, id_: str) -> list[int]:
         return self._first(self.query.where(documents.c.id == id_), 1)
 
-    def oldest_audit(self) -> list[int]:
+    def oldest_blind(self) -> list[int]:
         return self._first(self.query.where(BLIND), 1) if self.view.branch is None else []
 
-    def head(self, count: int, unlike: Collection[int] = ()) -> list[int]:
-        """The most useful documents are unlike the given ones, and those just reviewed."""
+    def head(self, count: int) -> list[int]:
         if self.view.order is QueueOrder.OLDEST:
             return self._first(self.query, count)
-        scored = self.query.where(_CERTAINTY.is_not(None))
-        if self.view.order is QueueOrder.CONFIDENT:
-            head = self._first(scored.order_by(_CERTAINTY.desc()), count)
-        else:
-            candidates = self._doubtful() or self._first(scored.order_by(_CERTAINTY), CANDIDATES)
-            seen = [*last_reviewed(self.connection, self.taxonomy_pk, RECENT_REVIEWS), *unlike]
-            head = most_useful(self._subjects(candidates), self._subjects(seen).values(), count)
-        return head or self._first(self.query.where(_CERTAINTY.is_(None)), count)
-
-    def _doubtful(self) -> list[int]:
-        """Some of the less certain half. The very least certain are oddities, and teach less."""
-        whole = sa.select(_CERTAINTY).where(
-            taggings.c.taxonomy_pk == self.taxonomy_pk, taggings.c.queued, _CERTAINTY.is_not(None)
-        )
-        size = self.connection.scalars(whole.with_only_columns(sa.func.count())).one()
-        median = self.connection.scalar(whole.order_by(_CERTAINTY).offset((size - 1) // 2).limit(1))
-        unindexed = _CERTAINTY + 0  # so that SQLite walks the index of the lots
-        doubtful = self.query.where(unindexed <= (median or 0))
-        return self._first(doubtful.order_by(taggings.c.lot), CANDIDATES)
+        scored = self.query.where(_CERTAINTY.is_not(None)).order_by(_CERTAINTY.desc())
+        unscored = self.query.where(_CERTAINTY.is_(None))
+        return self._first(scored, count) or self._first(unscored, count)
 
     def _first(self, query: sa.Select[int], limit: int) -> list[int]:
         return list(self.connection.scalars(query.order_by(_KEY).limit(limit)))
-
-    def _subjects(self, pks: Collection[int]) -> dict[int, Subjects]:
-        """As proposed, the least certain first. A document without a proposal is left out."""
-        query = sa.select(_KEY, proposals.c.suggestions).where(
-            _among(self.taxonomy_pk, pks), proposals.c.pk == taggings.c.proposal_pk
-        )
-        return {
-            pk: {each["id"]: each["confidence"] for each in suggestions}
-            for pk, suggestions in self.connection.execute(query.order_by(_CERTAINTY, _KEY))
-        }
 
 
 def _among(taxonomy_pk: int, pks: Collection[int]) -> sa.ColumnElement[bool]:
@@ -115,9 +84,9 @@ def last_reviewed(connection: sa.Connection, taxonomy_pk: int, limit: int) -> li
     return list(connection.scalars(query.limit(limit)))
 
 
-def any_audit(connection: sa.Connection, taxonomy_pk: int, pks: Collection[int]) -> bool:
+def any_sampled(connection: sa.Connection, taxonomy_pk: int, pks: Collection[int]) -> bool:
     return any(
-        connection.scalars(sa.select(taggings.c.audit).where(_among(taxonomy_pk, pks))).all()
+        connection.scalars(sa.select(taggings.c.sampled).where(_among(taxonomy_pk, pks))).all()
     )
 
 

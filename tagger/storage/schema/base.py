@@ -33,9 +33,9 @@ def column(name: str, kind: Any, nullable: bool = False, **options: Any) -> sa.C
     return sa.Column(name, _TYPES.get(kind, kind), nullable=nullable, **options)
 
 
-def owner(name: str, table: str, **options: Any) -> sa.Column[int]:
+def owner(name: str, table: str, nullable: bool = False, **options: Any) -> sa.Column[int]:
     owner = sa.ForeignKey(f"{table}.pk", ondelete="CASCADE")
-    return sa.Column(name, INTEGER, owner, nullable=False, **options)
+    return sa.Column(name, INTEGER, owner, nullable=nullable, **options)
 
 
 def link(name: str, table: str) -> sa.Column[int]:

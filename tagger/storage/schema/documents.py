@@ -19,13 +19,17 @@ documents = numbered(
     column("added_by", sa.Text),
     column("original", sa.Text, nullable=True),  # the file's SHA-256; none for a record
     column("state", sa.Text, index=True),
-    column("problem", sa.Text, default=""),  # why it failed, or a warning
+    column("remark", sa.Text, default=""),  # why it failed, or a warning
     column("title", sa.Text, default=""),
     column("language", sa.Text, default=""),
     column("pages", sa.Integer, default=0),
     column("side", sa.Text, nullable=True),  # of the held-out split; fixed when it is read
     link("batch_pk", "batches"),
     column("edition", sa.Integer, server_default="0"),  # how often its text was corrected
+    column("held", sa.Boolean, server_default=sa.false()),  # it failed for want of an OCR language
+    # Of a scan that is too long to be read among the other files. They are 0 once it is read.
+    column("ocr_pages", sa.Integer, server_default="0"),
+    column("ocr_done", sa.Integer, server_default="0"),
     sa.Index("ix_documents_language", "language"),
 )
 

@@ -1,4 +1,4 @@
-"""Requests for training and calibration."""
+"""The record of long jobs: what was asked for, how far it is, and how it ended."""
 
 import sqlalchemy as sa
 
@@ -6,7 +6,7 @@ from tagger.storage.schema.base import column, numbered, owner
 
 jobs = numbered(
     "jobs",
-    owner("taxonomy_pk", "taxonomies"),
+    owner("taxonomy_pk", "taxonomies", nullable=True),  # none if it is about the whole home
     column("kind", sa.Text),
     column("request", sa.JSON),
     column("requested_by", sa.Text),
@@ -21,4 +21,7 @@ jobs = numbered(
     column("device", sa.Text, server_default=""),
     column("seconds_left", sa.Float, nullable=True),
     column("curve", sa.JSON, nullable=True),
+    column("requester_kind", sa.Text, server_default="account"),
+    column("fine_tuning", sa.Boolean, server_default=sa.false()),  # in its present stage
+    column("bookmark", sa.JSON, nullable=True),  # where it goes on after an interruption
 )

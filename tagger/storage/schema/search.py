@@ -55,7 +55,7 @@ UNSCORED = "proposal_pk IS NULL AND stale > 0"  # a query must spell it so to us
 sa.Index("ix_taggings_unscored", taggings.c.taxonomy_pk, sqlite_where=sa.text(UNSCORED))
 sa.Index(
     "ix_taggings_automatic",
-    *taggings.c["taxonomy_pk", "review_pk", "audit"],
+    *taggings.c["taxonomy_pk", "review_pk", "sampled"],
     sqlite_where=taggings.c.automatic_pk.is_not(None),
 )
 

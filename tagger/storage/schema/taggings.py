@@ -4,8 +4,8 @@ import sqlalchemy as sa
 
 from tagger.storage.schema.base import column, computed, link, metadata, owner
 
-_QUEUED = "(review_pk IS NULL AND (automatic_pk IS NULL OR audit)) OR dispute_pk IS NOT NULL"
-_LOT = "document_pk * 2654435761 % 4294967296"  # a fixed shuffle, as uploads often come sorted
+_QUEUED = "(review_pk IS NULL AND (automatic_pk IS NULL OR sampled)) OR dispute_pk IS NOT NULL"
+
 
 # Where each document stands in each taxonomy. Proposals and reviews are only ever appended.
 taggings = sa.Table(
@@ -19,19 +19,17 @@ taggings = sa.Table(
     column("stale", sa.Integer),  # requests for a new proposal since the last one
     column("turn", sa.Integer, server_default="0"),  # while it is stale; the lowest goes first
     link("automatic_pk", "reviews"),  # tags that nobody read; a review overrules them
-    column("audit", sa.Boolean, server_default=sa.false()),  # they are checked by a blind review
+    column("sampled", sa.Boolean, server_default=sa.false()),  # they are checked by a blind review
     computed("queued", sa.Boolean, _QUEUED),
     column("certainty", sa.Float, nullable=True),  # of the proposal; it orders the queue
-    computed("lot", sa.Integer, _LOT),
-    sa.Index("ix_taggings_lot", "taxonomy_pk", "queued", "lot", "document_pk", "certainty"),
     sa.Index("ix_taggings_certainty", "taxonomy_pk", "queued", "certainty", "document_pk"),
     sa.Index(
-        "ix_taggings_audit",
+        "ix_taggings_sampled",
         "taxonomy_pk",
         "queued",
-        "audit",
+        "sampled",
         "document_pk",
-        sqlite_where=sa.text("audit = 1"),
+        sqlite_where=sa.text("sampled = 1"),
     ),
     sa.Index("ix_taggings_queued", "taxonomy_pk", "queued", "document_pk"),
     sa.Index(

@@ -49,6 +49,7 @@ concept_edits = numbered(
     column("concept", sa.Text),
     column("summary", sa.Text),
     column("headline", sa.Boolean),  # the one row that stands for its revision
+    column("moved", sa.Boolean, server_default=sa.false()),  # it may have had other parents before
     sa.Index("ix_concept_edits_concept", "taxonomy_pk", "concept"),
 )
 

@@ -24,17 +24,17 @@ class Tagging:
     dispute_pk: int | None
     stale: int
     automatic_pk: int | None
-    audit: bool
+    sampled: bool
 
     @property
     def is_blind(self) -> bool:
         """Until it is reviewed, neither its proposal nor its automatic tags may be shown."""
-        return self.audit and self.review_pk is None
+        return self.sampled and self.review_pk is None
 
     @property
     def is_automatic(self) -> bool:
         """It has left the queue unread."""
-        return self.automatic_pk is not None and not (self.review_pk or self.audit)
+        return self.automatic_pk is not None and not (self.review_pk or self.sampled)
 
 
 class _Turn(IntEnum):
@@ -46,8 +46,8 @@ class _Turn(IntEnum):
 _READ = documents.c.state == ReadState.READ
 _UNSCORED = taggings.c.proposal_pk.is_(None)
 _UNREVIEWED = taggings.c.review_pk.is_(None)
-BLIND = taggings.c.audit & _UNREVIEWED
-AUTOMATIC = taggings.c.automatic_pk.is_not(None) & _UNREVIEWED & (taggings.c.audit == sa.false())
+BLIND = taggings.c.sampled & _UNREVIEWED
+AUTOMATIC = taggings.c.automatic_pk.is_not(None) & _UNREVIEWED & (taggings.c.sampled == sa.false())
 NOT_BINNED = taggings.c.document_pk.not_in(
     sa.select(documents.c.pk).where(documents.c.state == ReadState.BINNED).correlate(None)
 )

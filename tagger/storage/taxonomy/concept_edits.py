@@ -1,6 +1,6 @@
 """Who changed which concept, and what the last release said of it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,6 +10,8 @@ from tagger.domain.taxonomy.concepts import Concept
 from tagger.domain.taxonomy.releases import Released
 from tagger.storage.schema.taxonomies import concept_edits, concepts, released_concepts
 from tagger.storage.sql.dialects import upsert
+
+_CONCEPTS = sa.select(concept_edits.c.concept)
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,13 @@ def log(
     revision: int,
     author: str,
     summaries: Mapping[str, str],
+    moved: Collection[str] = (),
 ) -> None:
     """`summaries` are by concept id, and the first stands for the revision."""
     shared = {"taxonomy_pk": taxonomy_pk, "revision": revision, "author": author}
     rows = [
-        shared | {"concept": id_, "summary": summary, "headline": number == 0}
+        shared
+        | {"concept": id_, "summary": summary, "headline": number == 0, "moved": id_ in moved}
         for number, (id_, summary) in enumerate(summaries.items())
     ]
     connection.execute(concept_edits.insert(), rows)
@@ -45,6 +49,15 @@ def history(
     query = concept_edits.select().where(concept_edits.c.taxonomy_pk == taxonomy_pk, about)
     rows = connection.execute(query.order_by(concept_edits.c.pk.desc()).limit(limit).offset(offset))
     return [LoggedEdit(r.revision, r.created, r.author, r.concept, r.summary) for r in rows]
+
+
+def changed_concepts(connection: sa.Connection, taxonomy_pk: int) -> set[str]:
+    return set(connection.scalars(_CONCEPTS.filter_by(taxonomy_pk=taxonomy_pk)))
+
+
+def moved_concepts(connection: sa.Connection, taxonomy_pk: int) -> set[str]:
+    """Finds the concepts that may once have had other parents."""
+    return set(connection.scalars(_CONCEPTS.filter_by(taxonomy_pk=taxonomy_pk, moved=True)))
 
 
 def released(connection: sa.Connection, taxonomy_pk: int) -> Released:
@@ -71,3 +84,9 @@ def replace_released(connection: sa.Connection, taxonomy_pk: int, concepts: Rele
     own = released_concepts.c.taxonomy_pk == taxonomy_pk
     connection.execute(released_concepts.delete().where(own))
     keep_released(connection, taxonomy_pk, concepts)
+
+
+def revision_times(connection: sa.Connection, taxonomy_pk: int) -> dict[int, datetime]:
+    query = sa.select(concept_edits.c.revision, sa.func.min(concept_edits.c.created))
+    query = query.where(concept_edits.c.taxonomy_pk == taxonomy_pk)
+    return dict(connection.execute(query.group_by(concept_edits.c.revision)).all())

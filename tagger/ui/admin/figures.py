@@ -10,7 +10,7 @@ from tagger.domain.training.runs import TrainingRequest
 from tagger.services.library.status_counts import count_documents
 from tagger.services.training import requests
 from tagger.services.training.held_out import HeldOut
-from tagger.ui.frame.links import link_to
+from tagger.ui.frame.links import PageId, link_to
 from tagger.ui.frame.times import local_time
 from tagger.ui.frame.visit import Visit, counted, errors_shown, plain
 
@@ -68,7 +68,7 @@ def show_basis(visit: Visit, basis: HeldOut) -> None:
 def show_unmeasured(visit: Visit) -> None:
     if not count_documents(visit.home, visit.entry).reviewed:
         st.info("There is nothing to measure the model on until documents are reviewed.")
-        link_to("Review", "Go to the review queue")
+        link_to(PageId.REVIEW, "Go to the review queue")
         return
     st.info(
         "The live model has not been measured on held-out reviews. Recalibrating does that. "

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from tagger.services.upkeep import backup_schedule
-from tagger.ui.admin import account_list, job_list, scans, scheduling, training
-from tagger.ui.frame.links import link_to
+from tagger.ui.admin import account_list, jobs, scans, scheduling, training
+from tagger.ui.frame.links import PageId, link_to
 from tagger.ui.frame.visit import Visit, errors_shown, plain
 
 
@@ -23,7 +23,7 @@ def draw(visit: Visit) -> None:
     }
     of_the_home = {
         "Schedule": scheduling.draw,
-        "Jobs": job_list.draw,
+        "Jobs": jobs.draw,
         "Scans": scans.draw,
         "Accounts": account_list.draw,
     }
@@ -32,6 +32,6 @@ def draw(visit: Visit) -> None:
     name, tab = next((name, tab) for name, tab in zip(parts, tabs, strict=True) if tab.open)
     with tab, errors_shown():
         if name in of_a_taxonomy and not visit.taxonomy_name:
-            link_to("Taxonomy", "There is no model until there is a taxonomy. Import one.")
+            link_to(PageId.TAXONOMY, "There is no model until there is a taxonomy. Import one.")
         else:
             parts[name](visit)

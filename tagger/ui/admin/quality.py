@@ -72,14 +72,13 @@ def _over_reviews(visit: Visit) -> None:
         f"Those grow, so the points are not the same test.{old}",
     )
     rows = []
-    for model in models:
+    for model in sorted(models, key=lambda each: not (each.verdict and each.verdict.promote)):
         assert model.verdict and model.verdict.new
         f1 = model.verdict.new.micro / 100
         facts = {"Version": model.version, "Reviews": model.reviews}
         facts |= {"Held out": model.verdict.documents}
         series = "Promoted" if model.verdict.promote else "Not promoted"
         rows.append(charts.point(series, model.f1 or Estimate(f1, f1, f1, 0), **facts))
-    rows.sort(key=lambda row: row["Measure"] != "Promoted")
     axis = alt.Axis(format=",d", tickMinStep=1, tickCount=5)
     x = alt.X("Reviews:Q", scale=alt.Scale(zero=True, nice=True), axis=axis)
     charts.show((charts.dots if len(rows) <= MOST_DOTS else charts.bands)(rows, x, "F1"), title)

@@ -3,27 +3,27 @@
 import streamlit as st
 
 from tagger.domain.jobs import JobKind, JobState
-from tagger.domain.training.runs import FINE_TUNING
+from tagger.services.jobs import job_list
 from tagger.services.tagging import versions
 from tagger.services.taxonomy.taxonomies import list_taxonomies
-from tagger.services.training import requests
+from tagger.services.training.requests import request_of
 from tagger.ui.admin.curves import show_curve
 from tagger.ui.admin.methods import METHODS
 from tagger.ui.frame.times import duration, local_time
 from tagger.ui.frame.visit import Visit, counted, plain
 
 
-def run_name(job: requests.Job) -> str:
-    if job.request.kind is JobKind.CALIBRATE:
+def run_name(job: job_list.Job) -> str:
+    if job.kind is JobKind.CALIBRATE:
         return "Recalibration"
-    return f"Training: {METHODS[job.request.method]}"
+    return f"Training: {METHODS[request_of(job).method]}"
 
 
-def time_taken(job: requests.Job) -> str:
+def time_taken(job: job_list.Job) -> str:
     return duration((job.ended - job.started).total_seconds()) if job.started and job.ended else ""
 
 
-def show_run(visit: Visit, job: requests.Job) -> None:
+def show_run(visit: Visit, job: job_list.Job) -> None:
     if job.is_active:
         _following(visit, job.pk)
     else:
@@ -32,11 +32,11 @@ def show_run(visit: Visit, job: requests.Job) -> None:
 
 @st.fragment(run_every=1)
 def _following(visit: Visit, pk: int) -> None:
-    _run(visit, requests.find_job(visit.home, visit.user, pk))
+    _run(visit, job_list.find_job(visit.home, visit.user, pk))
 
 
-def _run(visit: Visit, job: requests.Job) -> None:
-    request, taken = job.request, time_taken(job)
+def _run(visit: Visit, job: job_list.Job) -> None:
+    request, taken = request_of(job), time_taken(job)
     facts = [
         f"{local_time(job.created)}, by {job.requested_by}",
         request.encoder and f"encoder {request.encoder}",
@@ -60,23 +60,23 @@ def _run(visit: Visit, job: requests.Job) -> None:
         show_curve(job.curve, request.method)
 
 
-def _progress(visit: Visit, job: requests.Job) -> None:
+def _progress(visit: Visit, job: job_list.Job) -> None:
     stopping = job.state is JobState.CANCELLING
     stage = job.stage + f": {job.fraction:.0%}" * (job.fraction > 0)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(job.fraction, "Stopping" if stopping else stage or "Waiting to start")
         if st.button("Cancel", key=f"cancel-{job.pk}", disabled=stopping):
-            requests.cancel_job(visit.home, visit.user, job.pk)
+            job_list.cancel_job(visit.home, visit.user, job.pk)
     st.caption(_time_left(job))
 
 
-def _time_left(job: requests.Job) -> str:
-    request, left = job.request, job.seconds_left
+def _time_left(job: job_list.Job) -> str:
+    request, left = request_of(job), job.seconds_left
     if job.state is JobState.CANCELLING:
         return "It stops at the end of its present step."
     if job.state is JobState.QUEUED:
         return "It starts once the worker is up, and any earlier run has ended."
-    if job.stage.startswith(FINE_TUNING) and left is not None:
+    if job.fine_tuning and left is not None:
         return (
             f"Time left: about {duration(left)} of fine-tuning, or less if it stops gaining. "
             "Calibrating and judging follow."
@@ -89,7 +89,7 @@ def _time_left(job: requests.Job) -> str:
     return said
 
 
-def _comparison(visit: Visit, job: requests.Job) -> None:
+def _comparison(visit: Visit, job: job_list.Job) -> None:
     entry = next(each for each in list_taxonomies(visit.home) if each.pk == job.taxonomy_pk)
     made = versions.find_model(visit.home, entry, job.model_version)
     verdict = made.verdict
@@ -110,9 +110,9 @@ def _comparison(visit: Visit, job: requests.Job) -> None:
                 f"Micro-F1 on {counted(verdict.documents, 'held-out review')}; "
                 f"macro-F1 {scores.macro:.1f}"
             )
-    if job.request.kind is JobKind.TRAIN and made.effort:
+    if job.kind is JobKind.TRAIN and made.effort:
         st.caption(f"Fine-tuned for {made.effort}.")
-    if job.request.kind is JobKind.TRAIN and made.method is not job.request.method:
+    if job.kind is JobKind.TRAIN and made.method is not request_of(job).method:
         st.caption(
             "There were too few reviews to fine-tune HPTD, so this is the quick stage alone."
         )

@@ -76,5 +76,5 @@ def _waiting(visit: Visit) -> None:
         st.caption(f"These are the newest {LISTED_SCANS:,}.")
     for document, (name, cause) in rows("held", {"File": 4, "Cause": 8}, held):
         name.text(document.name)
-        parts = enumerate(ocr.held_cause(document).split("`"))  # the odd ones are commands
+        parts = enumerate(document.remark.split("`"))  # the odd ones are commands
         cause.markdown(" ".join(f"`{part}`" if at % 2 else plain(part) for at, part in parts))

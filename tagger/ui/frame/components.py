@@ -9,7 +9,7 @@ import streamlit as st
 from tagger.resources import asset_text
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 
-TREE = ("concepts.js", "tree.js", "tree.css")
+TREE = ("folding.js", "concepts.js", "tree.js", "tree.css")
 _SHARED = ("elements.js", "http.js", "storage.js", "base.css")
 
 

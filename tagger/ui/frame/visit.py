@@ -12,7 +12,7 @@ from tagger.errors import NotFoundError, TaggerError
 from tagger.services.accounts import accounts
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import TaxonomyEntry, find_taxonomy
-from tagger.ui.frame.links import go_to
+from tagger.ui.frame.links import PageId, go_to
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def errors_shown() -> Iterator[None]:
         st.error(plain(str(error)))
 
 
-def rerun_with(message: str, *warnings: str, page: str | None = None) -> None:
+def rerun_with(message: str, *warnings: str, page: PageId | None = None) -> None:
     """Draws this page again, or another, with the outcome of what was just done at its top."""
     st.session_state["outcome"] = message, warnings
     if page:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from tagger.ui.frame.components import TREE, component, reference
-from tagger.ui.frame.links import go_to
+from tagger.ui.frame.links import PageId, go_to
 from tagger.ui.frame.visit import Visit
 
 _SCRIPTS = "draft viewer sentences details tags dialogs notices moves keys sheet queue desk"
@@ -17,7 +17,7 @@ def draw_queue(visit: Visit) -> None:
 def draw_document(visit: Visit) -> None:
     """One that was opened from the Library."""
     if "id" not in st.query_params:
-        go_to("Library")
+        go_to(PageId.LIBRARY)
     _desk(visit, st.query_params["id"])
 
 

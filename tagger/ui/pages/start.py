@@ -4,14 +4,14 @@ import streamlit as st
 
 from tagger.services.intake import demo
 from tagger.services.library.status_counts import count_documents
-from tagger.ui.frame.links import go_to
+from tagger.ui.frame.links import PageId, go_to
 from tagger.ui.frame.visit import Visit
 from tagger.ui.pages.taxonomy_import import import_form
 
 
 def lead_on(visit: Visit) -> None:
     counts = count_documents(visit.home, visit.entry)
-    go_to("Review" if counts.to_review else "Upload")
+    go_to(PageId.REVIEW if counts.to_review else PageId.UPLOAD)
 
 
 def draw(visit: Visit) -> None:
@@ -22,7 +22,7 @@ def draw(visit: Visit) -> None:
     own, sample = st.columns(2, gap="medium", border=True)
     with own:
         st.subheader("Import your taxonomy", anchor=False)
-        import_form(visit, then="Upload")
+        import_form(visit, then=PageId.UPLOAD)
     with sample:
         st.subheader("Try a demo", anchor=False)
         st.write(
@@ -31,4 +31,4 @@ def draw(visit: Visit) -> None:
         )
         if st.button("Try the demo", type="primary"):
             demo.load_demo(visit.home, visit.user)
-            go_to("Review")
+            go_to(PageId.REVIEW)

@@ -8,6 +8,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from tagger.domain.taxonomy.changes import ChangeKind
 from tagger.services.taxonomy.taxonomies import ImportReport, import_taxonomy
+from tagger.ui.frame.links import PageId
 from tagger.ui.frame.visit import Visit, errors_shown, plain, rerun_with
 
 _FORMATS = "SKOS, a table (CSV, TSV, XLSX), indented text or a DSpace vocabulary"
@@ -15,12 +16,14 @@ _EXPLANATIONS = {
     ChangeKind.CONFLICT: (
         "The release and edits made here disagree. You can edit these afterwards."
     ),
-    ChangeKind.RETIRED: "Reviews keep a retired tag. You can merge it into another concept afterwards.",
+    ChangeKind.RETIRED: (
+        "Reviews keep a retired tag. You can merge it into another concept afterwards."
+    ),
     ChangeKind.MERGED: "The release names a replacement, which takes over the reviews.",
 }
 
 
-def import_form(visit: Visit, then: str | None = None) -> None:
+def import_form(visit: Visit, then: PageId | None = None) -> None:
     """For a taxonomy that is not here yet. `then` names the page to go on to."""
     with st.form("import", border=False):
         file = st.file_uploader(_FORMATS)
@@ -51,7 +54,7 @@ def import_dialog(visit: Visit) -> None:
 
 
 def _import(
-    visit: Visit, file: UploadedFile, name: str, follows: int, then: str | None = None
+    visit: Visit, file: UploadedFile, name: str, follows: int, then: PageId | None = None
 ) -> None:
     with st.spinner("Importing"):
         content = file.getvalue()

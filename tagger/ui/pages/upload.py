@@ -15,7 +15,7 @@ from tagger.services.taxonomy.taxonomies import TaxonomyEntry
 from tagger.settings import MAX_FILE_BYTES
 from tagger.ui.frame.activity import show_backlog, show_worker
 from tagger.ui.frame.components import component
-from tagger.ui.frame.links import link_to
+from tagger.ui.frame.links import PageId, link_to
 from tagger.ui.frame.visit import Visit, counted, plain, rerun_with, signed_in_user
 
 LISTED_FAILURES = 100
@@ -63,7 +63,7 @@ def _progress(visit: Visit) -> None:
     if entry:
         show_backlog(counts)
     else:
-        link_to("Taxonomy", "Documents get tags once there is a taxonomy. Import one.")
+        link_to(PageId.TAXONOMY, "Documents get tags once there is a taxonomy. Import one.")
     figures = {
         "In progress": counts.pending,
         "To review": counts.to_review,
@@ -73,14 +73,14 @@ def _progress(visit: Visit) -> None:
     for column, (name, number) in zip(st.columns(len(figures)), figures.items(), strict=True):
         column.metric(name, f"{number:,}", border=True)
     if counts.to_review:
-        link_to("Review", f"Review {counted(counts.to_review, 'document')}")
+        link_to(PageId.REVIEW, f"Review {counted(counts.to_review, 'document')}")
     failed = lookup.failed_documents(visit.home, LISTED_FAILURES)
     if failed:
         st.markdown("**Could not be read**")
         with st.container(border=True):
             st.text("\n".join(f"{each.name}: {each.problem}" for each in failed))
         if counts.failed > len(failed):
-            link_to("Library", f"The Library lists all {counts.failed:,}")
+            link_to(PageId.LIBRARY, f"The Library lists all {counts.failed:,}")
         if st.button("Move these to the bin"):
             moved = move_to_bin(visit.home, [each.pk for each in failed])
             rerun_with(f"Moved {counted(len(moved), 'file')} to the Library's bin.")

@@ -7,6 +7,8 @@ import streamlit as st
 
 from tagger.domain.jobs import JobState
 from tagger.services.documents import lookup
+from tagger.services.intake import extract
+from tagger.services.jobs import job_list
 from tagger.services.taxonomy.taxonomies import list_taxonomies
 from tagger.services.training import requests
 from tagger.ui.admin.runs import run_name, show_run, time_taken
@@ -32,7 +34,7 @@ def draw(visit: Visit) -> None:
     def phase() -> object:
         user = visit.user
         newest = lookup.failed_documents(visit.home, 1)
-        return newest, [requests.count_jobs(visit.home, user, [state]) for state in JobState]
+        return newest, [job_list.count_jobs(visit.home, user, [state]) for state in JobState]
 
     rerun_on_change(phase)
     show_worker(visit)
@@ -46,14 +48,14 @@ def draw(visit: Visit) -> None:
 
 def _runs(visit: Visit, states: Collection[JobState]) -> None:
     home, user = visit.home, visit.user
-    total = requests.count_jobs(home, user, states)
+    total = job_list.count_jobs(home, user, states)
     if not total:
         st.caption("No run has failed." if len(states) == 1 else "Nothing has been trained yet.")
         return
-    names = {entry.pk: entry.name for entry in list_taxonomies(home)}
+    names: dict[int | None, str] = {entry.pk: entry.name for entry in list_taxonomies(home)}
     refusal, retried = st.container(), None
     for job, cells in fetched_rows(
-        "runs", RUN_COLUMNS, total, partial(requests.list_jobs, home, user, states)
+        "runs", RUN_COLUMNS, total, partial(job_list.list_jobs, home, user, states)
     ):
         what, asked, state, outcome, last = cells
         what.text(run_name(job) + f"\n{names.get(job.taxonomy_pk, '')}" * (len(names) > 1))
@@ -71,7 +73,7 @@ def _runs(visit: Visit, states: Collection[JobState]) -> None:
             rerun_with("It will run again, on today's reviews.")
 
 
-def _outcome(job: requests.Job) -> str:
+def _outcome(job: job_list.Job) -> str:
     if job.state is not JobState.DONE:
         return job.error
     taken = time_taken(job)
@@ -79,7 +81,7 @@ def _outcome(job: requests.Job) -> str:
 
 
 @st.dialog("Run", width="medium")
-def _details(visit: Visit, job: requests.Job) -> None:
+def _details(visit: Visit, job: job_list.Job) -> None:
     show_run(visit, job)
 
 
@@ -99,5 +101,5 @@ def _files(visit: Visit) -> None:
         if row_actions(last).button("Read again", key=f"read-{document.pk}"):
             chosen = [document]
     if chosen:
-        retried = requests.retry_reading(visit.home, visit.user, [each.id for each in chosen])
+        retried = extract.retry_reading(visit.home, visit.user, [each.id for each in chosen])
         rerun_with(f"{counted(retried, 'file')} will be read again.")

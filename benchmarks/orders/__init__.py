@@ -1,1 +1,0 @@
-"""Measures how many reviews each order of the queue needs."""

@@ -1,0 +1,1 @@
+"""Long jobs of any kind: asks for them, runs them, follows them and cancels them."""
