@@ -22,8 +22,8 @@ from benchmarks.corpus import corpus_argument, first_records, tagger
 from benchmarks.curves.annif_cli import PROGRAMS, PROJECTS, call, install, without_own_projects
 from tagger.formats.taxonomies.writing import concept_uri
 from tagger.settings import DEFAULT_ENCODER
-from tests.samples import PASSWORD
-from tests.servers import free_port, running, serving
+from tests.support.samples import PASSWORD
+from tests.support.servers import free_port, running, serving
 
 NAME = "corpus"
 METRICS = ("Precision@1", "F1@5", "NDCG@10")

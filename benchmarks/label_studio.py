@@ -25,8 +25,8 @@ from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.settings import Settings
 from tagger.storage.tagging import proposals, taggings
-from tests import servers
-from tests.records import add_rows
+from tests.support import servers
+from tests.support.records import add_rows
 
 SUGGESTIONS = 10
 

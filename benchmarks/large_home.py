@@ -20,7 +20,7 @@ from tagger.services.intake.unpack import Input
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy, load_taxonomy
 from tagger.settings import Settings
 from tagger.storage.tagging import proposals, taggings
-from tests.samples import json_lines
+from tests.support.samples import json_lines
 
 CONCEPTS, DOCUMENTS = 30_000, 100_000
 RECORDS_A_FILE = 10_000

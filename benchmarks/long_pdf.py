@@ -13,7 +13,7 @@ import click
 import pymupdf
 
 from tagger.extraction.pdf.pdf_files import read_pdf
-from tests.samples import WORDS
+from tests.support.samples import WORDS
 
 PAGES = (20, 100, 1000)
 LINES = 56  # in a column

@@ -25,10 +25,10 @@ from tagger.services.home import Home
 from tagger.services.label_studio.trees import new_tree_url
 from tagger.services.taxonomy.taxonomies import find_taxonomy, load_taxonomy
 from tagger.settings import DEFAULT_ENCODER, Settings
-from tests import servers
 from tests.browser.steps import chromium_page, submit_account
-from tests.samples import PASSWORD
-from tests.studio import sign_in
+from tests.support import servers
+from tests.support.samples import PASSWORD
+from tests.support.studio import sign_in
 
 REPEATS, DOCUMENTS = 5, 20
 READING_MS = 300  # between two documents or searches

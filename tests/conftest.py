@@ -11,8 +11,8 @@ from tagger.services.label_studio import Server
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
 from tagger.services.upkeep.postgresql import move_to_postgresql
 from tagger.settings import Settings
-from tests import postgresql, samples, servers
-from tests.records import add_rows
+from tests.support import postgresql, samples, servers
+from tests.support.records import add_rows
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None

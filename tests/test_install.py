@@ -9,8 +9,8 @@ from pathlib import Path
 import httpx
 import psutil
 
-from tests.samples import PASSWORD, STARS, pdf
-from tests.servers import ROOT, environment, eventually, free_port, running, serving
+from tests.support.samples import PASSWORD, STARS, pdf
+from tests.support.servers import ROOT, environment, eventually, free_port, running, serving
 
 
 def check_serves(server, run):

@@ -8,8 +8,8 @@ import pytest
 
 import tagger
 from tagger.services.library import status_counts
-from tests import samples
-from tests.samples import SHIPS, STARS, locked_pdf, pdf
+from tests.support import samples
+from tests.support.samples import SHIPS, STARS, locked_pdf, pdf
 
 
 @pytest.fixture(autouse=True)

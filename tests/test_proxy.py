@@ -23,8 +23,8 @@ from tagger.services.intake import store_file
 from tagger.settings import Settings
 from tagger.storage.accounts import accounts
 from tests.browser.steps import button, chromium_page, submit_account, upload
-from tests.samples import PASSWORD, SHIPS, TAXONOMY
-from tests.servers import ROOT, eventually, free_port, serving
+from tests.support.samples import PASSWORD, SHIPS, TAXONOMY
+from tests.support.servers import ROOT, eventually, free_port, serving
 
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
 NAME = "tagger.localhost"  # Chromium takes it for loopback, but Tagger needs TAGGER_HOSTS for it

@@ -21,8 +21,8 @@ from tagger.services.tagging.versions import ModelEntry, find_model
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training.schedule import Schedule, save_schedule
 from tagger.settings import Settings
-from tests.samples import PASSWORD
-from tests.servers import environment, eventually, serving
+from tests.support.samples import PASSWORD
+from tests.support.servers import environment, eventually, serving
 
 ADMIN = "admin"
 PATIENCE_SECONDS = 3600

@@ -13,8 +13,8 @@ from benchmarks.speed.plan import Plan
 from benchmarks.speed.report import REPEATS, Report, Timings, figure, seconds, times
 from tagger.services.library.status_counts import count_documents
 from tagger.services.taxonomy.taxonomies import find_taxonomy
-from tests import checkpoints
-from tests.samples import json_lines
+from tests.support import checkpoints
+from tests.support.samples import json_lines
 
 GROWTH = 10
 RECORDS_A_FILE = 10_000

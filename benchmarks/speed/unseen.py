@@ -12,7 +12,7 @@ from benchmarks.speed.homes import Site
 from benchmarks.speed.report import timed
 from tagger.domain.documents import Record
 from tagger.domain.tagging.suggestions import Suggestion
-from tests.samples import json_lines
+from tests.support.samples import json_lines
 
 
 class Unseen:

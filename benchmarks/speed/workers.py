@@ -15,8 +15,8 @@ from benchmarks.speed.unseen import Unseen, as_catalogue
 from tagger.domain.training.runs import Method
 from tagger.services.library.status_counts import count_documents
 from tagger.services.taxonomy.taxonomies import find_taxonomy
-from tests import postgresql
-from tests.servers import TAGGER, environment
+from tests.support import postgresql
+from tests.support.servers import TAGGER, environment
 
 WARM_UP, POLL_SECONDS = 100, 0.25
 

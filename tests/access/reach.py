@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cache
 from importlib import import_module
 
-from tests.servers import ROOT
+from tests.support.servers import ROOT
 
 PREFIX = "tagger.services."
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)

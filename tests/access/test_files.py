@@ -19,9 +19,9 @@ from tagger.services.label_studio import servers
 from tagger.services.label_studio.trees import new_tree_url
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
 from tagger.settings import Settings
-from tests.exporting import export, new_home
-from tests.records import add_rows
-from tests.samples import TAXONOMY
+from tests.support.exporting import export, new_home
+from tests.support.records import add_rows
+from tests.support.samples import TAXONOMY
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows has no such modes.")

@@ -30,9 +30,9 @@ from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests
 from tagger.ui import navigation
 from tests.api.clients import bearer, new_home
-from tests.records import add_rows
-from tests.samples import PASSWORD, SHIPS, STARS, TAXONOMY
-from tests.servers import serving_without_worker
+from tests.support.records import add_rows
+from tests.support.samples import PASSWORD, SHIPS, STARS, TAXONOMY
+from tests.support.servers import serving_without_worker
 
 PUBLIC, KEYED, REVIEWER, ADMIN = "public", "keyed", "reviewer", "admin"
 FOREIGN_HOST, FOREIGN_ORIGIN = {"Host": "other.example"}, {"Origin": "http://other.example"}

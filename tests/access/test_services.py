@@ -27,8 +27,8 @@ from tagger.services.training.schedule import Schedule
 from tagger.storage import auto_accept
 from tests.access.reach import PREFIX, public_services, used_by
 from tests.api.clients import new_home
-from tests.records import add_rows
-from tests.samples import PASSWORD, STARS, TAXONOMY, json_lines
+from tests.support.records import add_rows
+from tests.support.samples import PASSWORD, STARS, TAXONOMY, json_lines
 
 OUTSIDE_THE_ADMIN_PAGE = "ui/navigation.py", "ui/pages", "ui/frame"
 DESK, CHIEF = User("desk", AccountRole.REVIEWER), User("chief", AccountRole.ADMIN)

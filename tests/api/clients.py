@@ -9,7 +9,7 @@ from tagger.services.accounts import accounts
 from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import import_taxonomy
 from tagger.settings import Settings
-from tests.samples import PASSWORD, TAXONOMY
+from tests.support.samples import PASSWORD, TAXONOMY
 
 
 def new_home(tmp_path_factory):

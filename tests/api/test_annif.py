@@ -6,8 +6,8 @@ import pytest
 from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.taxonomy.taxonomies import import_taxonomy
 from tests.api.clients import client_of, new_home
-from tests.samples import SHIPS, STARS, pdf
-from tests.servers import serving
+from tests.support.samples import SHIPS, STARS, pdf
+from tests.support.servers import serving
 
 SUGGEST = "/v1/projects/subjects/suggest"
 BILINGUAL = b"""uri,notation,label_en,label_fi

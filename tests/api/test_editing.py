@@ -2,8 +2,8 @@ import httpx
 
 from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.accounts import accounts
-from tests.samples import PASSWORD, STARS
-from tests.servers import serving_without_worker
+from tests.support.samples import PASSWORD, STARS
+from tests.support.servers import serving_without_worker
 
 
 def test_a_reviewer_asks_and_reads_and_only_an_admin_changes(home, add_records):

@@ -5,9 +5,9 @@ from tagger.domain.tagging.suggestions import WeightedSentence
 from tagger.services.accounts import accounts
 from tagger.services.review import reviews
 from tagger.storage.schema.reviews import proposals
-from tests.proposals import EXPLAINED, EXPLAINED_AS_JSON, propose
-from tests.samples import PASSWORD, STARS
-from tests.servers import serving_without_worker
+from tests.support.proposals import EXPLAINED, EXPLAINED_AS_JSON, propose
+from tests.support.samples import PASSWORD, STARS
+from tests.support.servers import serving_without_worker
 
 
 def test_evidence_is_served_and_is_null_in_an_older_proposal(home, entry, add_records):

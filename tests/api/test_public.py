@@ -11,10 +11,10 @@ from tagger.domain.accounts import AccountRole
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tests.api.clients import bearer, client_of, new_home
 from tests.browser.steps import chromium_page, submit_account
-from tests.proposals import propose, ticked
-from tests.samples import TAXONOMY
-from tests.servers import serving_without_worker
-from tests.unread import accept_unread_tags
+from tests.support.proposals import propose, ticked
+from tests.support.samples import TAXONOMY
+from tests.support.servers import serving_without_worker
+from tests.support.unread import accept_unread_tags
 
 numbers = count()
 

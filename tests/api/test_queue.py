@@ -5,9 +5,9 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.accounts import accounts
-from tests.proposals import propose, ticked
-from tests.samples import PASSWORD
-from tests.servers import serving_without_worker
+from tests.support.proposals import propose, ticked
+from tests.support.samples import PASSWORD
+from tests.support.servers import serving_without_worker
 
 
 @pytest.fixture

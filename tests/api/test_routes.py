@@ -5,8 +5,8 @@ from websockets.sync.client import connect
 
 from tagger.domain.accounts import AccountRole
 from tests.api.clients import client_of, new_home
-from tests.samples import PASSWORD, SHIPS, STARS, locked_pdf, pdf
-from tests.servers import eventually, serving
+from tests.support.samples import PASSWORD, SHIPS, STARS, locked_pdf, pdf
+from tests.support.servers import eventually, serving
 
 
 @pytest.fixture(scope="module")

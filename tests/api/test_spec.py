@@ -10,7 +10,7 @@ from tagger.domain.accounts import AccountRole
 from tagger.domain.jobs import TRAINING_QUEUE
 from tagger.services.jobs.running import turn_in
 from tests.api.clients import client_of, new_home
-from tests.servers import serving
+from tests.support.servers import serving
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ from benchmarks.curves.tables import tables
 from benchmarks.curves.thresholds import lifted, tick_alike, tune
 from tagger.domain.tagging.suggestions import Suggestion
 from tagger.formats.taxonomies.reading import read_taxonomy
-from tests import samples
+from tests.support import samples
 
 TAXONOMY = read_taxonomy("subjects.tsv", samples.TAXONOMY)
 CONCEPTS = st.sampled_from(list(TAXONOMY.concepts))

@@ -18,7 +18,7 @@ from benchmarks.speed.unseen import Unseen
 from tagger.domain.documents import Record, Text
 from tagger.domain.tagging.suggestions import Suggestion
 from tagger.formats.taxonomies.reading import read_taxonomy
-from tests import checkpoints, samples
+from tests.support import checkpoints, samples
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ from playwright.sync_api import sync_playwright
 
 from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.accounts import accounts
-from tests.samples import PASSWORD
-from tests.servers import serving_without_worker
+from tests.support.samples import PASSWORD
+from tests.support.servers import serving_without_worker
 
 
 @contextmanager

@@ -18,8 +18,8 @@ from tests.browser.steps import (
     open_page,
     submit_account,
 )
-from tests.samples import PASSWORD, SHIPS, STARS, locked_pdf, records
-from tests.servers import eventually, serving, serving_without_worker
+from tests.support.samples import PASSWORD, SHIPS, STARS, locked_pdf, records
+from tests.support.servers import eventually, serving, serving_without_worker
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 
 from tagger.domain.taxonomy.name_search import folded
 from tagger.resources import asset_text
-from tests.concept_searches import FOUND, NAMES
+from tests.support.concept_searches import FOUND, NAMES
 
 
 @pytest.fixture

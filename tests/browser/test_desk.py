@@ -19,10 +19,10 @@ from tests.browser.steps import (
     submit_account,
     tag,
 )
-from tests.proposals import propose, ticked
-from tests.records import add_rows
-from tests.samples import PASSWORD, SHIPS, STARS, TAXONOMY
-from tests.unread import accept_unread_tags
+from tests.support.proposals import propose, ticked
+from tests.support.records import add_rows
+from tests.support.samples import PASSWORD, SHIPS, STARS, TAXONOMY
+from tests.support.unread import accept_unread_tags
 
 MARKUP = "<img src=http://other.example/a> ![b](http://other.example/b) **c**"
 TRANSLATED = """id\tparent\tlabel\tlabel_de\tsynonyms\tnotation\tnote

@@ -13,8 +13,8 @@ from tests.browser.steps import (
     submit_account,
     upload,
 )
-from tests.editing import edit, labels, subjects, tree
-from tests.samples import PASSWORD, STARS, TAXONOMY
+from tests.support.editing import edit, labels, subjects, tree
+from tests.support.samples import PASSWORD, STARS, TAXONOMY
 
 MARKUP = "<img src=x> *Comets*"
 SHELVES = "".join(f"s{number}\tlocal\tShelf {number}\n" for number in range(80)).encode()

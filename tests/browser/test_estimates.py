@@ -5,8 +5,8 @@ from tagger.domain.training.runs import Method, Verdict
 from tagger.services.tagging.versions import ModelEntry, restore_model
 from tagger.storage.training import models
 from tests.browser.steps import at_the_desk, concept
-from tests.proposals import propose, ticked
-from tests.samples import ENCODER, STARS
+from tests.support.proposals import propose, ticked
+from tests.support.samples import ENCODER, STARS
 
 
 def test_confidences_are_estimates_below_500_reviews(page, home, entry, add_records):

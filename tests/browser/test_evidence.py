@@ -6,10 +6,10 @@ from tagger.services.intake import extract, store_file
 from tagger.services.review import reviews
 from tagger.services.review.corrections import SHOWN_CHARACTERS
 from tagger.services.taxonomy.taxonomies import import_taxonomy
-from tests import samples
 from tests.browser.steps import at_the_desk, button, concept, tag
-from tests.proposals import propose, ticked
-from tests.samples import SHIPS, STARS
+from tests.support import samples
+from tests.support.proposals import propose, ticked
+from tests.support.samples import SHIPS, STARS
 
 MARKUP = "<img src=http://other.example/a> **b**"
 

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tagger.domain.accounts import AccountRole
 from tests.browser.steps import accessibility_faults, at_the_desk, button
-from tests.samples import records
+from tests.support.samples import records
 
 
 def test_downloads_and_their_reports(page, home, entry, add_records):

@@ -4,9 +4,9 @@ from tagger.domain.tagging.suggestions import Suggestion
 from tagger.domain.taxonomy.edits import Merge
 from tagger.services.review import reviews
 from tests.browser.steps import accessibility_faults, at_the_desk, button, concept, paper, tag
-from tests.editing import edit
-from tests.proposals import propose, ticked
-from tests.servers import eventually
+from tests.support.editing import edit
+from tests.support.proposals import propose, ticked
+from tests.support.servers import eventually
 
 START = 1_800_000_000
 # The keys for each document, which is proposed Botany and offered Painting, and the tags they give.

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 from tagger.domain.accounts import AccountRole
 from tagger.services.library import status_counts
 from tests.browser.steps import accessibility_faults, at_the_desk, button, concept, open_page
-from tests.proposals import propose, ticked
-from tests.samples import STARS, records
+from tests.support.proposals import propose, ticked
+from tests.support.samples import STARS, records
 
 ODD_TITLE = "<img src=x> Étoiles **filantes**"
 

@@ -8,10 +8,10 @@ from tagger.services.intake import store_file
 from tagger.services.review import reviews
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import schedule
-from tests import samples
 from tests.browser.steps import button, concept, open_page, paper, submit_account, upload
-from tests.samples import SHIPS, STARS, TAXONOMY
-from tests.servers import serving
+from tests.support import samples
+from tests.support.samples import SHIPS, STARS, TAXONOMY
+from tests.support.servers import serving
 
 
 def test_the_whole_loop(page, home):

@@ -8,7 +8,7 @@ from tagger.services.tagging import versions
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests
 from tests.browser.steps import at_the_desk, button
-from tests.held_out import measured_model, waiting
+from tests.support.held_out import measured_model, waiting
 
 
 def test_an_admin_reads_the_figures_moves_thresholds_and_promises_a_precision(page, home, entry):

@@ -7,9 +7,9 @@ from tagger.domain.accounts import OPERATOR
 from tagger.domain.tagging.suggestions import Evidence, WeightedSentence
 from tagger.services.review import reviews
 from tests.browser.steps import at_the_desk, button, concept
-from tests.proposals import propose, ticked
-from tests.samples import SHIPS, STARS
-from tests.servers import eventually
+from tests.support.proposals import propose, ticked
+from tests.support.samples import SHIPS, STARS
+from tests.support.servers import eventually
 
 START = 1_800_000_000
 

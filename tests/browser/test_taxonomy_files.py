@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tagger.formats.taxonomies.reading import read_taxonomy
 from tests.browser.steps import accessibility_faults, at_the_desk, button
-from tests.editing import tree
+from tests.support.editing import tree
 
 
 def test_a_reviewer_downloads_the_taxonomy(page, home, entry):

@@ -16,9 +16,9 @@ from tests.browser.steps import (
     submit_account,
     upload,
 )
-from tests.catalogue_files import marc, zipped
-from tests.samples import PASSWORD, SHIPS, STARS
-from tests.servers import eventually, serving_without_worker
+from tests.support.catalogue_files import marc, zipped
+from tests.support.samples import PASSWORD, SHIPS, STARS
+from tests.support.servers import eventually, serving_without_worker
 
 
 def test_a_dropped_folder_is_stored_or_accounted_for(page, home, entry, tmp_path):

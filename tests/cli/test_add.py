@@ -1,5 +1,5 @@
 from tagger.services.library import facets, status_counts
-from tests.samples import json_lines
+from tests.support.samples import json_lines
 
 
 def test_each_add_is_one_batch(run, home, tmp_path):

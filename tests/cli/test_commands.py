@@ -5,7 +5,16 @@ import pytest
 
 from tagger.domain.progress import silent
 from tagger.model.encoder.download import locate_encoder
-from tests.samples import ENCODER, SHIPS, STARS, TAXONOMY, json_lines, locked_pdf, pdf, records
+from tests.support.samples import (
+    ENCODER,
+    SHIPS,
+    STARS,
+    TAXONOMY,
+    json_lines,
+    locked_pdf,
+    pdf,
+    records,
+)
 
 
 def test_the_whole_loop_offline_with_a_local_encoder(run, tmp_path):

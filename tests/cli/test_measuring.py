@@ -3,7 +3,7 @@ from statistics import mean, stdev
 
 import pytest
 
-from tests.samples import json_lines, records
+from tests.support.samples import json_lines, records
 
 
 def test_eval_scores_what_suggest_prints(run, add_records, tmp_path):

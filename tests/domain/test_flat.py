@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from tagger.domain.tagging.flat_ranking import flat_ranking
 from tagger.domain.tagging.ticking import Rated
 from tagger.domain.taxonomy.concepts import Concept, Muted, Taxonomy
-from tests.strategies import taxonomies
+from tests.support.strategies import taxonomies
 
 
 def ranked(taxonomy, confidences):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.errors import InputError, TooLargeError
-from tests.strategies import taxonomies
+from tests.support.strategies import taxonomies
 
 
 @given(taxonomies(), st.data())

@@ -2,7 +2,7 @@ import pytest
 
 from tagger.domain.documents import Text
 from tagger.extraction.language import detect_language, normal_code
-from tests.samples import STARS
+from tests.support.samples import STARS
 
 GERMAN = "Die Fähre verließ mit der Flut den Hafen und fuhr am alten Leuchtturm vorbei. "
 

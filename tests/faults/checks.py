@@ -14,7 +14,7 @@ from tagger.services.review import reviews
 from tagger.services.tagging import examples, versions
 from tagger.services.tagging.live_models import open_model
 from tagger.services.taxonomy.taxonomies import find_taxonomy
-from tests.samples import STARS, WORDS
+from tests.support.samples import STARS, WORDS
 
 
 @dataclass

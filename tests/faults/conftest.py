@@ -2,7 +2,7 @@ import pytest
 
 from tagger.domain.accounts import OPERATOR
 from tagger.services.training.schedule import Schedule, save_schedule
-from tests import checkpoints
+from tests.support import checkpoints
 
 
 @pytest.fixture(scope="session")

@@ -15,8 +15,8 @@ from tagger.services.tagging.worker_report import worker_report
 from tagger.settings import Settings
 from tests.api.clients import bearer
 from tests.faults.checks import Acknowledged, assert_whole
-from tests.samples import json_lines, records
-from tests.servers import eventually, serving
+from tests.support.samples import json_lines, records
+from tests.support.servers import eventually, serving
 
 
 @pytest.fixture

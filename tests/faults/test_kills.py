@@ -29,9 +29,9 @@ from tagger.storage import jobs as stored_jobs
 from tagger.storage.backends.sqlite import Sqlite
 from tests.api.clients import bearer
 from tests.faults.checks import Acknowledged, assert_whole, rows, stored_labels
-from tests.records import add_rows
-from tests.samples import SHIPS, json_lines, records
-from tests.servers import ROOT, TAGGER, environment, eventually, serving
+from tests.support.records import add_rows
+from tests.support.samples import SHIPS, json_lines, records
+from tests.support.servers import ROOT, TAGGER, environment, eventually, serving
 
 KINDS = 6
 FORK = multiprocessing.get_context("fork")

@@ -14,8 +14,8 @@ from tagger.services.library import status_counts
 from tagger.services.tagging.worker_report import worker_report
 from tests.api.clients import bearer
 from tests.faults.checks import Acknowledged, assert_whole, rows, stored_labels
-from tests.samples import WORDS, json_lines, records
-from tests.servers import eventually, serving
+from tests.support.samples import WORDS, json_lines, records
+from tests.support.servers import eventually, serving
 
 REVIEWERS, THINKING_SECONDS = 20, 2
 

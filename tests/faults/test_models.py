@@ -17,8 +17,8 @@ from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests
 from tests.api.clients import bearer
 from tests.faults.checks import Acknowledged, assert_whole
-from tests.samples import records
-from tests.servers import environment, eventually, serving
+from tests.support.samples import records
+from tests.support.servers import environment, eventually, serving
 
 # The limit is set once the encoder is loaded, so that it is fine-tuning that meets it.
 SHORT_OF_MEMORY = """

@@ -13,8 +13,8 @@ from tagger.model.context import Encoders, ModelContext
 from tagger.model.method import Run
 from tagger.model.runtime.devices import choose_device
 from tagger.settings import Settings
-from tests import checkpoints
-from tests.samples import ENCODER, TAXONOMY, records
+from tests.support import checkpoints
+from tests.support.samples import ENCODER, TAXONOMY, records
 
 
 @pytest.fixture

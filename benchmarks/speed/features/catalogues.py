@@ -8,8 +8,8 @@ from uuid import UUID
 import pymarc
 
 from benchmarks.generated import Collection
-from tests.catalogue_files import marc
-from tests.samples import json_lines
+from tests.support.catalogue_files import marc
+from tests.support.samples import json_lines
 
 
 def in_each_format(collection: Collection, count: int) -> dict[str, bytes]:

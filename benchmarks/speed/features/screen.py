@@ -9,7 +9,7 @@ from playwright.sync_api import Locator, Page
 from benchmarks.speed.features.inputs import Files
 from benchmarks.speed.homes import ADMIN, Site, wait, warm_up
 from tests.browser.steps import button, chromium_page, paper, submit_account, upload
-from tests.servers import eventually
+from tests.support.servers import eventually
 
 STEP_SECONDS = 300
 
