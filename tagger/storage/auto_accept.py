@@ -33,6 +33,8 @@ class PromiseState(StrEnum):
 
 @dataclass(frozen=True)
 class Promise:
+    """The precision that an admin promised on switching automatic acceptance on."""
+
     pk: int
     created: datetime
     author: str
@@ -46,7 +48,7 @@ _ACCEPTED = acceptances.join(taggings, taggings.c.automatic_pk == acceptances.c.
 
 
 def history(connection: sa.Connection, taxonomy_pk: int) -> list[Promise]:
-    """Newest first. Only the newest can be on."""
+    """Lists the taxonomy's promises, newest first. Only the newest can be on."""
     query = promises.select().filter_by(taxonomy_pk=taxonomy_pk).order_by(promises.c.pk.desc())
     return [
         Promise(r.pk, r.created, r.author, r.precision, r.sample, PromiseState(r.state))
@@ -61,12 +63,14 @@ def in_force(connection: sa.Connection, taxonomy_pk: int) -> Promise | None:
 def add(
     connection: sa.Connection, taxonomy_pk: int, author: str, precision: int, sample: int
 ) -> None:
+    """Stores a new promise, and ends the one before it."""
     end(connection, taxonomy_pk, PromiseState.ENDED)
     row = {"taxonomy_pk": taxonomy_pk, "author": author, "precision": precision, "sample": sample}
     connection.execute(promises.insert(), row | {"state": PromiseState.ON})
 
 
 def end(connection: sa.Connection, taxonomy_pk: int, state: PromiseState) -> None:
+    """Puts the taxonomy's promise into the state, unless it has ended already."""
     going = promises.c.taxonomy_pk == taxonomy_pk, promises.c.state != PromiseState.ENDED
     connection.execute(promises.update().where(*going).values(state=state))
 
@@ -86,7 +90,10 @@ def _certain(entry: TaxonomyEntry, certainty: float) -> sa.ColumnElement[bool]:
 
 
 def certain(connection: sa.Connection, entry: TaxonomyEntry, certainty: float) -> list[int]:
-    """The keys of waiting documents whose proposal is fresh, the live model's, and that certain."""
+    """Lists the keys of the waiting documents whose proposal is at least that certain.
+
+    The proposal must be fresh, and the live model's.
+    """
     query = sa.select(taggings.c.document_pk).join(documents).where(_certain(entry, certainty))
     return sorted(fetch_keys(connection, query))
 
@@ -97,7 +104,7 @@ def acceptable(
     certainty: float,
     pks: list[int],
 ) -> list[Tagging]:
-    """Those of the documents that are still certain, and were never sent back to the queue."""
+    """Picks the documents that are still certain, and were never sent back to the queue."""
     sent_back = sa.exists().where(
         reviews.c.document_pk == taggings.c.document_pk,
         reviews.c.taxonomy_pk == entry.pk,
@@ -107,7 +114,7 @@ def acceptable(
 
 
 def record(connection: sa.Connection, promise: Promise, tagging: Tagging, sampled: bool) -> None:
-    """The document's automatic tags were given under the promise."""
+    """Records that the document's automatic tags were given under the promise."""
     own = sa.select(taggings.c.automatic_pk, sa.literal(promise.pk), sa.literal(sampled))
     own = own.filter_by(taxonomy_pk=tagging.taxonomy_pk, document_pk=tagging.document.pk)
     connection.execute(acceptances.insert().from_select(list(acceptances.c), own))
@@ -119,7 +126,7 @@ def count_accepted(connection: sa.Connection, promise: Promise) -> int:
 
 
 def count_awaited(connection: sa.Connection, taxonomy_pk: int) -> int:
-    """Blind reviews that are still to be done, under any promise."""
+    """Counts the blind reviews that are still to be done, under any promise."""
     query = sa.select(sa.func.count()).select_from(_ACCEPTED.join(promises).join(documents))
     own = promises.c.taxonomy_pk == taxonomy_pk
     query = query.where(own, acceptances.c.sampled, BLIND, _READ)
@@ -127,17 +134,18 @@ def count_awaited(connection: sa.Connection, taxonomy_pk: int) -> int:
 
 
 def unread(connection: sa.Connection, promise: Promise) -> list[int]:
-    """The keys of the documents that left the queue under the promise, and have stayed out."""
+    """Lists the keys of the documents that left the queue under the promise, and stayed out."""
     query = sa.select(taggings.c.document_pk).select_from(_ACCEPTED)
     own = acceptances.c.promise_pk == promise.pk
     return fetch_keys(connection, query.where(own, AUTOMATIC, NOT_BINNED))
 
 
 def blind_pairs(connection: sa.Connection, promise: Promise, most: int) -> list[tuple[int, int]]:
-    """The keys of automatic tags and of their blind review, newest first.
+    """Lists the keys of automatic tags, each with that of its blind review, newest first.
 
-    That is the first review after them: a later correction was not blind, and an import may be
-    the automatic tags come back. Nor is one blind that answered a proposal."""
+    The blind review is the first review after them: a later correction was not blind, and an import
+    may be the automatic tags come back. Nor is one blind that answered a proposal.
+    """
     first = reviews.alias()
     after = sa.select(sa.func.min(reviews.c.pk)).where(
         reviews.c.document_pk == taggings.c.document_pk,

@@ -107,13 +107,13 @@ def count(connection: sa.Connection, *states: JobState) -> int:
 
 
 def page(connection: sa.Connection, rows: range, *states: JobState) -> list[Job]:
-    """Newest first."""
+    """Lists a range of the jobs that are in one of the states, newest first."""
     query = jobs.select().where(jobs.c.state.in_(states)).order_by(jobs.c.pk.desc())
     return _fetch(connection, query.slice(rows.start, rows.stop))
 
 
 def before(connection: sa.Connection, pk: int | None, most: int) -> list[Job]:
-    """Newest first."""
+    """Lists the jobs that are older than the one with the key, or else all, newest first."""
     query = jobs.select().where(jobs.c.pk < pk if pk else sa.true())
     return _fetch(connection, query.order_by(jobs.c.pk.desc()).limit(most))
 

@@ -26,18 +26,19 @@ class ProjectLink:
     size_when_done: int = 0  # the project's tasks and predictions, once that has finished
 
     def is_same(self, other: "ProjectLink") -> bool:
+        """Says whether both links are to the same project."""
         return (self.id, self.created) == (other.id, other.created)
 
 
 def links(connection: sa.Connection, taxonomy_pk: int) -> list[ProjectLink]:
-    """The newest first."""
+    """Lists the links to the taxonomy's projects, newest first."""
     query = studio_projects.select().filter_by(taxonomy_pk=taxonomy_pk)
     rows = connection.execute(query.order_by(studio_projects.c.pk.desc()))
     return [ProjectLink(**row.state | {"pk": row.pk}) for row in rows]
 
 
 def linked_elsewhere(connection: sa.Connection, taxonomy_pk: int, link: ProjectLink) -> bool:
-    """Whether that is another taxonomy's project."""
+    """Says whether the link's project belongs to another taxonomy."""
     query = sa.select(studio_projects.c.state).where(studio_projects.c.taxonomy_pk != taxonomy_pk)
     return any(link.is_same(ProjectLink(**state)) for state in connection.scalars(query))
 
@@ -70,7 +71,7 @@ def count_keys(connection: sa.Connection, taxonomy_pk: int) -> int:
 
 
 def remove_keys(connection: sa.Connection, taxonomy_pk: int, hash_: str | None = None) -> int:
-    """By default, all that the taxonomy has."""
+    """Removes one key to the taxonomy's tree, or by default all, and counts them."""
     delete = tree_keys.delete().filter_by(taxonomy_pk=taxonomy_pk)
     return connection.execute(delete.filter_by(hash=hash_) if hash_ else delete).rowcount
 
@@ -78,7 +79,7 @@ def remove_keys(connection: sa.Connection, taxonomy_pk: int, hash_: str | None =
 def bare_proposals(
     connection: sa.Connection, pks: Collection[int | None]
 ) -> dict[int | None, tuple[int, list[Suggestion]]]:
-    """Each one's model version and suggestions, without the evidence."""
+    """Loads each proposal's model version and suggestions, without the evidence."""
     query = sa.select(proposals.c.pk, proposals.c.model_version, proposals.c.suggestions)
     return {
         pk: (

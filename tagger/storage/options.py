@@ -1,4 +1,4 @@
-"""Small values by key: the schedule, the worker's report, Label Studio projects."""
+"""Stores small values by key, such as the schedule, the worker's report and the OCR languages."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ def get(connection: sa.Connection, key: str) -> Any:
 
 
 def put(connection: sa.Connection, key: str, value: Any) -> None:
-    """None removes the key."""
+    """Stores a value under the key. None removes the key."""
     connection.execute(options.delete().where(options.c.key == key))
     if value is not None:
         connection.execute(options.insert().values(key=key, value=value))

@@ -1,4 +1,4 @@
-"""Users, and the hashes of their passwords."""
+"""Stores accounts, and the hashes of their passwords."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -29,6 +29,8 @@ class ApiToken:
 
 @dataclass(frozen=True)
 class Bearer:
+    """The user that a token stands for, and what is known of that token."""
+
     user: User
     of_api_token: bool
     last_used: datetime | None
@@ -44,6 +46,7 @@ def end_sign_in(connection: sa.Connection, hash_: str) -> None:
 
 
 def end_sign_ins(connection: sa.Connection, user_pk: int, but: str = "") -> None:
+    """Ends all of a user's sign-ins, apart from the one whose hash is `but`."""
     theirs = (tokens.c.user_pk == user_pk) & ~_FOR_API
     connection.execute(tokens.delete().where(theirs, tokens.c.hash != but))
 
@@ -53,7 +56,7 @@ def add_api_token(connection: sa.Connection, user_pk: int, hash_: str, label: st
 
 
 def api_tokens(connection: sa.Connection, user_pk: int | None = None) -> list[ApiToken]:
-    """Newest first; by default, everyone's."""
+    """Lists a user's API tokens, or by default everyone's, newest first."""
     shown = tokens.c.pk, users.c.name, tokens.c.label, tokens.c.created, tokens.c.last_used
     query = sa.select(*shown).join(users).where(_FOR_API).order_by(tokens.c.pk.desc())
     if user_pk is not None:
@@ -66,6 +69,7 @@ def remove(connection: sa.Connection, pk: int) -> None:
 
 
 def bearer(connection: sa.Connection, hash_: str) -> Bearer | None:
+    """Finds a token's user. None for an unknown or expired token, or a disabled account."""
     row = connection.execute(_BEARER, {"hash": hash_}).first()
     if row is None or (row.expires and row.expires <= now()):
         return None

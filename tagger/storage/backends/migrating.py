@@ -7,6 +7,7 @@ from tagger.resources import MIGRATIONS
 
 
 def current(connection: sa.Connection) -> str | None:
+    """Reads the revision of the database's schema. None if it has no schema yet."""
     if not sa.inspect(connection).has_table("alembic_version"):
         return None
     found: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
@@ -14,6 +15,7 @@ def current(connection: sa.Connection) -> str | None:
 
 
 def is_newest(revision: str | None, database: str) -> bool:
+    """Says whether the revision is the newest, and refuses one that a newer release wrote."""
     # A revision's id starts its file name. Checking that spares most runs Alembic's import.
     known = sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/*.py"))
     if revision is not None and revision not in known:

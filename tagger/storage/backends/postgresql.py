@@ -35,7 +35,10 @@ class Postgresql(Database):
     is_shared = True
 
     def __init__(self, address: str, source: Connection | None = None) -> None:
-        """With a `source`, the database must be empty, and is filled from there."""
+        """Opens and upgrades the database.
+
+        With a `source`, it must be empty, and is first filled from there.
+        """
         url = _parsed(address)
         self.name = url.set(query={}).render_as_string(hide_password=True)
         self.queue_address = url.render_as_string(hide_password=False)
@@ -96,7 +99,10 @@ class Postgresql(Database):
             connection.exec_driver_sql("VACUUM (SKIP_LOCKED)")
 
     def faults(self) -> list[str]:
-        """The server enforces the references, and reports a damaged page when it is read."""
+        """Reads every row, so that the server reports a damaged page as an error.
+
+        Nothing is left to list, since the server enforces the references itself.
+        """
         with self.read() as connection:
             for table in metadata.sorted_tables:
                 whole_rows = sa.func.length(sa.cast(table.table_valued(), sa.Text))
@@ -150,7 +156,10 @@ class Postgresql(Database):
 
 
 def _give_indexes_their_conditions() -> None:
-    """Not in the schema, where naming the dialect would make every command import it."""
+    """Gives the partial indexes the same conditions in PostgreSQL as in SQLite.
+
+    They are not in the schema, where naming the dialect would make every command import it.
+    """
     for index in (each for table in metadata.sorted_tables for each in table.indexes):
         if (condition := index.dialect_options["sqlite"]["where"]) is not None:
             # SQLite's booleans are numbers.

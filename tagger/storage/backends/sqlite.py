@@ -68,7 +68,10 @@ class Sqlite(Database):
 
     @contextmanager
     def alone(self) -> Iterator[Connection]:
-        """Refuses if any other process has it open, and keeps them all out meanwhile."""
+        """Opens a transaction that keeps all other processes out.
+
+        It refuses if another process has the database open.
+        """
         self.engine.dispose()
         try:
             with self._connection("PRAGMA busy_timeout = 0") as connection:
@@ -115,7 +118,7 @@ class Sqlite(Database):
                 ) from error
 
     def drop_remains(self) -> None:
-        # The log holds earlier states of pages. If a long reader is in the way, it stays for now.
+        # The log holds earlier states of pages. If a long reader is in the way, it stays a while.
         with self.engine.connect() as connection:
             connection.exec_driver_sql(f"PRAGMA busy_timeout = {LOG_WAIT_MILLISECONDS}")
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").close()

@@ -15,7 +15,7 @@ _COUNTERS = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
 
 
 def copy_rows(source: sa.Connection, target: sa.Connection) -> None:
-    """The target has the same schema, and no rows. Its search index is made anew."""
+    """Copies every row into an empty target of the same schema, and makes its search index anew."""
     for table in metadata.sorted_tables:
         if table is title_keys:
             continue
@@ -37,7 +37,7 @@ def _sequence(table: sa.Table) -> sa.ColumnElement[Any]:
 
 
 def _last_key(connection: sa.Connection, table: sa.Table) -> int:
-    """Also if its row was deleted, since a key is never used twice."""
+    """Finds the last key that a table gave out, even to a deleted row: no key is used twice."""
     if is_sqlite(connection):
         query = sa.select(_COUNTERS.c.seq).where(_COUNTERS.c.name == table.name)
     else:

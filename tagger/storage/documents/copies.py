@@ -55,7 +55,7 @@ class _Index:
                 self._filed[hash_] = tuple(map(int, joined.split(",")))
 
     def look_up(self, hashes: Sketch) -> tuple[list[int], set[int]]:
-        """The keys to file the sketch under, and the documents that may be its near copies."""
+        """Finds the keys to file the sketch under, and the documents that may be near copies."""
         rare, crowded, filed = list[int](), list[int](), self._filed
         for start in range(0, len(hashes), HASHES_AT_ONCE):
             self._read(some := hashes[start : start + HASHES_AT_ONCE])
@@ -82,7 +82,7 @@ def _packed(connection: sa.Connection, pks: Iterable[int]) -> dict[int, bytes]:
 def _near(
     connection: sa.Connection, sketched: Mapping[int, Sketch], candidates: Mapping[int, set[int]]
 ) -> dict[int, list[int]]:
-    """Each one's candidates that are near copies: the closest first, and of equals the oldest."""
+    """Picks each one's near copies from its candidates: closest first, and of equals the oldest."""
     packed, near = _packed(connection, set[int]().union(*candidates.values())), {}
     for pk, hashes in sketched.items():
         own, found = set(hashes if candidates[pk] else ()), []
@@ -110,7 +110,7 @@ def add(connection: sa.Connection, sketched: Mapping[int, Sketch]) -> dict[int, 
 
 
 def near_copies(connection: sa.Connection, pks: Collection[int]) -> dict[int, list[int]]:
-    """Each one's stored near copies, closest first. Of hundreds, only the older ones are found."""
+    """Finds each document's near copies, closest first. Of hundreds, it finds the older ones."""
     stored = _packed(connection, pks)
     sketched = {pk: _unpack(stored.get(pk, b"")) for pk in pks}
     index = _Index(connection, sketched.values())
@@ -119,7 +119,7 @@ def near_copies(connection: sa.Connection, pks: Collection[int]) -> dict[int, li
 
 
 def add_missing(connection: sa.Connection) -> None:
-    """Sketches the texts that were stored without. Their sides stay as they are."""
+    """Sketches the texts that were stored without a sketch. Their sides stay as they are."""
     key = texts.c.document_pk
     missing = sa.select(key).where(key.not_in(sa.select(sketches.c.document_pk))).order_by(key)
     stored = sa.select(key, documents.c.title, texts.c.body).join_from(texts, documents)

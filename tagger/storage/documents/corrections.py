@@ -9,6 +9,7 @@ from tagger.storage.schema.documents import corrections, documents, sketch_keys,
 
 
 def record(connection: sa.Connection, pk: int, author: str, old: Text, new: Text) -> None:
+    """Keeps the parts of the old text that a correction changes, and raises the edition."""
     parts = {"title": old.title, "body": old.body}
     earlier = {part: was for part, was in parts.items() if was != getattr(new, part)}
     connection.execute(corrections.insert().values(document_pk=pk, author=author, **earlier))
@@ -17,7 +18,10 @@ def record(connection: sa.Connection, pk: int, author: str, old: Text, new: Text
 
 
 def replace_text(connection: sa.Connection, pk: int, new: Text, sketched: Sketch) -> None:
-    """The document keeps its side, or a held-out review could come to have been trained on."""
+    """Replaces a document's title and text, with its sketch and its words in the search index.
+
+    The document keeps its side, or a held-out review could come to have been trained on.
+    """
     connection.execute(documents.update().where(documents.c.pk == pk).values(title=new.title))
     connection.execute(texts.update().where(texts.c.document_pk == pk).values(body=new.body))
     for table in (sketches, sketch_keys):

@@ -1,4 +1,4 @@
-"""Documents and their text."""
+"""Adds, finds and changes documents and their text."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -49,6 +49,7 @@ COLUMNS = [documents.c[field.name] for field in fields(Document)]
 
 
 def from_row(row: Sequence[Any]) -> Document:
+    """Makes a document of a row that starts with `COLUMNS`."""
     pk, id_, name, original, state, *rest = row[: len(COLUMNS)]
     return Document(pk, id_, name, original, ReadState(state), *rest)
 
@@ -90,7 +91,7 @@ def _insert(
 
 
 def _insert_texts(connection: sa.Connection, new: Mapping[int, tuple[Text, Sketch]]) -> None:
-    """It fixes each document's side: that of its closest near copy, if it has one."""
+    """Stores texts, and fixes each document's side: that of its closest near copy, if any."""
     closest = copies.add(connection, {pk: sketched for pk, (_, sketched) in new.items()})
     sides = dict(connection.execute(_SIDES, {"keys": list(closest.values())}).all())
     by_side = defaultdict(list)
@@ -112,7 +113,7 @@ def add(
     batch: Batch | None = None,
     original: str | None = None,
 ) -> int:
-    """A file, which waits to be read."""
+    """Adds the document of a file, which then waits to be read. Returns its key."""
     row = {"id": id_, "name": name, "original": original, "state": ReadState.WAITING}
     pk = _insert(connection, [row], added_by, batch)[id_]
     word_sets.refresh(connection, [pk])
@@ -125,7 +126,7 @@ def add_records(
     added_by: str,
     batch: Batch | None = None,
 ) -> dict[str, int]:
-    """Returns their keys, by id."""
+    """Adds records as documents that need no reading, and returns their keys, by id."""
     if not new:
         return {}
     rows = [
@@ -141,7 +142,7 @@ def add_records(
 def set_text(
     connection: sa.Connection, pk: int, extraction: Extraction, sketched: Sketch | None = None
 ) -> None:
-    """Happens once, when a file has been read."""
+    """Stores a file's text and marks it as read. That happens once for each file."""
     text = extraction.text
     read = {"state": ReadState.READ, "remark": extraction.warning, "pages": extraction.pages}
     connection.execute(_UPDATE, {"document": pk, "title": text.title, **NO_REMARKS, **read})
@@ -191,13 +192,16 @@ def text(connection: sa.Connection, document: Document) -> Text:
 def bodies(
     connection: sa.Connection, pks: Collection[int], longest: int | None = None
 ) -> dict[int, str]:
-    """With `longest`, only texts of up to so many characters, so that a batch stays small."""
+    """Loads the documents' texts without their titles, by key.
+
+    With `longest`, it loads only texts of up to so many characters, so that a batch stays small.
+    """
     query = _BODIES if longest is None else _BODIES.where(sa.func.length(texts.c.body) <= longest)
     return dict(connection.execute(query, {"keys": list(pks)}).all())
 
 
 def editions(connection: sa.Connection, document: Document) -> list[Text]:
-    """Its text, and what that was before each correction, the newest first."""
+    """Lists a document's text, and what that was before each correction, newest first."""
     found = [text(connection, document)]
     if document.edition:
         own = corrections.select().where(corrections.c.document_pk == document.pk)
@@ -215,6 +219,6 @@ def failed(connection: sa.Connection, limit: int) -> list[Document]:
 
 
 def originals(connection: sa.Connection) -> dict[str, str]:
-    """The names of all stored files, by hash."""
+    """Returns the names of all stored files, by hash."""
     query = sa.select(documents.c.original, documents.c.name)
     return dict(connection.execute(query.where(documents.c.original.is_not(None))).all())

@@ -17,12 +17,16 @@ _SIMILAR_ID = re.compile(r'\{"id": ("(?:[^"\\]|\\.)*"), "title": ')
 
 
 def ever_reviewed(connection: sa.Connection, keys: Collection[int]) -> list[int]:
+    """Picks the documents that ever had a review in any taxonomy, automatic tags apart."""
     query = sa.select(reviews.c.document_pk).where(among(reviews.c.document_pk, keys))
     return fetch_keys(connection, query.where(~reviews.c.automatic).distinct())
 
 
 def quoting(connection: sa.Connection, ids: Set[str], after: int) -> tuple[list[int], int | None]:
-    """Of the next proposals, those that name one of the documents as similar, and the last read."""
+    """Finds the proposals that name one of the documents as similar, in one batch after a key.
+
+    It also returns the key of the last proposal that it read, or None if none was left.
+    """
     stored = sa.cast(proposals.c.suggestions, sa.Text)
     query = sa.select(proposals.c.pk, stored).where(proposals.c.pk > after).order_by(proposals.c.pk)
     rows = connection.execute(query.limit(PROPOSALS_AT_ONCE)).all()
@@ -32,6 +36,7 @@ def quoting(connection: sa.Connection, ids: Set[str], after: int) -> tuple[list[
 
 
 def unquote(connection: sa.Connection, proposal_pks: Sequence[int], ids: Set[str]) -> None:
+    """Takes the documents out of the similar ones that the proposals give as evidence."""
     query = sa.select(proposals.c.pk, proposals.c.suggestions)
     for pk, suggestions in connection.execute(query.where(proposals.c.pk.in_(proposal_pks))).all():
         for evidence in filter(None, (each.get("evidence") for each in suggestions)):
@@ -42,7 +47,7 @@ def unquote(connection: sa.Connection, proposal_pks: Sequence[int], ids: Set[str
 
 
 def erase(connection: sa.Connection, keys: Collection[int]) -> dict[int, str | None]:
-    """Deletes those that are in the bin, with all that they own. Returns their files' hashes."""
+    """Deletes the documents that are in the bin, with all they own. Returns their files' hashes."""
     binned = [document.pk for document in in_states(connection, keys, [ReadState.BINNED])]
     delete = documents.delete().where(documents.c.pk.in_(binned))
     rows = connection.execute(delete.returning(documents)).all()
@@ -53,12 +58,13 @@ def erase(connection: sa.Connection, keys: Collection[int]) -> dict[int, str | N
 
 
 def unused_originals(connection: sa.Connection, hashes: Collection[str]) -> set[str]:
+    """Picks the hashes of the files that no document refers to."""
     query = sa.select(documents.c.original).where(among(documents.c.original, hashes))
     return set(hashes).difference(connection.scalars(query))
 
 
 def remove_unreviewed(connection: sa.Connection, ids: Sequence[str]) -> dict[str, str]:
-    """Returns the hashes of their originals, by id."""
+    """Deletes those of the documents that have no review. Returns their files' hashes, by id."""
     reviewed = sa.exists().where(reviews.c.document_pk == documents.c.pk)
     delete = documents.delete().where(documents.c.id.in_(ids), ~reviewed)
     removed = connection.execute(delete.returning(documents.c.id, documents.c.original))

@@ -18,6 +18,7 @@ class Originals:
         return self._folder / hash_[:2] / hash_
 
     def put(self, content: bytes) -> str:
+        """Stores a file, unless a whole copy of it is there, and returns its hash."""
         hash_ = content_hash(content)
         if not self.is_whole(hash_):
             write_whole(self.path(hash_), content)

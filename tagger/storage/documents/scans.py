@@ -10,6 +10,7 @@ _IS_HELD = (documents.c.state == ReadState.FAILED) & documents.c.held
 
 
 def held(connection: sa.Connection, limit: int) -> list[Document]:
+    """Lists the scans that are held for an OCR language, newest first."""
     query = sa.select(*COLUMNS).where(_IS_HELD).order_by(documents.c.pk.desc()).limit(limit)
     return [from_row(row) for row in connection.execute(query)]
 

@@ -23,12 +23,15 @@ def _matching(connection: sa.Connection, query: Query, in_heading: bool = False)
 
 
 def matches(connection: sa.Connection, query: Query) -> list[int]:
-    """The documents' keys. A query without words matches nothing."""
+    """Finds the keys of the documents that match. A query without words matches nothing."""
     return fetch_keys(connection, _matching(connection, query)) if query.phrases else []
 
 
 def best_first(connection: sa.Connection, query: Query, keys: list[int]) -> list[int]:
-    """By BM25. Very many matches, and those in PostgreSQL, go by whether their title matches."""
+    """Orders the keys of matches by BM25, the best first.
+
+    Very many matches, and those in PostgreSQL, go by whether their title or name matches.
+    """
     if len(keys) > MOST_WEIGHED or not is_sqlite(connection):
         in_title = set(fetch_keys(connection, _matching(connection, query, in_heading=True)))
         return [key for key in keys if key in in_title] + [k for k in keys if k not in in_title]
@@ -39,7 +42,7 @@ def best_first(connection: sa.Connection, query: Query, keys: list[int]) -> list
 
 
 def merge_some(connection: sa.Connection, *, start: bool = False) -> bool:
-    """One step of rewriting the index, which drops deleted words. Says whether more is to do."""
+    """Does one step of rewriting the index, which drops deleted words. Says if more is to do."""
     if not is_sqlite(connection):
         return False
     changes = sa.select(sa.func.total_changes())

@@ -10,7 +10,7 @@ from tagger.storage.sql.key_lists import among
 
 
 def put(connection: sa.Connection, given: Mapping[int, CatalogueSource]) -> None:
-    """By document. Each replaces a different one of its kind."""
+    """Stores a source for each document's key, in place of a different one of its kind."""
     for kind in {source.kind for source in given.values()}:
         own = {pk: source for pk, source in given.items() if source.kind is kind}
         stored = of_documents(connection, own, kind)

@@ -10,6 +10,7 @@ _WAITS = documents.c.state == ReadState.WAITING
 
 
 def oldest(connection: sa.Connection, limit: int, *, long: bool) -> list[Document]:
+    """Lists the files that wait to be read, oldest first: the `long` scans, or all the others."""
     is_long = documents.c.ocr_pages > 0
     query = sa.select(*COLUMNS).where(_WAITS, is_long if long else ~is_long)
     rows = connection.execute(query.order_by(documents.c.pk).limit(limit))

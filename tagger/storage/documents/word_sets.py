@@ -27,7 +27,7 @@ WORD_LETTERS, MOST_BYTES, UNLISTED = 40, 900_000, "?"
 
 
 def refresh(connection: sa.Connection, pks: Sequence[int]) -> None:
-    """After a document's title, name or text has changed. In SQLite, triggers see to it."""
+    """Indexes documents anew after a title, name or text has changed. In SQLite, triggers do."""
     if is_sqlite(connection):
         return
     stored = sa.select(documents, texts.c.body).select_from(documents.outerjoin(texts))
@@ -61,6 +61,7 @@ def _within(column: sa.ColumnElement[str], phrase: Phrase) -> sa.ColumnElement[b
 
 
 def matching(query: Query, *, in_heading: bool = False) -> sa.Select[int]:
+    """Builds the query for the keys of the documents that match, or whose title or name does."""
     # Folded words hold no quote, so nothing that was typed can become an operator.
     words = " & ".join(
         f"'{word[:WORD_LETTERS]}'{':*' * (phrase.is_prefix and number == len(phrase.words))}"

@@ -28,14 +28,14 @@ _FILED = sa.select(
 
 
 def _marking(columns: np.ndarray, sizes: list[int]) -> sparse.csr_array:
-    """The columns come row after row, and each row has its size."""
+    """Builds a matrix that marks the columns, which come row after row, with each row's size."""
     marks = np.ones(len(columns), bool), columns, np.cumsum([0, *sizes])
     return sparse.csr_array(marks, shape=(len(sizes), columns.max(initial=0) + 1))
 
 
 @lru_cache(maxsize=4)
 def _ancestry(taxonomy: Taxonomy) -> tuple[dict[str, int], sparse.csr_array]:
-    """Each concept's number, and a row that marks it and its ancestors."""
+    """Numbers the concepts, and builds a matrix whose rows mark each one and its ancestors."""
     numbers = {id_: number for number, id_ in enumerate(taxonomy.concepts)}
     above: list[set[int]] = []
     for number, concept in enumerate(taxonomy.concepts.values()):
@@ -47,7 +47,7 @@ def _ancestry(taxonomy: Taxonomy) -> tuple[dict[str, int], sparse.csr_array]:
 def count_branches(
     connection: sa.Connection, taxonomy_pk: int, taxonomy: Taxonomy, keys: Sequence[int]
 ) -> dict[str, int]:
-    """Of the documents with these keys. A branch without any is left out."""
+    """Counts the documents with these keys in each branch. A branch without any is left out."""
     if not keys:
         return {}
     ids, sizes, listed = connection.execute(_FILED, {"taxonomy": taxonomy_pk}).one()

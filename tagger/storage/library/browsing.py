@@ -24,6 +24,8 @@ _REVIEWED = taggings.c.review_pk.is_not(None)
 
 @dataclass
 class ViewQuery:
+    """The queries that list and count the documents of one view."""
+
     connection: sa.Connection
     taxonomy_pk: int
     view: LibraryView
@@ -36,7 +38,7 @@ class ViewQuery:
 
     @cached_property
     def _searched(self) -> sa.Select[Any]:
-        """Narrowed by all but the status and the branch, which the counts vary."""
+        """The documents, narrowed by all but the status and the branch, which the counts vary."""
         view, query = self.view, sa.select(documents.c.pk).select_from(documents.join(taggings))
         query = query.where(taggings.c.taxonomy_pk == self.taxonomy_pk)
         if self._matches is not None:
@@ -66,7 +68,7 @@ class ViewQuery:
         return self._in_branch.where(status_counts.on(self.view.status))
 
     def keys(self) -> list[int]:
-        """Of all the documents in the view, in its order."""
+        """Lists the keys of all the documents in the view, in its order."""
         view = self.view
         if view.order is LibraryOrder.TITLE:
             query = self._in_view.join(title_keys).order_by(title_keys.c.key, documents.c.pk)
@@ -77,7 +79,7 @@ class ViewQuery:
         return keys
 
     def keys_after(self, cursor: int | None, most: int) -> list[int]:
-        """The oldest first if the view says so, and else the newest."""
+        """Lists the keys after the cursor: oldest first if the view says so, else newest first."""
         key, query = taggings.c.document_pk, self._in_view
         rising = self.view.order is LibraryOrder.OLDEST
         if cursor:
@@ -96,24 +98,26 @@ class ViewQuery:
         return [key for key in self._matches if key not in barred]
 
     def by_status(self) -> dict[Shelf, int]:
+        """Counts the view's documents on each shelf, whatever status the view asks for."""
         counts = (sa.func.count().filter(status_counts.on(shelf)) for shelf in Shelf)
         row = self.connection.execute(self._in_branch.with_only_columns(*counts)).one()
         return dict(zip(Shelf, row, strict=True))
 
     def counted_in_tree(self) -> list[int]:
+        """Lists the keys of the documents that the tree's counts cover, whatever the branch."""
         counted = self._searched.where(status_counts.on(self.view.status), self._tags_count)
         return fetch_keys(self.connection, counted)
 
 
 def taggings_of(connection: sa.Connection, taxonomy_pk: int, keys: Sequence[int]) -> list[Tagging]:
-    """In the order of the keys. Those of erased documents are passed over."""
+    """Loads the documents' taggings in the order of the keys. Erased documents are passed over."""
     query = SELECT.where(IN_TAXONOMY, documents.c.pk.in_(keys))
     found = {each.document.pk: each for each in fetch(connection, query, taxonomy=taxonomy_pk)}
     return [found[key] for key in keys if key in found]
 
 
 def opening(connection: sa.Connection, key: int, characters: int) -> tuple[str, datetime]:
-    """The start of a document's text, and when it was added."""
+    """Returns the start of a document's text, and when the document was added."""
     query = sa.select(sa.func.substr(texts.c.body, 1, characters), documents.c.created)
     query = query.select_from(documents.outerjoin(texts)).where(documents.c.pk == key)
     body, created = connection.execute(query).one()
@@ -123,14 +127,14 @@ def opening(connection: sa.Connection, key: int, characters: int) -> tuple[str, 
 def reviewed_after(
     connection: sa.Connection, taxonomy_pk: int, review_pk: int, most: int
 ) -> list[Tagging]:
-    """In the order of the reviews that count."""
+    """Lists the taggings whose review that counts came after this one, oldest review first."""
     query = SELECT.where(IN_TAXONOMY, taggings.c.review_pk > review_pk, status_counts.on(Shelf.ALL))
     query = query.order_by(taggings.c.review_pk).limit(most)
     return fetch(connection, query, taxonomy=taxonomy_pk)
 
 
 def tagged(connection: sa.Connection, taxonomy_pk: int, wanted: Collection[Shelf]) -> list[int]:
-    """The keys of the documents on the shelves, in the order in which they got their tags."""
+    """Lists the keys of the documents on the shelves, in the order in which they got their tags."""
     query = sa.select(documents.c.pk).join(taggings)
     query = query.where(
         taggings.c.taxonomy_pk == taxonomy_pk, sa.or_(*map(status_counts.on, wanted))

@@ -43,7 +43,7 @@ def _other_than(states: tuple[ReadState, ...]) -> list[ReadState]:
 
 
 def on(shelf: Shelf) -> Condition:
-    """A condition on documents joined with taggings."""
+    """Builds the condition that a document is on the shelf, for documents joined with taggings."""
     states, condition = _RULES[shelf]
     if ReadState.READ not in states:
         return documents.c.state.in_(states)
@@ -52,12 +52,15 @@ def on(shelf: Shelf) -> Condition:
 
 
 def counts(connection: sa.Connection, taxonomy_pk: int | None) -> StatusCounts:
-    """Without a taxonomy, every readable document is pending."""
+    """Counts the documents by status. Without a taxonomy, every readable document is pending."""
     by_state = sa.select(documents.c.state, sa.func.count()).group_by(documents.c.state)
     states = dict.fromkeys(ReadState, 0) | dict(connection.execute(by_state).all())
 
     def count(rule: _Rule) -> int:
-        """Pages poll this, so it counts in an index and then takes off the few in other states."""
+        """Counts a rule's documents in an index, and then takes off the few in other states.
+
+        That is quick, which matters because pages poll it.
+        """
         wanted, condition = rule
         met = (taggings.c.taxonomy_pk == taxonomy_pk) & condition
         barred = sa.select(documents.c.pk).where(documents.c.state.in_(_other_than(wanted)))

@@ -40,7 +40,7 @@ def _reviews(connection: sa.Connection, taxonomy_pk: int, document_pk: int) -> l
 def events(
     connection: sa.Connection, taxonomy_pk: int, document_pk: int, characters: int
 ) -> list[HistoryEvent]:
-    """The newest first. Earlier texts are cut to `characters`."""
+    """Lists what happened to a document, newest first. Earlier texts are cut to `characters`."""
     added = connection.execute(documents.select().where(documents.c.pk == document_pk)).one()
     found = [HistoryEvent(Happening.ADDED, added.created, added.added_by)]
     earlier = corrections.c

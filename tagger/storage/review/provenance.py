@@ -13,7 +13,7 @@ from tagger.storage.sql.key_lists import among, fetch_keys
 
 
 def kept_decisions(connection: sa.Connection, pks: Collection[int]) -> dict[int, list[Decision]]:
-    """By review, as they were made."""
+    """Loads each review's decisions as they were made, apart from the rejections."""
     kept = among(decisions.c.review_pk, pks) & (decisions.c.source != Source.REJECTED)
     found: dict[int, list[Decision]] = {}
     query = sa.select(*decisions.c["review_pk", "concept", "source", "confidence"]).where(kept)
@@ -25,12 +25,13 @@ def kept_decisions(connection: sa.Connection, pks: Collection[int]) -> dict[int,
 
 
 def model_versions(connection: sa.Connection, pks: Collection[int]) -> dict[int, int]:
-    """By review, of the proposal that it answered."""
+    """Finds, for each review, the model version of the proposal that it answered."""
     query = sa.select(reviews.c.pk, proposals.c.model_version).where(among(reviews.c.pk, pks))
     return dict(connection.execute(query.where(proposals.c.pk == reviews.c.proposal_pk)).all())
 
 
 def tagged_since(connection: sa.Connection, taxonomy_pk: int, time: datetime) -> list[int]:
+    """Lists the keys of the documents that got their review or automatic tags since the time."""
     standing = reviews.c.pk == sa.func.coalesce(taggings.c.review_pk, taggings.c.automatic_pk)
     query = sa.select(taggings.c.document_pk).where(taggings.c.taxonomy_pk == taxonomy_pk)
     return fetch_keys(connection, query.where(standing, reviews.c.created >= time))

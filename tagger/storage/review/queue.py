@@ -36,7 +36,7 @@ class Queue:
         view: QueueView,
         branch: Collection[str] = (),
     ) -> "Queue":
-        """`branch` holds the concepts of the view's branch."""
+        """Makes the queue that a view shows. `branch` holds the concepts of the view's branch."""
         query = sa.select(_KEY).join(documents)
         query = query.where(taggings.c.taxonomy_pk == taxonomy_pk, TO_REVIEW)
         if view.branch is not None:
@@ -60,6 +60,7 @@ class Queue:
         return self._first(self.query.where(documents.c.id == id_), 1)
 
     def oldest_blind(self) -> list[int]:
+        """Finds the oldest document that awaits a blind review. A view of a branch has none."""
         return self._first(self.query.where(BLIND), 1) if self.view.branch is None else []
 
     def head(self, count: int) -> list[int]:
@@ -78,20 +79,21 @@ def _among(taxonomy_pk: int, pks: Collection[int]) -> sa.ColumnElement[bool]:
 
 
 def last_reviewed(connection: sa.Connection, taxonomy_pk: int, limit: int) -> list[int]:
-    """The newest first."""
+    """Lists the keys of the documents that were reviewed last, newest first."""
     reviewed = (taggings.c.taxonomy_pk == taxonomy_pk) & taggings.c.review_pk.is_not(None)
     query = sa.select(_KEY).where(reviewed).order_by(taggings.c.review_pk.desc())
     return list(connection.scalars(query.limit(limit)))
 
 
 def any_sampled(connection: sa.Connection, taxonomy_pk: int, pks: Collection[int]) -> bool:
+    """Says whether one of the documents was drawn for a blind review."""
     return any(
         connection.scalars(sa.select(taggings.c.sampled).where(_among(taxonomy_pk, pks))).all()
     )
 
 
 def outdated(connection: sa.Connection, taxonomy_pk: int, pks: Collection[int]) -> list[int]:
-    """Those that wait for a proposal, or whose proposal is older than the last review."""
+    """Picks the documents that wait for a proposal, or whose proposal predates the last review."""
     last = sa.select(sa.func.max(taggings.c.review_pk)).where(taggings.c.taxonomy_pk == taxonomy_pk)
     reviewed = sa.select(reviews.c.created).where(
         reviews.c.pk == last.correlate(None).scalar_subquery()

@@ -84,7 +84,7 @@ def add_all(
     note: str = "",
     annotation: tuple[str, str] | tuple[None, None] = (None, None),
 ) -> dict[int, int]:
-    """A review for each document, with its decisions. Returns their keys, by document."""
+    """Stores a review for each document, with its decisions. Returns their keys, by document."""
     if not made:
         return {}
     shared = {
@@ -115,7 +115,7 @@ def add(connection: sa.Connection, tagging: Tagging, made: Sequence[Decision], *
 
 
 def by_pk(connection: sa.Connection, pks: Collection[int | None]) -> dict[int | None, Review]:
-    """Keys that are None are passed over."""
+    """Loads reviews, by their keys. Keys that are None are passed over."""
     if not (keys := list(filter(None, pks))):
         return {}
     labels = defaultdict(set)
@@ -126,7 +126,7 @@ def by_pk(connection: sa.Connection, pks: Collection[int | None]) -> dict[int | 
 
 
 def decisions_of(connection: sa.Connection, pk: int) -> list[Decision]:
-    """As they were made, whatever has been merged since."""
+    """Lists a review's decisions as they were made, whatever has been merged since."""
     rows = connection.execute(decisions.select().filter_by(review_pk=pk).order_by("concept"))
     return [Decision(row.concept, Source(row.source), row.confidence) for row in rows]
 
@@ -137,23 +137,23 @@ def _last(connection: sa.Connection, query: sa.Executable, tagging: Tagging) -> 
 
 
 def last_imported(connection: sa.Connection, tagging: Tagging) -> Review | None:
-    """From a catalogue."""
+    """Finds the document's last review that was imported from a catalogue."""
     return next(iter(by_pk(connection, _last(connection, _LAST_IMPORTED, tagging)).values()), None)
 
 
 def last_made_here(connection: sa.Connection, tagging: Tagging) -> int:
-    """Its key, or 0."""
+    """Finds the key of the document's last review that a person made in Tagger, or 0."""
     return max(_last(connection, _LAST_MADE_HERE, tagging), default=0)
 
 
 def pulled(connection: sa.Connection, tagging: Tagging) -> dict[str | None, Review]:
-    """The last that each of the document's annotations gave."""
+    """Finds the last review that each of the document's Label Studio annotations gave."""
     pks = _last(connection, _LAST_PULLED, tagging)
     return {each.annotation: each for each in by_pk(connection, pks).values()} if pks else {}
 
 
 def current_pks(connection: sa.Connection, taxonomy_pk: int) -> list[int]:
-    """The review that counts for each document that has been read, oldest first."""
+    """Lists the key of the review that counts for each document that is read, oldest first."""
     query = sa.select(taggings.c.review_pk).join(documents).order_by(taggings.c.review_pk)
     query = query.where(taggings.c.taxonomy_pk == taxonomy_pk, taggings.c.review_pk.is_not(None))
     return list(connection.scalars(query.where(documents.c.state == ReadState.READ)))
@@ -170,6 +170,7 @@ def with_documents(connection: sa.Connection, pks: Sequence[int]) -> list[Review
 
 
 def count_since(connection: sa.Connection, taxonomy_pk: int, review_pk: int) -> int:
+    """Counts the documents outside the bin whose review that counts is newer than this one."""
     newer = (
         (taggings.c.taxonomy_pk == taxonomy_pk) & (taggings.c.review_pk > review_pk) & NOT_BINNED
     )
@@ -177,7 +178,7 @@ def count_since(connection: sa.Connection, taxonomy_pk: int, review_pk: int) -> 
 
 
 def newest_time(connection: sa.Connection, taxonomy_pk: int) -> datetime:
-    """When the last review that counts was made. The taxonomy must have one."""
+    """Finds when the last review that counts was made. The taxonomy must have one."""
     newest = sa.select(sa.func.max(taggings.c.review_pk))
     newest = newest.where(taggings.c.taxonomy_pk == taxonomy_pk)
     query = sa.select(reviews.c.created).where(reviews.c.pk == newest.scalar_subquery())

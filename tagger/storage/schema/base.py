@@ -1,4 +1,4 @@
-"""What the tables are built from."""
+"""The helpers that the tables are built from, and the time as it is stored."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -25,7 +25,7 @@ INTEGER = _TYPES[sa.Integer]
 
 
 def now() -> datetime:
-    """Times are stored in UTC, without a zone."""
+    """Returns the present time as it is stored: in UTC, without a zone."""
     return datetime.now(UTC).replace(tzinfo=None)
 
 
@@ -34,11 +34,13 @@ def column(name: str, kind: Any, nullable: bool = False, **options: Any) -> sa.C
 
 
 def owner(name: str, table: str, nullable: bool = False, **options: Any) -> sa.Column[int]:
+    """Declares a foreign key to the row that owns this one, and whose deletion takes it along."""
     owner = sa.ForeignKey(f"{table}.pk", ondelete="CASCADE")
     return sa.Column(name, INTEGER, owner, nullable=nullable, **options)
 
 
 def link(name: str, table: str) -> sa.Column[int]:
+    """Declares an optional, indexed foreign key to a row that does not own this one."""
     return sa.Column(name, INTEGER, sa.ForeignKey(f"{table}.pk"), index=True)
 
 
@@ -48,12 +50,12 @@ def computed(name: str, kind: Any, expression: str) -> sa.Column[Any]:
 
 @compiles(sa.Computed, "postgresql")
 def _stored(computed: sa.Computed, compiler: Any, **options: Any) -> str:
-    """PostgreSQL indexes a computed column only if it is stored."""
+    """Spells a computed column as a stored one, since PostgreSQL indexes no other kind."""
     return f"GENERATED ALWAYS AS ({compiler.sql_compiler.process(computed.sqltext)}) STORED"
 
 
 def numbered(name: str, *items: sa.schema.SchemaItem) -> sa.Table:
-    """A table whose keys rise and are never used twice."""
+    """Declares a table with a time of creation, and keys that rise and are never used twice."""
     key = column("pk", sa.Integer, primary_key=True)
     created = column("created", sa.DateTime, default=now)
     return sa.Table(name, metadata, key, created, *items, sqlite_autoincrement=True)

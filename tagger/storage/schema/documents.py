@@ -1,4 +1,4 @@
-"""Documents and their text."""
+"""The tables of documents, with their batches, texts, sources, corrections and sketches."""
 
 import sqlalchemy as sa
 

@@ -1,4 +1,4 @@
-"""Small values by key."""
+"""The table of small values, by key."""
 
 import sqlalchemy as sa
 

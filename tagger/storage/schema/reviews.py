@@ -1,4 +1,4 @@
-"""What was proposed, and what was decided."""
+"""The tables of what was proposed, and of what was decided."""
 
 import sqlalchemy as sa
 

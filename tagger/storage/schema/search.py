@@ -66,15 +66,20 @@ def is_declared(name: str | None, kind: str, _: object) -> bool:
 
 
 def search_terms(text: str | None) -> str:
+    """Folds a text into the words that the index holds, as far as a text is searched."""
     return fold((text or "")[:SEARCHED_CHARACTERS])
 
 
 def sort_key(title: str) -> str:
+    """Folds the start of a title into the key that the Library sorts it by."""
     return " ".join(fold(title[:SORTED_CHARACTERS]).split())
 
 
 def _change(command: str, row: str, body: str, source: str) -> str:
-    """A record enters with its text, in one step. A file can be found by name before it is read."""
+    """Writes the SQL that adds a document to the index, or drops it from there.
+
+    A record enters with its text, in one step. A file can be found by name before it is read.
+    """
     return f"""
         INSERT INTO search (search, rowid, title, name, body)
         SELECT {command}, {row}.pk, search_terms({row}.title),

@@ -1,4 +1,4 @@
-"""Where documents stand, and what waits."""
+"""The tables of where each document stands in a taxonomy, with claims and sweeps."""
 
 import sqlalchemy as sa
 

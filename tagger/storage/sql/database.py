@@ -21,39 +21,45 @@ class Database(ABC):
 
     @abstractmethod
     def read(self) -> AbstractContextManager[Connection]:
-        """All of its queries see one moment."""
+        """Opens a transaction for reading, in which all queries see one moment."""
 
     @abstractmethod
     def write(self) -> AbstractContextManager[Connection]:
-        """Takes the write lock first, so that writers queue instead of failing half way."""
+        """Opens a transaction for writing.
+
+        It takes the write lock first, so that writers queue instead of failing half way.
+        """
 
     @abstractmethod
     def lock(self, name: str, *, wait: bool = True) -> AbstractContextManager[bool]:
-        """Says whether it was had. It is released if its process dies."""
+        """Takes a lock that all processes share, and says whether it was had.
+
+        The lock is released if its process dies.
+        """
 
     @abstractmethod
     def try_locks(self, names: Sequence[str], most: int = 1) -> AbstractContextManager[list[str]]:
-        """The first pieces of work that no other worker is doing."""
+        """Locks the first pieces of work that no other worker is doing, and gives their names."""
 
     @abstractmethod
     def change_watch(self) -> Callable[[], Hashable]:
-        """The function's value changes when anything is written. Asking costs almost nothing."""
+        """Returns a function whose value changes with any write. Asking costs almost nothing."""
 
     @abstractmethod
     def copy_to(self, path: Path) -> None:
-        """Writes one moment of it as a SQLite file, while others go on writing."""
+        """Writes one moment of the database as a SQLite file, while others go on writing."""
 
     @abstractmethod
     def drop_remains(self) -> None:
-        """Of deleted rows, as far as the database allows."""
+        """Drops what is left of deleted rows, as far as the database allows."""
 
     @abstractmethod
     def faults(self) -> list[str]:
-        """Reads all of it, and lists the damage."""
+        """Reads the whole database, and lists the damage."""
 
     @abstractmethod
     def _failure(self, error: sa.exc.DBAPIError) -> TaggerError | None:
-        """None for a fault of Tagger's own."""
+        """Turns the driver's error into one for the user. None for a fault of Tagger's own."""
 
     @contextmanager
     def _connection(self, *opening: str, **options: Any) -> Iterator[Connection]:

@@ -13,7 +13,7 @@ def is_sqlite(connection: sa.Connection) -> bool:
 
 
 def upsert(connection: sa.Connection, table: sa.Table) -> Any:
-    """An insert that has the `on_conflict` methods."""
+    """Builds an insert that has the `on_conflict` methods."""
     return import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
 
 

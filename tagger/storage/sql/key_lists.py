@@ -21,22 +21,25 @@ GIVEN_KEYS = sa.bindparam("keys", type_=_KeyList)  # for a statement that is bui
 
 
 def key_table(keys: Keys) -> sa.TableValuedAlias:
+    """Turns a list of keys into a table, whose one column is `value`."""
     given = keys if isinstance(keys, sa.BindParameter) else sa.literal(list(keys), _KeyList)
     return json_scalars(given).table_valued("value")
 
 
 def numbers(table: sa.TableValuedAlias) -> sa.ColumnElement[int]:
+    """Reads the column of a `key_table` as integers."""
     return sa.cast(table.c.value, sa.BigInteger)
 
 
 def among(column: sa.ColumnElement[Any], keys: Keys) -> sa.ColumnElement[bool]:
+    """Builds the condition that the column's value is one of the keys, however many they are."""
     table = key_table(keys)
     is_text = isinstance(column.type, sa.String)
     return column.in_(sa.select(table.c.value if is_text else numbers(table)))
 
 
 def fetch_keys(connection: sa.Connection, query: sa.Select[Any]) -> list[int]:
-    """The query's one column, in the query's order."""
+    """Fetches the query's one column as a list, in the query's order."""
     if not is_sqlite(connection):
         return list(connection.scalars(query).all())
     (column,) = query.subquery().c

@@ -43,7 +43,7 @@ class NewProposal(NamedTuple):
 
 
 def _stored(suggestion: Suggestion) -> dict[str, Any]:
-    """As `asdict` would give it, in a tenth of the time."""
+    """Turns a suggestion into the dictionary that `asdict` would give, in a tenth of the time."""
     if (evidence := suggestion.evidence) is None:
         return vars(suggestion)
     names, similar = list(map(vars, evidence.names)), list(map(vars, evidence.similar))
@@ -51,7 +51,7 @@ def _stored(suggestion: Suggestion) -> dict[str, Any]:
 
 
 def _insert(connection: sa.Connection, version: int, made: Sequence[NewProposal]) -> dict[int, int]:
-    """Returns their keys, by document."""
+    """Inserts proposals, and returns their keys, by document."""
     rows = [
         {
             "document_pk": tagging.document.pk,
@@ -72,7 +72,7 @@ def add(
     suggestions: list[Suggestion],
     evidence: Sequence[WeightedSentence] = (),
 ) -> int:
-    """The document takes its place in the queue from this proposal."""
+    """Stores a proposal and returns its key. The document takes its place in the queue from it."""
     update(connection, tagging, certainty=certainty(suggestions))
     pks = _insert(connection, model_version, [NewProposal(tagging, suggestions, evidence)])
     return pks[tagging.document.pk]
@@ -81,10 +81,10 @@ def add(
 def put_all(
     connection: sa.Connection, taxonomy_pk: int, model_version: int, made: Sequence[NewProposal]
 ) -> None:
-    """Makes them the newest proposals of their documents.
+    """Stores proposals as the newest of their documents.
 
-    One that was reviewed meanwhile keeps the proposal that its reviewer saw, and one that was
-    marked again meanwhile stays stale.
+    A document that was reviewed meanwhile keeps the proposal that its reviewer saw, and one that
+    was marked again meanwhile stays stale.
     """
     found = by_id(connection, taxonomy_pk, (each.tagging.document.id for each in made))
     stale = {tagging.document.pk: tagging.stale for tagging in found.values()}
@@ -142,12 +142,12 @@ def _is_replaced() -> sa.ColumnElement[bool]:
 
 
 def replaced(connection: sa.Connection) -> list[int]:
-    """The keys of the proposals that were replaced long ago and that no review answered."""
+    """Lists the keys of the proposals that were replaced long ago and that no review answered."""
     query = sa.select(proposals.c.pk).where(_is_replaced()).order_by(proposals.c.pk)
     return list(connection.scalars(query))
 
 
 def remove_replaced(connection: sa.Connection, pks: Collection[int]) -> list[int]:
-    """Drops those of them that no review has answered since."""
+    """Deletes those of the replaced proposals that no review has answered since."""
     delete = proposals.delete().where(_is_replaced(), among(proposals.c.pk, pks))
     return list(connection.scalars(delete.returning(proposals.c.pk)))

@@ -13,14 +13,17 @@ from tagger.storage.sql.dialects import json_object_of
 
 @dataclass(frozen=True)
 class ReviewVersions:
-    """Both are keyed by the document's id."""
+    """Which review and which text count for each reviewed document, both by the document's id."""
 
     reviews: dict[str, int] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)  # a mark that changes with the text
 
 
 def stamp(connection: sa.Connection, taxonomy_pk: int) -> Hashable:
-    """It changes whenever `current` does. It costs far less, and new proposals leave it alone."""
+    """Returns a value that changes whenever `current` does.
+
+    It costs far less than `current`, and new proposals leave it alone.
+    """
     reviewed = (taggings.c.taxonomy_pk == taxonomy_pk) & taggings.c.review_pk.is_not(None)
     others = [state for state in ReadState if state is not ReadState.READ]
     idle = sa.select(documents.c.pk).where(

@@ -22,6 +22,7 @@ def latest(connection: sa.Connection, taxonomy_pk: int) -> Sweep | None:
 
 
 def record(connection: sa.Connection, taxonomy_pk: int) -> None:
+    """Records that a sweep starts, in place of the taxonomy's last one."""
     newest = connection.scalar(sa.select(sa.func.max(reviews.c.pk))) or 0
     row = {"taxonomy_pk": taxonomy_pk, "started": now(), "last_review_pk": newest}
     connection.execute(sweeps.delete().filter_by(taxonomy_pk=taxonomy_pk))

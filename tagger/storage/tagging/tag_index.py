@@ -46,12 +46,13 @@ _CLEAR = filings.delete().where(
 
 
 def refile(connection: sa.Connection, taxonomy_pk: int, document_pks: Collection[int]) -> None:
+    """Files documents anew under the tags that they stand under."""
     for statement in (_CLEAR, _FILE):
         connection.execute(statement, {"taxonomy": taxonomy_pk, "keys": list(document_pks)})
 
 
 def under(taxonomy_pk: int, concepts: Collection[str]) -> sa.ColumnElement[bool]:
-    """A condition on taggings: the document is filed under one of the concepts."""
+    """Builds the condition on taggings that the document is filed under one of the concepts."""
     filed = sa.select(filings.c.document_pk).where(
         filings.c.taxonomy_pk == taxonomy_pk, among(filings.c.concept, concepts)
     )

@@ -17,6 +17,8 @@ from tagger.storage.tagging import sweeps, tag_index
 
 @dataclass(frozen=True)
 class Tagging:
+    """Where one document stands in one taxonomy: its proposal, review and automatic tags."""
+
     taxonomy_pk: int
     document: Document
     proposal_pk: int | None
@@ -28,12 +30,12 @@ class Tagging:
 
     @property
     def is_blind(self) -> bool:
-        """Until it is reviewed, neither its proposal nor its automatic tags may be shown."""
+        """Whether it awaits a blind review, so that no proposal or automatic tag may be shown."""
         return self.sampled and self.review_pk is None
 
     @property
     def is_automatic(self) -> bool:
-        """It has left the queue unread."""
+        """Whether it has left the queue unread, with automatic tags."""
         return self.automatic_pk is not None and not (self.review_pk or self.sampled)
 
 
@@ -69,7 +71,7 @@ _UPDATE = taggings.update().where(IN_TAXONOMY, taggings.c.document_pk == sa.bind
 
 
 def fetch(connection: sa.Connection, query: sa.Executable, **values: Any) -> list[Tagging]:
-    """The query starts from `SELECT`."""
+    """Runs a query that starts from `SELECT`, and returns its rows as taggings."""
     return [
         Tagging(row[_OWN], from_row(row), *row[_OWN + 1 : _OWN + len(_OWN_COLUMNS)])
         for row in connection.execute(query, values).all()
@@ -88,7 +90,7 @@ def find(connection: sa.Connection, taxonomy_pk: int, id_: str) -> Tagging | Non
 def update_all(
     connection: sa.Connection, taxonomy_pk: int, changes: Mapping[int, Mapping[str, float | None]]
 ) -> None:
-    """The new values by document, of the same columns for all."""
+    """Sets new values by document, in the same columns for all, and keeps the tag index right."""
     if rows := [{"taxonomy": taxonomy_pk, "document": pk, **new} for pk, new in changes.items()]:
         connection.execute(_UPDATE, rows)
         if rows[0].keys() & {"proposal_pk", "review_pk", "automatic_pk"}:
@@ -105,10 +107,12 @@ def withdraw_automatic(connection: sa.Connection, tagging: Tagging) -> None:
 
 
 def any_stale(connection: sa.Connection, taxonomy_pk: int) -> bool:
+    """Says whether any document needs a new proposal."""
     return bool(fetch(connection, _STALE.limit(1), taxonomy=taxonomy_pk))
 
 
 def has_backlog(connection: sa.Connection, taxonomy_pk: int) -> bool:
+    """Says whether a sweep still has proposals to replace."""
     query = _STALE.where(taggings.c.turn == _Turn.BACKLOG).limit(1)
     return bool(fetch(connection, query, taxonomy=taxonomy_pk))
 
@@ -116,7 +120,7 @@ def has_backlog(connection: sa.Connection, taxonomy_pk: int) -> bool:
 def stale(
     connection: sa.Connection, taxonomy_pk: int, limit: int, keys: Collection[int] | None = None
 ) -> list[Tagging]:
-    """Those that need a proposal: first the urgent ones, then those that never had any."""
+    """Lists the taggings that need a proposal: first the urgent, then those that never had any."""
     query = _STALE if keys is None else _STALE.where(among(taggings.c.document_pk, keys))
     return fetch(connection, query.limit(limit), taxonomy=taxonomy_pk)
 
@@ -127,6 +131,7 @@ def stale_keys(connection: sa.Connection, taxonomy_pk: int, limit: int) -> list[
 
 
 def any_waiting(connection: sa.Connection, taxonomy_pk: int) -> bool:
+    """Says whether any document that is read has neither a review nor automatic tags."""
     query = sa.select(taggings.c.document_pk).where(IN_TAXONOMY, _WAITING).limit(1)
     return connection.scalar(query, {"taxonomy": taxonomy_pk}) is not None
 

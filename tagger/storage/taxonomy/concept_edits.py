@@ -31,7 +31,7 @@ def log(
     summaries: Mapping[str, str],
     moved: Collection[str] = (),
 ) -> None:
-    """`summaries` are by concept id, and the first stands for the revision."""
+    """Logs a revision's changes. `summaries` are by concept id, and the first stands for it all."""
     shared = {"taxonomy_pk": taxonomy_pk, "revision": revision, "author": author}
     rows = [
         shared
@@ -44,7 +44,7 @@ def log(
 def history(
     connection: sa.Connection, taxonomy_pk: int, concept: str | None, limit: int, offset: int = 0
 ) -> list[LoggedEdit]:
-    """Newest first: every change to the concept, or without one, a row for each revision."""
+    """Lists every change to the concept, or without one, a row for each revision, newest first."""
     about = concept_edits.c.headline if concept is None else concept_edits.c.concept == concept
     query = concept_edits.select().where(concept_edits.c.taxonomy_pk == taxonomy_pk, about)
     rows = connection.execute(query.order_by(concept_edits.c.pk.desc()).limit(limit).offset(offset))
@@ -61,6 +61,7 @@ def moved_concepts(connection: sa.Connection, taxonomy_pk: int) -> set[str]:
 
 
 def released(connection: sa.Connection, taxonomy_pk: int) -> Released:
+    """Loads what the last release said of each concept that differs from it here."""
     query = released_concepts.select().where(released_concepts.c.taxonomy_pk == taxonomy_pk)
     own = concepts.c.taxonomy_pk == taxonomy_pk, concepts.c.id == released_concepts.c.id
     position = sa.select(concepts.c.position).where(*own).scalar_subquery()
@@ -71,7 +72,10 @@ def released(connection: sa.Connection, taxonomy_pk: int) -> Released:
 
 
 def keep_released(connection: sa.Connection, taxonomy_pk: int, concepts: Released) -> None:
-    """Only a concept's first edit finds it as the release left it, so later ones are ignored."""
+    """Keeps what the last release said of the concepts.
+
+    Only a concept's first edit finds it as the release left it, so later ones are ignored.
+    """
     rows = [
         {"taxonomy_pk": taxonomy_pk, "id": id_, "concept": concept and vars(concept)}
         for id_, concept in concepts.items()

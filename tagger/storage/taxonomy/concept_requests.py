@@ -49,7 +49,7 @@ _OPEN = requests.c.state == RequestState.OPEN
 
 
 def add(connection: sa.Connection, taxonomy_pk: int, **values: Any) -> int:
-    """Asking twice for the very same thing makes one request."""
+    """Stores a request and returns its key. Asking twice for the very same thing makes only one."""
     row = values | {"taxonomy_pk": taxonomy_pk, "state": RequestState.OPEN}
     insert = requests.insert().values(row).returning(requests.c.pk)
     same = connection.scalar(sa.select(requests.c.pk).filter_by(**row))
@@ -65,7 +65,7 @@ def find(connection: sa.Connection, taxonomy_pk: int, pk: int) -> ConceptRequest
 def listed(
     connection: sa.Connection, taxonomy_pk: int, limit: int, offset: int
 ) -> list[ConceptRequest]:
-    """The open ones, oldest first, then the latest decisions."""
+    """Lists the open requests, oldest first, and then the decided ones, latest first."""
     query = _SELECT.where(requests.c.taxonomy_pk == taxonomy_pk)
     query = query.order_by(requests.c.decided.desc().nulls_first(), requests.c.pk)
     return [ConceptRequest(*row) for row in connection.execute(query.limit(limit).offset(offset))]
@@ -87,8 +87,10 @@ def _owed_to(tagging: Tagging) -> sa.ColumnElement[bool]:
 
 
 def owed(connection: sa.Connection, tagging: Tagging) -> list[str]:
+    """Lists the concepts that were requested for the document, and await its first review."""
     return list(connection.scalars(sa.select(requests.c.concept).where(_owed_to(tagging))))
 
 
 def settle(connection: sa.Connection, tagging: Tagging) -> None:
+    """Notes that no requested concept is owed to the document any more."""
     connection.execute(requests.update().where(_owed_to(tagging)).values(owed=False))

@@ -14,6 +14,8 @@ from tagger.storage.tagging.taggings import AUTOMATIC, NOT_BINNED
 
 @dataclass(frozen=True)
 class ConceptUse:
+    """How many reviewed documents, and how many with automatic tags, have a concept."""
+
     reviewed: int
     automatic: int
 
@@ -22,6 +24,7 @@ _REVIEWED = taggings.c.review_pk.is_not(None)
 
 
 def of_any(connection: sa.Connection, taxonomy_pk: int, ids: Collection[str]) -> ConceptUse:
+    """Counts the documents outside the bin that are tagged with any of the concepts."""
     counts = sa.select(sa.func.count().filter(_REVIEWED), sa.func.count().filter(AUTOMATIC))
     query = counts.select_from(taggings).where(taggings.c.taxonomy_pk == taxonomy_pk, NOT_BINNED)
     return ConceptUse(*connection.execute(query.where(under(taxonomy_pk, ids))).one())
@@ -30,7 +33,7 @@ def of_any(connection: sa.Connection, taxonomy_pk: int, ids: Collection[str]) ->
 def reviews_of_each(
     connection: sa.Connection, taxonomy_pk: int, ids: Collection[str]
 ) -> dict[str, int]:
-    """Concepts without any are left out."""
+    """Counts the reviewed documents of each concept. Concepts without any are left out."""
     tagging = (taggings.c.taxonomy_pk == taxonomy_pk) & (
         taggings.c.document_pk == filings.c.document_pk
     )

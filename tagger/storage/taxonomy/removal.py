@@ -14,7 +14,7 @@ DOCUMENTS_A_STEP = 100
 
 
 def begin(connection: sa.Connection, pk: int) -> None:
-    """Frees its name, and drops what can be found without it."""
+    """Marks a taxonomy as deleted, frees its name, and drops what can be found without it."""
     own = taxonomies.update().where(taxonomies.c.pk == pk)
     connection.execute(own.values(revision=DELETED, name=f"deleted {pk}"))  # no name has a space
     for table in (jobs, studio_projects, tree_keys, models, measurements, concept_requests):
@@ -22,7 +22,7 @@ def begin(connection: sa.Connection, pk: int) -> None:
 
 
 def remove_some(connection: sa.Connection) -> bool:
-    """One step, for any taxonomy that was deleted. Says whether there was something to do."""
+    """Removes some rows of any taxonomy that was deleted. Says whether there were any."""
     deleted = sa.select(taxonomies.c.pk).where(taxonomies.c.revision == DELETED)
     if (pk := connection.scalar(deleted)) is None:
         return False

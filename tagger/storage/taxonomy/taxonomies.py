@@ -18,6 +18,8 @@ _ENTRIES = taxonomies.select().where(taxonomies.c.revision != DELETED).order_by(
 
 @dataclass(frozen=True)
 class TaxonomyEntry:
+    """A taxonomy without its concepts: its name, its revision and its live model's version."""
+
     pk: int
     name: str
     revision: int
@@ -30,7 +32,7 @@ def entries(connection: sa.Connection) -> list[TaxonomyEntry]:
 
 
 def create(connection: sa.Connection, name: str) -> TaxonomyEntry:
-    """Every stored document then waits for suggestions from the new taxonomy."""
+    """Creates an empty taxonomy. Every stored document then waits for suggestions from it."""
     insert = taxonomies.insert().values(name=name).returning(taxonomies.c.pk)
     pk = connection.execute(insert).scalar_one()
     waiting = sa.select(sa.literal(pk), documents.c.pk, sa.literal(1))
@@ -41,6 +43,7 @@ def create(connection: sa.Connection, name: str) -> TaxonomyEntry:
 
 
 def put_concepts(connection: sa.Connection, pk: int, new: Iterable[Concept]) -> None:
+    """Replaces all the concepts of a taxonomy."""
     connection.execute(concepts.delete().where(concepts.c.taxonomy_pk == pk))
     rows = [vars(c) | {"taxonomy_pk": pk, "position": number} for number, c in enumerate(new)]
     connection.execute(concepts.insert(), rows)
@@ -49,7 +52,7 @@ def put_concepts(connection: sa.Connection, pk: int, new: Iterable[Concept]) -> 
 def update_concepts(
     connection: sa.Connection, pk: int, changed: Iterable[Concept], next_position: int
 ) -> None:
-    """Those that exist keep their positions. At most one is new."""
+    """Stores changed concepts. Those that exist keep their positions, and at most one is new."""
     insert = upsert(connection, concepts).values(taxonomy_pk=pk, position=next_position)
     values = {name: insert.excluded[name] for name in _CONCEPT_FIELDS if name != "id"}
     statement = insert.on_conflict_do_update(index_elements=concepts.primary_key, set_=values)
@@ -61,7 +64,10 @@ def update(connection: sa.Connection, pk: int, **values: int | str) -> None:
 
 
 def load(connection: sa.Connection, pk: int) -> Taxonomy:
-    """Parses each column of JSON in one call, which is several times as quick as row by row."""
+    """Loads a taxonomy's concepts.
+
+    It parses each column of JSON in one call, which is several times as quick as row by row.
+    """
     is_json = {name: isinstance(concepts.c[name].type, sa.JSON) for name in _CONCEPT_FIELDS}
     wanted = (sa.cast(concepts.c[n], sa.Text) if is_json[n] else concepts.c[n] for n in is_json)
     query = sa.select(*wanted).where(concepts.c.taxonomy_pk == pk).order_by(concepts.c.position)

@@ -13,6 +13,8 @@ from tagger.storage.schema.reviews import decisions, reviews
 
 @dataclass(frozen=True)
 class Day:
+    """One day's reviews, and how many left the proposal unchanged, or removed nothing from it."""
+
     date: date
     reviews: int
     unchanged: int
@@ -20,9 +22,11 @@ class Day:
 
 
 def by_day(connection: sa.Connection, taxonomy_pk: int) -> list[Day]:
-    """Only a document's first review counts, as a later one starts from that, not the proposal.
+    """Counts, for each day, the reviews that answered a proposal and those that kept to it.
 
-    Imports and blind reviews name no proposal."""
+    Only a document's first review counts, as a later one starts from that, not the proposal.
+    Imports and blind reviews name no proposal.
+    """
     earlier = reviews.alias()
     is_first = ~sa.exists().where(
         earlier.c.document_pk == reviews.c.document_pk,

@@ -19,6 +19,8 @@ KEPT = 12  # for a taxonomy. Every run measures the live model again, so that is
 
 @dataclass(frozen=True)
 class Measurement:
+    """The last time that a model version rated the judging reviews."""
+
     pk: int
     created: datetime
     revision: int
@@ -34,7 +36,10 @@ def put(
     examples: Mapping[str, int],
     rated: Mapping[str, Sequence[Rated]],
 ) -> None:
-    """`rated` is keyed by the documents' ids. One that was erased meanwhile is passed over."""
+    """Stores a model version's ratings, and keeps only the taxonomy's newest measurements.
+
+    `rated` is keyed by the documents' ids. One that was erased meanwhile is passed over.
+    """
     own = measurements.c.taxonomy_pk == entry.pk
     connection.execute(measurements.delete().where(own, measurements.c.version == version))
     row = {"taxonomy_pk": entry.pk, "version": version, "revision": entry.revision}
@@ -59,7 +64,7 @@ def find(connection: sa.Connection, taxonomy_pk: int, version: int) -> Measureme
 
 
 def by_review(connection: sa.Connection, taxonomy_pk: int, pk: int) -> dict[int, list[Rated]]:
-    """The ratings, keyed by the review that now counts for each document outside the bin."""
+    """Loads the ratings, keyed by the review that counts for each document outside the bin."""
     query = (
         sa.select(taggings.c.review_pk, ratings.c.rated)
         .select_from(ratings.join(documents).join(taggings))

@@ -12,6 +12,8 @@ from tagger.storage.schema.models import models
 
 @dataclass(frozen=True)
 class ModelEntry:
+    """What is recorded of one version of a model. Its manifest names its files."""
+
     version: int
     method: Method
     encoder: str
@@ -43,7 +45,7 @@ def add(connection: sa.Connection, taxonomy_pk: int, entry: ModelEntry) -> None:
 
 
 def history(connection: sa.Connection, taxonomy_pk: int) -> list[ModelEntry]:
-    """Newest first."""
+    """Lists the taxonomy's stored models, newest first."""
     return _fetch(connection, taxonomy_pk=taxonomy_pk)
 
 
