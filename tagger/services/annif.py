@@ -20,6 +20,8 @@ from tagger.storage.documents import documents
 
 @dataclass(frozen=True)
 class Hit:
+    """A suggestion in Annif's terms."""
+
     uri: str
     label: str
     notation: str | None
@@ -52,7 +54,7 @@ def suggest(
 def learn(
     home: Home, actor: User, entry: TaxonomyEntry, lessons: Sequence[tuple[Text, list[str]]]
 ) -> None:
-    """Stores texts with their subjects' URIs as imported reviews. Of a repeated text, the last.
+    """Stores texts with their subjects' URIs as imported reviews. Of repeats, the last counts.
 
     Unknown URIs are dropped, as in Annif. A text that keeps none waits for a review.
     """
@@ -77,7 +79,7 @@ def learn(
 
 
 def language_scores(text: str, candidates: Sequence[str]) -> list[tuple[str | None, float]]:
-    """The best first. None stands for any other language."""
+    """Scores each candidate as the text's language, best first. None stands for any other."""
     found = likelihoods(Text("", text), candidates)
     scores = [*found.items(), (None, max(0.0, 1 - sum(found.values())))]
     return sorted(((code, round(score, 4)) for code, score in scores), key=lambda each: -each[1])

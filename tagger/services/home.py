@@ -50,7 +50,10 @@ def has_database(settings: Settings) -> bool:
 
 
 def existing_home(settings: Settings) -> Home:
-    """For a command that would succeed on a mistyped home, and so mislead."""
+    """Opens a home, but never creates one.
+
+    It is for a command that would succeed on a mistyped home, and so mislead.
+    """
     if _is_blank(settings) and not (settings.home / "originals").exists():
         raise TaggerError(f"There is no database in {settings.home}. Check --home or TAGGER_HOME.")
     return Home(settings)

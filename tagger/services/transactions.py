@@ -26,7 +26,10 @@ def in_turns(home: Home, step: Callable[[Connection], bool]) -> None:
 def for_keys(
     home: Home, keys: Sequence[int], change: Callable[[Connection, list[int]], list[int]]
 ) -> list[int]:
-    """`change` takes a few keys at a time, and returns those that it changed."""
+    """Applies a change to a few keys at a time, in short transactions.
+
+    `change` returns the keys that it changed, and this returns all of those.
+    """
     waiting, changed = iter(keys), list[int]()
 
     def step(connection: Connection) -> bool:

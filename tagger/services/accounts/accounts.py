@@ -1,4 +1,4 @@
-"""Accounts and API tokens. Only hashes of passwords and tokens are stored."""
+"""Manages accounts and API tokens. Only hashes of passwords and tokens are stored."""
 
 import re
 import secrets
@@ -70,7 +70,7 @@ def change_role(home: Home, actor: User, name: str, role: AccountRole) -> None:
 
 
 def set_disabled(home: Home, actor: User, name: str, disabled: bool) -> None:
-    """Disabling ends the account's sign-ins, and suspends its API tokens."""
+    """Disables or enables an account. Disabling ends its sign-ins, and suspends its API tokens."""
     actor.require_admin()
     with home.database.write() as connection:
         account = _named(connection, name)
@@ -93,7 +93,7 @@ def reset_password(home: Home, actor: User, name: str, password: str) -> None:
 
 
 def new_setup_token(home: Home) -> str | None:
-    """The secret of the link that creates the first admin; None once there is an admin."""
+    """Makes the secret of the link that creates the first admin. None once there is an admin."""
     with home.database.write() as connection:
         if any(account.is_active_admin for account in accounts.listed(connection)):
             return None
@@ -103,7 +103,7 @@ def new_setup_token(home: Home) -> str | None:
 
 
 def awaits_setup(home: Home, token: str | None = None) -> bool:
-    """Whether the first admin is still to be created, and with this token if one is given."""
+    """Says whether the first admin is still to be created, and with this token if one is given."""
     with home.database.read() as connection:
         expected = options.get(connection, _SETUP)
     return bool(expected) and (token is None or secrets.compare_digest(expected, digest(token)))
@@ -122,6 +122,7 @@ def _require_self_or_admin(actor: User, name: str | None) -> None:
 
 
 def add_api_token(home: Home, actor: User, name: str, label: str = "") -> str:
+    """Makes an API token for the named account, and returns it. It cannot be shown again."""
     _require_self_or_admin(actor, name)
     label, token = " ".join(label.split()), new_token()
     if len(label) > MAX_LABEL:
@@ -137,7 +138,7 @@ def add_api_token(home: Home, actor: User, name: str, label: str = "") -> str:
 
 
 def list_api_tokens(home: Home, actor: User, name: str | None = None) -> list[ApiToken]:
-    """Without a name, everyone's."""
+    """Lists the API tokens of the named account, or without a name, everyone's."""
     _require_self_or_admin(actor, name)
     with home.database.read() as connection:
         return tokens.api_tokens(connection, None if name is None else _named(connection, name).pk)
@@ -153,7 +154,7 @@ def revoke_api_token(home: Home, actor: User, pk: int) -> None:
 
 
 def user_of(home: Home, token: str) -> User | None:
-    """The active account that a sign-in or an API token stands for."""
+    """Finds the active account that a sign-in or an API token stands for."""
     with home.database.read() as connection:
         bearer = tokens.bearer(connection, digest(token))
     if bearer is None:
@@ -168,5 +169,5 @@ def user_of(home: Home, token: str) -> User | None:
 
 
 def cookie_name(home: Home) -> str:
-    """Browsers share cookies between ports, so each home needs its own name."""
+    """Names the sign-in cookie. Browsers share cookies between ports, so each home has its own."""
     return "tagger_" + digest(ascii(home.folder))[:8]

@@ -14,6 +14,7 @@ _hasher = PasswordHasher()
 
 
 def typed_name(name: str) -> str:
+    """Brings a name as it was typed into the form in which it is stored."""
     return unicodedata.normalize("NFC", name.strip())
 
 
@@ -26,7 +27,10 @@ def digest(text: str) -> str:
 
 
 def hash_password(password: str) -> str:
-    """Slow on purpose, so it is called before the write lock is taken."""
+    """Checks a password's length, and hashes it.
+
+    It is slow on purpose, so it is best called before the write lock is taken.
+    """
     if not MIN_PASSWORD <= len(password) <= MAX_PASSWORD:
         raise InputError(f"A password has {MIN_PASSWORD} to {MAX_PASSWORD} characters.")
     return _hasher.hash(password)

@@ -35,7 +35,10 @@ class SignedIn:
 
 
 class Passwords:
-    """Remembers the last minute's failures. Each took a slow check, which bounds their number."""
+    """Checks and changes passwords, and limits the wrong guesses in a minute.
+
+    It remembers the last minute's failures. Each took a slow check, which bounds their number.
+    """
 
     def __init__(self, home: Home, clock: Callable[[], float] = time.monotonic) -> None:
         self._home, self._clock = home, clock
@@ -44,6 +47,7 @@ class Passwords:
         self._decoy = hash_password(new_token())
 
     def sign_in(self, name: str, password: str, address: str = "", mark: str = "") -> SignedIn:
+        """Checks a password, and starts a sign-in. `mark` is from the browser's last sign-in."""
         name = typed_name(name).casefold()
         stored = self._stored(name)
         expected = hmac.new(stored.encode(), b"known browser", "sha256").hexdigest()
@@ -65,7 +69,7 @@ class Passwords:
         return SignedIn(token, expected)
 
     def change(self, actor: User, old: str, new: str, own_token: str) -> None:
-        """Ends all the account's sign-ins but the one with this token."""
+        """Changes the user's password, and ends all their sign-ins but the one with this token."""
         stored, wrong = self._stored(actor.name), "The current password is wrong."
         self._check(stored, old, {f"change {actor.name}": FOR_A_NAME}, wrong)
         password_hash = hash_password(new)
@@ -77,7 +81,7 @@ class Passwords:
             tokens.end_sign_ins(connection, account.pk, but=digest(own_token))
 
     def _stored(self, name: str) -> str:
-        """With the decoy, an unknown name takes as long as a known one."""
+        """Returns the password's hash, or a decoy, so that an unknown name takes as long."""
         with self._home.database.read() as connection:
             return accounts.password_hash(connection, name) or self._decoy
 

@@ -23,7 +23,7 @@ NEWEST_BLIND = 300  # so that a good past cannot hide a bad present
 
 @dataclass(frozen=True)
 class PossiblePromises:
-    """What the live model's held-out reviews allow."""
+    """The precisions that the live model's held-out reviews allow an admin to promise."""
 
     basis: HeldOut
     cuts: list[PrecisionCut]
@@ -59,6 +59,7 @@ def possible_promises(home: Home, entry: TaxonomyEntry) -> PossiblePromises | No
 
 
 def blind_agreement(home: Home, entry: TaxonomyEntry, promise: Promise) -> Agreement:
+    """Measures how well a promise's automatic tags agree with its newest blind reviews."""
     taxonomy = load_taxonomy(home, entry)
     with home.database.read() as connection:
         pairs = auto_accept.blind_pairs(connection, promise, NEWEST_BLIND)
@@ -71,6 +72,7 @@ def blind_agreement(home: Home, entry: TaxonomyEntry, promise: Promise) -> Agree
 
 
 def is_broken(promise: Promise, blind: Agreement) -> bool:
+    """Says whether even the top of the blind reviews' interval is below the promised precision."""
     return 100 * blind.precision.high < promise.precision
 
 
@@ -83,7 +85,7 @@ def current_status(home: Home, actor: User, entry: TaxonomyEntry) -> AutoAcceptS
 
 
 def count_passing(home: Home, actor: User, entry: TaxonomyEntry, cut: PrecisionCut) -> int:
-    """Of the documents that wait now."""
+    """Counts the waiting documents whose proposal is certain enough for the cut."""
     actor.require_admin()
     with home.database.read() as connection:
         return len(auto_accept.certain(connection, entry, cut.certainty))
@@ -100,7 +102,10 @@ def promise_record(
 
 
 def switch_on(home: Home, actor: User, entry: TaxonomyEntry, precision: int, sample: int) -> None:
-    """Both are in percent. The promise replaces any other, and gets blind reviews of its own."""
+    """Switches automatic acceptance on, with a precision and a blind sample, both in percent.
+
+    The promise replaces any other, and gets blind reviews of its own.
+    """
     actor.require_admin()
     for name, value, allowed in [("precision", precision, PRECISIONS), ("sample", sample, SAMPLES)]:
         if value not in allowed:

@@ -27,6 +27,7 @@ AT_ONCE = 25
 
 
 def keep_promises(home: Home) -> None:
+    """Accepts the proposals that each promise allows, and ends a promise that is broken."""
     for entry in list_taxonomies(home):
         with home.database.read() as connection:
             promise = auto_accept.in_force(connection, entry.pk)
@@ -42,7 +43,7 @@ def keep_promises(home: Home) -> None:
 
 
 def _room(connection: Connection, entry: TaxonomyEntry) -> int:
-    """For more blind reviews."""
+    """Counts how many more blind reviews may be awaited."""
     return MOST_AWAITED - auto_accept.count_awaited(connection, entry.pk)
 
 
@@ -77,7 +78,7 @@ def _accept(home: Home, entry: TaxonomyEntry, promise: Promise) -> None:
 
 
 def _holds(connection: Connection, entry: TaxonomyEntry, promise: Promise) -> bool:
-    """Whether the model, the taxonomy and the promise are still those that gave the cut."""
+    """Says whether the model, the taxonomy and the promise are still those that gave the cut."""
     same_promise = auto_accept.in_force(connection, entry.pk) == promise
     return same_promise and entry in taxonomies.entries(connection)
 
@@ -85,7 +86,10 @@ def _holds(connection: Connection, entry: TaxonomyEntry, promise: Promise) -> bo
 def _is_covered(
     connection: Connection, taxonomy: Taxonomy, measured: int, tagging: Tagging
 ) -> bool:
-    """The held-out reviews say nothing about a concept that is newer than all of them."""
+    """Says whether the held-out reviews cover every concept that the proposal ticks.
+
+    They say nothing about a concept that is newer than all of them.
+    """
     proposal = proposals.find(connection, tagging.proposal_pk)
     return proposal is not None and all(
         tag.id in taxonomy.concepts and taxonomy.concepts[tag.id].since <= measured

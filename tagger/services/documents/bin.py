@@ -13,14 +13,17 @@ from tagger.storage.taxonomy import taxonomies
 
 
 def rescore_around(connection: Connection, keys: Sequence[int]) -> None:
-    """A review that goes or returns matters as much to the waiting documents as a new one."""
+    """Asks for the new proposals that these documents' reviews call for, in every taxonomy.
+
+    A review that goes or returns matters as much to the waiting documents as a new one.
+    """
     for entry in taxonomies.entries(connection):
         found = browsing.taggings_of(connection, entry.pk, keys)
         rescore_after_reviews(connection, entry, [t.document.pk for t in found if t.review_pk])
 
 
 def move_to_bin(home: Home, keys: Sequence[int]) -> list[int]:
-    """In every taxonomy. Returns the keys of the documents that moved."""
+    """Moves documents to the bin, in every taxonomy. Returns the keys of those that moved."""
 
     def move(connection: Connection, some: list[int]) -> list[int]:
         moved = bin.put(connection, some)
@@ -31,6 +34,7 @@ def move_to_bin(home: Home, keys: Sequence[int]) -> list[int]:
 
 
 def take_out(connection: Connection, keys: Sequence[int]) -> list[int]:
+    """Restores documents from the bin in the caller's transaction, and returns their keys."""
     binned = [each.pk for each in bin.in_states(connection, keys, [ReadState.BINNED])]
     documents.restore(connection, binned)
     rescore_around(connection, binned)

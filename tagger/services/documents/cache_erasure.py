@@ -12,6 +12,7 @@ _COUNT = "erasures"
 
 
 def forget(home: Home, texts: Iterable[Text]) -> None:
+    """Takes texts and their words out of this machine's cache, and notes them for the others."""
     fingerprints, words = set[str](), set[str]()
     for text in texts:
         fingerprints.add(text.fingerprint)
@@ -24,7 +25,10 @@ def forget(home: Home, texts: Iterable[Text]) -> None:
 
 
 def catch_up(home: Home) -> None:
-    """With what other machines have erased. They tell no words, so all single words go."""
+    """Takes what other machines have erased out of this machine's cache.
+
+    They tell no words, so all single words go.
+    """
     marker = home.settings.local / _COUNT
     done = int(marker.read_bytes()) if marker.exists() else 0
     with home.database.read() as connection:

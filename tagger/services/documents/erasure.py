@@ -14,7 +14,10 @@ from tagger.storage.sql.database import Connection
 
 
 def erase(home: Home, actor: User, keys: Sequence[int]) -> list[int]:
-    """Erases those that are in the bin. Their rows go late, so a failed run can be repeated."""
+    """Erases those of the documents that are in the bin, and returns their keys.
+
+    Their rows go late, so that a failed run can be repeated.
+    """
     actor.require_admin()
     with home.database.read() as connection:
         binned = {each.pk: each for each in bin.in_states(connection, keys, [ReadState.BINNED])}
@@ -58,7 +61,7 @@ def _editions(home: Home, erased: Iterable[documents.Document]) -> Iterator[Text
 
 
 def _remove_from_evidence(home: Home, ids: Set[str]) -> None:
-    """Other documents' proposals quote the titles of similar reviewed documents."""
+    """Takes documents out of other documents' proposals, which quote their titles as similar."""
 
     def unquote(connection: Connection, some: list[int]) -> list[int]:
         erasure.unquote(connection, some, ids)

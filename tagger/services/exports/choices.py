@@ -39,7 +39,7 @@ def save_preferences(
 
 
 def tagged_keys(home: Home, entry: TaxonomyEntry, *, automatic: bool = False) -> list[int]:
-    """Of the reviewed documents and, if asked, of those with automatic tags."""
+    """Lists the keys of the reviewed documents and, if asked, of those with automatic tags."""
     shelves = [Shelf.REVIEWED, Shelf.AUTOMATIC] if automatic else [Shelf.REVIEWED]
     with home.database.read() as connection:
         return browsing.tagged(connection, entry.pk, shelves)
@@ -48,6 +48,7 @@ def tagged_keys(home: Home, entry: TaxonomyEntry, *, automatic: bool = False) ->
 def chosen_keys(
     home: Home, entry: TaxonomyEntry, choice: ExportChoice, automatic: bool, notes: ExportNotes
 ) -> list[int]:
+    """Lists the keys of the tagged documents that a choice takes. Notes the ids it leaves out."""
     keys = tagged_keys(home, entry, automatic=automatic)
     limits = []
     if choice.ids:

@@ -88,7 +88,10 @@ def start_export(
     *,
     automatic: bool = False,
 ) -> Export:
-    """A choice takes tagged documents, by default all. Keys take any, but never from the bin."""
+    """Starts an export in the named format, which is written as its chunks are read.
+
+    A choice takes tagged documents, by default all. Keys take any, but never from the bin.
+    """
     chosen, notes, taxonomy = find_format(name), ExportNotes(), load_taxonomy(home, entry)
     if not isinstance(documents, Sequence):
         documents = chosen_keys(home, entry, documents or ExportChoice(), automatic, notes)
@@ -114,7 +117,7 @@ def _tasks(tasks: Iterable[dict[str, Any]], contents: ExportContents) -> Iterato
 
 
 def _chunked(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """Also empty chunks, which let a server notice that its client has gone."""
+    """Joins pieces into chunks. Some are empty, which lets a server notice that its client left."""
     held, begun = bytearray(), False
     try:
         for number, piece in enumerate(pieces, 1):

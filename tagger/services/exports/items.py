@@ -28,7 +28,7 @@ def export_items(
     kind: SourceKind | None,
     automatic: bool,
 ) -> Iterator[ExportItem]:
-    """Holds no transaction while the caller works."""
+    """Yields the documents outside the bin, and holds no transaction while the caller works."""
     for start in range(0, len(keys), LOADED_AT_ONCE):
         with home.database.read() as connection:
             found = browsing.taggings_of(connection, entry.pk, keys[start : start + LOADED_AT_ONCE])
@@ -52,7 +52,7 @@ def export_items(
 def _assignments(
     connection: Connection, taxonomy: Taxonomy, found: list[Tagging], automatic: bool
 ) -> dict[int, Assignment]:
-    """By document."""
+    """Loads each document's tags, with who gave them and when, by the document's key."""
     keys = {
         pk: each.document.pk
         for each in found

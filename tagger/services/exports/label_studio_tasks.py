@@ -1,4 +1,4 @@
-"""Documents as Label Studio's tasks."""
+"""Turns documents into Label Studio's tasks."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ from tagger.storage.tagging.taggings import Tagging
 
 @dataclass(frozen=True)
 class OutgoingTask:
+    """A task as Tagger would send it, with the tagging and the review that it was made from."""
+
     tagging: Tagging
     review: reviews.Review | None
     task: Json
@@ -29,7 +31,7 @@ class OutgoingTask:
 def outgoing_tasks(
     connection: Connection, taxonomy: Taxonomy, found: Sequence[Tagging], *, automatic: bool = True
 ) -> list[OutgoingTask]:
-    """Only a review is an annotation. Documents in the bin are passed over."""
+    """Makes a task of each document outside the bin. Only a review becomes an annotation."""
     found = [each for each in found if each.document.state in KEPT]
     settled = reviews.by_pk(connection, [each.review_pk or each.automatic_pk for each in found])
     tags = [None if t.is_blind else settled.get(t.review_pk or t.automatic_pk) for t in found]
@@ -66,7 +68,7 @@ def outgoing_tasks(
 def label_studio_tasks(
     home: Home, entry: TaxonomyEntry, keys: Sequence[int], *, automatic: bool = True
 ) -> Iterator[Json]:
-    """Holds no transaction while the caller works on a task."""
+    """Yields the documents' tasks, and holds no transaction while the caller works on one."""
     taxonomy = load_taxonomy(home, entry)
     for start in range(0, len(keys), LOADED_AT_ONCE):
         with home.database.read() as connection:

@@ -27,6 +27,8 @@ NO_TAXONOMY = (
 
 @dataclass(frozen=True)
 class Sample:
+    """The start of one record, as a catalogue's preview shows it."""
+
     id: str
     title: str
     text: str
@@ -51,6 +53,8 @@ class CataloguePreview:
 
 
 class Intake:
+    """Adds the inputs of one command or upload, and keeps a report of what became of them."""
+
     def __init__(
         self,
         home: Home,
@@ -66,7 +70,7 @@ class Intake:
 
     @cached_property
     def _entry(self) -> TaxonomyEntry | None:
-        """Not sought before a catalogue comes: documents need no choice of taxonomy."""
+        """The taxonomy, which is not sought before a catalogue comes: documents need no choice."""
         return find_taxonomy_if_any(self._home, self._taxonomy)
 
     @cached_property
@@ -75,14 +79,17 @@ class Intake:
         return Matcher(load_taxonomy(self._home, entry), entry.name) if entry else None
 
     def add(self, given: Input, roles: Roles | None = None) -> None:
-        """A document is read later."""
+        """Adds a catalogue's records, or a document's file, which is read later."""
         if given.format:
             self.add_catalogue(given, roles)
         else:
             self.report.count(self.add_document(given))
 
     def add_document(self, given: Input) -> Stored:
-        """The caller counts it, since it may yet prove unreadable."""
+        """Stores a document's file, and any subjects that came with it as a review.
+
+        The caller counts it, since it may yet prove unreadable.
+        """
         found = Catalogue(CatalogueFormat.TABLE)
         if given.subjects:
             id_ = store_file.file_id(given.content)
@@ -116,7 +123,7 @@ class Intake:
         return found
 
     def preview(self, given: Input, roles: Roles | None = None) -> CataloguePreview:
-        """Changes nothing."""
+        """Shows what adding a catalogue would do, and changes nothing."""
         report = IntakeReport()
         found, tally = self._read(given, roles, report.tally), report.tally
         records = list(distinct(found.records, given.name, report))
@@ -171,7 +178,10 @@ class Intake:
         return records
 
     def _agrees(self, name: str, record: Record) -> bool:
-        """Else each run of the same command would change the review to and fro."""
+        """Says whether a record agrees with the labels of earlier files, and refuses it if not.
+
+        Otherwise each run of the same command would change the review to and fro.
+        """
         earlier = self._labels.get(record.id)
         if earlier is None or record.labels is None or earlier == set(record.labels):
             return True

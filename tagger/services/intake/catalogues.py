@@ -33,7 +33,10 @@ def store_records(
     progress: Progress = silent,
     batch: Batch | None = None,
 ) -> None:
-    """Their labels are concept ids. Doing it again changes nothing, but takes them from the bin."""
+    """Stores records as documents, and their labels, which are concept ids, as reviews.
+
+    Doing it again changes nothing, but takes them from the bin.
+    """
     records, done = list(distinct(records, name, report)), 0
     for some in _by_transaction(records):
         progress("Adding records", done, len(records))
@@ -60,6 +63,7 @@ def _by_transaction(records: Sequence[Record]) -> Iterator[Sequence[Record]]:
 
 
 def distinct(records: Sequence[Record], name: str, report: IntakeReport) -> Iterator[Record]:
+    """Yields the first record with each id, and reports the others as repeated or refused."""
     seen: dict[str, Record] = {}
     for record in records:
         first = seen.setdefault(record.id, record)
@@ -72,7 +76,7 @@ def distinct(records: Sequence[Record], name: str, report: IntakeReport) -> Iter
 
 
 def _prepared(record: Record) -> tuple[Record, Sketch]:
-    """The work on a new record that needs no lock."""
+    """Finds a new record's language and its sketch, which is the work that needs no lock."""
     language = normal_code(record.language) or detect_language(record.text)
     return replace(record, language=language), sketch(record.text)
 
@@ -86,7 +90,7 @@ def _store_documents(
     batch: Batch | None,
     report: IntakeReport,
 ) -> list[Record]:
-    """Returns the records that are not refused."""
+    """Stores the new records, restores the binned ones, and returns all that are not refused."""
     known = documents.by_id(connection, (record.id for record in records))
     texts = dict(zip(known, documents.texts_of(connection, list(known.values())), strict=True))
     kept, new = [], []
@@ -133,5 +137,8 @@ def _is_same(connection: Connection, known: documents.Document, record: Record) 
 
 
 def _spaced_alike(text: Text) -> tuple[list[str], list[str]]:
-    """Saving a table again changes its line breaks, and a file's text can end in a page break."""
+    """Splits a text into words, so that it can be compared whatever its spacing.
+
+    Saving a table again changes its line breaks, and a file's text can end in a page break.
+    """
     return text.title.split(), text.body.split()

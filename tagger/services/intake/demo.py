@@ -1,4 +1,4 @@
-"""The model-written starter tree and sample documents."""
+"""Loads and removes the demo: a model-written taxonomy and sample documents."""
 
 from tagger.domain.accounts import User
 from tagger.domain.documents import Batch

@@ -39,7 +39,7 @@ def warm_up(parser: Parser) -> None:
 
 
 def unread_ids(home: Home, limit: int) -> list[str]:
-    """Apart from the files that have turned out to be long scans."""
+    """Lists the ids of the oldest unread files, apart from those known to be long scans."""
     with home.database.read() as connection:
         return [each.id for each in unread_files.oldest(connection, limit, long=False)]
 
@@ -115,7 +115,10 @@ def read_all(
 
 
 def read_in_turn(home: Home, parser: Parser, id_: str, *, long: bool) -> None:
-    """Unless it is the turn of `long` scans, leaves one for `ocr.long_scans` to list."""
+    """Reads one file for the worker, unless another worker is reading it.
+
+    Unless it is the turn of `long` scans, it leaves such a scan for `ocr.long_scans` to list.
+    """
     noted = None
 
     def progress(stage: str, done: float, total: float) -> None:
@@ -152,6 +155,7 @@ def retry_reading(home: Home, actor: User, ids: list[str]) -> int:
 
 
 def read_unstored(home: Home, parser: Parser, name: str, content: bytes) -> Extraction:
+    """Reads the text of one document's file, and stores nothing."""
     if not content:
         raise InputError("It is empty.")
     if is_container(content) or catalogue_format(name, content):

@@ -24,7 +24,7 @@ def import_reviews(
     labels: Mapping[str, Sequence[str]],
     report: IntakeReport,
 ) -> None:
-    """The labels are by document id.
+    """Stores labels, which are by document id, as imported reviews.
 
     An import never replaces a review made here or in Label Studio: a difference is queued.
     """
@@ -69,7 +69,10 @@ def _is_news(
     current: Review | None,
     labels: Sequence[str],
 ) -> bool:
-    """A catalogue that has come to agree with the review also ends its dispute."""
+    """Says whether the labels differ from both the review that counts and the last import.
+
+    If the catalogue has come to agree with the review, this also ends its dispute.
+    """
     if current is None:
         return True
     # Moves and merges can make two sets of tags mean the same.

@@ -23,7 +23,7 @@ class Installed:
 
 
 def chosen_languages(home: Home) -> tuple[str, ...]:
-    """Empty unless the admin has narrowed them."""
+    """Returns the chosen OCR languages. It is empty unless the admin has narrowed them."""
     with home.database.read() as connection:
         return tuple(options.get(connection, _CHOSEN) or ())
 
@@ -39,12 +39,16 @@ def installed_languages(home: Home) -> list[Installed]:
 
 
 def other_languages() -> list[Language]:
+    """Lists the OCR languages that are not installed."""
     installed = ocr_languages.installed()
     return [each for each in LANGUAGES.values() if each.code not in installed]
 
 
 def choose_languages(home: Home, actor: User, typed: Sequence[str]) -> int:
-    """None means all, also those installed later. Counts the held scans that are read again."""
+    """Chooses the OCR languages, and counts the held scans that are read again.
+
+    An empty choice means all, also those installed later.
+    """
     actor.require_admin()
     codes = list(dict.fromkeys(map(_installed_code, typed)))
     with home.database.write() as connection:
@@ -63,7 +67,7 @@ def _installed_code(typed: str) -> str:
 
 
 def release_held_scans(home: Home) -> int:
-    """Hands them back to the worker if the languages have changed, and counts them."""
+    """Hands the held scans back to the worker if the languages have changed, and counts them."""
     used = list(languages_in_use(home))
     with home.database.read() as connection:
         if options.get(connection, _LAST_IN_USE) == used:

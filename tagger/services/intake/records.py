@@ -15,14 +15,17 @@ from tagger.services.taxonomy.taxonomies import TaxonomyEntry, load_taxonomy
 
 
 def with_id(record: Record) -> Record:
-    """One without an id gets the same that it would get in a file."""
+    """Gives a record without an id the one that it would get in a file."""
     return record if record.id else replace(record, id=derived_id(record.text.letters()))
 
 
 def add_record(
     home: Home, actor: User, entry: TaxonomyEntry | None, record: Record, batch: Batch | None
 ) -> tuple[Stored, bool]:
-    """Also says whether its labels went to the queue, since they differ from a review here."""
+    """Stores one record, and also says whether its labels went to the review queue.
+
+    They go there if they differ from a review made here.
+    """
     if record.text.is_empty:
         raise InputError("The record has no title or text.")
     if record.id in (".", ".."):
@@ -44,7 +47,10 @@ def store_all(
     records: Sequence[Record],
     batch: Batch | None = None,
 ) -> IntakeReport:
-    """A record whose id belongs to another text is a conflict, once the others are stored."""
+    """Stores records, and raises a conflict if one's id belongs to another text.
+
+    The others are stored first.
+    """
     report = IntakeReport()
     store_records(home, actor, entry, "The request", records, report, batch=batch)
     if report.failures:

@@ -22,7 +22,7 @@ def file_id(content: bytes) -> str:
 def add_file(
     home: Home, actor: User, name: str, content: bytes, batch: Batch | None = None
 ) -> Stored:
-    """For a caller that wants exactly one document."""
+    """Stores a file as exactly one document, and refuses an archive or a catalogue."""
     if (is_archive := is_container(content)) or catalogue_format(name, content):
         held = "several files" if is_archive else "records"
         raise InputError(f"It holds {held}, not a document. Send it to /api/uploads.")
@@ -32,7 +32,10 @@ def add_file(
 def add_document(
     home: Home, actor: User, name: str, content: bytes, batch: Batch | None = None
 ) -> Stored:
-    """Once this returns, the file is on disk. Adding a file that failed tries it again."""
+    """Stores a document's file, which is on disk once this returns.
+
+    Adding a file that failed tries it again.
+    """
     if not content:
         raise InputError("It is empty.")
     id_, hash_ = file_id(content), home.originals.put(content)

@@ -26,12 +26,16 @@ _UTF_8_NAME = 0x800
 
 @dataclass(frozen=True)
 class File:
+    """A file whose content is loaded only when it is needed."""
+
     name: str  # with its folders, and the ZIP files around it
     load: Callable[[], bytes]
 
 
 @dataclass(frozen=True)
 class Input:
+    """One unpacked file, which is either a document or a catalogue."""
+
     name: str
     content: bytes
     format: CatalogueFormat | None  # None for a document
@@ -43,7 +47,7 @@ class Input:
 
 
 def files_in(paths: Sequence[Path]) -> list[File]:
-    """Folders stand for the files in them, hidden ones apart."""
+    """Lists the files at the paths. Folders stand for the files in them, hidden ones apart."""
     files = []
     for path in paths:
         if not path.is_dir():
@@ -59,7 +63,7 @@ def files_in(paths: Sequence[Path]) -> list[File]:
 
 @contextmanager
 def noting_refusal(failures: list[Refusal], name: str) -> Iterator[None]:
-    """A bad file is listed, and the others go on."""
+    """Lists an `InputError` as the refusal of the named file, so that the others can go on."""
     try:
         yield
     except InputError as error:
@@ -69,11 +73,15 @@ def noting_refusal(failures: list[Refusal], name: str) -> Iterator[None]:
 def unpacked(
     files: Sequence[File], failures: list[Refusal], progress: Progress = silent
 ) -> Iterator[Input]:
-    """Holds one file in memory at a time, with the ZIP files around it."""
+    """Yields the documents and catalogues in the files, with archives unpacked.
+
+    It holds one file in memory at a time, with the ZIP files around it.
+    """
     return _inputs(files, failures, progress, None, 0)
 
 
 def is_container(content: bytes) -> bool:
+    """Says whether it is a ZIP file of other files, and not an office file or an e-book."""
     return is_zip(content) and not package_format(open_zip(content))
 
 
@@ -129,7 +137,7 @@ def _inputs(
 
 
 def _companions(files: Sequence[File]) -> dict[str, list[File]]:
-    """Annif keeps the subjects of a.txt in a.tsv, in a.key, or in both."""
+    """Finds each document's subject files. Annif keeps those of a.txt in a.tsv, a.key or both."""
     documents = {f.name[:-4]: f for f in files if f.name.lower().endswith((".txt", ".pdf"))}
     found: dict[str, list[File]] = {}
     for file in files:

@@ -24,9 +24,10 @@ def records_in(
     languages: tuple[str, ...] = (),
     progress: Progress = silent,
 ) -> Iterator[tuple[Input, Record]]:
-    """A document is a record whose id is its path. `languages` are those for OCR.
+    """Reads the files as records, each with its input. A document's id is its path.
 
-    Reading starts with this call, and goes on in other processes while the caller is busy.
+    `languages` are those for OCR. Reading starts with this call, and goes on in other processes
+    while the caller is busy.
     """
     parser = Parser()
 
@@ -70,7 +71,10 @@ def named_records(
     languages: tuple[str, ...],
     progress: Progress = silent,
 ) -> list[Record]:
-    """A document goes by its file's name, or by its path if two files share a name."""
+    """Reads the files as records, and names each document after its file.
+
+    If two files share a name, documents go by their paths.
+    """
     found = list(records_in(paths, report, roles, languages, progress))
     names = {given.name: given.file_name for given, _ in found}
     ambiguous = len(set(names.values())) < len(names)
@@ -81,7 +85,10 @@ def named_records(
 
 
 def all_records(paths: Sequence[Path]) -> list[Record]:
-    """A bad record refuses all, since a score on the rest would pass for one on the whole."""
+    """Reads the files as records, and refuses them all if one is bad.
+
+    A score on the rest would pass for one on the whole.
+    """
     report = IntakeReport()
     records = [record for _, record in records_in(paths, report)]
     if report.failures:

@@ -29,7 +29,10 @@ class WatchedFile:
     signature: str  # changes with any write
 
     def load(self, patient: bool) -> list[File]:
-        """Nothing while one is still written, or, if `patient`, a PDF lacks its end."""
+        """Reads its files, if they are complete.
+
+        It gives none while one is still written, or, if `patient`, a PDF lacks its end.
+        """
         paths = [self.folder / name for name in self.names]
         with suppress(OSError):  # gone again
             if any(map(_is_open_for_writing, paths)):
@@ -54,7 +57,10 @@ def watched_files_in(folder: Path, problems: list[str]) -> list[WatchedFile]:
 
 
 def _files(folder: Path, problems: list[str]) -> Iterator[tuple[str, os.stat_result]]:
-    """No link is followed: whoever can drop a file could otherwise have any other read."""
+    """Yields the wanted files below the folder, each with its size and times.
+
+    No link is followed: whoever can drop a file could otherwise have any other read.
+    """
 
     def note(error: OSError) -> None:
         problems.append(f"{error.filename}: It cannot be opened: {error.strerror}.")
@@ -73,13 +79,16 @@ def _is_wanted(name: str) -> bool:
 
 
 def _signature(files: dict[str, os.stat_result]) -> str:
-    """A hash, so that an erased document leaves no name behind."""
+    """Hashes the files' names, sizes and times. As a hash, it keeps no erased document's name."""
     facts = [(name, each.st_size, each.st_mtime_ns) for name, each in files.items()]
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
 
 
 def _is_open_for_writing(path: Path) -> bool:
-    """Linux grants a read lease only if nobody writes, and Windows refuses to open the file."""
+    """Says whether a program has the file open for writing, as far as the system tells.
+
+    Linux grants a read lease only if nobody writes, and Windows refuses to open the file.
+    """
     try:
         with path.open("rb") as file:
             if sys.platform == "linux":

@@ -43,6 +43,7 @@ def status(home: Home) -> WatchStatus | None:
 
 
 def report(home: Home, now: WatchStatus | None) -> None:
+    """Stores the watched folder's status for the pages. None says that no folder is watched."""
     if status(home) != now:
         with home.database.write() as connection:
             options.put(connection, _KEY, now and {**vars(now), "folder": str(now.folder)})
@@ -60,6 +61,7 @@ class Watcher:
             self._done = watched_files.signatures(connection)
 
     def look(self) -> None:
+        """Looks through the folder once, adds the new files that are quiet, and notes problems."""
         try:
             check_folder(self._home.folder, self._folder)
         except InputError as error:

@@ -38,14 +38,14 @@ def count_jobs(home: Home, actor: User, states: Collection[JobState]) -> int:
 
 
 def list_jobs(home: Home, actor: User, states: Collection[JobState], rows: range) -> list[Job]:
-    """Of all taxonomies, newest first."""
+    """Lists a range of the jobs in these states, of all taxonomies, newest first."""
     actor.require_admin()
     with home.database.read() as connection:
         return jobs.page(connection, rows, *states)
 
 
 def jobs_before(home: Home, actor: User, pk: int | None, most: int) -> list[Job]:
-    """Of all taxonomies, newest first."""
+    """Lists the jobs of all taxonomies, newest first. With a key, only those before that job."""
     actor.require_admin()
     with home.database.read() as connection:
         return jobs.before(connection, pk, most)

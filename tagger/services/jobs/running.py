@@ -19,7 +19,10 @@ Made = TypeVar("Made")
 
 
 class RunningJob:
-    """What a job's function is given. Every method raises once the job has been cancelled."""
+    """What a job's function is given, to report its progress and its result through.
+
+    Every method raises once the job has been cancelled.
+    """
 
     def __init__(self, home: Home, job: Job, watcher: Progress = silent) -> None:
         self.home, self.job, self._watcher = home, job, watcher

@@ -12,7 +12,7 @@ MOST_CHARACTERS = 10_000_000
 
 
 def prepared_ahead(tasks: Iterator[Json]) -> Iterator[tuple[list[Json], bytes]]:
-    """Each group with its JSON."""
+    """Yields the tasks in groups, each with its JSON, and loads the next group meanwhile."""
     size = FIRST_TASKS
     with ThreadPoolExecutor(1) as loader:
         coming = loader.submit(_take, tasks, size)

@@ -13,6 +13,8 @@ from tagger.storage.sql.database import Connection
 
 @dataclass
 class Changes:
+    """What a push must change in one task. It is false if there is nothing to change."""
+
     data: Json = field(default_factory=dict)  # the fields that change
     meta: Json | None = None
     annotation: Json | None = None
@@ -26,6 +28,7 @@ class Changes:
 
 
 def changes(connection: Connection, here: OutgoingTask, there: Task) -> Changes:
+    """Works out the changes that bring the task `there` up to date with the one `here`."""
     pulled = reviews.pulled(connection, here.tagging)
     made, record = Changes(), there.record
     new_record: Json = {"id": there.doc_id, "sent": {}, "review": None} | record
@@ -54,14 +57,14 @@ def changes(connection: Connection, here: OutgoingTask, there: Task) -> Changes:
 
 
 def has_news(annotation: Annotation, pulled: dict[str | None, Review]) -> bool:
-    """Whether its ticks are other than Tagger last pushed or pulled."""
+    """Says whether an annotation's ticks are other than Tagger last pushed or pulled."""
     if earlier := pulled.get(annotation.key):
         return earlier.annotation_digest != digest(annotation.result)
     return not annotation.same_ticks
 
 
 def _change_predictions(made: Changes, here: OutgoingTask, there: Task) -> None:
-    """A task keeps one prediction for each model version."""
+    """Plans which predictions go and come, so that a task keeps one for each model version."""
     (wanted,) = here.task.get("predictions", [None])
     kept = set()
     for each in there.predictions:
@@ -82,7 +85,7 @@ def _change_predictions(made: Changes, here: OutgoingTask, there: Task) -> None:
 def _change_annotation(
     made: Changes, here: OutgoingTask, review: Review, there: Task, pulled: dict[str | None, Review]
 ) -> bool:
-    """Says whether the review will then stand there as our annotation."""
+    """Plans any change to our annotation, and says whether the review will then stand there."""
     (wanted,) = here.task["annotations"]
     said = digest(wanted["result"])
     pushed = [each for each in there.annotations if each.pushed]

@@ -41,7 +41,10 @@ class Server:
 
 
 class Studio(httpx.Auth):
-    """`sdk` is the SDK's client. It repeats no request itself, since each import makes tasks."""
+    """A connection to a Label Studio server, with the SDK's client as `sdk`.
+
+    It repeats no request itself, since each import makes tasks.
+    """
 
     def __init__(self, server: Server, http: httpx.Client) -> None:
         # The SDK is slow to import, and its `LabelStudio` twice so, as that loads pandas.
@@ -80,14 +83,14 @@ class Studio(httpx.Auth):
             self.time = parsedate_to_datetime(response.headers["date"]).replace(tzinfo=UTC)
 
     def projects(self) -> Iterator[Any]:
-        """With only their ids, times of creation and descriptions."""
+        """Yields the projects, with only their ids, times of creation and descriptions."""
         for page in self.sdk.projects.list(include="id,created_at,description").iter_pages():
             yield from page.items or ()
             if not page.response.next:  # the SDK would ask for one more, and fail
                 return
 
     def pages(self, project: int, *, annotated: bool = False) -> Iterator[list[Task]]:
-        """By id, so that a task deleted meanwhile hides no other.
+        """Yields a project's tasks in pages, by id, so that one deleted meanwhile hides no other.
 
         With `annotated`, only those that have annotations, and without their predictions.
         """
@@ -114,7 +117,10 @@ class Studio(httpx.Auth):
         self._request(self._http.post, f"projects/{project}/import", content=body)
 
     def _request(self, send: Callable[..., httpx.Response], path: str, **options: Any) -> Any:
-        """For tasks in bulk. The SDK's own calls would walk every task, while the server waits."""
+        """Sends a request past the SDK, for tasks in bulk.
+
+        The SDK's own calls would walk every task, while the server waits.
+        """
         from label_studio_sdk.core.api_error import ApiError
 
         headers = {"Authorization": self._authorization, "Content-Type": "application/json"}
@@ -125,7 +131,7 @@ class Studio(httpx.Auth):
         return reply
 
     def counts(self, project: int, *, annotated: bool = False) -> tuple[int, int]:
-        """Of its tasks, and of their predictions."""
+        """Counts a project's tasks, and their predictions."""
         listed = self._list(project, [_ANNOTATED] * annotated, page_size=1, include="id")
         return listed["total"], listed["total_predictions"]
 
@@ -133,7 +139,10 @@ class Studio(httpx.Auth):
         return {each.id: each.email for each in self.sdk.users.list()}
 
     def accounts_by_name(self) -> dict[str, int]:
-        """By e-mail address, user name and full name in lower case, unless two share one."""
+        """Maps e-mail addresses, user names and full names, in lower case, to accounts' ids.
+
+        A name that two accounts share is left out.
+        """
         owners: dict[str, set[int]] = {}
         for each in self.sdk.users.list():
             for name in (each.email, each.username, f"{each.first_name} {each.last_name}"):
@@ -146,7 +155,7 @@ def _is_renewal(request: httpx.Request) -> bool:
 
 
 def refusal_status(error: BaseException) -> int | None:
-    """If Label Studio itself turned the request down, and not a proxy on the way."""
+    """Returns the HTTP status if Label Studio itself, and not a proxy, turned the request down."""
     from label_studio_sdk.core.api_error import ApiError
 
     if isinstance(error, ApiError) and isinstance(error.body, dict):
@@ -156,6 +165,7 @@ def refusal_status(error: BaseException) -> int | None:
 
 @contextmanager
 def connected(server: Server) -> Iterator[Studio]:
+    """Connects to a server, and turns a failed request into an error with a plain message."""
     from label_studio_sdk.core.api_error import ApiError
 
     # Label Studio's own server, which has no https, delays each reply on a reused connection.

@@ -27,7 +27,10 @@ def _saved_address(home: Home, entry: TaxonomyEntry) -> str | None:
 
 
 def offered_tree_address(home: Home, actor: User, entry: TaxonomyEntry, own: str) -> str | None:
-    """The saved one, or else the admin's `own`. None for a tree that is best left in the config."""
+    """Picks the address to offer for serving the tree: the saved one, or else the admin's `own`.
+
+    It returns None for a tree that is best left in the config.
+    """
     actor.require_admin()
     saved = _saved_address(home, entry)
     if not saved and len(load_taxonomy(home, entry).concepts) <= MOST_INLINE_CONCEPTS:
@@ -41,13 +44,13 @@ def _is_blocked(address: str, server_url: str) -> bool:
 
 
 def reaches_annotators(address: str, server_url: str) -> bool:
-    """As far as the two addresses tell."""
+    """Says whether annotators' browsers can load the tree, as far as the two addresses tell."""
     ours, theirs = (urlsplit(each).hostname in LOOPBACK_HOSTS for each in (address, server_url))
     return (theirs or not ours) and not _is_blocked(address, server_url)
 
 
 def checked_tree_address(typed: str, server: Server) -> str:
-    """Empty for a tree inside the config."""
+    """Checks the address that the tree is served at. It is empty for a tree inside the config."""
     address = typed.strip() and checked_address(typed, "Tagger", "https://tagger.example.org")
     if _is_blocked(address, server.url):
         raise InputError(
@@ -57,7 +60,10 @@ def checked_tree_address(typed: str, server: Server) -> str:
 
 
 def configure(project: StudioProject, address: str | None) -> list[str]:
-    """Creates the project if need be. By default the address stays as it was. Returns warnings."""
+    """Creates the project if need be, brings its tree up to date, and returns warnings.
+
+    With None for the address, that stays as it was.
+    """
     home, entry = project.home, project.entry
     taxonomy = load_taxonomy(home, entry)
     if address is None:

@@ -12,7 +12,7 @@ class DuplicateTasks:
         self._first: dict[tuple[str, int | None], int] = {}
 
     def remove_from(self, page: Sequence[Task]) -> list[Task]:
-        """Deletes only a task that nobody has worked on. Returns the page without it."""
+        """Deletes a document's spare task if nobody has worked on it. Returns the rest."""
         gone = set()
         for task in page:
             document = task.doc_id, task.record.get("pk")

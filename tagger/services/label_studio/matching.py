@@ -1,4 +1,4 @@
-"""Which document a task stands for."""
+"""Finds the document that a task stands for."""
 
 from tagger.domain.documents import KEPT
 from tagger.formats.label_studio.reading import Task
@@ -10,7 +10,7 @@ from tagger.storage.tagging.taggings import Tagging
 
 
 def tagging_of(connection: Connection, taxonomy_pk: int, task: Task) -> Tagging | None:
-    """None if it is in the bin, or not here."""
+    """Finds the tagging of a task's document. None if that is in the bin, or not here."""
     tagging = taggings.find(connection, taxonomy_pk, task.doc_id)
     if tagging is None or (document := tagging.document).state not in KEPT:
         return None

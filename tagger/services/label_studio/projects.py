@@ -25,6 +25,8 @@ PAUSE_SECONDS = 1
 
 @dataclass
 class StudioProject:
+    """A taxonomy's project on a connected server, which may not exist there yet."""
+
     home: Home
     entry: TaxonomyEntry
     studio: Studio
@@ -42,7 +44,7 @@ class StudioProject:
             label_studio.save_link(connection, self.entry.pk, self.link)
 
     def find(self) -> bool:
-        """Whatever address the server is reached by."""
+        """Looks for the project, whatever address the server is reached by. Says if it is there."""
         with self.home.database.read() as connection:
             links = label_studio.links(connection, self.entry.pk)
         there = list(self.studio.projects()) if links else []
@@ -57,7 +59,7 @@ class StudioProject:
         return False
 
     def adopt(self, id_: int) -> None:
-        """From now on, this is the taxonomy's project on its server."""
+        """Makes an existing project the taxonomy's project on its server."""
         if id_ not in (each.id for each in self.studio.projects()):
             raise NotFoundError(f"Label Studio has no project {id_} that this token can see.")
         remote = self.studio.sdk.projects.get(id=id_)
@@ -114,7 +116,7 @@ class StudioProject:
             self.save()
 
     def await_unanswered(self, progress: Progress) -> bool:
-        """Says whether an earlier request might yet be carried out."""
+        """Waits for a request that went unanswered, and says if it might yet be carried out."""
 
         def has_grown() -> bool:
             return sum(self.studio.counts(self.id)) >= self.link.size_when_done
@@ -142,7 +144,10 @@ def _wait(done: Callable[[], bool], seconds: float, progress: Progress) -> bool:
 def opened(
     home: Home, entry: TaxonomyEntry, server: Server, chosen: int | None, progress: Progress
 ) -> Iterator[StudioProject]:
-    """Pushes and pulls take turns."""
+    """Connects to the server, and finds the taxonomy's project or adopts the `chosen` one.
+
+    It holds a lock meanwhile, so that pushes and pulls take turns.
+    """
     progress("Connecting to Label Studio", 0, 0)
     with home.database.lock("push"), connected(server) as studio:
         project = StudioProject(home, entry, studio, ProjectLink())

@@ -56,7 +56,10 @@ def pull(
     *,
     project_id: int | None = None,
 ) -> PullReport:
-    """Pulling again changes nothing. `project_id` is remembered."""
+    """Stores the project's new and edited annotations as reviews.
+
+    Pulling again changes nothing. `project_id` is remembered.
+    """
     actor.require_admin()
     with opened(home, entry, server, project_id, progress) as project:
         if not project.id:
@@ -91,7 +94,7 @@ class _Pull:
         self.report = PullReport(project.url)
 
     def take(self, connection: Connection, task: Task) -> int | None:
-        """Returns the document's key if it has a new review."""
+        """Stores a task's new annotations. Returns the document's key if it has a new review."""
         if (tagging := tagging_of(connection, self._entry.pk, task)) is None:
             self.report.strangers += 1
             return None
@@ -151,7 +154,10 @@ class _Pull:
         )
 
     def _revision_at(self, time: datetime) -> int:
-        """Of the tree that the editor showed then. Later concepts are not rejected."""
+        """Finds the revision of the tree that the editor showed at the time.
+
+        Concepts that came later do not count as rejected.
+        """
         return min(
             [
                 self._shown,

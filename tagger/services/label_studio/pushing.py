@@ -60,7 +60,9 @@ def push(
     tree_address: str | None = None,
     project_id: int | None = None,
 ) -> PushReport:
-    """Pushing again duplicates nothing, and overwrites no edit made in Label Studio.
+    """Sends documents to the taxonomy's project, and brings the tasks there up to date.
+
+    Pushing again duplicates nothing, and overwrites no edit made in Label Studio.
 
     `tree_address` is Tagger's, from which the editor then loads the tree; "" puts the tree in the
     config. It and `project_id` are remembered.
@@ -105,7 +107,7 @@ class _Push:
         self._progress("Pushing to Label Studio", self._done, self._total)
 
     def update_tasks(self) -> set[int]:
-        """Returns the keys of the documents that have a task."""
+        """Brings the project's tasks up to date, and returns the keys of their documents."""
         present, duplicates = set(), DuplicateTasks(self._project)
         for page in self._project.studio.pages(self._project.id):
             predictions = []
@@ -134,13 +136,16 @@ class _Push:
             return [(here, there, changes(connection, here, there)) for here, there in pairs]
 
     def _afresh(self, there: Task) -> tuple[Task, Changes]:
-        """Before overwriting anything, since someone may have edited it after it was listed."""
+        """Fetches and plans a task again before anything in it is overwritten.
+
+        Someone may have edited it after it was listed.
+        """
         fresh = self._project.studio.task(self._project.id, there.id)
         planned = self._plan([fresh] if fresh else [])
         return planned[0][1:] if planned else (there, Changes())
 
     def _apply(self, here: OutgoingTask, there: Task, made: Changes) -> None:
-        """In an order that the next push can finish from any point."""
+        """Makes a task's changes, in an order that the next push can finish from any point."""
         if made.annotation:
             self._annotate(here, there, made.annotation, made.replaces)
         if made.meta:
@@ -166,7 +171,7 @@ class _Push:
                 raise
 
     def _author(self, task: Json) -> Json:
-        """The token's owner stands in for a reviewer who has no account there."""
+        """Names the reviewer's account there. The token's owner stands in if they have none."""
         account = self._accounts.get(task["data"]["reviewed_by"].casefold())
         return {"completed_by": account or self._project.studio.user}
 
@@ -190,12 +195,15 @@ class _Push:
         return task
 
     def _count_version(self, task: Json) -> None:
-        """Only what is still to be labelled has a say."""
+        """Counts the model versions of a task's predictions, if it is still to be labelled."""
         for prediction in task.get("predictions", ()):
             self._versions[prediction["model_version"]] += "annotations" not in task
 
     def choose_model_version(self) -> None:
-        """The editor preselects that version alone. The server takes only one that it holds."""
+        """Sets the project's model version, whose predictions alone the editor preselects.
+
+        The server takes only a version that it holds.
+        """
         project, link = self._project, self._project.link
         live = f"{VERSION_PREFIX}{self._entry.live_version}"
         wanted = (

@@ -1,4 +1,4 @@
-"""Which Label Studio server to use."""
+"""Checks and remembers which Label Studio server to use."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from tagger.services.label_studio.client import Server, connected
 
 
 def checked_address(typed: str, owner: str, example: str) -> str:
-    """Without what follows the path, which could be a secret."""
+    """Checks a web address, and drops what follows its path, which could be a secret."""
     try:
         parts = urlsplit(typed.strip())
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -25,7 +25,7 @@ def checked_address(typed: str, owner: str, example: str) -> str:
 
 
 def _base_address(typed: str) -> str:
-    """People copy the address from their browser, with the page that they are on."""
+    """Cuts the page off Label Studio's address, which people copy from their browser."""
     url = checked_address(typed, "Label Studio", "http://localhost:8080")
     return re.sub(r"(?<!/)/(projects(/\d.*)?|organization|user/(account|login).*)$", "", url)
 
@@ -38,7 +38,10 @@ def _checked(url: str, key: str) -> Server:
 
 
 def known_server(home: Home, actor: User) -> Server | None:
-    """From the environment, or else as saved. A token is only ever used with its own address."""
+    """Finds the server that the environment names, or else the saved one.
+
+    A token is only ever used with its own address.
+    """
     actor.require_admin()
     if home.settings.label_studio_url:
         if not home.settings.label_studio_key:

@@ -18,6 +18,7 @@ TREE_PATH = "/label-studio/tree"
 
 
 def new_tree_url(home: Home, entry: TaxonomyEntry, address: str) -> str:
+    """Stores a new key to the taxonomy's tree, and returns the address that holds it."""
     key = "tree_" + secrets.token_urlsafe(32)
     with home.database.write() as connection:
         label_studio.add_key(connection, entry.pk, digest(key))
@@ -25,6 +26,7 @@ def new_tree_url(home: Home, entry: TaxonomyEntry, address: str) -> str:
 
 
 def key_hash(url: str) -> str:
+    """Hashes the key in a tree's address, as it is stored."""
     return digest(parse_qs(urlsplit(url).query).get("key", [""])[0])
 
 
@@ -35,14 +37,21 @@ def count_tree_keys(home: Home, actor: User, entry: TaxonomyEntry) -> int:
 
 
 def revoke_tree_keys(home: Home, actor: User, entry: TaxonomyEntry) -> int:
-    """The editor then shows no tree until the next push, which makes a new key."""
+    """Revokes all the keys to the taxonomy's tree, and counts them.
+
+    The editor then shows no tree until the next push, which makes a new key.
+    """
     actor.require_admin()
     with home.database.write() as connection:
         return label_studio.remove_keys(connection, entry.pk)
 
 
 def served_tree(home: Home, key: str, below: str | None) -> bytes:
-    """As many levels as the editor opens quickly, since it names and finds only what it holds."""
+    """Returns the tree that a key opens, or its part `below` a concept, as JSON.
+
+    It has as many levels as the editor opens quickly, since that names and finds only what it
+    holds.
+    """
     with home.database.read() as connection:
         pk = label_studio.taxonomy_of_key(connection, digest(key))
     entry = next((each for each in list_taxonomies(home) if each.pk == pk), None)

@@ -76,7 +76,10 @@ def matching_keys(home: Home, entry: TaxonomyEntry, view: LibraryView) -> list[i
 def documents_after(
     home: Home, entry: TaxonomyEntry, view: LibraryView, cursor: int | None, most: int
 ) -> list[DocumentWithTags]:
-    """The cursor is a document's key, which nothing that is added or removed can shift."""
+    """Lists the view's documents that follow the cursor, with their tags.
+
+    The cursor is a document's key, which nothing that is added or removed can shift.
+    """
     taxonomy = load_taxonomy(home, entry)
     with home.database.read() as connection:
         keys = _browser(connection, entry, taxonomy, view).keys_after(cursor, most)
@@ -92,7 +95,10 @@ def documents_after(
 def reviews_after(
     home: Home, entry: TaxonomyEntry, cursor: int | None, most: int
 ) -> list[tuple[Document, reviews.Review]]:
-    """Those that count, oldest first, with their most specific labels. The cursor is one's key."""
+    """Lists the reviews that count, oldest first, with their documents and most specific labels.
+
+    The cursor is the key of the review to go on after.
+    """
     taxonomy = load_taxonomy(home, entry)
     with home.database.read() as connection:
         found = browsing.reviewed_after(connection, entry.pk, cursor or 0, most)
@@ -104,7 +110,10 @@ def reviews_after(
 def list_page(
     home: Home, entry: TaxonomyEntry, view: LibraryView, number: int = 1, *, thorough: bool = False
 ) -> RowPage:
-    """A number past the end gives the last page. `thorough` reads on until it finds a snippet."""
+    """Lists one page of the view's rows. A number past the end gives the last page.
+
+    `thorough` reads on in each text until it finds a snippet.
+    """
     taxonomy, query = load_taxonomy(home, entry), Query.of(view.search)
     with home.database.read() as connection:
         keys = _browser(connection, entry, taxonomy, view).keys()
@@ -160,7 +169,10 @@ def _status(tagging: Tagging, current: CurrentTags) -> str:
 
 
 def count_view(home: Home, entry: TaxonomyEntry, view: LibraryView) -> ViewCounts:
-    """A document counts once for a concept, however many of its tags lie below that."""
+    """Counts the view's documents by status and by concept.
+
+    A document counts once for a concept, however many of its tags lie below that.
+    """
     from tagger.storage.library.branch_counts import count_branches  # SciPy is slow to import
 
     taxonomy = load_taxonomy(home, entry)

@@ -11,7 +11,10 @@ def list_facets(home: Home) -> facets.Facets:
 
 
 def stored_language(home: Home, typed: str) -> str:
-    """Records of releases up to 0.4 kept codes such as "en-gb" and "eng"."""
+    """Turns a typed language into the code that documents are stored under.
+
+    Records of releases up to 0.4 kept codes such as "en-gb" and "eng", which are still found.
+    """
     code = typed.lower().replace("_", "-")
     with home.database.read() as connection:
         return code if facets.has_language(connection, code) else normal_code(code) or code

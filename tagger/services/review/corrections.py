@@ -21,7 +21,11 @@ MAX_TITLE_CHARACTERS = 2000
 def correct_text(
     home: Home, actor: User, id_: str, edition: int, title: str | None, opening: str | None
 ) -> None:
-    """`opening` replaces the part of the text that the desk shows. None leaves a part alone."""
+    """Replaces a document's title, the opening of its text, or both. None leaves a part alone.
+
+    `opening` replaces the part of the text that the desk shows. `edition` is the one that the
+    reviewer saw, and another is a conflict.
+    """
     document = find_document(home, id_)
     if document.state is ReadState.WAITING:
         raise ConflictError("The file is still being read. Try again in a moment.")

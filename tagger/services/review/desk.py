@@ -19,6 +19,8 @@ REVIEWS_TO_CALIBRATE = 500
 
 @dataclass(frozen=True)
 class Sheet:
+    """All that the review desk shows of one document."""
+
     taxonomy: TaxonomyEntry
     document: Document
     problem: str

@@ -9,14 +9,17 @@ from tagger.storage.tagging.taggings import Tagging
 
 
 def _supports(taxonomy: Taxonomy, voice: Review, review: Review) -> bool:
-    """A voice has no view on concepts that were added after it."""
+    """Says whether an annotation's review, the `voice`, agrees with another review.
+
+    A voice has no view on concepts that were added after it.
+    """
     said, counted = (taxonomy.with_ancestors(each.labels) for each in (voice, review))
     lacking = (taxonomy.concepts[id_] for id_ in counted - said)
     return said <= counted and all(each.since > voice.revision for each in lacking)
 
 
 def _voices(connection: Connection, tagging: Tagging) -> list[Review]:
-    """What each annotation last said, unless a reviewer here has decided since. Oldest first."""
+    """Lists what each annotation last said, oldest first, unless a reviewer here decided since."""
     pulled = reviews.pulled(connection, tagging)
     settled = reviews.last_made_here(connection, tagging) if pulled else 0
     return sorted((each for each in pulled.values() if each.pk > settled), key=lambda each: each.pk)
@@ -25,12 +28,13 @@ def _voices(connection: Connection, tagging: Tagging) -> list[Review]:
 def dissent(
     connection: Connection, taxonomy: Taxonomy, tagging: Tagging, review: Review | None
 ) -> list[Review]:
-    """The unsettled annotations that differ from the review, or all if there is none."""
+    """Lists the unsettled annotations that differ from the review, or all if there is none."""
     voices = _voices(connection, tagging)
     return [each for each in voices if not (review and _supports(taxonomy, each, review))]
 
 
 def open_disputes(connection: Connection, taxonomy: Taxonomy, tagging: Tagging) -> list[Review]:
+    """Lists the imports and annotations that dispute the review, with the tagging's own last."""
     if tagging.dispute_pk is None:
         return []
     found = reviews.by_pk(connection, [tagging.review_pk, tagging.dispute_pk])
@@ -41,9 +45,10 @@ def open_disputes(connection: Connection, taxonomy: Taxonomy, tagging: Tagging) 
 def settle_annotations(
     connection: Connection, taxonomy: Taxonomy, tagging: Tagging, successor_pk: int | None
 ) -> bool:
-    """After a pull. Says whether annotations disagree, which puts the document in the queue.
+    """Decides which review counts after a pull or an import, and says if annotations disagree.
 
-    The successor takes the review's place. Without a review, one counts if all others support it.
+    If they do, the document goes to the queue. The successor takes the review's place. Without a
+    review, an annotation counts if all others support it.
     """
     found = reviews.by_pk(connection, [successor_pk or tagging.review_pk, tagging.dispute_pk])
     review = found.get(successor_pk or tagging.review_pk)

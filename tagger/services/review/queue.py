@@ -58,6 +58,7 @@ def hold(home: Home, actor: User, entry: TaxonomyEntry, desk: str, id_: str) -> 
 
 
 def release(home: Home, desk: str) -> None:
+    """Gives up the desk's claim, so that another desk can be handed its document."""
     with home.database.write() as connection:
         claims.drop(connection, desk)
 
@@ -74,7 +75,10 @@ def _branch(home: Home, entry: TaxonomyEntry, view: QueueView) -> set[str]:
 def _blind_review_is_due(
     connection: Connection, entry: TaxonomyEntry, claimed: Collection[int]
 ) -> bool:
-    """Blind reviews get a share of the reviews, since an order may never reach them."""
+    """Says whether the next document is to be a blind review, as none of the last few was.
+
+    Blind reviews get a share of the reviews, since an order may never reach them.
+    """
     last = queue.last_reviewed(connection, entry.pk, REVIEWS_BETWEEN_BLIND)
     enough = len(last) == REVIEWS_BETWEEN_BLIND
     return enough and not queue.any_sampled(connection, entry.pk, [*last, *claimed])

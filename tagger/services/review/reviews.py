@@ -22,6 +22,8 @@ MAX_NOTE_CHARACTERS = 5000
 
 @dataclass(frozen=True)
 class DocumentView:
+    """A document with its proposal, review, automatic tags and disputes in one taxonomy."""
+
     document: documents.Document
     proposal: proposals.Proposal | None = None
     review: reviews.Review | None = None
@@ -33,6 +35,7 @@ class DocumentView:
     disputes: Sequence[reviews.Review] = ()  # all that are open, with `dispute` last
 
     def as_shown(self) -> "DocumentView":
+        """Returns the view without what a blind reviewer must not see."""
         return replace(self, proposal=None, automatic=None, stale=False) if self.blind else self
 
 
@@ -69,8 +72,9 @@ def save_review(
     note: str = "",
     revision: int | None = None,
 ) -> None:
-    """`proposal_pk` is the proposal that the reviewer saw, by default the newest, and 0 for none.
+    """Stores the tags as the document's review, which then counts and ends any dispute.
 
+    `proposal_pk` is the proposal that the reviewer saw, by default the newest, and 0 for none.
     `replaces` is the review that they saw, 0 for none. If given, a newer one is a conflict.
     `revision` is that of the tree they saw, by default the newest.
     """

@@ -10,13 +10,13 @@ from tagger.storage.review import reviews
 
 
 def current_review_pks(home: Home, entry: TaxonomyEntry) -> list[int]:
-    """Those that a model can learn from."""
+    """Lists the keys of the reviews that a model can learn from, oldest first."""
     with home.database.read() as connection:
         return reviews.current_pks(connection, entry.pk)
 
 
 def reviewed_documents(home: Home, pks: Sequence[int]) -> Iterator[list[reviews.ReviewedDocument]]:
-    """Yields batches, and holds no transaction while the caller works on one."""
+    """Yields reviewed documents in batches, and holds no transaction while the caller works."""
     for start in range(0, len(pks), LOADED_AT_ONCE):
         with home.database.read() as connection:
             batch = reviews.with_documents(connection, pks[start : start + LOADED_AT_ONCE])

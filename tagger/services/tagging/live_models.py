@@ -55,7 +55,7 @@ class _Loaded:
     remembered: review_versions.ReviewVersions = field(
         default_factory=review_versions.ReviewVersions
     )  # by the quick stage
-    caught_up_at: Hashable = None  # a stamp of the lessons
+    caught_up_at: Hashable = None  # what `review_versions.stamp` was then
 
 
 def _quick_stage(model: Model) -> tuple[str, bool] | None:
@@ -71,6 +71,7 @@ class LiveModels:
         self._encoders = Encoders(home.settings, progress)
 
     def suggester(self, entry: TaxonomyEntry) -> Suggester:
+        """Returns the live model's suggester, once it is loaded and knows the latest reviews."""
         loaded = self._loaded.get(entry.pk)
         if loaded is None or loaded.entry != entry:
             loaded = self._loaded[entry.pk] = self._load(entry, loaded)

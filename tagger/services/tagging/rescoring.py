@@ -26,9 +26,10 @@ MOST_DOCUMENTS_PER_REVIEW = 100  # likewise
 def rescore_after_reviews(
     connection: Connection, entry: TaxonomyEntry, reviewed_pks: Collection[int]
 ) -> None:
-    """Puts their near copies ahead of any backlog, and the queue's head if no desk is open.
+    """Puts the near copies of reviewed documents ahead of any backlog.
 
-    An open desk has a head of its own, and asks for it with its next document.
+    If no desk is open, it puts the queue's head there too. An open desk has a head of its own, and
+    asks for it with its next document.
     """
     if not (reviewed_pks and taggings.any_waiting(connection, entry.pk)):
         return

@@ -1,4 +1,4 @@
-"""Which model is live, and which came before."""
+"""Finds the versions of a taxonomy's model, and makes one of them live."""
 
 from tagger.domain.accounts import User
 from tagger.domain.training.runs import Method
@@ -13,17 +13,18 @@ from tagger.storage.training.models import ModelEntry as ModelEntry
 
 
 def starter_model(home: Home) -> ModelEntry:
+    """Describes version 0, the untrained model that every taxonomy starts with."""
     return ModelEntry(0, Method.QUICK, home.settings.encoder)
 
 
 def model_history(home: Home, entry: TaxonomyEntry) -> list[ModelEntry]:
-    """Newest first, down to the starter model."""
+    """Lists the taxonomy's models, newest first, down to the starter model."""
     with home.database.read() as connection:
         return [*models.history(connection, entry.pk), starter_model(home)]
 
 
 def find_model(home: Home, entry: TaxonomyEntry, version: int | None = None) -> ModelEntry:
-    """By default, the live one."""
+    """Finds a version of the taxonomy's model, by default the live one."""
     wanted = entry.live_version if version is None else version
     if wanted == 0:
         return starter_model(home)

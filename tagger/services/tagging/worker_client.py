@@ -35,6 +35,8 @@ TOO_SLOW = "The worker did not answer in time. It may still be loading the model
 
 @dataclass(frozen=True)
 class Question:
+    """The texts that the worker is asked to make suggestions for."""
+
     taxonomy_pk: int
     texts: list[Text]
     flat: bool  # ranked for a client that knows no hierarchy, and without evidence
@@ -48,7 +50,7 @@ def _card(home: Home) -> Path:
 
 
 def _read_card(home: Home) -> tuple[str, bytes]:
-    """The worker's address and its key."""
+    """Reads the worker's address and its key from the file that it left."""
     folder, address, key = json.loads(_card(home).read_bytes())
     if folder != str(home.folder):
         raise FileNotFoundError("The card came with a copy of another home.")
@@ -56,7 +58,10 @@ def _read_card(home: Home) -> tuple[str, bytes]:
 
 
 def listen(home: Home) -> tuple[Listener, bytes]:
-    """For the one worker that holds this machine's lock. Its callers must still be challenged."""
+    """Opens the worker's end of the line, and returns it with the key.
+
+    It is for the one worker that holds this machine's lock. Its callers must still be challenged.
+    """
     with suppress(OSError, ValueError):  # a killed worker leaves its socket behind
         if (old := Path(_read_card(home)[0])).is_socket():
             old.unlink()
@@ -73,7 +78,10 @@ def listen(home: Home) -> tuple[Listener, bytes]:
 
 
 def _new_address() -> str | None:
-    """In a private folder outside the home, which many programs could not copy with a socket."""
+    """Makes an address for the socket, in a private folder outside the home.
+
+    Many programs could not copy a home with a socket in it.
+    """
     if sys.platform == "win32":
         return None
     is_short = len(os.fsencode(tempfile.gettempdir())) <= LONGEST_FOLDER
@@ -81,6 +89,7 @@ def _new_address() -> str | None:
 
 
 def ask(home: Home, question: Question, patience: float = START_SECONDS) -> list[list[Suggestion]]:
+    """Asks the worker for suggestions, and waits `patience` seconds for one that is starting."""
     deadline = time.monotonic() + patience
     while True:
         # Asking changes nothing, so a question that a dying worker took is safe to repeat.

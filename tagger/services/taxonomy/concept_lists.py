@@ -29,7 +29,7 @@ def _sorted_ids(taxonomy: Taxonomy) -> list[str]:
 
 
 def concepts_after(taxonomy: Taxonomy, cursor: str, most: int, *, retired: bool) -> list[Concept]:
-    """By id, which no edit changes. The cursor is one."""
+    """Lists concepts in the order of their ids, which no edit changes, after the id `cursor`."""
     ids = _sorted_ids(taxonomy)
     later = (taxonomy.everything[ids[at]] for at in range(bisect_right(ids, cursor), len(ids)))
     return list(islice((each for each in later if retired or not each.retired), most))
@@ -37,7 +37,7 @@ def concepts_after(taxonomy: Taxonomy, cursor: str, most: int, *, retired: bool)
 
 @lru_cache(maxsize=4)
 def _wordings(taxonomy: Taxonomy) -> list[tuple[str, str]]:
-    """Each name and notation as folded words with a space before each, and its concept's id."""
+    """Lists each name and notation as folded words, a space before each, with its concept's id."""
     return [
         (f" {folded(name)}", each.id)
         for each in taxonomy.concepts.values()
@@ -46,7 +46,10 @@ def _wordings(taxonomy: Taxonomy) -> list[tuple[str, str]]:
 
 
 def search_concepts(taxonomy: Taxonomy, query: str, most: int) -> list[Concept]:
-    """Each typed word starts a word of a name. Those that start alike, then short ones, lead."""
+    """Finds the concepts with a name in which each typed word starts a word.
+
+    Names that start as the query does come first, and then short ones.
+    """
     words = [f" {word}" for word in typed_parts(query)]
     typed, ranks = "".join(words), {query: (False, 0)} if query in taxonomy.concepts else {}
     for name, id_ in _wordings(taxonomy) if words else ():

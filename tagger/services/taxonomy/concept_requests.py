@@ -56,7 +56,10 @@ def list_requests(home: Home, entry: TaxonomyEntry, offset: int = 0) -> list[Con
 def accept_request(
     home: Home, actor: User, entry: TaxonomyEntry, pk: int, answer: Add | str
 ) -> editing.Edited:
-    """The `answer` is a new concept, or the id of one that gains the name as a synonym."""
+    """Accepts a request, and gives the concept to the document that it was made for.
+
+    The `answer` is a new concept, or the id of one that gains the name as a synonym.
+    """
     actor.require_admin()
     load_taxonomy(home, entry)  # before the lock is taken
     with home.database.write() as connection:

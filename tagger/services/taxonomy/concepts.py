@@ -95,7 +95,7 @@ def retired_concepts(
 def taxonomy_history(
     home: Home, entry: TaxonomyEntry, offset: int = 0
 ) -> list[tuple[LoggedEdit, str]]:
-    """The latest revisions, each with the present label of the concept that it was about."""
+    """Lists the latest revisions, each with the present label of the concept that it was about."""
     taxonomy = load_taxonomy(home, entry)
     with home.database.read() as connection:
         edits = concept_edits.history(connection, entry.pk, None, LISTED_AT_ONCE, offset)

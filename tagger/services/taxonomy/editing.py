@@ -16,6 +16,8 @@ from tagger.storage.taxonomy import concept_edits, concept_use, taxonomies
 
 @dataclass(frozen=True)
 class Edited:
+    """What an edit did: its concept's id, the revision that it led to, and its changes."""
+
     concept: str
     revision: int
     changes: list[Change]
@@ -23,6 +25,8 @@ class Edited:
 
 @dataclass(frozen=True)
 class Effect:
+    """What an edit would change, for its preview."""
+
     counts: dict[ChangeKind, int]  # of concepts
     use: concept_use.ConceptUse  # of the concepts that are retired or merged
 
@@ -45,7 +49,11 @@ def preview_edit(home: Home, actor: User, entry: TaxonomyEntry, edit: Edit) -> E
 def edit_concept(
     home: Home, actor: User, entry: TaxonomyEntry, edit: Edit, seen: int | None = None
 ) -> Edited:
-    """`seen` is the revision that the admin saw. If given, a later change to it is a conflict."""
+    """Applies an edit to the taxonomy, as a new revision.
+
+    `seen` is the revision that the admin saw. If given, a later change to the concept is a
+    conflict.
+    """
     actor.require_admin()
     load_taxonomy(home, entry)  # before the lock is taken
     with home.database.write() as connection:

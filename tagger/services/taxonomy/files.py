@@ -1,4 +1,4 @@
-"""A taxonomy as a file, with the edits made here and the retired concepts."""
+"""Exports a taxonomy as a file, with the edits made here and the retired concepts."""
 
 from dataclasses import dataclass
 
@@ -16,9 +16,9 @@ class Download:
 
 
 def export_taxonomy(home: Home, entry: TaxonomyEntry, format_name: str) -> Download:
-    from tagger.formats.taxonomies.writing import (
+    from tagger.formats.taxonomies.writing import (  # slow to import
         write_csv,
-        write_skos,  # slow to import
+        write_skos,
     )
 
     taxonomy = load_taxonomy(home, entry)

@@ -18,7 +18,10 @@ def language_code(tag: str) -> str:
 
 @lru_cache(maxsize=16)
 def label_languages(taxonomy: Taxonomy) -> list[str]:
-    """That of the shown labels first. Annif needs one, so it is detected where none is named."""
+    """Lists the languages of the taxonomy's labels, with that of the shown labels first.
+
+    Annif needs one, so it is detected where none is named.
+    """
     concepts = taxonomy.concepts.values()
     named = {language_code(tag) for each in concepts for tag in each.labels if tag}
     shown: Counter[str] = Counter()

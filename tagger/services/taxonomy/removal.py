@@ -11,7 +11,7 @@ from tagger.storage.taxonomy import removal
 
 
 def delete_taxonomy(home: Home, actor: User, entry: TaxonomyEntry, typed_name: str) -> None:
-    """With its reviews, proposals and history of models. The documents stay."""
+    """Deletes a taxonomy with its reviews, proposals and history of models. The documents stay."""
     actor.require_admin()
     if typed_name != entry.name:
         raise InputError(f"Type the name {entry.name} to confirm.")
@@ -23,5 +23,5 @@ def delete_taxonomy(home: Home, actor: User, entry: TaxonomyEntry, typed_name: s
 
 
 def finish_deletions(home: Home) -> None:
-    """Also those of a process that was killed half way."""
+    """Removes the rows of deleted taxonomies, also where a process was killed half way."""
     in_turns(home, removal.remove_some)

@@ -22,7 +22,7 @@ _remembering = RLock()
 
 
 def load_taxonomy(home: Home, entry: TaxonomyEntry) -> Taxonomy:
-    """As of the entry's revision, or a later one."""
+    """Loads a taxonomy's concepts as of the entry's revision or a later one, and remembers them."""
     # A page asks several times at once, and a large taxonomy takes a second to read.
     with _remembering:
         revision, taxonomy = _newest.get(home, {}).get(entry.pk, (0, None))
@@ -34,7 +34,7 @@ def load_taxonomy(home: Home, entry: TaxonomyEntry) -> Taxonomy:
 
 
 def remember(home: Home, entry: TaxonomyEntry, taxonomy: Taxonomy) -> None:
-    """For a revision that is committed. It spares reading every concept again after an edit."""
+    """Keeps a committed revision in memory, which spares reading every concept after an edit."""
     with _remembering:
         known = _newest.setdefault(home, {})
         if entry.pk not in known or known[entry.pk][0] < entry.revision:
@@ -42,6 +42,7 @@ def remember(home: Home, entry: TaxonomyEntry, taxonomy: Taxonomy) -> None:
 
 
 def current(connection: Connection, entry: TaxonomyEntry) -> TaxonomyEntry:
+    """Reads the taxonomy's entry again, for its present name, revision and live version."""
     for each in taxonomies.entries(connection):
         if each.pk == entry.pk:
             return each
@@ -58,7 +59,11 @@ def raise_revision(
     changes: Sequence[Change],
     headline: str = "",
 ) -> TaxonomyEntry:
-    """Follows the writing of the `changed` concepts. The first change is the default headline."""
+    """Makes the next revision once the `changed` concepts are written, and returns its entry.
+
+    It logs the changes, files documents anew, and asks for new proposals if they matter to the
+    model. The first change is the default headline.
+    """
     entry = replace(entry, revision=entry.revision + 1)
     taxonomies.update(connection, entry.pk, revision=entry.revision)
     details = defaultdict(list, {"": [headline]} if headline else {})

@@ -41,7 +41,7 @@ def list_taxonomies(home: Home) -> list[TaxonomyEntry]:
 
 
 def find_taxonomy(home: Home, name: str | None = None) -> TaxonomyEntry:
-    """The name is needed only when the home has several."""
+    """Finds a taxonomy by its name, which is needed only when the home has several."""
     entries = list_taxonomies(home)
     matches = [entry for entry in entries if not name or entry.name.casefold() == name.casefold()]
     if len(matches) == 1:
@@ -71,9 +71,9 @@ def import_taxonomy(
     dry_run: bool = False,
     follows: int | None = None,
 ) -> ImportReport:
-    """Under a name that is taken, the file is a new release of that taxonomy.
+    """Imports a file as a new taxonomy or, under a name that is taken, as a new release of that.
 
-    `follows` is that of a dry run's report. If given, another revision by now is a conflict.
+    `follows` is that of a dry run's report. If given, any other revision is a conflict.
     """
     actor.require_admin()
     chosen = _checked(name) if name else _name_after(file_name)
@@ -127,7 +127,7 @@ def _checked(name: str) -> str:
 
 
 def _named(connection: Connection, name: str, revision: int | None) -> TaxonomyEntry | None:
-    """`revision` is the one that it must be at, if given. With 0, it must not exist."""
+    """Finds a taxonomy by name. It must be at `revision`, if given. With 0, it must not exist."""
     entries = taxonomies.entries(connection)
     entry = next((each for each in entries if each.name.casefold() == name.casefold()), None)
     if entry and revision == 0:

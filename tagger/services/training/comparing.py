@@ -35,7 +35,10 @@ MOST_CACHED = 20_000  # the encodings of a larger test set are not kept
 
 
 class Comparison:
-    """It changes no model of the home. A finished run is kept in the folder, and not repeated."""
+    """Trains and scores variants on one split, and writes a report of them into a folder.
+
+    It changes no model of the home. A finished run is kept in the folder, and not repeated.
+    """
 
     def __init__(
         self,
@@ -65,7 +68,10 @@ class Comparison:
         self._checkpoint, self.failed = folder / "runs" / "checkpoint", False
 
     def measure(self, variant: Variant, modes: Sequence[ThresholdMode]) -> str:
-        """Returns a remark, if there is one. A variant that cannot run holds up no other."""
+        """Trains and scores one variant, and returns a remark, if there is one.
+
+        A variant that cannot run holds up no other.
+        """
         try:
             context, run = self._prepare(variant)
             kept = self._folder / "runs" / f"{self._key(context, run, variant, modes)}.json"
@@ -80,7 +86,7 @@ class Comparison:
         return f"Kept from an earlier run, in {kept.parent}" if was_kept else ""
 
     def write_report(self, preamble: str) -> str:
-        """Returns what follows the preamble."""
+        """Writes the report, its plots and the results, and returns what follows the preamble."""
         sizes = f"Reviews to train on: {len(self.train):,}. To tune on: {len(self.tune):,}."
         parts = [
             "## Split",
@@ -114,7 +120,7 @@ class Comparison:
     def _key(
         self, context: ModelContext, run: Run, variant: Variant, modes: Sequence[ThresholdMode]
     ) -> str:
-        """A digest of all that the results depend on."""
+        """Returns a digest of all that the results depend on."""
         weights = ""
         if run.request.method is not Method.HAN:
             weights = weights_digest(locate_encoder(run.encoder, context.progress))

@@ -24,7 +24,7 @@ def evaluate(
     given: LabelledSet | None,
     progress: Progress,
 ) -> tuple[LabelledSet, Evaluation]:
-    """Without a given set, the reviews that judge a promotion serve."""
+    """Measures a model on the given set, or else on the reviews that judge a promotion."""
     taxonomy = load_taxonomy(home, entry)
     reviewed = list(examples(home, current_review_pks(home, entry)))
     test = _unseen(given, reviewed) if given else judging_set(reviewed)

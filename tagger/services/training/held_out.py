@@ -17,18 +17,23 @@ from tagger.storage.training import measurements
 
 @dataclass(frozen=True)
 class HeldOut:
+    """The live model, with its ratings of the held-out reviews."""
+
     model: ModelEntry
     measurement: measurements.Measurement
     ratings: Ratings
 
 
 def as_example(review: reviews.Review) -> Example:
-    """For measuring, which needs no text."""
+    """Turns a review into an example without a text, which measuring does not need."""
     return Example("", Text("", ""), review.labels, Side.JUDGE, review.revision)
 
 
 def held_out(home: Home, entry: TaxonomyEntry) -> HeldOut | None:
-    """The reviews and the taxonomy are today's, so corrections, merges and the bin count."""
+    """Loads the live model's ratings of the held-out reviews. None if it has not been measured.
+
+    The reviews and the taxonomy are today's, so corrections, merges and the bin count.
+    """
     model, taxonomy = find_model(home, entry), load_taxonomy(home, entry)
     with home.database.read() as connection:
         measurement = measurements.find(connection, entry.pk, model.measured_as)

@@ -46,6 +46,6 @@ def read_labelled_set(
 
 
 def without_copies(examples: Sequence[Example], of: Iterable[Example]) -> list[Example]:
-    """Case and spacing apart."""
+    """Leaves out the examples whose text is also in `of`, case and spacing apart."""
     taken = {hash(example.text.letters()) for example in of}
     return [example for example in examples if hash(example.text.letters()) not in taken]

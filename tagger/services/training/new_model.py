@@ -44,7 +44,10 @@ class NewModel:
 
 
 def live_model_if_whole(home: Home, entry: TaxonomyEntry) -> Model | ModelEntry:
-    """Training anew is the remedy for a damaged model, so it must not need that model."""
+    """Opens the live model, or returns only its entry if it is damaged.
+
+    Training anew is the remedy for a damaged model, so it must not need that model.
+    """
     live = find_model(home, entry)
     try:
         return open_model(home, live)
@@ -55,7 +58,7 @@ def live_model_if_whole(home: Home, entry: TaxonomyEntry) -> Model | ModelEntry:
 def new_run(
     home: Home, live: Model | ModelEntry, request: TrainingRequest, split: Split, checkpoint: Path
 ) -> Run:
-    """The live model hands down its encoders."""
+    """Sets up a training run, to which the live model hands down its encoders."""
     if isinstance(live, Model):
         encoder, sentence_encoder = live.encoder.name, live.sentence_encoder
     else:
@@ -74,13 +77,17 @@ def checkpoint_path(home: Home, entry: TaxonomyEntry) -> Path:
 def _ratings(
     context: ModelContext, suggester: Suggester, judging: list[Example], stage: str
 ) -> Ratings:
-    """At the tuned thresholds. At a lean, F1 would favour the worse calibrated of two models."""
+    """Has a model rate the judging reviews, at its tuned thresholds.
+
+    At a lean, F1 would favour the worse calibrated of two models.
+    """
     taxonomy, rule = context.hierarchy.taxonomy, TickingRule(suggester.model.thresholds.selection)
     rated = suggester.rate_examples(context.batches(stage, judging), stored=True)
     return Ratings(taxonomy, rule, [(each, rule.worth_keeping(taxonomy, r)) for each, r in rated])
 
 
 def make_model(home: Home, entry: TaxonomyEntry, job: jobs.Job, progress: Progress) -> NewModel:
+    """Trains or calibrates a model for the job, and measures it beside the live one."""
     # Leaving out later reviews lets an interrupted job resume, although reviewing went on.
     pks = [pk for pk in current_review_pks(home, entry) if pk <= job.last_review_pk]
     request, reviewed = request_of(job), list(examples(home, pks))

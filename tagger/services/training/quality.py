@@ -33,14 +33,14 @@ class AcceptanceOverTime:
 def diagnose_live_model(
     home: Home, actor: User, entry: TaxonomyEntry
 ) -> tuple[HeldOut, Diagnosis] | None:
-    """None if it has not been measured."""
+    """Diagnoses the live model on its held-out reviews. None if it has not been measured."""
     actor.require_admin()
     basis = held_out(home, entry)
     return (basis, diagnose(basis.ratings, basis.measurement.examples)) if basis else None
 
 
 def judged_models(home: Home, actor: User, entry: TaxonomyEntry) -> list[ModelEntry]:
-    """Those that a run made and judged, oldest first. Their F1 is at the tuned thresholds."""
+    """Lists the models that a run made and judged, oldest first, with F1 at tuned thresholds."""
     actor.require_admin()
     made = (model for model in reversed(model_history(home, entry)) if model.moved_from is None)
     return [model for model in made if model.verdict and model.verdict.new]
@@ -49,7 +49,10 @@ def judged_models(home: Home, actor: User, entry: TaxonomyEntry) -> list[ModelEn
 def acceptance_over_time(
     home: Home, actor: User, entry: TaxonomyEntry
 ) -> AcceptanceOverTime | None:
-    """None until a review has answered a proposal."""
+    """Works out how often reviewers kept to the proposals, by day, week or month.
+
+    It returns None until a review has answered a proposal.
+    """
     actor.require_admin()
     with home.database.read() as connection:
         days = acceptance_rates.by_day(connection, entry.pk)

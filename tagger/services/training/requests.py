@@ -30,7 +30,7 @@ def latest_job(home: Home, entry: TaxonomyEntry) -> Job | None:
 
 
 def retry_job(home: Home, actor: User, pk: int) -> Job:
-    """Asks for the same again, on today's reviews. A command's --force is not repeated."""
+    """Asks for a failed or cancelled job again, on today's reviews, without a command's --force."""
     job = find_job(home, actor, pk)
     if not job.can_be_retried:
         raise ConflictError("Only a run that failed or was cancelled can be retried.")

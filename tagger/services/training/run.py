@@ -1,4 +1,4 @@
-"""The function of a training or calibration job. This imports torch."""
+"""Runs a training or calibration job. This imports torch."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

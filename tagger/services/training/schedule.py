@@ -71,7 +71,10 @@ def save_schedule(home: Home, actor: User, schedule: Schedule) -> None:
 
 
 def next_runs(home: Home, entry: TaxonomyEntry, schedule: Schedule) -> list[NextRun]:
-    """Training comes first, and goes first if both are due."""
+    """Says what the next training and the next calibration are waiting for.
+
+    Training comes first, and goes first if both are due.
+    """
     # Training includes calibration, so either kind of run resets calibration's count.
     rules = [
         (JobKind.TRAIN, [JobKind.TRAIN], schedule.train_after, schedule.train_hours),

@@ -27,7 +27,7 @@ class LeanPreview:
 
 
 def preview_leans(home: Home, actor: User, entry: TaxonomyEntry) -> LeanPreview | None:
-    """None if the live model has not been measured."""
+    """Works out how the live model would do at each lean. None if it has not been measured."""
     actor.require_admin()
     if (basis := held_out(home, entry)) is None:
         return None
@@ -37,7 +37,10 @@ def preview_leans(home: Home, actor: User, entry: TaxonomyEntry) -> LeanPreview 
 
 
 def apply_lean(home: Home, actor: User, entry: TaxonomyEntry, lean: int) -> ModelEntry:
-    """Makes a version live that shares the live one's weights. One that exists is used again."""
+    """Makes a version live that has the live one's weights, and its thresholds at this lean.
+
+    If such a version exists, it is used again.
+    """
     actor.require_admin()
     if lean not in LEANS:
         raise InputError(f"Thresholds move by up to {MOST_LEAN} steps either way.")

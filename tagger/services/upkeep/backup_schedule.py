@@ -33,6 +33,7 @@ class BackupSchedule:
 
     @property
     def fault(self) -> str:
+        """What is wrong with the backups, or nothing if the last one was whole and on time."""
         last = datetime.fromisoformat(self.succeeded or self.since)
         is_overdue = now() > last + timedelta(hours=self.hours + GRACE_HOURS)
         return self.problem or f"A backup is overdue. Is a worker running? {self}" * is_overdue
@@ -60,7 +61,7 @@ def save(home: Home, schedule: BackupSchedule | None) -> None:
 
 
 def back_up_if_due(home: Home) -> None:
-    """Makes one if it is due. Older ones go only after a success."""
+    """Makes a backup if one is due. Older ones are deleted only after a success."""
     if not ((schedule := load(home)) and schedule.is_due):
         return
     folder, time = Path(schedule.folder), now().isoformat(timespec="seconds")

@@ -41,7 +41,10 @@ class Backup:
 
 
 def back_up(home: Home, path: Path, progress: Progress = silent) -> Backup:
-    """In a folder, it is named by the time in UTC. An incomplete one never replaces a whole one."""
+    """Writes a backup to a file, or into a folder, where it is named by the time in UTC.
+
+    An incomplete backup never replaces a whole one.
+    """
     incomplete = path / "tagger" if path.is_dir() else path.with_suffix("")
     incomplete = incomplete.with_name(f"{incomplete.name}-incomplete.zip")
     if path.is_dir():
@@ -92,7 +95,10 @@ def _damaged_models(home: Home, database: Database) -> Iterator[str]:
 
 
 def _write(home: Home, path: Path, progress: Progress) -> list[str] | None:
-    """Returns what it lacks, or None if a file was erased meanwhile, which spoils the moment."""
+    """Writes the ZIP file, and returns what it lacks.
+
+    It returns None if a file was erased meanwhile, which spoils the moment.
+    """
     hashes: dict[str, str] = {}
     with zipfile.ZipFile(path, "w") as archive:
 
@@ -128,7 +134,7 @@ def _write(home: Home, path: Path, progress: Progress) -> list[str] | None:
 
 
 def restore(settings: Settings, path: Path, progress: Progress = silent) -> Home:
-    """Everything is checked before the home gets any of it."""
+    """Makes a new home of a backup. Everything is checked before the home gets any of it."""
     _require_unused(settings)
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     shutil.rmtree(staging := settings.home / ".restoring", ignore_errors=True)
@@ -151,6 +157,7 @@ def restore(settings: Settings, path: Path, progress: Progress = silent) -> Home
 
 
 def lacking_in(path: Path) -> list[str]:
+    """Lists the uploads and live models that a backup says it lacks."""
     with zipfile.ZipFile(path) as archive:
         return list(json.loads(archive.read(CONTENTS))["lacking"])
 

@@ -39,7 +39,7 @@ class Finding:
 
 
 def examine(settings: Settings, progress: Progress) -> Iterator[Finding]:
-    """A part that fails does not hide the others."""
+    """Checks each part of the home and the machine. One that fails does not hide the others."""
     homes: list[Home] = []
 
     def database() -> str:

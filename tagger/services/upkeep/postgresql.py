@@ -10,7 +10,10 @@ from tagger.storage.backends.sqlite import EARLIER, Sqlite
 
 
 def move_to_postgresql(home: Home, address: str) -> Home:
-    """Until the address is saved, the home is unchanged. Returns it, opened anew."""
+    """Moves the home's database to PostgreSQL, and returns the home, opened anew.
+
+    Until the address is saved, the home is unchanged.
+    """
     if not isinstance(source := home.database, Sqlite):
         raise ConflictError(f"This home is already in PostgreSQL, at {source.name}.")
     settings, cache = home.settings, home.settings.cache
