@@ -1,4 +1,4 @@
-"""Who acts."""
+"""The users who act, and their roles."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -19,6 +19,8 @@ class UserKind(StrEnum):
 
 @dataclass(frozen=True)
 class User:
+    """Whoever acts: an account, the command line or the schedule."""
+
     name: str
     role: AccountRole
     kind: UserKind = UserKind.ACCOUNT

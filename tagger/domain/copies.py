@@ -12,7 +12,7 @@ Sketch = list[int]
 
 
 def sketch(text: Text) -> Sketch:
-    """The smallest hashes of the text's word pairs, in order: a sample that copies share."""
+    """Lists the smallest hashes of the text's word pairs, in order: a sample that copies share."""
     words = spaced(f"{text.title} {text.body}".casefold()).encode().split()
     pairs = map(b" ".join, pairwise(words)) if len(words) > 1 else words
     return sorted(set(map(xxh32_intdigest, pairs)))[:SKETCH_SIZE]

@@ -31,13 +31,16 @@ _SPACING = _Spacing()
 
 
 def spaced(text: str) -> str:
-    """Only what `WORD` finds, between spaces. That is twice as quick as finding it."""
+    """Keeps only the words that `WORD` finds, between spaces.
+
+    That is twice as quick as finding them.
+    """
     return text.translate(_SPACING)
 
 
 @dataclass(frozen=True)
 class Text:
-    """What the model reads."""
+    """A document's title and body, which is what the model reads."""
 
     title: str
     body: str
@@ -47,12 +50,15 @@ class Text:
         return not (self.title.strip() or self.body.strip())
 
     def opening(self, characters: int) -> str:
-        """The title and the body as one text. A file's body already starts with its title."""
+        """Gives the first characters of the title and the body, as one text.
+
+        A file's body already starts with its title.
+        """
         body = self.body[:characters]
         return body if body.startswith(self.title) else f"{self.title}\n\n{body}"[:characters]
 
     def letters(self, characters: int | None = None) -> str:
-        """Without case or spacing, so that copies of a text are equal."""
+        """Gives the text without case or spacing, so that its copies are equal."""
         return "".join(f"{self.title}{self.body}"[:characters].casefold().split())
 
     @cached_property
@@ -62,7 +68,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Extraction:
-    """What a file says."""
+    """The text that was read from a file, with its number of pages and any warning."""
 
     text: Text
     pages: int = 0  # 0 for a format without pages
@@ -82,13 +88,13 @@ class Record:
 
 
 def listed_pages(numbers: list[int], total: int) -> str:
-    """For a message. The numbers count from 0."""
+    """Lists page numbers for a message, as "1, 4 (of 9)". The given numbers count from 0."""
     listed = ", ".join(str(number + 1) for number in numbers[:LISTED_PAGES])
     return f"{listed}{' and more' * (len(numbers) > LISTED_PAGES)} (of {total})"
 
 
 def shown_name(name: str) -> str:
-    """A file's or a batch's name, as it is stored."""
+    """Makes a file's or a batch's name printable and short enough to store."""
     return "".join(c if c.isprintable() else " " for c in name)[-255:].strip()
 
 
@@ -115,10 +121,10 @@ KEPT = (ReadState.WAITING, ReadState.READ, ReadState.FAILED)
 
 
 def storable(text: str) -> str:
-    """Without NUL, and halves of characters."""
+    """Removes NUL and halves of characters, which a database cannot store."""
     return _UNSTORABLE.sub("", text)
 
 
 def typed_text(title: str, body: str) -> Text:
-    """As a record with them would be read."""
+    """Makes a `Text` of a typed title and body, as a record with them would be read."""
     return Text(storable(title).strip(), storable(body).strip())

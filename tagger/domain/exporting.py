@@ -25,7 +25,10 @@ _ALLOWED = {
 
 @dataclass(frozen=True)
 class ExportPreferences:
-    """They are remembered for each taxonomy. An empty one is decided from the data."""
+    """The fields, codes and language that exports use.
+
+    They are remembered for each taxonomy. An empty one is decided from the data.
+    """
 
     marc_field: str = ""
     source_code: str = ""
@@ -46,7 +49,7 @@ class ExportPreferences:
 
 @dataclass(frozen=True)
 class ExportChoice:
-    """Which of the tagged documents. Each part that is given narrows it."""
+    """Which of the tagged documents to export. Each part that is given narrows the choice."""
 
     ids: tuple[str, ...] = ()
     batch: str = ""  # its name or number
@@ -57,7 +60,7 @@ class ExportChoice:
 
 @dataclass
 class ExportNotes:
-    """What was left out or changed. Its size does not grow with the number of documents."""
+    """What an export left out or changed. Its size does not grow with the number of documents."""
 
     written: int = 0
     _counts: Counter[str] = field(default_factory=Counter)
@@ -81,11 +84,12 @@ class ExportNotes:
 
 
 def languages(taxonomy: Taxonomy) -> list[str]:
+    """Lists the codes of the languages that the taxonomy has labels in."""
     return sorted({code for each in taxonomy.concepts.values() for code in each.labels} - {""})
 
 
 def is_classification(taxonomy: Taxonomy) -> bool:
-    """Whether its concepts go by codes that show their place, which serial numbers do not."""
+    """Tells whether the concepts go by codes that show their place, which serial numbers do not."""
     concepts = taxonomy.concepts.values()
     nested = any(each.parents for each in concepts)
     codes = [each.notation or (each.id if nested else "") for each in concepts]

@@ -8,6 +8,8 @@ from tagger.domain.catalogues.matching import MatchCounts, MissCause
 
 @dataclass(frozen=True)
 class Stored:
+    """The document that an input was stored as, or was found to be already."""
+
     id: str
     is_new: bool
     restored: bool = False  # from the bin
@@ -45,6 +47,7 @@ class IntakeReport:
         self.known += not (stored.is_new or stored.restored)
 
     def counts(self) -> dict[str, int]:
+        """Gives the figures of the summary by their wording. Only "added" is given when zero."""
         others = {
             "already stored": self.known,
             "repeated in the file": self.repeated,
@@ -59,6 +62,7 @@ class IntakeReport:
         return ", ".join(f"{n:,} {what}" for what, n in self.counts().items()) + "."
 
     def warning(self) -> str:
+        """Words a warning about the subjects that matched no concept, or gives "" for none."""
         if not (misses := self.tally.misses):
             return ""
         examples = ", ".join(

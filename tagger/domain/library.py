@@ -28,6 +28,8 @@ class LibraryOrder(StrEnum):
 
 @dataclass(frozen=True)
 class LibraryView:
+    """The search, filters and order that the Library lists documents by."""
+
     search: str = ""
     status: Shelf = Shelf.ALL
     branch: str | None = None  # a concept's id

@@ -9,7 +9,7 @@ SECONDS_TO_SEE_A_PACE = 3
 
 
 def silent(stage: str, done: float, total: float) -> None:
-    """The progress report of work that nobody watches."""
+    """Ignores a progress report, for work that nobody watches."""
 
 
 def throttled(report: Callable[[str, float], None], seconds: float = 0.5) -> Progress:
@@ -26,7 +26,10 @@ def throttled(report: Callable[[str, float], None], seconds: float = 0.5) -> Pro
 
 
 def if_slow(progress: Progress, seconds: float = 1) -> Progress:
-    """For one part of a longer job, whose own stage should not flicker for each quick part."""
+    """Passes reports on only once the work has taken some `seconds`.
+
+    It is for one part of a longer job, whose own stage should not flicker for each quick part.
+    """
     start = time.monotonic()
 
     def delayed(stage: str, done: float, total: float) -> None:
@@ -37,7 +40,7 @@ def if_slow(progress: Progress, seconds: float = 1) -> Progress:
 
 
 def part_of(progress: Progress, start: int, size: int, whole: int) -> Progress:
-    """For work on a part of the items, which reports on that part alone."""
+    """Turns the reports of work on a part of the items into reports on all of them."""
     return lambda stage, done, total: progress(stage, start + size * done / max(1, total), whole)
 
 
@@ -49,7 +52,7 @@ class Countdown:
         self._first_time = self._first_fraction = 0.0
 
     def seconds_left(self, stage: str, fraction: float) -> float | None:
-        """None until there is a pace to go by."""
+        """Estimates the seconds left of the stage, or gives None until there is a pace to go by."""
         # A stage may be resumed half way, or begin anew under the same name.
         if stage != self._stage or fraction < self._last:
             self._stage, self._first_time, self._first_fraction = stage, self._clock(), fraction

@@ -1,4 +1,4 @@
-"""The orders of the review queue."""
+"""The orders and filters of the review queue, and the certainty that it can be sorted by."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class QueueView:
 
 
 def certainty(suggestions: Sequence[Suggestion]) -> float:
-    """The F1 that the ticks can expect, from 0 to 1, if the confidences are true."""
+    """Estimates the F1 that the ticks can expect, from 0 to 1, if the confidences are true."""
     ticked = [each.confidence for each in suggestions if each.selected]
     expected = sum(each.confidence for each in suggestions)
     return 2 * sum(ticked) / (len(ticked) + expected) if ticked else 0.0

@@ -30,7 +30,7 @@ class Decision:
 def decide(
     taxonomy: Taxonomy, chosen: Collection[str], suggestions: Sequence[Suggestion]
 ) -> list[Decision]:
-    """One decision for each most specific chosen concept and each proposal that was turned down."""
+    """Makes a decision for each most specific chosen concept and each proposal turned down."""
     confidence = {suggestion.id: suggestion.confidence for suggestion in suggestions}
     proposed = {suggestion.id for suggestion in suggestions if suggestion.selected}
     kept = [
@@ -50,7 +50,10 @@ class Side(StrEnum):
 
 
 def side_of(text: Text) -> Side:
-    """70, 15 and 15 percent, by content. It is for a text that has no stored near copy."""
+    """Chooses a text's side by its content: 70% train, 15% tune and 15% judge.
+
+    It is for a text that has no stored near copy.
+    """
     percent = int.from_bytes(hashlib.sha256(text.letters(2000).encode()).digest()[:4]) % 100
     return Side.TRAIN if percent < 70 else Side.TUNE if percent < 85 else Side.JUDGE
 

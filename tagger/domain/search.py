@@ -62,19 +62,24 @@ def fold(text: str) -> str:
 
 @dataclass(frozen=True)
 class Phrase:
+    """Words that must stand together. With `is_prefix`, the last may begin a longer word."""
+
     words: tuple[str, ...]  # folded
     is_prefix: bool
 
 
 @dataclass(frozen=True)
 class Query:
-    """A document must hold every phrase."""
+    """A search, as the phrases that a document must all hold."""
 
     phrases: tuple[Phrase, ...]
 
     @classmethod
     def of(cls, typed: str) -> "Query":
-        """Only double quotes have a meaning. One that is left open is still being typed."""
+        """Parses a typed search, in which only double quotes have a meaning.
+
+        One that is left open is still being typed.
+        """
         parts, phrases = _QUOTES.split(typed), []
         for number, part in enumerate(parts):
             quoted = number % 2 == 1
@@ -98,7 +103,7 @@ class Query:
         ]
 
     def _matches(self, text: str) -> list[tuple[int, int, int]]:
-        """The start, end and phrase of the first matches, in order."""
+        """Lists the start, end and phrase of the first matches, in order."""
         starts = range(0, len(text), _BLOCK)
         blocks = [fold(text[start : start + _BLOCK]) for start in starts]
         ends = list(accumulate(map(len, blocks), initial=0))
@@ -121,6 +126,7 @@ class Query:
         )
 
     def highlight(self, text: str) -> Pieces:
+        """Cuts a text into pieces, of which those at odd positions match."""
         cuts = [0]
         for start, end, _ in self._matches(text):
             if len(cuts) > 1 and start <= cuts[-1]:
@@ -130,7 +136,7 @@ class Query:
         return [text[start:end] for start, end in zip(cuts, [*cuts[1:], None], strict=True)]
 
     def snippet(self, text: str) -> Pieces:
-        """The first stretch that holds the most phrases, or else the opening."""
+        """Highlights the first stretch that holds the most phrases, or else the opening."""
         matches = self._matches(text) if self.phrases else []
         phrases_from = {
             start: {n for at, _, n in matches if 0 <= at - start < SNIPPET_CHARACTERS / 2}

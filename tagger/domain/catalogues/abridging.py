@@ -1,4 +1,7 @@
-"""Exports shorten long texts and devise missing titles. Such a record is still its document's."""
+"""Shortens texts and devises titles for exports, and recognises the records that result.
+
+Such a record is still its document's.
+"""
 
 import re
 import unicodedata
@@ -10,7 +13,7 @@ DEVISED_TITLE_CHARACTERS = 80
 
 
 def shortened(text: str, size: int, encoding: str = "utf-8") -> str:
-    """On one line, and in at most `size` bytes."""
+    """Puts a text on one line, and cuts it to at most `size` bytes."""
     line = " ".join(text.split(maxsplit=size)[:size])
     if len(encoded := line.encode(encoding)) <= size:
         return line
@@ -18,17 +21,22 @@ def shortened(text: str, size: int, encoding: str = "utf-8") -> str:
 
 
 def devised_title(body: str, name: str) -> str:
+    """Makes a title for a document that has none, from its opening or else its name."""
     return shortened(body, 2 * DEVISED_TITLE_CHARACTERS, "utf-16-le") or name
 
 
 def is_abridged(given: Text, stored: Text, name: str, *, of_file: bool) -> bool:
+    """Tells whether the given text is the stored one, as an export may have shortened it."""
     title = stored.title or devised_title(stored.body, name)
     same_title = given.title == stored.title or _begins(given.title, title)
     return same_title and ((of_file and not given.body) or _begins(given.body, stored.body))
 
 
 def _begins(given: str, stored: str) -> bool:
-    """MARC adds and drops punctuation, so only letters and digits count."""
+    """Tells whether the given text is the stored one, or its start with the mark of a cut.
+
+    MARC adds and drops punctuation, so only letters and digits count.
+    """
     start, whole = (re.sub(r"[\W_]+", "", _composed(each)) for each in (given, stored))
     return whole.startswith(start) if start and CUT in given[-3:] else whole == start
 

@@ -14,11 +14,13 @@ _LC_RANGE = re.compile(rf"([A-Z]{{1,3}}) ?\(?{_NUMBER}\)?(?:-(?:\1)?\(?{_NUMBER}
 
 
 class ClassScheme:
+    """A taxonomy read as a classification, such as Dewey's or the Library of Congress outline."""
+
     def __init__(self, taxonomy: Taxonomy) -> None:
         self._concepts = taxonomy.concepts
 
     def classes(self, number: str, kind: SubjectKind) -> list[str]:
-        """The number itself, then the codes that it falls under, the narrowest first."""
+        """Lists the number itself, then the codes that it falls under, the narrowest first."""
         if kind is SubjectKind.DEWEY and self._is_dewey and _DEWEY.fullmatch(number):
             # Each digit divides the class before it: 823.7, 823, 820, 800.
             return [number[:end].rstrip(".").ljust(3, "0") for end in range(len(number), 0, -1)]
@@ -46,7 +48,7 @@ class ClassScheme:
 
     @cached_property
     def _ranges(self) -> dict[str, list[tuple[float, float, float, str]]]:
-        """The Library of Congress outline's, such as QA75-76.95, by their letters."""
+        """The Library of Congress outline's ranges, such as QA75-76.95, by their letters."""
         ranges, spans = defaultdict(list), 0
         for code in map(_code, self._concepts.values()):
             if found := _LC_RANGE.fullmatch(code):

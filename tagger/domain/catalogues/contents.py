@@ -28,7 +28,7 @@ Roles = Mapping[Role, Sequence[str]]
 
 @dataclass(frozen=True)
 class Column:
-    """Of a table, or a MARC field."""
+    """A column of a table, or a MARC field, with the role that it was given."""
 
     name: str
     role: Role | None

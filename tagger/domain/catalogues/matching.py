@@ -31,44 +31,58 @@ class MissCause(StrEnum):
 
 
 class Miss(NamedTuple):
+    """A subject that matched no concept, and why."""
+
     subject: str
     cause: MissCause
 
 
 @dataclass(frozen=True)
 class MatchCounts:
+    """How many subjects were given and matched, and which were missed."""
+
     given: Counter[str] = field(default_factory=Counter)  # subjects, by their column
     matched: Counter[str] = field(default_factory=Counter)
     misses: Counter[Miss] = field(default_factory=Counter)
 
 
 def _key(text: str) -> str:
-    """Without case, spacing, the kind of apostrophe, or the full stop that ends a heading."""
+    """Normalises a name for comparison.
+
+    It drops case, spacing, the kind of apostrophe, and the full stop that ends a heading.
+    """
     plain = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")
     return re.sub(" ?(--|[\u2013\u2014]) ?", "--", " ".join(plain.split())).rstrip(" .,")
 
 
 def _address(text: str) -> str:
+    """Normalises a URI for comparison, so that http and https are alike."""
     return re.sub(r"^(\(uri\) ?)?<?https?://", "//", text.casefold()).rstrip(">/")
 
 
 def _local_part(text: str) -> str:
-    """What (DE-588)4043650-6 and the same authority's URI have in common."""
+    """Gives an id's last part, which (DE-588)4043650-6 and the same authority's URI share."""
     return re.split(r"[/#)]", text.rstrip("/"))[-1].replace(" ", "").casefold()
 
 
 def _number(text: str) -> str:
+    """Normalises a number, so that 0101 equals 101. Any other text gives ""."""
     return str(Decimal(text.replace(",", ".")).normalize()) if _NUMBER.fullmatch(text) else ""
 
 
 class Matcher:
+    """Matches subjects to one taxonomy's concepts, by id, notation, name or path."""
+
     def __init__(self, taxonomy: Taxonomy, name: str = "") -> None:
         self._taxonomy, self._name, self._scheme = taxonomy, name, ClassScheme(taxonomy)
         self._indexes: dict[str, Index] = {}
         self._answers: dict[Subject, list[str | Miss]] = {}
 
     def labelled(self, record: Record, tally: MatchCounts) -> Record:
-        """If none of its subjects match, it has no labels, and so is no review."""
+        """Turns a record's subjects into labels, and counts the matches and misses in `tally`.
+
+        If none of its subjects match, it has no labels, and so is no review.
+        """
         if not (record.labels or record.subjects):
             return record
         # Tagger's own exports give ids, and keep those of retired concepts.
@@ -87,11 +101,15 @@ class Matcher:
         return replace(record, labels=tuple(dict.fromkeys(labels)) or None, subjects=())
 
     def concept(self, subject: Subject) -> str | None:
+        """Finds the id of the one concept that a subject means, or None."""
         answer = self._answer(subject)
         return None if isinstance(answer, Miss) else answer
 
     def _split(self, subject: Subject) -> Iterator[str | Miss]:
-        """A cell can list several subjects, and a name can hold the cell's separator."""
+        """Matches a subject whole, or else as a list.
+
+        A cell can list several subjects, and a name can hold the cell's separator.
+        """
         whole = self._answer(subject)
         if not (subject.separator and _is_unknown(whole)):
             yield whole
@@ -105,6 +123,7 @@ class Matcher:
             yield from [whole] if any(map(_is_unknown, parts)) else parts
 
     def _parts(self, subject: Subject, separator: str) -> Iterator[str | Miss]:
+        """Matches each part of a list, joining adjacent parts where they make a known name."""
         parts, start = subject.text.split(separator), 0
         while start < len(parts):
             for end in range(min(len(parts), start + MOST_SEPARATORS_IN_A_NAME + 1), start, -1):
@@ -134,7 +153,7 @@ class Matcher:
         return Miss(subject.text, cause)
 
     def _candidates(self, subject: Subject) -> Iterator[set[str]]:
-        """The surest reading first."""
+        """Yields the concepts that fit each reading of a subject, the surest reading first."""
         text, kind = subject.text, subject.kind
         if kind is SubjectKind.OWN and not subject.ids and text in self._taxonomy:
             yield {text}
@@ -178,7 +197,10 @@ class Matcher:
             yield self._find(_number, text, "number", lambda c: [c.id, c.notation])
 
     def _by_minted(self, taxonomy_name: str, id_: str, text: str) -> set[str]:
-        """Two taxonomies can share ids, so under another name the wording must agree too."""
+        """Finds the concept of a URI that Tagger made.
+
+        Two taxonomies can share ids, so under another name the wording must agree too.
+        """
         if (concept := self._taxonomy.everything.get(id_)) is None:
             return set()
         is_ours = taxonomy_name == self._name or text == (concept.notation or id_)
@@ -208,7 +230,10 @@ class Matcher:
         return set().union(*self._by_name(text))
 
     def _by_path(self, steps: list[str]) -> set[str]:
-        """The first of three or more steps may be unknown, as the vocabulary's own name is."""
+        """Finds the concepts that a path of names leads to.
+
+        The first of three or more steps may be unknown, as the vocabulary's own name is.
+        """
         if len(steps) < 2 or not (found := self._named(steps[-1])):
             return set()
         above = [self._named(step) for step in steps[:-1]]
@@ -224,6 +249,7 @@ class Matcher:
         index: str,
         texts: Callable[[Concept], Iterable[str]],
     ) -> set[str]:
+        """Looks a text up by its key in the named index, which is built on first use."""
         if index not in self._indexes:
             built = self._indexes[index] = defaultdict[str, set[str]](set)
             for concept in self._taxonomy.everything.values():

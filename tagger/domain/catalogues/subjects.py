@@ -11,6 +11,8 @@ _MINTED = re.compile(r"<?urn:tagger:concept:([^:]*):([^>]*)>?")
 
 
 class SubjectKind(Enum):
+    """What a subject's text may be, which decides how it is matched."""
+
     ANY = auto()  # an id, a URI, a notation, a name or a path
     CELL = auto()  # the same, from a table, where a spreadsheet may have rewritten a number
     OWN = auto()  # the same, as Tagger exported it: an id is exact, and may be a retired one
@@ -21,7 +23,7 @@ class SubjectKind(Enum):
 
 
 class Subject(NamedTuple):
-    """As a catalogue gives it."""
+    """A record's subject as a catalogue gives it, before it is matched to a concept."""
 
     text: str
     ids: tuple[str, ...] = ()  # of its authority record
@@ -40,7 +42,10 @@ def is_address(text: str) -> bool:
 
 
 def minted_parts(uri: str) -> tuple[str, str] | None:
-    """The taxonomy's name and the concept's id, if Tagger made this URI for an id that is none."""
+    """Reads the taxonomy's name and the concept's id from a URI that Tagger made, or gives None.
+
+    Tagger makes one for each id that is no URI.
+    """
     found = _MINTED.fullmatch(uri)
     return (unquote(found[1]), unquote(found[2])) if found else None
 

@@ -8,10 +8,11 @@ from tagger.domain.taxonomy.concepts import Taxonomy
 
 
 def flat_ranking(taxonomy: Taxonomy, rated: Sequence[Rated]) -> list[Suggestion]:
-    """Cataloguers assign the most specific concept, but its parent is always the more confident.
+    """Ranks concepts by the confidence that their children do not account for.
 
-    So a concept keeps only the share of its confidence that its children leave. That share is
-    squared, since a small one is mostly noise.
+    Cataloguers assign the most specific concept, but its parent is always the more confident. So a
+    concept keeps only the share of its confidence that its children leave. That share is squared,
+    since a small one is mostly noise.
     """
     muted = taxonomy.never_suggested
     confidence = {each.id: each.confidence for each in rated if each.id not in muted}

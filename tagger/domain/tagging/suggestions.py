@@ -50,6 +50,8 @@ class WeightedSentence:
 
 @dataclass(frozen=True)
 class Tag:
+    """A ticked suggestion with no ticked one below it, and its path in the taxonomy."""
+
     id: str
     label: str
     confidence: float
@@ -57,7 +59,7 @@ class Tag:
 
 
 def chosen_tags(taxonomy: Taxonomy, suggestions: Iterable[Suggestion]) -> list[Tag]:
-    """The most specific of the selected ones, the most confident first."""
+    """Lists the most specific of the selected suggestions as tags, the most confident first."""
     selected = {each.id: each for each in suggestions if each.selected}
     tags = [
         Tag(
@@ -72,7 +74,7 @@ def chosen_tags(taxonomy: Taxonomy, suggestions: Iterable[Suggestion]) -> list[T
 
 
 def offered(taxonomy: Taxonomy, suggestions: Iterable[Suggestion]) -> list[Suggestion]:
-    """Stored suggestions in today's taxonomy: after merges, and without retired or muted ones."""
+    """Fits stored suggestions to today's taxonomy: after merges, without retired or muted ones."""
     found: dict[str, Suggestion] = {}
     for each in suggestions:
         (id_,) = taxonomy.after_merges([each.id])

@@ -32,11 +32,13 @@ def lean_in_words(lean: int) -> str:
 
 @dataclass(frozen=True)
 class TickingRule:
+    """How rated candidates become ticks: by a selection, at thresholds that a lean moves."""
+
     selection: Selection
     lean: int = 0
 
     def ticked(self, taxonomy: Taxonomy, rated: Sequence[Rated]) -> set[str]:
-        """With their ancestors."""
+        """Gives the ids of the candidates to tick, with their ancestors."""
         muted = taxonomy.never_suggested
         allowed = [each for each in rated if each.id not in muted]
         goal = HIGHEST_THRESHOLD if self.lean > 0 else LOWEST_THRESHOLD
@@ -52,7 +54,7 @@ class TickingRule:
         return taxonomy.with_ancestors(each.id for each in passed)
 
     def suggestions(self, taxonomy: Taxonomy, rated: Sequence[Rated]) -> list[Suggestion]:
-        """The most confident first, and on equal confidence the parent."""
+        """Lists the candidates to show, the most confident first, and on a tie the parent."""
         ticked, muted = self.ticked(taxonomy, rated), taxonomy.never_suggested
         shown = (each for each in rated if each.id not in muted or each.id in ticked)
         return [
@@ -62,6 +64,6 @@ class TickingRule:
         ]
 
     def worth_keeping(self, taxonomy: Taxonomy, rated: Sequence[Rated]) -> list[Rated]:
-        """Those from which the suggestions can be made again, at any lean."""
+        """Lists the candidates from which the suggestions can be made again, at any lean."""
         listed = {each.id for each in self.suggestions(taxonomy, rated)}
         return [e for e in rated if e.confidence >= LISTED_CONFIDENCE or e.id in listed]

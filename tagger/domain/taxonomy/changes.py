@@ -44,12 +44,14 @@ def changes_between(old: Taxonomy, new: Taxonomy, ids: Iterable[str]) -> list[Ch
 
 
 def quoted(names: Iterable[str]) -> str:
+    """Lists the first few names in quotation marks, and says how many more there are."""
     given = [f"“{name}”" for name in names]
     more = len(given) - MOST_NAMES_LISTED
     return ", ".join(given[:MOST_NAMES_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def place(taxonomy: Taxonomy, concept: Concept) -> str:
+    """Says where a concept stands: under which parents, or at the top level."""
     parents = quoted(map(taxonomy.label, concept.parents))
     return f"under {parents}" if parents else "at the top level"
 

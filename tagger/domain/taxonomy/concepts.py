@@ -13,7 +13,7 @@ from tagger.settings import MAX_CONCEPTS, MAX_DEPTH
 
 
 class Muted(StrEnum):
-    """What is never suggested. People can still assign it."""
+    """Whether a concept, or its whole branch, is never suggested. People can still assign it."""
 
     NO = ""
     CONCEPT = "concept"  # except as the ancestor of another suggestion
@@ -22,7 +22,10 @@ class Muted(StrEnum):
 
 @dataclass(frozen=True)
 class Concept:
-    """The mappings are keyed by language code, or by "" where the source names none."""
+    """One subject of a taxonomy, with its names, notes and parents.
+
+    The mappings are keyed by language code, or by "" where the source names none.
+    """
 
     id: str
     label: str
@@ -44,6 +47,7 @@ class Concept:
 
     @property
     def note(self) -> str:
+        """One scope note: that without a language, or else an English one, or else any."""
         varieties = (code for code in self.notes if code.startswith("en-"))
         codes = ("", "en", *varieties, *self.notes)
         return next(filter(None, map(self.notes.get, codes)), "")
@@ -74,7 +78,7 @@ class Taxonomy:
         return id_ in self.everything
 
     def changed(self, concepts: Iterable[Concept]) -> "Taxonomy":
-        """A copy in which these replace the concepts of the same ids. New ones come last."""
+        """Makes a copy in which these replace the concepts of the same ids. New ones come last."""
         return Taxonomy([*self.everything.values(), *concepts])
 
     def counts(self) -> dict[str, int]:
@@ -87,7 +91,7 @@ class Taxonomy:
         }
 
     def levels(self) -> list[list[str]]:
-        """The ids on each level, from the roots down."""
+        """Lists the ids on each level, from the roots down."""
         return [list(ids) for _, ids in groupby(self.concepts, self.depth.__getitem__)]
 
     def label(self, id_: str) -> str:
@@ -124,7 +128,7 @@ class Taxonomy:
         return self.with_descendants(branches) | {concept.id for concept in muted}
 
     def after_merges(self, ids: Iterable[str]) -> list[str]:
-        """Each merged concept gives way to the one that stands for it."""
+        """Replaces each merged concept's id with that of the one that stands for it."""
         retired = self.retired
         return list(dict.fromkeys((i in retired and retired[i].merged_into) or i for i in ids))
 
@@ -133,11 +137,12 @@ class Taxonomy:
         return live | self.ancestors(live)
 
     def most_specific(self, ids: Iterable[str]) -> list[str]:
+        """Sorts the ids, leaving out each that is an ancestor of another."""
         given = set(ids)
         return sorted(given - self.ancestors(given) if len(given) > 1 else given)
 
     def path(self, id_: str) -> list[str]:
-        """The ids from a root down to the concept, by way of first parents."""
+        """Lists the ids from a root down to the concept, by way of first parents."""
         parents = self.concepts[id_].parents
         return [*self.path(parents[0]), id_] if parents else [id_]
 
@@ -148,7 +153,10 @@ def check_size(concepts: int) -> None:
 
 
 def nearest_live(concepts: Mapping[str, Concept], ids: Iterable[str]) -> tuple[str, ...]:
-    """A merged concept gives way to the one that stands for it, a retired one to its parents."""
+    """Finds the live concepts that stand for these ids.
+
+    A merged concept gives way to the one that it was merged into, a retired one to its parents.
+    """
     found, seen, waiting = [], set(), list(ids)
     while waiting:
         if (concept := concepts.get(waiting.pop(0))) and concept.id not in seen:
@@ -161,7 +169,7 @@ def nearest_live(concepts: Mapping[str, Concept], ids: Iterable[str]) -> tuple[s
 
 
 def end_of_merges(concepts: Mapping[str, Concept], id_: str) -> str:
-    """Where a chain of merges leads: nowhere ("") if there is none, or it is broken or circular."""
+    """Follows a chain of merges to its end: "" if there is none, or it is broken or circular."""
     end, passed = id_, {id_}
     while target := concepts[end].merged_into:
         if target in passed or target not in concepts:
@@ -171,6 +179,7 @@ def end_of_merges(concepts: Mapping[str, Concept], id_: str) -> str:
 
 
 def with_flat_merges(concepts: Mapping[str, Concept]) -> dict[str, Concept]:
+    """Points each merged concept straight at the end of its chain of merges."""
     return {
         id_: replace(each, merged_into=end_of_merges(concepts, id_)) if each.merged_into else each
         for id_, each in concepts.items()
@@ -178,7 +187,10 @@ def with_flat_merges(concepts: Mapping[str, Concept]) -> dict[str, Concept]:
 
 
 def find_cycle(concepts: Mapping[str, Concept]) -> list[str]:
-    """Each id is a parent of the next, and the last is the first again. Empty if there is none."""
+    """Lists the ids of a cycle among the live concepts, or nothing if there is none.
+
+    Each id is a parent of the next, and the last is the first again.
+    """
     try:
         TopologicalSorter(
             {id_: c.parents for id_, c in concepts.items() if not c.retired}
@@ -189,7 +201,7 @@ def find_cycle(concepts: Mapping[str, Concept]) -> list[str]:
 
 
 def _depths(concepts: Mapping[str, Concept]) -> dict[str, int]:
-    """The length of each concept's longest path; a root has 1."""
+    """Finds the length of each concept's longest path; a root has 1."""
     children = defaultdict(list)
     for id_, concept in concepts.items():
         for parent in concept.parents:

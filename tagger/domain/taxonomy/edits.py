@@ -11,12 +11,14 @@ from tagger.errors import InputError, NotFoundError
 
 
 def known(taxonomy: Taxonomy, id_: str) -> Concept:
+    """Finds a concept, even a retired one, and refuses an unknown id."""
     if id_ not in taxonomy:
         raise NotFoundError(f"There is no concept with the id {id_!r}.")
     return taxonomy.everything[id_]
 
 
 def live(taxonomy: Taxonomy, id_: str) -> Concept:
+    """Finds a concept, and refuses an unknown or retired one."""
     if (concept := known(taxonomy, id_)).retired:
         raise InputError(f"“{concept.label}” is retired.")
     return concept
@@ -48,7 +50,7 @@ class Add:
 
 @dataclass(frozen=True)
 class Describe:
-    """What is None stays as it is."""
+    """Changes a concept's names, notation, notes or muting. What is None stays as it is."""
 
     id: str
     label: str | None = None
@@ -94,7 +96,7 @@ class Move:
 
 @dataclass(frozen=True)
 class Merge:
-    """The other concept takes over the reviews, children and names of this live or retired one."""
+    """Merges a live or retired concept into one that takes its reviews, children and names."""
 
     id: str
     into: str
@@ -137,7 +139,10 @@ class Retire:
 
 @dataclass(frozen=True)
 class Reinstate:
-    """Also undoes a merge: the reviews that chose the concept have it again."""
+    """Brings back a retired concept.
+
+    It also undoes a merge: the reviews that chose the concept have it again.
+    """
 
     id: str
     branch: bool = False  # with the retired concepts below it
@@ -178,7 +183,10 @@ def _refuse_below(taxonomy: Taxonomy, concept: Concept, other: Concept, verb: st
 def _retire(
     taxonomy: Taxonomy, ids: Collection[str], successor: str, adopters: Sequence[str]
 ) -> list[Concept]:
-    """The `successor`, if any, takes over their reviews, and the `adopters` their children."""
+    """Retires concepts, and lists all that this changes.
+
+    The `successor`, if any, takes over their reviews, and the `adopters` their children.
+    """
     changed = [replace(taxonomy.everything[i], retired=True, merged_into=successor) for i in ids]
     gone = set(ids)
     for each in taxonomy.everything.values():

@@ -27,7 +27,10 @@ Released = Mapping[str, Concept | None]
 
 
 class Release:
-    """A three-way merge, field by field. Where both sides changed a field, the edit stays."""
+    """A new release joined with the edits made here, by a three-way merge of each field.
+
+    Where both sides changed a field, the edit stays.
+    """
 
     def __init__(self, ours: Taxonomy, released: Released, theirs: Taxonomy, revision: int) -> None:
         self._ours, self._theirs, self._conflicts = ours, theirs, list[Change]()
@@ -53,7 +56,7 @@ class Release:
         self.changes = self._conflicts + changes_between(ours, self.taxonomy, self._joined)
 
     def count_replaced(self) -> tuple[int, int]:
-        """How many of the last release's concepts it retires or renames, and of how many."""
+        """Counts the last release's concepts that this one retires or renames, and all of them."""
         last, new = [c for c in self._last.values() if not c.retired], self._theirs.concepts
         replaced = sum(
             each.id not in new or each.label.casefold() not in map(str.casefold, new[each.id].names)
@@ -95,7 +98,7 @@ class Release:
         )
 
     def _fate(self, last: Concept, ours: Concept, theirs: Concept) -> Concept:
-        """The side that says whether it is retired or merged."""
+        """Chooses the side that says whether the concept is retired or merged."""
         was, here, there = ((each.retired, each.merged_into) for each in (last, ours, theirs))
         if len({was, here, there}) == 3 and theirs.merged_into:
             self._conflict(ours, "It stays as it is here, though the release replaces it")
@@ -115,7 +118,10 @@ class Release:
         return ours.parents
 
     def _keep_merge_targets(self) -> None:
-        """Or the reviews of both concepts would be left with a retired tag."""
+        """Keeps a concept live if another was merged into it here, though the release retires it.
+
+        Otherwise the reviews of both concepts would be left with a retired tag.
+        """
         for merged in self._ours.retired.values():
             target, last = self._ours.concepts.get(merged.merged_into), self._last.get(merged.id)
             if target and not (last and last.merged_into):
@@ -140,7 +146,10 @@ class Release:
                         self._conflict(concept, f"It cannot stand under the retired {lost}")
 
     def _break_cycles(self) -> None:
-        """The release has no cycle, so each holds a link that was made here. That link goes."""
+        """Breaks each cycle by removing a link that was made here.
+
+        The release has no cycle, so each holds such a link.
+        """
         while cycle := find_cycle(self._joined):
             parent, child = next(
                 (parent, child)
@@ -167,7 +176,7 @@ class Release:
 
 
 def _synonyms(last: Concept, ours: Concept, theirs: Concept) -> dict[str, list[str]]:
-    """What either side added is there, and what either side removed is not."""
+    """Joins the synonyms: what either side added is there, and what either removed is not."""
     joined = {}
     for code in {**theirs.synonyms, **ours.synonyms}:
         was, here, there = (side.synonyms.get(code, []) for side in (last, ours, theirs))

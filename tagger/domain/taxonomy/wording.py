@@ -15,6 +15,7 @@ _LANGUAGE = re.compile(r"([a-z]{2,8}(-[a-z0-9]{1,8}){0,5})?")
 
 
 def tidy(text: str, what: str, limit: int = MAX_NAME) -> str:
+    """Puts a text on one line, and refuses one that is too long. `what` names it in the error."""
     tidied = _BLANKS.sub(" ", text).strip()
     if len(tidied) > limit:
         raise TooLargeError(f"The {what} has more than {limit:,} characters.")
@@ -49,7 +50,10 @@ def _language(code: str) -> str:
 
 
 def with_synonyms(concept: Concept, more: Iterable[tuple[str, str]]) -> Concept:
-    """`more` are pairs of language and name. Names that it already has are left out."""
+    """Adds synonyms, given as pairs of language and name.
+
+    Names that the concept already has are left out.
+    """
     known = set(map(str.casefold, concept.names))
     synonyms = {code: list(names) for code, names in concept.synonyms.items()}
     for code, name in more:
@@ -60,7 +64,10 @@ def with_synonyms(concept: Concept, more: Iterable[tuple[str, str]]) -> Concept:
 
 
 def in_step(taxonomy: Taxonomy, old: Concept, new: Concept) -> Concept:
-    """SKOS gives the main name a second time, under its language. Renaming one renames both."""
+    """Keeps an edited concept's main name and its copy under a language the same.
+
+    SKOS gives the main name a second time, under its language. Renaming one renames both.
+    """
     concepts = taxonomy.concepts.values()
     for code, label in old.labels.items():
         if label == old.label and all(c.labels.get(code, c.label) == c.label for c in concepts):
@@ -72,7 +79,7 @@ def in_step(taxonomy: Taxonomy, old: Concept, new: Concept) -> Concept:
 
 
 def refuse_twin(taxonomy: Taxonomy, concept: Concept) -> None:
-    """Two concepts of one name under one parent could not be told apart in the tree."""
+    """Refuses a concept that has a sibling's name: the tree could not tell the two apart."""
     name, parents = concept.label.casefold(), set(concept.parents)
     for other in taxonomy.concepts.values():
         beside = not parents.isdisjoint(other.parents) if parents else not other.parents

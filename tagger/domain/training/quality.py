@@ -18,7 +18,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Performance:
-    """Of the ticks on some documents, with ancestors added to both sides."""
+    """How good the ticks on some documents are, with ancestors added to both sides."""
 
     precision: Estimate
     recall: Estimate
@@ -37,6 +37,8 @@ class Reliability:
 
 @dataclass(frozen=True)
 class WeakConcept:
+    """A concept that the model often misses or wrongly ticks."""
+
     id: str
     label: str
     f1: Estimate
@@ -48,7 +50,7 @@ class WeakConcept:
 
 @dataclass(frozen=True)
 class Confusion:
-    """One concept was missed, and another wrongly ticked, in the same documents."""
+    """A concept that was missed, and another that was wrongly ticked, in the same documents."""
 
     reviewed: str  # labels
     ticked: str
@@ -58,6 +60,8 @@ class Confusion:
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """What a model does well and badly on the held-out reviews."""
+
     overall: Performance
     macro_f1: float
     levels: dict[int, Performance]
@@ -78,7 +82,7 @@ class AcceptanceRate:
 
 @dataclass(frozen=True)
 class Agreement:
-    """Of unread tags with reviews. Only the most specific tags count, on both sides."""
+    """How well unread tags agree with reviews. Only the most specific tags count, on both sides."""
 
     documents: int
     precision: Estimate  # the tags that the review has, or implies

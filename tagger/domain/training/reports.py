@@ -8,7 +8,10 @@ from tagger.domain.training.runs import Effort
 
 @dataclass(frozen=True)
 class Measures:
-    """Of a group of concepts, with ancestors added to both the reviews and the selected tags."""
+    """Precision, recall and F1 over a group of concepts.
+
+    Ancestors are added to both the reviews and the selected tags.
+    """
 
     precision: float
     recall: float
@@ -40,6 +43,8 @@ class ConceptReport:
 
 @dataclass(frozen=True)
 class RankReport:
+    """How good the first `k` suggestions are."""
+
     k: int
     precision: float
     recall: float
@@ -48,6 +53,8 @@ class RankReport:
 
 @dataclass(frozen=True)
 class CalibrationBin:
+    """The suggestions in one range of confidence: their mean confidence, and the share correct."""
+
     lowest: float
     tags: int
     confidence: float

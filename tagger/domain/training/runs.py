@@ -30,7 +30,10 @@ class Method(StrEnum):
 
     @property
     def uses_quick_stage(self) -> bool:
-        """The others are the published methods, which score every concept by themselves."""
+        """Whether the method starts from the quick stage.
+
+        The others are the published methods, which score every concept by themselves.
+        """
         return self in (Method.HPTD, Method.QUICK, Method.FAST)
 
     @property
@@ -73,7 +76,10 @@ class Selection(StrEnum):
 
 @dataclass(frozen=True)
 class TrainingRequest:
-    """An encoder, mode or selection of None keeps the live model's."""
+    """The settings that a training or a calibration is asked for with.
+
+    An encoder, mode or selection of None keeps the live model's.
+    """
 
     kind: JobKind
     method: Method = Method.HPTD
@@ -105,7 +111,7 @@ class TrainingRequest:
         return 0 if Ablation.PROMPTS in self.without else self.prompts
 
     def applied(self) -> "TrainingRequest":
-        """The same, but without the settings that mean nothing for its method."""
+        """Makes a copy without the settings that mean nothing for its method."""
         method = self.method
         concatenates = method in (Method.LINEAR_CONCAT, Method.MULTI_LEVEL)
         return replace(
@@ -118,7 +124,10 @@ class TrainingRequest:
         )
 
     def check(self) -> None:
-        """A setting that would change nothing is refused, lest it pass for measured."""
+        """Refuses a setting that is invalid or would change nothing.
+
+        One that changes nothing might otherwise pass for measured.
+        """
         if not self.minutes > 0:
             raise InputError("The time budget must be above 0 minutes.")
         if len(self.encoder or "") > MAX_ENCODER_NAME:
@@ -158,7 +167,10 @@ class Curve:
     pending: list[float] = field(default_factory=list)  # the steps since the last point
 
     def add_loss(self, epochs: float, loss: float) -> None:
-        """However long the run, the points stay few: when there are too many, pairs are merged."""
+        """Records one step's loss.
+
+        However long the run, the points stay few: when there are too many, pairs are merged.
+        """
         self.pending.append(loss)
         if len(self.pending) == self.stride:
             self.losses.append([epochs, sum(self.pending) / self.stride])
@@ -174,7 +186,7 @@ class CurveFollower(Protocol):
     """A progress report that also wants to know when fine-tuning runs, and how it goes."""
 
     def fine_tuning(self, curve: Curve) -> AbstractContextManager[None]:
-        """Lasts as long as the fine-tuning does, during which the curve grows."""
+        """Gives a context that lasts as long as the fine-tuning, during which the curve grows."""
 
 
 @dataclass(frozen=True)
@@ -187,7 +199,7 @@ class Scores:
 
 @dataclass(frozen=True)
 class Verdict:
-    """A new model against the live one, on the same held-out reviews."""
+    """Whether to promote a new model, judged against the live one on the same held-out reviews."""
 
     documents: int
     new: Scores | None

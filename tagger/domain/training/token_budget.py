@@ -30,6 +30,7 @@ class TokenBudget:
 
     @property
     def arithmetic(self) -> str:
+        """The sum that gives the room for the text, written out for a message."""
         return (
             f"{self.positions} positions - {self.levels} x {self.prompts} prompts - "
             f"{self._class_positions:,} for the classes - 1 end marker = {self.text:,}"

@@ -10,6 +10,8 @@ from tagger.errors import InapplicableError
 
 @dataclass(frozen=True)
 class Variant:
+    """One training of a comparison."""
+
     request: TrainingRequest
     fraction: float  # of the training reviews
 
@@ -29,7 +31,10 @@ def variants(
     fractions: Sequence[float],
     seeds: Sequence[int],
 ) -> list[Variant]:
-    """Each method whole, then without each part that it has. A setting goes to those it suits."""
+    """Lists the trainings to compare: each method whole, then without each part that it has.
+
+    A setting goes to the methods that it suits.
+    """
     asked = [replace(base, method=each, without=tuple(ablations)).applied() for each in methods]
     for name, value in vars(replace(base, without=tuple(ablations))).items():
         default = getattr(TrainingRequest(base.kind), name)
