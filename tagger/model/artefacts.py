@@ -18,7 +18,7 @@ from tagger.model.quick.combiner import Combiner
 
 @dataclass(frozen=True)
 class EncoderIdentity:
-    """An encoder, and a digest of the weights that it had in training."""
+    """An encoder's name, and a digest of the weights that it had in training."""
 
     name: str
     digest: str = ""
@@ -28,6 +28,7 @@ class EncoderIdentity:
         return cls(encoder.name, encoder.digest)
 
     def check(self, encoder: Encoder) -> None:
+        """Refuses an encoder whose weights are not those of the training."""
         if self.digest != encoder.digest:
             raise EncoderError(
                 f"The encoder {self.name} has other weights than when this model was trained. "
@@ -43,11 +44,12 @@ class Weights:
 
 @dataclass(frozen=True)
 class Model:
+    """All that a training yields: weights, calibration, thresholds and the encoders' names."""
+
     method: Method
     encoder: EncoderIdentity  # nameless for HAN
-    sentence_encoder: (
-        EncoderIdentity  # the quick stage's. A method without one keeps it for the next.
-    )
+    # The quick stage's. A method without one keeps it for the next.
+    sentence_encoder: EncoderIdentity
     combiner: Combiner | None = None
     network: Weights | None = None
     published: bool = False
@@ -57,19 +59,22 @@ class Model:
 
     @property
     def quick_stage(self) -> tuple[str, bool]:
-        """Its encoder, and whether it skips the layers."""
+        """The name of the quick stage's encoder, and whether it skips the layers."""
         return self.sentence_encoder.name, self.method is Method.FAST
 
     @classmethod
     def starter(cls, encoder: str) -> "Model":
-        """The one that serves before any training."""
+        """Makes the model that serves before any training."""
         return cls(
             Method.QUICK, EncoderIdentity(encoder), EncoderIdentity(encoder), Combiner.starter()
         )
 
 
 def save_model(model: Model, folder: Path) -> str:
-    """Returns the manifest's file name. Files are named by content, so models share weights."""
+    """Writes a model into the folder, and returns its manifest's file name.
+
+    Files are named by content, so models share weights.
+    """
 
     def write(tensors: dict[str, Tensor]) -> str:
         return write_file(folder, safetensors.save(tensors), ".safetensors")
@@ -136,6 +141,7 @@ def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
 
 
 def _renamed(tensors: dict[str, Tensor], manifest: dict[str, Any]) -> dict[str, Tensor]:
+    """Gives the tensors of a model in format 1 the names that the network expects."""
     if manifest["format"] == 1:
         for old, new in [("hidden.0", "head.dense"), ("output", "head.output")]:
             for kind in ("weight", "bias"):

@@ -28,6 +28,7 @@ class Encoders:
         return choose_device(self.settings.device)
 
     def load(self, name: str, fast: bool = False) -> CachedEncoder:
+        """Gives the named encoder, loading it only once. A `fast` one skips the layers."""
         if name not in self._loaded:
             encoder = Encoder(name, self.device, self.progress, self.settings.cache)
             self._loaded[name] = CachedEncoder(encoder, self.settings.cache)
@@ -39,7 +40,7 @@ class Encoders:
 
 
 class ModelContext:
-    """One taxonomy, with its quick stage for each sentence encoder."""
+    """One taxonomy with its encoders and reviews, and a quick stage for each sentence encoder."""
 
     def __init__(
         self,
@@ -48,13 +49,17 @@ class ModelContext:
         neighbours: Sequence[Example] = (),
         judging: Sequence[Example] = (),
     ) -> None:
-        """The `judging` reviews are no neighbours until they are admitted."""
+        """Takes the reviews that serve as `neighbours`.
+
+        The `judging` ones are no neighbours until `at_judgement` admits them.
+        """
         self.judging = judging
         self.hierarchy, self.encoders, self.neighbours = Hierarchy(taxonomy), encoders, neighbours
         self.device, self.progress = encoders.device, encoders.progress
         self._quick: dict[tuple[str, bool], QuickStage] = {}
 
     def quick(self, encoder: str, fast: bool = False) -> QuickStage:
+        """Gives an encoder's quick stage, which is built from the neighbours on first use."""
         if (encoder, fast) not in self._quick:
             quick = QuickStage(self.hierarchy, self.encoders.load(encoder, fast), self.progress)
             quick.remember(self.neighbours, self.progress)
@@ -63,7 +68,10 @@ class ModelContext:
 
     @contextmanager
     def at_judgement(self, judged: Sequence[Example]) -> Iterator[None]:
-        """Admits the judging reviews. Models within share what is found for the `judged`."""
+        """Admits the judging reviews as neighbours.
+
+        Models that are scored within the block share what is found for the `judged`.
+        """
         for quick in self._quick.values():
             quick.remember(self.judging, self.progress)
             quick.foresee(self.batches("Judging", judged))
@@ -75,4 +83,5 @@ class ModelContext:
                 quick.foreseen = {}
 
     def batches(self, stage: str, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
+        """Yields the examples in batches, and reports the progress under `stage`."""
         return in_batches(examples, self.progress, stage)

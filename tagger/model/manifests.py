@@ -1,4 +1,7 @@
-"""A model's files, named by their content. This needs no torch, so the web process can use it."""
+"""Reads and writes a model's files, which are named by their content.
+
+This needs no torch, so the web process can use it.
+"""
 
 import hashlib
 import json
@@ -23,6 +26,7 @@ def read_manifest(folder: Path, name: str) -> dict[str, Any]:
 
 
 def is_whole(folder: Path, name: str) -> bool:
+    """Tells whether a model's manifest and weights are all there and undamaged."""
     try:
         manifest = read_manifest(folder, name)
         network = manifest.get("network") or manifest.get("hptd") or {}  # format 1's name
@@ -34,7 +38,7 @@ def is_whole(folder: Path, name: str) -> bool:
 
 
 def with_lean(folder: Path, name: str, lean: int) -> str:
-    """Names the manifest of the same model, on the same weights, with its thresholds moved."""
+    """Writes a manifest of the same model and weights with its thresholds moved, and names it."""
     manifest = read_manifest(folder, name)
     manifest["thresholds"]["lean"] = lean
     return write_manifest(folder, manifest)
@@ -45,12 +49,14 @@ def _digest(content: bytes) -> str:
 
 
 def write_file(folder: Path, content: bytes, suffix: str) -> str:
+    """Writes content under the name of its digest, and returns that name."""
     path = folder / (_digest(content) + suffix)
     write_whole(path, content)
     return path.name
 
 
 def read_file(folder: Path, name: str) -> bytes:
+    """Reads a model's file, and refuses one whose content does not fit its name."""
     path = folder / name
     if not path.is_file() or _digest(content := path.read_bytes()) != path.stem:
         raise TaggerError(

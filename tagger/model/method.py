@@ -32,7 +32,7 @@ class Run:
     checkpoint_path: Path | None = None
 
     def digest(self, context: ModelContext, *more: object) -> str:
-        """Equal for runs that would do the same work."""
+        """Hashes the settings and the reviews, equally for runs that would do the same work."""
         request = vars(self.request) | {"force": None, "mode": None, "selection": None}
         digest = xxh3_128(repr((request, self.encoder, context.hierarchy.concepts, more)).encode())
         for examples in (self.split.train, self.split.tune, context.neighbours):
@@ -41,13 +41,18 @@ class Run:
         return digest.hexdigest()
 
     def checkpoint(self, context: ModelContext, *network: object) -> Checkpoint | None:
-        """`network` describes the network, as far as the run does not."""
+        """Gives the run's checkpoint, or None if it has no path for one.
+
+        `network` describes the network, as far as the run does not.
+        """
         path = self.checkpoint_path
         return Checkpoint(path, self.digest(context, context.device, *network)) if path else None
 
 
 @dataclass(frozen=True)
 class Scored:
+    """The logits of some texts, and a way to find the evidence for them."""
+
     logits: Logits
     # Given a text's row and some concepts. A method without a quick stage has no such evidence.
     explain: Callable[[int, list[int]], list[Evidence]] | None = None
@@ -64,8 +69,12 @@ class Scorer(ABC):
 
     @abstractmethod
     def score(self, texts: Sequence[Text], *, stored: bool, held_out: bool) -> Scored:
-        """A `stored` text's encoding may be kept. A `held_out` one is scored without any review
-        of itself or of a near copy."""
+        """Computes the logits of each text's candidate concepts.
+
+        A `stored` text's encoding may be kept. A `held_out` one is scored without any review of
+        itself or of a near copy.
+        """
 
     def sentences(self, text: Text) -> list[WeightedSentence]:
+        """Lists the sentences that the model attended to, if its method has any to show."""
         return []

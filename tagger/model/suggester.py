@@ -29,6 +29,8 @@ def scorer_class(method: Method) -> type[Scorer]:
 
 
 class Suggester:
+    """A model that is ready to tag: its scorer, with its calibration and thresholds."""
+
     def __init__(self, model: Model, scorer: Scorer, hierarchy: Hierarchy) -> None:
         self.model, self.scorer, self.hierarchy = model, scorer, hierarchy
         self._thresholds = model.thresholds.by_concept(hierarchy)
@@ -41,7 +43,10 @@ class Suggester:
     def suggest(
         self, texts: Sequence[Text], *, stored: bool = False, held_out: bool = False
     ) -> list[list[Suggestion]]:
-        """For each text, the most confident first, with evidence; nothing for an empty one."""
+        """Lists each text's suggestions with evidence, the most confident first.
+
+        An empty text has none.
+        """
         return list(self.stream(texts, stored=stored, held_out=held_out))
 
     def stream(
@@ -53,7 +58,7 @@ class Suggester:
         held_out: bool = False,
         evidence: bool = True,
     ) -> Iterator[list[Suggestion]]:
-        """The same, one text after the other, while later batches are being scored."""
+        """Yields each text's suggestions in turn, while later batches are being scored."""
 
         def suggest(batch: Sequence[Text]) -> list[list[Suggestion]]:
             scored = self.scorer.score(batch, stored=stored, held_out=held_out)
@@ -67,7 +72,7 @@ class Suggester:
         return chain.from_iterable(share_out(suggest, in_batches(texts, progress, "Tagging")))
 
     def rate(self, texts: Sequence[Text]) -> Iterator[list[Rated]]:
-        """Every candidate of each text. Nothing is stored."""
+        """Yields all the rated candidates of each text. Nothing is stored."""
 
         def rate(batch: Sequence[Text]) -> list[list[Rated]]:
             logits = self.scorer.score(batch, stored=False, held_out=False).logits
@@ -78,13 +83,15 @@ class Suggester:
     def for_examples(
         self, batches: Iterator[Sequence[Example]], *, stored: bool
     ) -> Iterator[tuple[Example, list[Suggestion]]]:
-        """Each is held out, and its suggestions have no evidence."""
+        """Yields each example with its suggestions, held out and without evidence."""
         for example, rated in self.rate_examples(batches, stored=stored):
             yield example, self._rule.suggestions(self.hierarchy.taxonomy, rated)
 
     def rate_examples(
         self, batches: Iterator[Sequence[Example]], *, stored: bool
     ) -> Iterator[tuple[Example, list[Rated]]]:
+        """Yields each example with all its rated candidates, scored as held out."""
+
         def rate(batch: Sequence[Example]) -> list[tuple[Example, list[Rated]]]:
             texts = [example.text for example in batch]
             logits = self.scorer.score(texts, stored=stored, held_out=True).logits

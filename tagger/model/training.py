@@ -34,7 +34,10 @@ def calibrate(
     modes: Sequence[ThresholdMode],
     selection: Selection,
 ) -> list[Suggester]:
-    """One for each mode. They share a scorer."""
+    """Fits a model's calibration and thresholds, and gives a suggester for each mode.
+
+    They share a scorer.
+    """
     hierarchy, scorer = context.hierarchy, scorer_class(model.method).open(context, model)
     tune = tune if model.published else tune[-MOST_HELD_OUT:]
     tuned = [Thresholds.untuned(mode) for mode in modes]

@@ -1,1 +1,1 @@
-"""Turns logits into confidences, and confidences into ticks."""
+"""Turns logits into confidences, and tunes the thresholds at which they are ticked."""

@@ -21,7 +21,7 @@ UNSCORED = -1e4  # the logit of a concept that a method does not score
 
 @dataclass(frozen=True)
 class Logits:
-    """One row a document, one slot a candidate."""
+    """A method's raw scores, with one row a document and one slot a candidate."""
 
     concepts: Tensor
     base: Tensor  # the quick stage's, or a published method's
@@ -36,12 +36,15 @@ class Logits:
 
 @dataclass(frozen=True)
 class Calibration:
+    """The weights and the bias that turn logits into confidences."""
+
     base_weight: float = 1.0
     correction_weight: float = 0.0
     bias: float = 0.0
 
     @classmethod
     def fit(cls, logits: Logits, gold: Tensor, known: Tensor, spread: np.ndarray) -> "Calibration":
+        """Fits a logistic regression to held-out reviews, under a prior of the given spread."""
         from scipy.optimize import minimize  # slow to import
         from scipy.special import expit
 
@@ -59,7 +62,10 @@ class Calibration:
         return cls(*map(float, minimize(loss_and_gradient, PRIOR_MEAN, jac=True, bounds=bounds).x))
 
     def confidences(self, logits: Logits, hierarchy: Hierarchy) -> Tensor:
-        """Each candidate's confidence. A parent is at least as confident as its children."""
+        """Computes each candidate's confidence.
+
+        A parent is at least as confident as its children.
+        """
         combined = self.base_weight * logits.base + self.correction_weight * logits.correction
         own = (combined + self.bias).sigmoid()
         own = own.where(logits.copied <= 0, COPY_HAS + (1 - COPY_HAS) * own)

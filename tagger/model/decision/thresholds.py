@@ -1,4 +1,4 @@
-"""Decides which suggestions are ticked."""
+"""Tunes the thresholds at which suggestions are ticked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -27,6 +27,8 @@ MIN_EXAMPLES = 20  # with fewer held-out tags, a threshold of its own would be n
 
 @dataclass(frozen=True)
 class Thresholds:
+    """A model's thresholds, with the selection and the lean by which they are applied."""
+
     mode: ThresholdMode = ThresholdMode.RARITY
     general: float = DEFAULT
     special: dict[str, float] = field(default_factory=dict)  # by level number or by concept id
@@ -44,7 +46,7 @@ class Thresholds:
         return cls(mode, 0.5 if mode is ThresholdMode.FIXED else DEFAULT)
 
     def by_concept(self, hierarchy: Hierarchy) -> Tensor:
-        """As they were tuned."""
+        """Gives each concept's threshold as it was tuned, before any lean."""
         if self.mode is ThresholdMode.RARITY:
             share = self._expected_share(hierarchy)
             return self.general * (1 - RARE_DISCOUNT * RARE_SHARE / (share + RARE_SHARE))
@@ -52,12 +54,16 @@ class Thresholds:
         return torch.tensor([self.special.get(group, self.general) for group in groups])
 
     def counting(self, hierarchy: Hierarchy, reviewed: Sequence[Example]) -> "Thresholds":
+        """Makes a copy that knows how many of the reviews have each concept."""
         # Sorted, as a manifest is named by its content.
         examples = dict(sorted(examples_by_concept(hierarchy.taxonomy, reviewed).items()))
         return replace(self, reviews=len(reviewed), examples=examples)
 
     def _expected_share(self, hierarchy: Hierarchy) -> Tensor:
-        """Of documents that have each concept. Before any review, all leaves are alike."""
+        """Estimates the share of documents that have each concept.
+
+        Before any review, all leaves are alike.
+        """
         leaves = (hierarchy.child_count == 0).float().numpy()
         assumed = torch.from_numpy(hierarchy.subtrees @ leaves / leaves.sum())
         examples = torch.tensor([self.examples.get(each.id, 0) for each in hierarchy.concepts])
@@ -78,6 +84,7 @@ def tune_thresholds(
     gold: Tensor,
     known: Tensor,
 ) -> Thresholds:
+    """Chooses the thresholds with the best F1 on held-out reviews, grouped as the mode says."""
     if mode is ThresholdMode.FIXED or gold.sum() < MIN_EXAMPLES:
         return Thresholds.untuned(mode)
     general = _best(confidences, gold, known)
@@ -96,7 +103,7 @@ def tune_thresholds(
 
 
 def _best(confidences: Tensor, gold: Tensor, counted: Tensor) -> float:
-    """The grid value with the best mean F1 over bootstrap samples of the documents."""
+    """Finds the grid value with the best mean F1 over bootstrap samples of the documents."""
     # Half of each label is its calibrated confidence, which smooths the curve on small data.
     truth = counted * (gold + confidences) / 2
     ticked = counted * (confidences >= GRID[:, None, None])
@@ -108,7 +115,7 @@ def _best(confidences: Tensor, gold: Tensor, counted: Tensor) -> float:
 
 
 def harmonic_f1(hits: Tensor, totals: Tensor) -> Tensor:
-    """The harmonic mean of micro- and macro-F1. The last axis is that of the concepts."""
+    """Computes the harmonic mean of micro- and macro-F1. The last axis is that of the concepts."""
     micro = 2 * hits.sum(-1) / totals.sum(-1).clamp(min=1)
     macro = (2 * hits / totals.clamp(min=1)).mean(-1)
     return 2 * micro * macro / (micro + macro).clamp(min=1e-9)
@@ -121,7 +128,10 @@ def published_thresholds(
     confidences: Tensor,
     tune: Sequence[Example],
 ) -> Thresholds:
-    """The HPTD paper's rule. A tie takes the lowest value, and a group without examples 0.5."""
+    """Chooses thresholds by the HPTD paper's rule.
+
+    A tie takes the lowest value, and a group without examples 0.5.
+    """
     if mode is ThresholdMode.FIXED:
         return Thresholds.untuned(mode)
     gold, known = hierarchy.gold_and_known(tune)

@@ -21,6 +21,7 @@ def family(encoder: Encoder) -> str:
 
 
 def require_class_tokens(encoder: Encoder) -> None:
+    """Refuses an encoder whose architecture cannot take class tokens."""
     if family(encoder) not in TAKE_CLASS_TOKENS:
         raise InputError(
             f"Class tokens need one of the architectures {', '.join(TAKE_CLASS_TOKENS)}, and "
@@ -35,17 +36,21 @@ def layer_stack(encoder: Encoder) -> nn.ModuleList:
 
 
 def _first_position(encoder: Encoder) -> int:
-    """The RoBERTa family counts positions from just past its padding token."""
+    """Gives the first position id. The RoBERTa family counts from just past its padding token."""
     return int(getattr(getattr(encoder.network, "embeddings", None), "padding_idx", -1)) + 1
 
 
 def position_count(encoder: Encoder) -> int:
+    """Counts the positions that an input to this encoder may use."""
     most = getattr(encoder.config, "max_position_embeddings", POSITIONS)
     return min(POSITIONS, int(most) - _first_position(encoder))
 
 
 def _distances(encoder: Encoder, positions: Tensor) -> Tensor:
-    """DeBERTa ignores position ids. It shares a position only if it is given the distances."""
+    """Computes the relative distances between positions, in DeBERTa's buckets.
+
+    DeBERTa ignores position ids. It shares a position only if it is given the distances.
+    """
     from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
     stack, distances = encoder.network.encoder, positions[:, None] - positions
@@ -59,7 +64,10 @@ def _distances(encoder: Encoder, positions: Tensor) -> Tensor:
 def read_at_positions(
     encoder: Encoder, embedded: Tensor, mask: Tensor, positions: Tensor, types: Tensor
 ) -> Tensor:
-    """The last states under full attention. All rows have the same positions and token types."""
+    """Runs the encoder on embeddings under full attention, and gives the last states.
+
+    All rows have the same positions and token types.
+    """
     network, rows = encoder.network, (len(embedded), -1)
     inputs = {"inputs_embeds": embedded}
     if getattr(network.config, "type_vocab_size", 0) > 1:

@@ -16,12 +16,17 @@ FAMILIES = ("bert", "camembert", "roberta", "xlm-roberta")
 
 @dataclass(frozen=True)
 class Bert:
+    """The configuration and weights of an encoder like BERT."""
+
     config: SimpleNamespace
     weights: dict[str, Tensor]  # mapped from the file, so only those that are used take memory
 
     @classmethod
     def find(cls, folder: Path) -> "Bert | None":
-        """None for anything else, which transformers then loads, or refuses with the cause."""
+        """Opens the folder's encoder if it is a usual BERT.
+
+        It gives None for anything else, which transformers then loads, or refuses with the cause.
+        """
         try:
             config = SimpleNamespace(**json.loads((folder / "config.json").read_bytes()))
             usual = getattr(config, "position_embedding_type", "absolute"), config.hidden_act
@@ -40,7 +45,7 @@ class Bert:
         return self.weights["embeddings.word_embeddings.weight"]
 
     def embed(self, passages: list[list[int]]) -> Tensor:
-        """What enters the first layer. The passages are equally long."""
+        """Computes what enters the first layer. The passages must be equally long."""
         # The RoBERTa family counts positions from just past its padding token.
         first = 0 if self.config.model_type == "bert" else self.config.pad_token_id + 1
         positions, types, scale, shift = (
@@ -57,7 +62,10 @@ class Bert:
         return layer_norm(sums, scale.shape, scale, shift, self.config.layer_norm_eps)
 
     def layers(self, first: int) -> nn.ModuleList:
-        """They share their weights with the file, so copy them before training."""
+        """Builds the layers from number `first` on.
+
+        They share their weights with the file, so copy them before training.
+        """
         with torch.device("meta"):
             numbers = range(first, self.config.num_hidden_layers)
             layers = nn.ModuleList(_Layer(self.config) for _ in numbers)
@@ -93,7 +101,10 @@ def _plain_name(stored: str) -> str:
 
 
 class _Layer(nn.Module):
-    """Its parts have the names of transformers' layer, and those that take input act alike."""
+    """One BERT layer.
+
+    Its parts have the names of transformers' layer, and those that take input act alike.
+    """
 
     def __init__(self, config: SimpleNamespace) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""What was worked out from texts, on disk. Deleting the folder only costs time."""
+"""Keeps on disk what was worked out from texts. Deleting the folder only costs time."""
 
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from tagger.model.encoder.cache_files import opened
 
 
 class Cache:
-    """Bytes by key. Past `max_bytes`, the oldest go."""
+    """An SQLite file of bytes by key. Past `max_bytes`, the oldest go."""
 
     def __init__(self, path: Path, max_bytes: int | None = None) -> None:
         self._path, self._max_bytes = path, max_bytes
@@ -49,7 +49,7 @@ class Cache:
 
 
 class TensorCache:
-    """Flat float16 tensors by key."""
+    """A cache of flat float16 tensors by key."""
 
     def __init__(self, path: Path, max_bytes: int | None = None) -> None:
         self._cache = Cache(path, max_bytes)

@@ -1,4 +1,7 @@
-"""The files of the encoder's cache. This needs no torch, so the web process can erase from them."""
+"""Opens the encoder's cache files, and erases texts from them.
+
+This needs no torch, so the web process can use it.
+"""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Set
@@ -12,7 +15,7 @@ EMBEDDINGS, STATES, COUNTS = "embeddings.db", "states.db", "counts.db"
 
 @contextmanager
 def opened(path: Path) -> Iterator[sqlite3.Connection]:
-    """It commits at the end."""
+    """Opens a cache file, and commits at the end."""
     try:
         with closing(sqlite3.connect(path, timeout=60)) as connection, connection:
             connection.execute("PRAGMA synchronous = NORMAL")
@@ -22,6 +25,7 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def unusable(path: Path, error: Exception) -> TaggerError:
+    """Makes the error that says that a cache file cannot be used, and what to do."""
     return TaggerError(
         f"The cache {path} cannot be used ({error}). "
         "If its disk has room and can be written, stop Tagger and delete that folder."
@@ -32,7 +36,7 @@ def forget(folder: Path, fingerprints: Set[str], is_their_word: Callable[[str], 
     """Overwrites what was made of some texts, and of their single words that were translated."""
 
     def is_theirs(key: str) -> bool:
-        _, kind, subject = key.split(" ", 2)  # as the reader joins them
+        _, kind, subject = key.split(" ", 2)  # as `CachedEncoder` joins them
         return is_their_word(subject) if kind == "name" else subject.split()[0] in fingerprints
 
     for path in filter(Path.exists, (folder / name for name in (EMBEDDINGS, STATES, COUNTS))):

@@ -35,6 +35,8 @@ class EncodedText:
 
 
 class CachedEncoder:
+    """A frozen encoder that keeps its vectors and token states on disk."""
+
     fast = False
 
     def __init__(self, encoder: Encoder, cache: Path) -> None:
@@ -45,14 +47,17 @@ class CachedEncoder:
         self._name_states: dict[str, Tensor] = {}
 
     def state_capacity(self, layers: Sequence[int]) -> int:
-        """How many documents' token states surely fit in the cache."""
+        """Works out how many documents' token states surely fit in the cache."""
         size = len(layers) * HPTD_PASSAGES * (PASSAGE_TOKENS + 2) * self.encoder.width * 2
         return int(0.9 * STATE_CACHE_BYTES / size)
 
     def encode(
         self, texts: Sequence[Text], layers: Sequence[int] = (), *, keep: bool = True
     ) -> list[EncodedText]:
-        """With `keep` off, nothing about the texts is written to disk."""
+        """Gives each text's vectors and its states at the `layers`, from the cache if it can.
+
+        With `keep` off, nothing about the texts is written to disk.
+        """
         keys = [
             f"{self._key} {'prose' if is_long(text) else 'text'} {text.fingerprint}"
             for text in texts
@@ -100,6 +105,7 @@ class CachedEncoder:
     def name_vectors(
         self, names: Sequence[str], progress: Progress = silent, *, keep: bool = True
     ) -> Tensor:
+        """Gives a vector for each name. With `keep` off, new ones are not written to disk."""
         keys = {name: f"{self._key} name {name}" for name in names}
         vectors = self._embeddings.get(list(keys.values()))
         missing = sorted((name for name, key in keys.items() if key not in vectors), key=len)
@@ -117,7 +123,7 @@ class CachedEncoder:
         return torch.stack([each.embedding for each in encodings])
 
     def name_states(self, names: Sequence[str], layer: int) -> Tensor:
-        """The mean state of each name's own tokens as they enter the layer."""
+        """Gives the mean state of each name's own tokens as they enter the layer."""
         keys = [f"{self._key} state-{layer} {name}" for name in names]
         unknown = {
             k: name for k, name in zip(keys, names, strict=True) if k not in self._name_states
@@ -141,7 +147,7 @@ class CachedEncoder:
 
 
 class FastEncoder(CachedEncoder):
-    """It skips the encoder's layers, and so has no token states."""
+    """A cached encoder that skips the encoder's layers, and so has no token states."""
 
     fast = True
 

@@ -37,7 +37,7 @@ def weight_files(folder: Path) -> list[Path]:
 
 
 def weights_digest(folder: Path) -> str:
-    """The same for every copy of an encoder, wherever it lies."""
+    """Hashes an encoder's weights, which gives the same for every copy, wherever it lies."""
     digest = xxh3_128()
     for path in weight_files(folder):
         with path.open("rb") as file:
@@ -57,7 +57,7 @@ def _snapshot(name: str, **options: Any) -> Path | None:
 
 
 def locate_encoder(name: str, progress: Progress) -> Path:
-    """Uses the network only when the files are not on this machine."""
+    """Finds an encoder's folder, and downloads the files only if they are not there already."""
     if Path(name).is_dir():
         return Path(name)
     if Path(name).is_absolute() or name.startswith((".", "~")):

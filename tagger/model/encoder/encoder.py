@@ -29,17 +29,25 @@ SPELLED_WORDS, LONGEST_WORD = 2**18, 400  # scripts without spaces make one word
 
 @dataclass(frozen=True)
 class Encoding:
+    """What the encoder makes of one passage."""
+
     embedding: Tensor  # the mean of the last states, at unit length
     states: Tensor  # layer, token, width: what enters each layer that was asked for
 
 
 class Encoder:
-    """It starts frozen. Of a BERT, each part is loaded only when it is needed."""
+    """A pretrained encoder with its tokenizer.
+
+    It starts frozen. Of a BERT, each part is loaded only when it is needed.
+    """
 
     def __init__(
         self, name: str, device: Device, progress: Progress = silent, cache: Path | None = None
     ) -> None:
-        """Without a folder for its `cache` it is one to train, and keeps its weights in float32."""
+        """Finds and opens the named encoder.
+
+        Without a folder for its `cache` it is one to train, and keeps its weights in float32.
+        """
         self.name, self.device, self._cache = name, device, cache
         self.folder = locate_encoder(name, progress)
         progress("Loading the encoder", 0, 0)
@@ -75,10 +83,12 @@ class Encoder:
 
     @once
     def start(self) -> list[int]:
+        """The marker that opens a passage, as a list of tokens."""
         return list(self._tokenizer.encode("").ids[:1])
 
     @once
     def end(self) -> list[int]:
+        """The marker that closes a passage, as a list of tokens."""
         return list(self._tokenizer.encode("").ids[1:])
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
@@ -93,7 +103,7 @@ class Encoder:
 
     @torch.no_grad()
     def glance(self, texts: Sequence[str]) -> Tensor:
-        """The mean of each text's token embeddings: a rough meaning, at almost no cost."""
+        """Averages each text's token embeddings: a rough meaning, at almost no cost."""
         passages = [list(chain.from_iterable(map(self._spell, text.split()))) for text in texts]
         flat = torch.from_numpy(np.fromiter(chain.from_iterable(passages), np.int64))
         starts = torch.tensor([0, *map(len, passages[:-1])]).cumsum(0)
@@ -102,7 +112,7 @@ class Encoder:
         return normalize(means.float()).cpu()
 
     def pad(self, passages: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
-        """Tokens up to the longest passage's length, and the mask of those that are no padding."""
+        """Pads passages to the longest one's length, and gives the mask of the real tokens too."""
         padding = getattr(self.config, "pad_token_id", None) or 0
         tokens = pad_sequence(list(map(torch.tensor, passages)), True, padding)
         mask = torch.arange(tokens.shape[1]) < torch.tensor([[len(each)] for each in passages])
@@ -111,9 +121,10 @@ class Encoder:
     def encode(
         self, passages: Sequence[list[int]], layers: Sequence[int] = (), *, apart: bool = True
     ) -> list[Encoding]:
-        """Rounding to integers depends on the whole batch, so passages are read `apart`.
+        """Gives each passage's embedding, and its states as they enter the `layers`.
 
-        That is too slow for thousands of names, which are a few tokens each.
+        Rounding to integers depends on the whole batch, so passages are read `apart`. That is too
+        slow for thousands of names, which are a few tokens each.
         """
         framed = [[*self.start, *each, *self.end] for each in passages]
         lengths = list(map(len, framed))
@@ -150,6 +161,7 @@ class Encoder:
 
 
 def _of_equal_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
+    """Yields batches of the numbers of equally long passages, of up to `tokens` tokens each."""
     groups = defaultdict(list)
     for index, length in enumerate(lengths):
         groups[length].append(index)

@@ -24,6 +24,7 @@ class Passages:
 
 
 def choose_passages(encoder: Encoder, text: Text) -> Passages:
+    """Tokenizes a text's title, its opening passages and, if it is long, some later ones."""
     title, opening, *later = encoder.tokenize(
         [text.title[:TITLE_CHARACTERS], subject_matter(text)[:OPENING_CHARACTERS], *_later(text)]
     )
@@ -39,7 +40,7 @@ def choose_passages(encoder: Encoder, text: Text) -> Passages:
 
 
 def _later(text: Text) -> list[str]:
-    """The most central pair of passages from each equal part of what follows the opening."""
+    """Chooses the most central pair of passages from each equal part after the opening."""
     if not is_long(text):
         return []
     pairs = list(pairwise(prose(text)[OPENING_PROSE:]))[::2]

@@ -13,6 +13,7 @@ from tagger.errors import EncoderError
 
 @contextmanager
 def failure_named(name: str) -> Iterator[None]:
+    """Turns any failure within the block into an error that names the encoder."""
     try:
         yield
     except Exception as error:  # a bad folder fails in many ways, with no common base class

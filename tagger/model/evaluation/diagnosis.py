@@ -32,6 +32,7 @@ class Ratings:
     documents: Sequence[tuple[Example, Sequence[Rated]]]
 
     def leaning(self, lean: int) -> "Ratings":
+        """Makes a copy whose rule has this lean."""
         return replace(self, rule=replace(self.rule, lean=lean))
 
     def suggestions(self) -> Iterator[tuple[Example, list[Suggestion]]]:
@@ -58,7 +59,10 @@ def performance(taxonomy: Taxonomy, outcomes: Sequence[Outcome]) -> Performance:
 
 
 def diagnose(ratings: Ratings, examples: Mapping[str, int]) -> Diagnosis:
-    """`examples` counts the reviews that taught each concept."""
+    """Measures a model overall and by level, and finds its weak and its confused concepts.
+
+    `examples` counts the reviews that taught each concept.
+    """
     taxonomy, tally = ratings.taxonomy, Evaluator(ratings.taxonomy)
     outcomes = [tally.add(example, tags) for example, tags in ratings.suggestions()]
     used = tally.counts.gold | tally.counts.selected
@@ -87,7 +91,10 @@ def _among(outcomes: Sequence[Outcome], ids: set[str]) -> list[Outcome]:
 def _weakest(
     taxonomy: Taxonomy, counts: HitCounts, examples: Mapping[str, int]
 ) -> list[WeakConcept]:
-    """Ranked by the top of the interval, so that bad luck on a few documents does not lead."""
+    """Lists the concepts with the lowest F1.
+
+    They are ranked by the top of the interval, so that bad luck on a few documents does not lead.
+    """
     weak, hits, tags = [], counts.hits.total(), counts.gold.total() + counts.selected.total()
     for id_ in counts.gold | counts.selected:
         found = counts.hits[id_]

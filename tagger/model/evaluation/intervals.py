@@ -1,4 +1,4 @@
-"""Shares that say how far they can be trusted."""
+"""Works out shares, with the intervals that say how far they can be trusted."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -25,6 +25,7 @@ class Share:
 
     @classmethod
     def of_documents(cls, part: int, whole: int) -> "Share":
+        """Makes the share that some documents are of all, where each counts once."""
         return cls(part, whole, whole)
 
     def add(self, part: float, whole: int) -> None:
@@ -33,8 +34,11 @@ class Share:
         self.squares += whole * whole
 
     def estimate(self) -> Estimate:
-        """Clopper and Pearson's interval. A document's tags tend to be right or wrong together,
-        so it takes the worst case: that each document is a single, weighted trial."""
+        """Gives the share with Clopper and Pearson's interval.
+
+        A document's tags tend to be right or wrong together, so it takes the worst case: that each
+        document is a single, weighted trial.
+        """
         from scipy.special import betaincinv  # slow to import, and most pages never need it
 
         if not self.whole:

@@ -26,23 +26,25 @@ LEAST_BINNED = 0.1  # the many near-zero confidences would hide the errors of th
 
 @dataclass(frozen=True)
 class Outcome:
-    """One document's tags, with their ancestors."""
+    """One document's selected tags and its review's, both with their ancestors."""
 
     selected: set[str]
     gold: set[str]
 
 
 def outcome_of(taxonomy: Taxonomy, example: Example, ticked: Iterable[str]) -> Outcome:
+    """Pairs a document's ticks with its review, leaving out concepts that came after the review."""
     gold = taxonomy.with_ancestors(example.labels)
     return Outcome({id_ for id_ in ticked if _judged(taxonomy, example, id_, gold)}, gold)
 
 
 def _judged(taxonomy: Taxonomy, example: Example, id_: str, gold: set[str]) -> bool:
-    """A review says nothing of the concepts that were added after it."""
+    """Tells whether a review speaks of a concept: it says nothing of those added after it."""
     return id_ in gold or taxonomy.concepts[id_].since <= example.revision
 
 
 def examples_by_concept(taxonomy: Taxonomy, reviewed: Iterable[Example]) -> Counter[str]:
+    """Counts the reviews that have each concept, or one below it."""
     return Counter(id_ for each in reviewed for id_ in taxonomy.with_ancestors(each.labels))
 
 
@@ -51,6 +53,8 @@ def _percent(part: float, whole: float) -> float:
 
 
 class HitCounts:
+    """For each concept: how many documents had it selected, had it in the review, and both."""
+
     def __init__(self) -> None:
         self.hits, self.selected, self.gold = Counter[str](), Counter[str](), Counter[str]()
 
@@ -74,6 +78,8 @@ class HitCounts:
 
 
 class Evaluator:
+    """Adds up how suggestions compare with reviews, and reports the figures."""
+
     def __init__(self, taxonomy: Taxonomy) -> None:
         self._taxonomy, self.counts = taxonomy, HitCounts()
         self._documents = self._with_tags = 0
@@ -82,7 +88,7 @@ class Evaluator:
         self._confidence = [0.0] * BINS
 
     def add(self, example: Example, tags: Sequence[Suggestion]) -> Outcome:
-        """The tags come most confident first."""
+        """Counts one document's suggestions, which must come most confident first."""
         outcome = outcome_of(self._taxonomy, example, (tag.id for tag in tags if tag.selected))
         gold = outcome.gold
         tags = [tag for tag in tags if _judged(self._taxonomy, example, tag.id, gold)]
@@ -105,7 +111,7 @@ class Evaluator:
         return outcome
 
     def calibration(self) -> tuple[list[CalibrationBin], float | None]:
-        """The bins that hold a tag, and the expected calibration error."""
+        """Gives the bins that hold a tag, and the expected calibration error."""
         bins = [
             CalibrationBin(n / BINS, s.whole, self._confidence[n] / s.whole, s.part / s.whole)
             for n, s in sorted(self.correct.items())

@@ -54,7 +54,7 @@ class _Trial:
 
 
 def cuts(ratings: Ratings) -> list[PrecisionCut]:
-    """From the strictest to the laxest, each with the precision that it assures.
+    """Lists the cuts from the strictest to the laxest, each with the precision that it assures.
 
     Trying every cut and keeping the best would flatter it. So they are tested in a fixed sequence,
     and a cut assures no more than any before it. The sequence starts where the model's own
@@ -77,5 +77,5 @@ def cuts(ratings: Ratings) -> list[PrecisionCut]:
 
 
 def cut_for(found: Sequence[PrecisionCut], percent: int) -> PrecisionCut | None:
-    """The laxest that assures the precision."""
+    """Finds the laxest cut that assures the precision, or None."""
     return next((cut for cut in reversed(found) if 100 * cut.assured >= percent), None)

@@ -22,6 +22,7 @@ class Checkpoint:
         write_whole(self.path, content.getvalue())
 
     def load(self) -> dict[str, Any] | None:
+        """Reads the saved state, or gives None if it is missing, damaged or another run's."""
         try:
             saved = torch.load(self.path, map_location="cpu", weights_only=True)
         except (OSError, EOFError, RuntimeError, pickle.UnpicklingError):

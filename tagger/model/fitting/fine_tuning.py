@@ -28,6 +28,8 @@ OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
 
 @dataclass(frozen=True)
 class Recipe:
+    """The learning rates, batch size and other settings that a network is trained with."""
+
     encoder_rate: float
     head_rate: float  # for all weights that are not the encoder's
     batch: int
@@ -47,7 +49,7 @@ class Recipe:
 
 @dataclass(frozen=True)
 class TrainingTask:
-    """What a method gives the loop."""
+    """What a method gives the training loop: a network, its loss and its merit."""
 
     name: str
     network: nn.Module
@@ -72,7 +74,7 @@ class _State:
 
 
 def trained_weights(network: nn.Module) -> dict[str, Tensor]:
-    """A copy on the CPU. Frozen weights are the encoder's own, and need no saving."""
+    """Copies the trained weights to the CPU. Frozen ones are the encoder's, and need no saving."""
     return {
         name: weight.detach().to("cpu", copy=True)
         for name, weight in network.named_parameters()
@@ -96,7 +98,7 @@ class FineTuning:
         self._curve = Curve()
 
     def run(self, checkpoint: Checkpoint | None, progress: Progress) -> Effort:
-        """Leaves the network with the weights of its best epoch."""
+        """Trains the network, leaves it with its best epoch's weights, and says what that took."""
         stage = f"Fine-tuning {self._task.name}"
         if checkpoint and self._resume(checkpoint):
             stage += ", resumed"
@@ -145,7 +147,10 @@ class FineTuning:
         self._curve.add_loss(state.steps / self._steps_per_epoch, loss)
 
     def _gradients(self, rows: Tensor) -> float | None:
-        """Returns the loss, or None if memory ran out and smaller parts may fit."""
+        """Computes a batch's gradients and returns its loss.
+
+        It returns None if memory ran out and smaller parts may fit.
+        """
         self._optimiser.zero_grad()
         total = 0.0
         try:
@@ -163,6 +168,7 @@ class FineTuning:
         return total
 
     def _judge(self) -> None:
+        """Measures the merit, keeps the best weights, and ends a run that has stopped gaining."""
         state, network, began = self._state, self._task.network.eval(), time.monotonic()
         # A run that ends within its first epoch has nothing to choose between.
         unrivalled = state.ended_by and not state.best_weights
@@ -201,6 +207,6 @@ class FineTuning:
 
 
 def _shuffled_batches(lengths: Tensor, size: int) -> list[Tensor]:
-    """Random batches of similar length, which saves most of the padding."""
+    """Draws random batches of similar length, which saves most of the padding."""
     batches = (lengths * torch.empty(len(lengths)).uniform_(0.8, 1.2)).argsort().split(size)
     return [batches[number] for number in torch.randperm(len(batches))]

@@ -16,6 +16,8 @@ BYTES_PER_ATTENTION = 16
 
 @dataclass(frozen=True)
 class Footprint:
+    """The sizes that decide how much memory a network needs in training."""
+
     trained_weights: int
     tokens: int  # of the longest input
     layers: int  # that the backward pass goes through
@@ -23,7 +25,10 @@ class Footprint:
 
 
 def documents_at_once(name: str, encoder: Encoder, device: Device, size: Footprint) -> int:
-    """How many documents a training step can hold. It refuses a network that cannot hold one."""
+    """Works out how many documents a training step can hold.
+
+    It refuses a network that cannot hold one.
+    """
     held = encoder.bert.weights.values() if encoder.bert else encoder.network.parameters()
     frozen = sum(weight.nbytes for weight in held)
     weights = frozen + BYTES_PER_TRAINED_WEIGHT * size.trained_weights

@@ -48,7 +48,10 @@ class NetworkInput:
 
 @dataclass(frozen=True)
 class Shortlists:
-    """One row a document, one slot a concept, with what the quick stage says of it."""
+    """Documents' concepts with what the quick stage says of each.
+
+    It has one row a document and one slot a concept.
+    """
 
     concepts: Tensor
     logits: Tensor
@@ -58,13 +61,15 @@ class Shortlists:
         return Shortlists(self.concepts[rows], self.logits[rows], self.features[rows])
 
     def best(self) -> tuple["Shortlists", Tensor]:
-        """Each document's most likely concepts, and the slots that they had."""
+        """Picks each document's most likely concepts, and the slots that they had."""
         slots = self.logits.topk(min(SHORTLIST, self.logits.shape[1])).indices
         parts = self.concepts.gather(1, slots), self.logits.gather(1, slots)
         return Shortlists(*parts, self.features.take_along_dim(slots[..., None], 1)), slots
 
 
 class Network(nn.Module):
+    """Copies of the encoder's top layers, with the prompts, class tokens and head of HPTD."""
+
     def __init__(self, encoder: Encoder, shape: HptdShape) -> None:
         super().__init__()
         self.shape, self._encoder, width = shape, encoder, encoder.width
@@ -104,7 +109,7 @@ class Network(nn.Module):
             nn.init.normal_(self.offsets.weight[1:], std=float(names.std()))
 
     def forward(self, batch: NetworkInput) -> Tensor:
-        """The correction to each class's logit. It is zero before training."""
+        """Computes the correction to each class's logit. It is zero before training."""
         tokens, text = self._tokens(batch), batch.text[:, 0]
         length, count, classes = text.shape[1], tokens.shape[1], batch.names.shape[1]
         mask = torch.cat([batch.text_mask, batch.text_mask.new_ones(tokens.shape[:2])], 1)
@@ -130,7 +135,7 @@ class Network(nn.Module):
         return logits if self.gain is None else -self.gain * logits
 
     def _tokens(self, batch: NetworkInput) -> Tensor:
-        """Each document's prompts, then its classes."""
+        """Builds each document's prompts, then its class tokens."""
         levels = self.shape.levels
         ranks = torch.arange(batch.levels.shape[1], device=batch.levels.device)
         names = 0 if Ablation.CLASS_NAMES in self.shape.without else batch.names
@@ -145,12 +150,12 @@ class Network(nn.Module):
 
 
 def state_layers(encoder: Encoder, first_layer: int, train_text: bool) -> range:
-    """The encoder layers whose incoming text states the network reads."""
+    """Gives the encoder layers whose incoming text states the network reads."""
     return range(first_layer, first_layer + 1 if train_text else encoder.layer_count)
 
 
 class Hptd:
-    """A network, bound to the present concepts of a taxonomy."""
+    """An HPTD network, bound to the present concepts of a taxonomy."""
 
     def __init__(self, network: Network, hierarchy: Hierarchy, cached: CachedEncoder) -> None:
         self.cached, self._hierarchy, self._device = cached, hierarchy, cached.encoder.device
@@ -162,7 +167,7 @@ class Hptd:
         self._levels = hierarchy.level.clamp(max=shape.levels - 1)
 
     def correct(self, encoded: Sequence[EncodedText], lists: Shortlists) -> Tensor:
-        """Corrections for one batch of shortlists."""
+        """Computes the corrections for one batch of shortlists."""
         concepts = lists.concepts
         states = [r.states.transpose(0, 1) for r in encoded if r.states is not None]
         lengths = torch.tensor([len(each) for each in states])
@@ -185,7 +190,7 @@ class Hptd:
 
     @torch.no_grad()
     def corrections(self, encoded: Sequence[EncodedText], candidates: Shortlists) -> Tensor:
-        """Corrections for all candidates: zero for those that miss the shortlist."""
+        """Computes the corrections for all candidates: zero for those that miss the shortlist."""
         best, slots = candidates.best()
 
         def correct(rows: list[int]) -> list[Tensor]:

@@ -26,6 +26,7 @@ PRETRAINED = {
 
 
 def is_discriminator(encoder: Encoder) -> bool:
+    """Tells whether the encoder's family is pretrained to detect replaced tokens."""
     return family(encoder) in PRETRAINED
 
 
@@ -34,7 +35,7 @@ def has_pretrained_head(encoder: Encoder, without: Collection[str]) -> bool:
 
 
 def refuse_idle_ablations(encoder: Encoder, parts: Collection[Ablation]) -> None:
-    """The parts are some that only a discriminator has."""
+    """Refuses to leave out these parts, which only a discriminator has, of any other encoder."""
     if parts and not is_discriminator(encoder):
         raise InapplicableError(
             f"--without {min(parts)} applies to this method only with ELECTRA or DeBERTaV3."
@@ -42,7 +43,10 @@ def refuse_idle_ablations(encoder: Encoder, parts: Collection[Ablation]) -> None
 
 
 class TokenHead(nn.Module):
-    """A pretrained head's logit is high for "replaced", that is, for a class that does not fit."""
+    """Turns a class token's state into a logit.
+
+    A pretrained head's logit is high for "replaced", that is, for a class that does not fit.
+    """
 
     def __init__(self, encoder: Encoder) -> None:
         super().__init__()
@@ -55,7 +59,7 @@ class TokenHead(nn.Module):
         )
 
     def forward(self, states: Tensor, start: Tensor) -> Tensor:
-        """`start` is the state of the text's first marker."""
+        """Computes a logit for each state. `start` is the state of the text's first marker."""
         if self.norm:
             states = self.norm(states + start)
         logits: Tensor = self.output(gelu(self.dense(states)))[..., 0].float()

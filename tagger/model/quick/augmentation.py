@@ -26,7 +26,10 @@ OUTSIDE_COSINE = (0.4, 0.8)  # of an outsider's embedding with the one that it w
 def augment(
     quick: QuickStage, reviews: Sequence[Example], progress: Progress = silent
 ) -> tuple[list[Example], list[Candidates]]:
-    """Some as if in another language, and some as if outside the taxonomy, without any tag."""
+    """Makes altered copies of the newest reviews, and finds their candidates.
+
+    Some are as if in another language, and some as if outside the taxonomy, without any tag.
+    """
     if not quick.translator.has_words:
         return [], []
     newest = reviews[-MOST_ALTERED:]
@@ -58,7 +61,10 @@ def _outside(quick: QuickStage, texts: Sequence[Text]) -> Profiles:
 
 
 def _moved(text: Text, vectors: Tensor) -> Tensor:
-    """Seeded by the text, so that the order of the threads changes nothing."""
+    """Turns a text's vectors aside at random.
+
+    It is seeded by the text, so that the order of the threads changes nothing.
+    """
     generator = torch.Generator().manual_seed(int(text.fingerprint[:8], 16))
     cosine = torch.empty(()).uniform_(*OUTSIDE_COSINE, generator=generator)
     aside = normalize(torch.randn(vectors.shape, generator=generator))

@@ -46,18 +46,21 @@ class Combiner(nn.Module):
 
     @classmethod
     def default(cls) -> "Combiner":
+        """Loads the weights that training starts from."""
         return cls.from_weights(load_file(DEFAULT_WEIGHTS))
 
     @classmethod
     def starter(cls) -> "Combiner":
+        """Loads the weights that serve before any training."""
         return cls.from_weights(load_file(STARTER_WEIGHTS))
 
     def standardised(self, candidates: Candidates) -> Tensor:
-        """The features that there were when these weights were fitted."""
+        """Standardises the features, keeping only those that these weights were fitted with."""
         features = candidates.features[..., : len(self.mean)]
         return ((features - self.mean) / self.spread).clamp(-6, 6)
 
     def forward(self, candidates: Candidates) -> tuple[Tensor, Tensor]:
+        """Computes each candidate's logit alone, and its final one."""
         hidden = self.alone(self.standardised(candidates))
         first = self.first_logit(hidden)[..., 0]
         context = _rivalry(first.sigmoid(), candidates)
@@ -68,7 +71,7 @@ class Combiner(nn.Module):
         return self.forward(candidates)[1]
 
     def loss(self, candidates: Candidates, gold: Tensor, known: Tensor) -> Tensor:
-        """The mean, over documents, of the summed cross-entropy."""
+        """Computes the mean, over documents, of the summed cross-entropy."""
         first, final = (
             binary_cross_entropy_with_logits(logits, gold, known, reduction="sum")
             for logits in self.forward(candidates)
@@ -85,7 +88,7 @@ class Combiner(nn.Module):
         *,
         briefly: bool = False,
     ) -> "Combiner":
-        """A copy that is fitted to the reviews while it is pulled back towards these weights."""
+        """Fits a copy to the reviews, while pulling it back towards these weights."""
         combiner = copy.deepcopy(self)
         prior = nn.utils.parameters_to_vector(self.parameters()).detach()
         steps = 250 + len(gold) // 10 if briefly else min(1500, 200 + len(gold))
@@ -105,6 +108,7 @@ class Combiner(nn.Module):
 
 
 def _rivalry(chance: Tensor, candidates: Candidates) -> Tensor:
+    """Describes each candidate by its own chance and those of its relatives and its level."""
     documents, slots = chance.shape
     parents, levels = candidates.parent_slots, candidates.levels
     below = chance.new_zeros(documents, slots + 1).scatter_add(1, parents, chance)

@@ -19,7 +19,7 @@ class CopyIndex:
         self._sketches, self._keys, self._rows = sketches, keys[order], rows[order]
 
     def find(self, sketch: np.ndarray) -> tuple[list[int], list[int]]:
-        """The rows of the same text, and those of near copies."""
+        """Finds the rows of the same text, and those of near copies."""
         keys, own = _keys(sketch), sketch.tolist()
         spans = map(slice, self._keys.searchsorted(keys), self._keys.searchsorted(keys, "right"))
         shared = np.bincount(np.concatenate([self._rows[span] for span in spans]))
@@ -37,6 +37,10 @@ def _keys(sketch: np.ndarray) -> np.ndarray:
 
 
 def shares_subject(one: np.ndarray, other: np.ndarray) -> bool:
-    """Titles in a series differ by one word, which is their subject."""
+    """Tells from their sketches whether two near copies can be taken to have one subject.
+
+    A short text may only add or drop words: titles in a series differ by one word, which is their
+    subject.
+    """
     shorter, longer = sorted((one, other), key=len)
     return len(shorter) >= SHORT_TEXT or bool(len(shorter) and np.isin(shorter, longer).all())

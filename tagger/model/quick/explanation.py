@@ -23,6 +23,7 @@ EARLINESS = 0.05
 def explain(
     quick: QuickStage, text: Text, around: Neighbourhood, concepts: list[int]
 ) -> list[Evidence]:
+    """Finds each concept's evidence: its best passage, its names in the text, similar documents."""
     passages = prose(text)
     # A file's body starts with its title, and a record's does not.
     if text.title.strip() and not (passages and text.body.startswith(text.title)):
@@ -68,7 +69,7 @@ def _support(
     has: Tensor,
     concepts: list[int],
 ) -> Tensor:
-    """For each concept and passage: its names, the words of its examples, and a rough meaning."""
+    """Scores each passage for each concept, by names, its examples' words and a rough meaning."""
     tree, mentions = quick.hierarchy, quick.names.counted(found)
     named = mentions[:, concepts] + RELATIVES * (mentions @ tree.subtrees[concepts].T).sign()
     shared = quick.reviewed.words.similarities(term_counts(words), around.rows.numpy())
@@ -84,7 +85,10 @@ def _support(
 
 
 def _commonest(spellings: Counter[str]) -> list[NameMatch]:
-    """Spellings that differ only in case or ending count as one."""
+    """Lists the most frequent spellings.
+
+    Spellings that differ only in case or ending count as one.
+    """
     forms: dict[tuple[str, ...], list[tuple[str, int]]] = defaultdict(list)
     for spelling, count in spellings.most_common():
         forms[tuple(stems(spelling))].append((spelling, count))

@@ -23,7 +23,10 @@ ABSTRACT_WORDS = 250
 
 @dataclass(frozen=True)
 class Candidates:
-    """One row a document, one slot a candidate. A candidate's ancestors are candidates too."""
+    """Documents' candidate concepts and their features.
+
+    It has one row a document and one slot a candidate. A candidate's ancestors are candidates too.
+    """
 
     concepts: Tensor
     features: Tensor
@@ -44,6 +47,7 @@ class Candidates:
 def describe(
     names: NameEvidence, reviewed: RememberedReviews, profiles: Profiles, similar: NeighbourScores
 ) -> Candidates:
+    """Chooses each document's candidate concepts, and computes their features."""
     tree, lengths = reviewed.hierarchy, profiles.lengths[:, None]
     whole, title = profiles.vectors.unbind(1)
     cosine = whole @ names.own_vectors.T
@@ -115,7 +119,7 @@ def _copied(reviewed: RememberedReviews, similar: NeighbourScores) -> Tensor:
 
 
 def _reliability(is_named: Tensor, have: Tensor, named: Tensor, both: Tensor) -> list[Tensor]:
-    """How well naming a concept has gone together with having it, in the reviews."""
+    """Measures how well naming a concept has gone together with having it, in the reviews."""
     return [
         is_named * ((both + 0.3) / (named + 1.5)).log(),
         is_named * named.clamp(max=300).log1p(),
@@ -163,7 +167,7 @@ def _dense(rows: sparse.csr_array) -> Tensor:
 
 
 def _standardised(scores: Tensor) -> Tensor:
-    """Scores in units of their spread over concepts, which suits any encoder's range."""
+    """Puts scores in units of their spread over concepts, which suits any encoder's range."""
     spread = scores.std(1, correction=0, keepdim=True)
     return (scores - scores.mean(1, keepdim=True)) / (spread + 0.02)
 

@@ -27,6 +27,8 @@ Mention = tuple[int, int, Owners]  # the start and end of a name among words, an
 
 
 class NameEvidence:
+    """The concepts' names, indexed as vectors, as terms and as phrases."""
+
     def __init__(self, hierarchy: Hierarchy, cached: CachedEncoder, progress: Progress) -> None:
         self._size = hierarchy.size
         names = [concept.names for concept in hierarchy.concepts]
@@ -68,7 +70,7 @@ class NameEvidence:
         self.weigh_terms(np.ones_like(self._rarity_in_names))
 
     def weigh_terms(self, rarity_in_documents: np.ndarray) -> None:
-        """A term counts for little when either names or reviewed documents use it a lot."""
+        """Weighs the names' terms: one counts for little if names or reviews use it a lot."""
         weighted = self._name_terms.copy()
         weighted.data = (self._rarity_in_names * rarity_in_documents)[weighted.indices]
         self._name_weights = torch.from_numpy(weighted.sum(axis=1)).clamp(min=1e-6)
@@ -90,7 +92,7 @@ class NameEvidence:
         self._first_words = {phrase[0] for phrase in owners}
 
     def overlap(self, counts: sparse.csr_array) -> tuple[Tensor, Tensor]:
-        """For each concept's best name: the share of its weight in the text, and that weight."""
+        """Finds the share of the weight of each concept's best name in a text, and that weight."""
         presence = counts.copy()
         presence.data = presence.data / (presence.data + 0.5)
         found = torch.from_numpy((presence @ self._weighted_terms).toarray())
@@ -103,7 +105,7 @@ class NameEvidence:
         )
 
     def found_in(self, words: Sequence[str]) -> Iterator[Mention]:
-        """Each whole name in a list of stems."""
+        """Yields each whole name in a list of stems."""
         for start in compress(count(), map(self._first_words.__contains__, words)):
             phrase: NameWords = (words[start],)
             while phrase in self._beginnings:
@@ -115,10 +117,11 @@ class NameEvidence:
                 phrase = (*phrase, words[end])
 
     def mentions(self, texts: Iterable[Sequence[str]]) -> sparse.csr_array:
-        """How often each concept's whole names occur in each list of stems."""
+        """Counts how often each concept's whole names occur in each list of stems."""
         return self.counted(map(self.found_in, texts))
 
     def counted(self, texts: Iterable[Iterable[Mention]]) -> sparse.csr_array:
+        """Adds up each text's mentions by concept."""
         found = [[each for _, _, owners in text for each in owners] for text in texts]
         concepts, weights = np.array([each for row in found for each in row]).reshape(-1, 2).T
         ends = np.cumsum([0, *map(len, found)], dtype=np.int32)

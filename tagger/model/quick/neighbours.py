@@ -42,6 +42,8 @@ class Neighbourhood:
 
 @dataclass(frozen=True)
 class NeighbourScores:
+    """What the reviewed documents say of each concept, for a batch of documents."""
+
     ridge: Tensor  # regression, document, concept
     nearest: Tensor  # words or meaning, document, concept: the best example's similarity
     summed: Tensor  # words or meaning, document, concept: the sum of its examples' similarities
@@ -53,7 +55,10 @@ class NeighbourScores:
 def score(
     reviewed: RememberedReviews, profiles: Profiles, most: int, *, held_out: bool
 ) -> NeighbourScores:
-    """A `held_out` document uses no review of itself or of a near copy."""
+    """Scores every concept for each document, by its `most` nearest reviewed documents.
+
+    A `held_out` document uses no review of itself or of a near copy.
+    """
     similarity = _similarities(reviewed, profiles)
     (_, documents, reviews), concepts = similarity.shape, reviewed.hierarchy.size
     ridge = torch.zeros(len(_REGRESSIONS), documents, concepts)
@@ -81,7 +86,7 @@ def score(
 
 
 def _similarities(reviewed: RememberedReviews, profiles: Profiles) -> Tensor:
-    """Kind, document, reviewed document."""
+    """Computes the similarities, by kind, document and reviewed document."""
     by_terms = [
         reviewed.words.similarities(profiles.words),
         reviewed.title_words.similarities(profiles.title_words),
@@ -103,6 +108,7 @@ def _solve(
     ridge: Tensor,
     nearest: Tensor,
 ) -> None:
+    """Solves one document's regressions on its neighbours, and fills in `ridge` and `nearest`."""
     spaces = reviewed.words, reviewed.title_words, reviewed.letters, reviewed.mentions
     # At this size, NumPy's and SciPy's routines take a third to a half of the time of torch's.
     vectors = reviewed.vectors.numpy()[rows].swapaxes(0, 1)

@@ -44,7 +44,10 @@ def count(
     own: Sequence[Wording],
     translated: Sequence[Wording],
 ) -> list[TermCounts]:
-    """For a text in a language of the reviews, both wordings are the same."""
+    """Counts each text's words, runs of letters and mentions of concepts.
+
+    For a text in a language of the reviews, both wordings are the same.
+    """
     if not texts:
         return []
     stems = [wording.stemmed() for wording in translated]
@@ -81,7 +84,7 @@ def _matrix(rows: Sequence[_Row], width: int) -> sparse.csr_array:
 
 @dataclass(frozen=True)
 class Profiles:
-    """One row a document."""
+    """The counts, vectors and sketches of some documents, with one row a document."""
 
     words: sparse.csr_array
     title_words: sparse.csr_array

@@ -30,7 +30,10 @@ class RememberedReview:
 
 
 class RememberedReviews:
-    """One row a document. After a change, call `settle` before reading it."""
+    """The profiles and tags of the reviewed documents, with one row a document.
+
+    After a change, call `settle` before reading it.
+    """
 
     def __init__(self, hierarchy: Hierarchy, width: int) -> None:
         self.hierarchy = hierarchy
@@ -48,7 +51,10 @@ class RememberedReviews:
         return document in self._row_of
 
     def add(self, examples: Sequence[Example], new: Profiles | None) -> None:
-        """`new` describes, in order, those of the documents that are not here yet."""
+        """Adds reviews, each in place of any earlier one of its document.
+
+        `new` describes, in order, those of the documents that are not here yet.
+        """
         labels = self.hierarchy.label_matrix(example.labels for example in examples)
         for example, (start, end) in zip(examples, pairwise(labels.indptr), strict=True):
             title = " ".join((example.text.title or example.text.body[:1000]).split())
@@ -78,7 +84,7 @@ class RememberedReviews:
         self._settled = -1
 
     def settle(self) -> bool:
-        """Returns whether anything changed."""
+        """Brings the indexes and counts up to date, and returns whether anything changed."""
         if self._settled == self._added:
             return False
         if new := self._waiting:
@@ -100,7 +106,10 @@ class RememberedReviews:
         return True
 
     def copies_of(self, sketch: np.ndarray) -> list[int]:
-        """The same text first, then the latest review: a correction overrules an earlier copy's."""
+        """Lists the rows of a text's copies: the same text first, then the latest review.
+
+        A correction thus overrules an earlier copy's review.
+        """
         return [
             row
             for rows in self._copies.find(sketch)
@@ -108,15 +117,15 @@ class RememberedReviews:
         ]
 
     def examples(self, barred: sparse.csr_array) -> Tensor:
-        """For each row of barred reviews: how many of the others have each concept."""
+        """Counts, for each row of barred reviews, how many of the others have each concept."""
         labels, sums = self._marks[0]
         return sums - torch.from_numpy((barred @ labels).toarray())
 
     def tallies(self, barred: sparse.csr_array, concepts: Tensor) -> list[Tensor]:
-        """For each row of barred reviews and of concepts, how many of the other reviews:
+        """Counts five kinds of other review, for each row of barred reviews and of concepts.
 
-        were made while the concept existed; name it; name and have it; and the last two for their
-        opening words alone.
+        They are those that were made while the concept existed; that name it; that name and have
+        it; and the last two for their opening words alone.
         """
         rows, reviews = barred.nonzero()
         existed = self.hierarchy.since[concepts[rows]].numpy() <= self._revisions[reviews, None]

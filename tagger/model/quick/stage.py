@@ -23,12 +23,17 @@ from tagger.model.text.tokens import Wording
 
 @dataclass(frozen=True)
 class Findings:
+    """The candidates and the nearest reviewed documents of some texts."""
+
     candidates: Candidates
     neighbourhoods: list[Neighbourhood]
 
 
 class QuickStage:
-    """Several threads may score at once, but none while reviews are remembered or forgotten."""
+    """Finds candidate concepts by their names and by the reviews that it remembers.
+
+    Several threads may score at once, but none while reviews are remembered or forgotten.
+    """
 
     def __init__(
         self, hierarchy: Hierarchy, cached: CachedEncoder, progress: Progress = silent
@@ -55,13 +60,16 @@ class QuickStage:
         self.reviewed.add(examples, self.profiles(counts, encoded) if new else None)
 
     def forget(self, documents: Iterable[str]) -> None:
-        """As if their reviews had never been remembered."""
+        """Forgets documents, as if their reviews had never been remembered."""
         if known := {id_ for id_ in documents if id_ in self.reviewed}:
             self.reviewed.forget(known)
             self.translator.forget(known)
 
     def _counts(self, texts: Sequence[Text], *, keep: bool) -> list[TermCounts]:
-        """Of the words as they are written. Those of reviews are kept, as each start needs all."""
+        """Counts each text's words as they are written, or takes the counts from the cache.
+
+        Those of reviews are kept, as each start needs all.
+        """
         keys = [f"{self.names.digest} counts-{COUNTING} {text.fingerprint}" for text in texts]
         found = {
             key: TermCounts.unpacked(each) for key, each in self.cached.counts.get(keys).items()
@@ -84,6 +92,7 @@ class QuickStage:
         stored: bool = True,
         held_out: bool = False,
     ) -> Findings:
+        """Finds each text's candidates and neighbours, after translating a foreign one."""
         if held_out and self.foreseen and (found := self.foreseen.get(tuple(texts))):
             return found
         counts = self._counts(texts, keep=stored and held_out)
@@ -98,7 +107,7 @@ class QuickStage:
         return self._held_out(examples)[1].candidates
 
     def foresee(self, batches: Iterable[Sequence[Example]]) -> None:
-        """Finds for held-out batches once, where several models will ask for the same ones."""
+        """Keeps the findings for held-out batches, where several models will ask for the same."""
         self.foreseen = dict(share_out(self._held_out, batches))
 
     def _held_out(self, examples: Sequence[Example]) -> tuple[tuple[Text, ...], Findings]:
@@ -106,6 +115,7 @@ class QuickStage:
         return texts, self.find(texts, self.cached.encode(texts), held_out=True)
 
     def weigh(self, profiles: Profiles, held_out: bool) -> Findings:
+        """Finds the candidates and neighbours of documents from their profiles."""
         with self._settling:
             if self.reviewed.settle():
                 self.names.weigh_terms(self.reviewed.words.rarity)

@@ -26,6 +26,7 @@ class TermSpace:
             self._append(sparse.vstack(parts, "csr"))
 
     def keep(self, documents: list[int]) -> None:
+        """Drops all documents but those in these rows."""
         self.counts = self.counts[documents]
         self._recount()
 
@@ -49,7 +50,7 @@ class TermSpace:
         return sparse.csr_array(arrays, shape=(weights.shape[0], self._rows.shape[1]))
 
     def weighted(self, counts: sparse.csr_array) -> sparse.csr_array:
-        """Rows of unit length."""
+        """Turns counts into TF-IDF weights, in rows of unit length."""
         weights = counts.copy()
         damped = np.minimum(weights.data, 1) + np.log(np.maximum(weights.data, 1))
         weights.data = damped * self.rarity[weights.indices]
@@ -62,21 +63,21 @@ class TermSpace:
         return weights
 
     def similarities(self, counts: sparse.csr_array, documents: np.ndarray | None = None) -> Tensor:
-        """The cosine of each text with each of some reviewed documents, or with all."""
+        """Computes the cosine of each text with each of some reviewed documents, or with all."""
         rows = self._rows if documents is None else self._rows[documents]
         asked = self._in_columns(self.weighted(counts))
         terms = (asked if asked.nnz < rows.nnz else rows).indices
         return _products(rows, asked, np.flatnonzero(np.bincount(terms))).T
 
     def kernel(self, documents: np.ndarray) -> Tensor:
-        """The cosines among some reviewed documents."""
+        """Computes the cosines among some reviewed documents."""
         rows = self._rows[documents]
         shared = np.flatnonzero(np.bincount(rows.indices) > 1)
         return _products(rows, rows, shared).fill_diagonal_(1)
 
 
 def _products(rows: sparse.csr_array, others: sparse.csr_array, terms: np.ndarray) -> Tensor:
-    """Of each row with each other one, over these terms.
+    """Computes the dot product of each row with each of the others, over these terms.
 
     The others are spread into a dense table, whose lines `embedding_bag` sums with vector
     instructions. That is several times as fast as a product of sparse matrices.

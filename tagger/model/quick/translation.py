@@ -29,7 +29,7 @@ LEAST_COSINE = 0.5
 
 
 class Translator:
-    """It goes word by word, to the word of the reviews that the encoder finds closest."""
+    """Translates word by word, to the word of the reviews that the encoder finds closest."""
 
     def __init__(self, cached: CachedEncoder) -> None:
         self._cached = cached
@@ -39,13 +39,13 @@ class Translator:
         self._looking = threading.Lock()
 
     def remember(self, samples: Iterable[tuple[str, str]]) -> None:
-        """Each is a document's id and the sample of its wording."""
+        """Takes in reviewed documents, each as its id and the sample of its wording."""
         for each in samples:
             self._sample.append(each)
             self._reviews += 1
 
     def forget(self, documents: Collection[str]) -> None:
-        """They must have been remembered."""
+        """Forgets documents, which must have been remembered."""
         kept = (each for each in self._sample if each[0] not in documents)
         self._sample = deque(kept, SAMPLED_REVIEWS)
         self._reviews -= len(documents)
@@ -61,13 +61,14 @@ class Translator:
 
     @property
     def has_words(self) -> bool:
+        """Whether the reviews have a vocabulary to translate into."""
         return self._language() is not None
 
     def is_foreign(self, sample: str) -> bool:
         return bool((language := self._language()) and language.is_foreign(sample))
 
     def translate(self, wording: Wording, *, keep: bool) -> Wording:
-        """Returns the same wording if its language is one of the reviews'."""
+        """Puts a wording into the reviews' words, unless it is in one of their languages."""
         if not ((language := self._language()) and language.is_foreign(wording.sample)):
             return wording
         frequent = (word for word, _ in Counter(wording.body).most_common())
@@ -89,7 +90,10 @@ class Translator:
 
 
 def _is_content(word: str) -> bool:
-    """Articles and prepositions are short. Alone, they translate into anything."""
+    """Tells whether a word is long enough to translate.
+
+    Articles and prepositions are short. Alone, they translate into anything.
+    """
     return word.isalpha() and len(word.encode()) > 3
 
 
@@ -99,7 +103,10 @@ def _stays(word: str) -> bool:
 
 
 def _reworded(wording: Wording, replacement: Callable[[str], str | None]) -> Wording:
-    """Numbers, acronyms and unspaced scripts stay. Other words without a replacement go."""
+    """Replaces each word, and drops those without a replacement.
+
+    Numbers, acronyms and unspaced scripts stay.
+    """
 
     def reword(words: list[str]) -> list[str]:
         replaced = (word if _stays(word) else replacement(word.lower()) for word in words)
@@ -109,6 +116,8 @@ def _reworded(wording: Wording, replacement: Callable[[str], str | None]) -> Wor
 
 
 class _Language:
+    """The vocabulary of the reviews, and how many of them use each word."""
+
     def __init__(self, texts: list[str], cached: CachedEncoder) -> None:
         self._cached, self._common = cached, COMMON * len(texts)
         self._users = Counter(chain.from_iterable(dict.fromkeys(text.split()) for text in texts))
@@ -137,7 +146,7 @@ class _Language:
         return vectors.mean(0), normalize(vectors - vectors.mean(0)), bonus
 
     def closest(self, words: list[str], *, keep: bool) -> dict[str, str]:
-        """A word that is common in the reviews stays as it is."""
+        """Maps each word to the reviews' closest. One that is common in them stays as it is."""
         known = {word: word for word in words if stem(word) in self._stems}
         if not (words := [word for word in words if word not in known]):
             return known

@@ -36,7 +36,10 @@ class Device:
 
     @property
     def _half(self) -> torch.dtype | None:
-        """Every CUDA device has float16, whose narrow range needs the loss to be scaled."""
+        """The 16-bit type for mixed precision, if there is one.
+
+        Every CUDA device has float16, whose narrow range needs the loss to be scaled.
+        """
         if self.precision is not torch.float32:
             return self.precision
         return torch.float16 if self.where.type == "cuda" else None
@@ -80,6 +83,7 @@ class Device:
 
     @contextmanager
     def out_of_memory_named(self) -> Iterator[None]:
+        """Turns running out of memory within the block into an error that names the device."""
         try:
             yield
         except Exception as error:
@@ -90,7 +94,7 @@ class Device:
             raise TaggerError(f"{self.name} ran out of memory. {OUT_OF_MEMORY}") from error
 
     def nominal_flops(self) -> float:
-        """A rough rate for planning. It is not timed, so that a plan is the same in every run."""
+        """Gives a rough speed for planning. It is not timed, so a plan is the same in every run."""
         if self.where.type == "cpu":
             return torch.get_num_threads() * (100e9 if self._half else 40e9)
         return 20e12 if self.where.type == "cuda" else 1e12
@@ -120,7 +124,7 @@ def choose_device(wanted: str | None = None) -> Device:
 
 
 def unused_gpu_advice() -> str:
-    """What to install when this machine has a GPU that torch cannot use; else ""."""
+    """Says what to install if there is a GPU that torch cannot use, or else gives ""."""
     if torch.cuda.is_available() or torch.mps.is_available():
         return ""
     if platform.system() == "Darwin" and platform.machine() == "arm64":

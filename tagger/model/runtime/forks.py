@@ -24,7 +24,11 @@ _work: Callable[[Any], Any]  # in a copy
 
 
 def share_out(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """As `spread`, for work that keeps nothing in memory, reports no progress and needs no home."""
+    """Does the work on each item in forked processes, and yields the results in order.
+
+    It is for work that keeps nothing in memory, reports no progress and needs no home. With few
+    items, or where it may not fork, it uses `spread`.
+    """
     stream, fewest = iter(items), FEWEST_A_CORE * threads.CORES
     first = list(islice(stream, fewest)) if _may_fork() else []
     if len(first) < fewest:
@@ -41,7 +45,10 @@ def share_out(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator
 
 
 def _may_fork() -> bool:
-    """Not in a user's program, nor in the worker, whose other threads may hold locks."""
+    """Tells whether this process may fork.
+
+    A user's program may not, nor may the worker, whose other threads may hold locks.
+    """
     in_command = processes.is_tagger and threading.current_thread() is threading.main_thread()
     on_cpu = not torch.cuda.is_initialized()
     return sys.platform == "linux" and threads.CORES > 1 and in_command and on_cpu

@@ -34,18 +34,19 @@ class Hierarchy:
         self.subtrees = self.label_matrix([concept.id] for concept in self.concepts).T.tocsr()
 
     def label_matrix(self, labels: Iterable[Iterable[str]]) -> sparse.csr_array:
-        """One row for each set of labels, marking them and their ancestors."""
+        """Builds one row for each set of labels, marking them and their ancestors."""
         closed = map(self.taxonomy.with_ancestors, labels)
         return self.rows_marking([np.array(sorted(self.index[i] for i in ids)) for ids in closed])
 
     def rows_marking(self, rows: Sequence[np.ndarray]) -> sparse.csr_array:
+        """Builds one row for each array of concept numbers, marking just those."""
         columns = np.concatenate([[], *rows]).astype(np.int32)
         ends = np.cumsum([0, *map(len, rows)])
         ones = np.ones(len(columns), np.float32)
         return sparse.csr_array((ones, columns, ends), shape=(len(rows), self.size))
 
     def marks(self, ids: Iterable[str]) -> Tensor:
-        """For each concept: whether it is one of these."""
+        """Tells for each concept whether it is one of these."""
         wanted = set(ids)
         return torch.tensor([concept.id in wanted for concept in self.concepts])
 
@@ -58,14 +59,17 @@ class Hierarchy:
         return lifted.T
 
     def most_promising(self, scores: Tensor, count: int) -> Tensor:
-        """Each row's best concepts. The ancestors of each are among them."""
+        """Picks each row's best concepts. The ancestors of each are among them."""
         # The tilt ranks a parent just ahead of the child whose score it took.
         return (self.best_below(scores) - 1e-3 * self.level).topk(min(count, self.size)).indices
 
     def gold_and_known(
         self, examples: Sequence[Example], concepts: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """For each candidate, or else each concept: is it in the review, and did it exist then?"""
+        """Marks the concepts that each review has, and those that existed when it was made.
+
+        The columns are the given candidates, or else all concepts.
+        """
         labels = self.label_matrix(example.labels for example in examples)
         if concepts is not None:
             labels = labels[np.arange(len(examples))[:, None], concepts.numpy().copy()]

@@ -23,7 +23,7 @@ _inside = threading.local()
 
 
 def work_alone() -> None:
-    """For a thread that has a core to itself."""
+    """Keeps torch and `spread` to the calling thread, which has a core to itself."""
     _inside.pool = True
     torch.set_num_threads(1)  # of this thread, and of those that start later
 
@@ -32,7 +32,7 @@ _pool = ThreadPoolExecutor(CORES, "model", work_alone)
 
 
 def once(make: Callable[[Any], Result]) -> cached_property[Result]:
-    """A cached property that is made only once, although several threads ask for it."""
+    """Makes a cached property that is computed only once, although several threads ask for it."""
     lock = threading.RLock()
 
     def locked(owner: Any) -> Any:
@@ -47,7 +47,7 @@ def once(make: Callable[[Any], Result]) -> cached_property[Result]:
 def in_batches(
     items: Sequence[Item], progress: Progress = silent, stage: str = ""
 ) -> Iterator[Sequence[Item]]:
-    """Of equal size, and at least one for each core."""
+    """Yields the items in batches of equal size, at least one for each core."""
     rounds = math.ceil(len(items) / (CORES * DOCUMENTS_AT_ONCE))
     count = min(len(items), rounds * CORES)
     for number in range(count):
@@ -56,10 +56,11 @@ def in_batches(
 
 
 def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """The results in order. It works only a little ahead of the caller.
+    """Does the work on each item in threads, and yields the results in order.
 
-    There is never more than a thread a core: work that is spread does its own parts in turn.
-    A lone item is done here, so that its parts can be spread instead.
+    It works only a little ahead of the caller. There is never more than a thread a core: work that
+    is spread does its own parts in turn. A lone item is done here, so that its parts can be spread
+    instead.
     """
     stream = iter(items)
     first = list(islice(stream, 2))
@@ -70,6 +71,7 @@ def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Re
 
 
 def in_order(start: Callable[[Item], Future[Result]], items: Iterable[Item]) -> Iterator[Result]:
+    """Starts each item's work a little ahead of the caller, and yields the results in order."""
     running: deque[Future[Result]] = deque()
     try:
         for item in items:

@@ -45,7 +45,10 @@ def is_long(text: Text) -> bool:
 
 @lru_cache(maxsize=(CORES + 1) * DOCUMENTS_AT_ONCE)  # a batch asks for each of its texts thrice
 def prose(text: Text) -> list[Passage]:
-    """Without running heads, contents pages, references, tables and notices of rights."""
+    """Cuts a text's body into passages, and leaves out a long one's boilerplate.
+
+    That is its running heads, contents pages, references, tables and notices of rights.
+    """
     if not is_long(text):
         return _cut(text.body)
     everything = _cut(_without_running_lines(text.body))
@@ -68,6 +71,7 @@ def prose(text: Text) -> list[Passage]:
 
 
 def subject_matter(text: Text) -> str:
+    """Gives a text's body, and of a long one only the prose."""
     return " ".join(passage.text for passage in prose(text)) if is_long(text) else text.body
 
 
@@ -107,6 +111,7 @@ def _without_running_lines(body: str) -> str:
 
 
 def _centrality(passages: list[list[str]]) -> list[float]:
+    """Measures for each passage how widely its words recur over the text."""
     topical = [
         {word for word in words if len(word.encode()) >= TOPICAL_LETTERS} for words in passages
     ]

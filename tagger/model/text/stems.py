@@ -25,7 +25,7 @@ _ACCENT = regex.compile(r"[\u0300-\u036f]")
 
 @lru_cache(maxsize=2**19)
 def stem(word: str) -> str:
-    """The word without case, accents or common plural and case endings."""
+    """Gives the word without case, accents or common plural and case endings."""
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", word.casefold()))
     return str(_ENDING.sub("", _ENDING.sub("", plain)))
 
@@ -36,13 +36,16 @@ def stems(text: str) -> list[str]:
 
 @lru_cache(maxsize=2**19)
 def slots(stem: str) -> tuple[int, int]:
-    """The stem's own term, and one for its first letters, which joins a family of words."""
+    """Hashes a stem to its own term, and one for its first letters, which joins a word family."""
     prefix = stem[:PREFIX_LETTERS] + "*"
     return zlib.crc32(stem.encode()) % TERM_SLOTS, zlib.crc32(prefix.encode()) % TERM_SLOTS
 
 
 def term_counts(texts: Iterable[Sequence[str]]) -> sparse.csr_array:
-    """One row for each list of stems. Terms are hashed, so there is no vocabulary to keep."""
+    """Counts terms, in one row for each list of stems.
+
+    Terms are hashed, so there is no vocabulary to keep.
+    """
     found = list(map(Counter, texts))
     terms = np.fromiter(chain.from_iterable(map(slots, chain.from_iterable(found))), np.int32)
     counts = np.fromiter(chain.from_iterable(each.values() for each in found), np.float32)
@@ -54,7 +57,7 @@ def term_counts(texts: Iterable[Sequence[str]]) -> sparse.csr_array:
 
 
 def letter_runs(texts: Iterable[Sequence[str]]) -> sparse.csr_array:
-    """Hashed runs of letters, which join the parts of compounds and the forms of a word."""
+    """Counts hashed runs of letters, which join the parts of compounds and the forms of a word."""
     rows = []
     for text in texts:
         joined = f" {' '.join(text[:RUN_WORDS])} ".ljust(RUN_LETTERS).encode("utf-32-le")
@@ -68,7 +71,7 @@ def letter_runs(texts: Iterable[Sequence[str]]) -> sparse.csr_array:
 
 
 def rarity(counts: sparse.csr_array) -> np.ndarray:
-    """Each term's inverse frequency among the rows; 1 for a term that none has."""
+    """Computes each term's inverse frequency among the rows; 1 for a term that none has."""
     rows = counts.shape[0]
     frequency = np.bincount(counts.indices, minlength=counts.shape[1])
     by_frequency = np.log((rows + 2) / np.arange(1, frequency.max() + 2)) / np.log(rows + 2)

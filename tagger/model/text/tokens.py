@@ -28,17 +28,20 @@ class Wording:
 
     @property
     def whole(self) -> list[str]:
+        """All the words, with the title's repeated so that they count for more."""
         return self.title * TITLE_REPEATS + self.body
 
     @property
     def heading(self) -> list[str]:
+        """The title's words, or else the opening ones."""
         return self.title or self.body[:TITLE_WORDS]
 
     @property
     def lead(self) -> list[str]:
+        """The first words, from the title on."""
         return (self.title + self.body[:LEAD_WORDS])[:LEAD_WORDS]
 
     @property
     def sample(self) -> str:
-        """Enough to tell the language by."""
+        """Enough of the words, in lower case, to tell the language by."""
         return " ".join((self.title + self.body[:SAMPLED_WORDS])[:SAMPLED_WORDS]).lower()

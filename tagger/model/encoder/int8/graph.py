@@ -13,7 +13,10 @@ RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own, fused operators
 
 
 def integer_graph(bert: Bert, bits: int) -> bytes:
-    """Its value "0" is the input, and "N" is what leaves the first N layers."""
+    """Builds the ONNX graph of a BERT's layers, with weights of so many bits.
+
+    Its value "0" is the input, and "N" is what leaves the first N layers.
+    """
     graph, layers = _Graph(bits), bert.layers(0)
     for number, layer in enumerate(layers):
         graph.layer(layer, str(number), str(number + 1))
@@ -59,7 +62,7 @@ class _Graph:
         return self._add("DynamicQuantizeMatMul", [states, weights, scales, "", bias], RUNTIME)
 
     def _rounded(self, *linears: Any) -> list[str]:
-        """Side by side: their integer weights, a scale for each output, and their bias."""
+        """Stores linear layers side by side: integer weights, each output's scale, and the bias."""
         weights = torch.cat([each.weight for each in linears]).float().T
         scales = weights.abs().amax(0).clamp(min=1e-12) / self._largest
         bias = torch.cat([each.bias for each in linears]).float()

@@ -36,7 +36,10 @@ class IntegerLayers:
     def open(
         cls, bert: Bert, bits: int, file: Path, tokenize: Callable[[str], list[int]]
     ) -> "IntegerLayers | None":
-        """The file keeps the graph. It is empty for an encoder that rounding would harm."""
+        """Loads or builds the integer layers, or gives None if rounding would harm the encoder.
+
+        The file keeps the graph, and is empty for such an encoder.
+        """
         if file.exists():
             try:
                 return cls(bert, graph) if (graph := file.read_bytes()) else None
@@ -50,7 +53,10 @@ class IntegerLayers:
         return layers if faithful else None
 
     def states(self, passages: list[list[int]], layers: Sequence[int]) -> list[Tensor]:
-        """What enters each of the layers, then what leaves the last. Passages are equally long."""
+        """Computes what enters each of the layers, then what leaves the last.
+
+        The passages must be equally long.
+        """
         names = list(map(str, [*layers, self._bert.config.num_hidden_layers]))
         values = {"0": self._bert.embed(passages).numpy()}
         later = [name for name in names if name not in values]
@@ -59,7 +65,7 @@ class IntegerLayers:
 
     @torch.no_grad()
     def fidelity(self, passages: list[list[int]]) -> float:
-        """The mean cosine of rounded and exact embeddings, without what all have in common."""
+        """Measures the mean cosine of rounded and exact embeddings, without what all share."""
         exact = [self._bert.embed([passage]) for passage in passages]
         for layer in self._bert.layers(0).float():
             exact = [read_rows(layer, each, None, slice(None)) for each in exact]

@@ -78,7 +78,7 @@ class ClassTokens(EncoderClassifier):
         return len(document) + len(self.order)
 
     def _lay_out(self, shared: bool) -> None:
-        """After the text: each level's prompts, then its classes; last, an end marker."""
+        """Orders what follows the text: each level's prompts and classes, then an end marker."""
         tree, prompts = self.shape.tree, self.shape.prompts
         prompt_levels = torch.arange(tree.levels).repeat_interleave(prompts)
         # A place is a token's position among those after the text, if classes share theirs.
@@ -114,7 +114,10 @@ class ClassTokens(EncoderClassifier):
             start_at_shares(self.head.output.bias, 1 - shares.mean())
 
     def layout(self, inputs: Sequence[list[int]]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Embeddings, mask, positions and token types. Padding ends at the longest text."""
+        """Builds the embeddings, mask, positions and token types of a batch.
+
+        Padding ends at the longest text.
+        """
         tokens, mask = self.encoder.pad(inputs)
         embed = self.backbone.get_input_embeddings()
         end = embed(tokens.new_tensor(self.encoder.end))

@@ -37,11 +37,16 @@ class ClassifierShape:
 
     @cached_property
     def tree(self) -> Hierarchy:
-        """Networks number their outputs by this, so a new release of the taxonomy moves none."""
+        """The hierarchy at the time of training.
+
+        Networks number their outputs by this, so a new release of the taxonomy moves none.
+        """
         return Hierarchy(Taxonomy(Concept(i, i, tuple(above)) for i, above in self.parents.items()))
 
 
 class Classifier(nn.Module, ABC):
+    """A published network, which gives a logit for every concept."""
+
     RECIPE: Recipe  # for any budget
     PUBLISHED_RECIPE: Recipe
 
@@ -51,11 +56,11 @@ class Classifier(nn.Module, ABC):
 
     @abstractmethod
     def read(self, texts: Sequence[Text]) -> list[Any]:
-        """What `forward` takes for each text."""
+        """Turns each text into what `forward` takes."""
 
     @abstractmethod
     def forward(self, inputs: Sequence[Any]) -> Tensor:
-        """A logit for every concept of the shape's tree."""
+        """Computes a logit for every concept of the shape's tree."""
 
     @abstractmethod
     def initialise(self, hierarchy: Hierarchy, shares: Tensor) -> None:
@@ -65,7 +70,7 @@ class Classifier(nn.Module, ABC):
         return len(document)
 
     def targets(self, gold: Tensor) -> Tensor:
-        """`gold` marks a review's concepts and their ancestors."""
+        """Gives the targets to train on. `gold` marks a review's concepts and their ancestors."""
         return gold
 
     def loss(self, inputs: Sequence[Any], gold: Tensor, known: Tensor) -> Tensor:
@@ -76,7 +81,7 @@ class Classifier(nn.Module, ABC):
 
 
 class EncoderClassifier(Classifier):
-    """One that fine-tunes a pretrained encoder."""
+    """A classifier that fine-tunes a pretrained encoder."""
 
     # HPTD's. Priberam's settings are unknown, and these are also the usual ones for BERT.
     PUBLISHED_RECIPE = Recipe(2e-5, 2e-5, batch=16, epochs=20, optimiser="adam", decay=False)
@@ -89,11 +94,12 @@ class EncoderClassifier(Classifier):
 
     @classmethod
     def room(cls, shape: ClassifierShape, encoder: Encoder) -> int:
-        """How many of the text's tokens are read, with its two markers."""
+        """Works out how many of the text's tokens are read, with its two markers."""
         return position_count(encoder)
 
     @classmethod
     def added_tokens(cls, shape: ClassifierShape) -> int:
+        """Counts the tokens that the network adds after the text."""
         return 0
 
     @classmethod
@@ -111,12 +117,18 @@ class EncoderClassifier(Classifier):
 
 
 def framed_tokens(encoder: Encoder, texts: Sequence[Text], room: int) -> list[list[int]]:
-    """As published, a text that is cut loses its end marker."""
+    """Tokenizes each text between the two markers, and cuts it to `room` tokens.
+
+    As published, a text that is cut loses its end marker.
+    """
     tokens = encoder.tokenize([text.opening(CHARACTERS_PER_TOKEN * room) for text in texts])
     return [[*encoder.start, *each, *encoder.end][:room] for each in tokens]
 
 
 @torch.no_grad()
 def start_at_shares(bias: Tensor, shares: Tensor) -> None:
-    """Saves a short run the steps that it would spend on learning how rare tags are."""
+    """Sets a bias to the logits of the tags' shares.
+
+    That saves a short run the steps that it would spend on learning how rare tags are.
+    """
     bias.copy_(shares.logit())

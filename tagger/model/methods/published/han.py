@@ -64,7 +64,7 @@ class Han(Classifier):
         return sum(map(len, document))
 
     def _attend(self, documents: Sequence[Sentences]) -> tuple[Tensor, Tensor, Tensor]:
-        """The documents' vectors, the sentences' weights and the words' weights."""
+        """Computes the documents' vectors, the sentences' weights and the words' weights."""
         flat = [torch.tensor(sentence) for document in documents for sentence in document]
         words = self.embeddings(pad_sequence(flat, True).to(self.output.weight.device))
         vectors, word_weights = self.words(words, torch.tensor(list(map(len, flat))))
@@ -83,7 +83,10 @@ class Han(Classifier):
 
     @torch.no_grad()
     def evidence(self, text: Text) -> list[WeightedSentence]:
-        """The weightiest sentences. A word's weight is scaled by the root of its sentence's."""
+        """Lists the weightiest sentences.
+
+        A word's weight is scaled by the root of its sentence's.
+        """
         if not (found := sentences(text)):
             return []
         _, (of_sentences,), of_words = self._attend([self._numbered(found)])

@@ -31,6 +31,7 @@ class TrainingPlan:
 def plan(
     kind: type[EncoderClassifier], shape: ClassifierShape, encoder: Encoder, run: Run
 ) -> TrainingPlan:
+    """Chooses how many layers to train, and how many documents to read at once."""
     room, added, every = kind.room(shape, encoder), kind.added_tokens(shape), encoder.layer_count
     sample = [example.text for example in run.split.train[-SAMPLED_TEXTS:]]
     tokens = round(mean(map(len, framed_tokens(encoder, sample, room)))) + added

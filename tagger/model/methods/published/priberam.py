@@ -21,7 +21,7 @@ from tagger.model.runtime.hierarchy import Hierarchy
 
 class _Priberam(EncoderClassifier):
     def states(self, inputs: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
-        """The last states, zero at padding, and the mask."""
+        """Runs the encoder, and gives the last states, zero at padding, and the mask."""
         tokens, mask = self.encoder.pad(inputs)
         with self.encoder.device.mixed_precision():
             states = self.backbone(input_ids=tokens, attention_mask=mask.long()).last_hidden_state
@@ -33,7 +33,10 @@ def _pooled_states(shape: ClassifierShape) -> int:
 
 
 class Linear(_Priberam):
-    """It scores the most specific concepts. Multi-level also trains on their ancestors."""
+    """A linear layer on pooled states, which scores the most specific concepts.
+
+    Multi-level also trains on their ancestors.
+    """
 
     RECIPE = Recipe(encoder_rate=1e-4, head_rate=1e-2, batch=8, epochs=20)
     is_end: Tensor
@@ -84,7 +87,10 @@ class LinearConcat(Linear):
 
 
 class LevelGru(_Priberam):
-    """From the first marker's state, each step scores the children of the labels so far."""
+    """A GRU that goes down the levels.
+
+    From the first marker's state, each step scores the children of the labels so far.
+    """
 
     RECIPE = Recipe(encoder_rate=1e-4, head_rate=1e-2, batch=8, epochs=20)
 
@@ -106,7 +112,7 @@ class LevelGru(_Priberam):
             start_at_shares(self.output.bias, (shares / of_parent).clamp(max=0.5))
 
     def _decode(self, inputs: Sequence[list[int]], gold: Tensor | None) -> tuple[Tensor, Tensor]:
-        """Each concept's logit given its parent, and that parent's chance: 0 if not chosen."""
+        """Gives each concept's logit given its parent, and that parent's chance: 0 if unchosen."""
         state, tree = self.states(inputs)[0][:, 0], self.shape.tree
         given, (parents, children) = self.start.expand_as(state), tree.links.to(state.device)
         above = (tree.level == 0).float().to(state.device).repeat(len(state), 1)
@@ -134,6 +140,6 @@ class LevelGru(_Priberam):
 
 
 def _choose(logits: Tensor, eligible: Tensor) -> Tensor:
-    """Those more likely than not, or else the best, so that a branch goes on to a leaf."""
+    """Picks the concepts more likely than not, or else the best, so a branch reaches a leaf."""
     logits = logits.where(eligible, -torch.inf)
     return (eligible & ((logits > 0) | (logits == logits.amax(1, keepdim=True)))).float()

@@ -68,6 +68,8 @@ class PublishedScorer(Scorer):
 
     @torch.no_grad()
     def all_logits(self, inputs: Sequence[Any]) -> Tensor:
+        """Computes each input's logits for all the concepts that the network was trained on."""
+
         def score(rows: list[int]) -> list[Tensor]:
             return list(self.network([inputs[row] for row in rows]).float().cpu())
 

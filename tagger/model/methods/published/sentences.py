@@ -21,7 +21,7 @@ class Sentence:
 
 
 def sentences(text: Text) -> list[Sentence]:
-    """The opening ones. A very long one is read as several."""
+    """Lists a text's opening sentences. A very long one is read as several."""
     found = []
     # The rules for English also know the other scripts' full stops.
     for whole in segment("en", text.opening(MOST_CHARACTERS)):

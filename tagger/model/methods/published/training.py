@@ -140,6 +140,7 @@ def _start_han(context: ModelContext, run: Run, shape: ClassifierShape) -> _Star
 
 
 def _shares(context: ModelContext, network: Classifier, examples: Sequence[Example]) -> Tensor:
+    """Estimates how often each concept's target is true in the examples."""
     counts = torch.zeros(context.hierarchy.size)
     for batch in context.batches("Counting tags", examples):
         counts += network.targets(context.hierarchy.gold_and_known(batch)[0]).sum(0)

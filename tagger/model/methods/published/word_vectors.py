@@ -18,6 +18,7 @@ WORDS_PER_SECOND = 100_000  # nominal, so that a seed gives the same vectors on 
 def word_vectors(
     sentences: Sequence[list[str]], seconds: float, seed: int, progress: Progress
 ) -> tuple[list[str], Tensor]:
+    """Chooses a vocabulary, and learns its vectors in about so many seconds."""
     from gensim.models import Word2Vec  # slow to import, and only training needs it
 
     counts = Counter(word for sentence in sentences for word in sentence)

@@ -46,7 +46,10 @@ MOST_TOKENS = 320  # two passages, the prompts and the shortlist
 
 
 def train_shortlisting(context: ModelContext, run: Run) -> Model:
-    """HPTD needs a review to train on and one to tune on. Without, this is the quick stage."""
+    """Fits the combiner and then, for the method hptd, fine-tunes HPTD.
+
+    HPTD needs a review to train on and one to tune on. Without, the model is the quick stage.
+    """
     request, train = run.request, run.split.train[-MOST_TRAINED:]
     tune, cached = run.split.tune[-EARLY_STOPPING_REVIEWS:], context.encoders.load(run.encoder)
     with_hptd = request.method is Method.HPTD and train and tune
@@ -97,7 +100,11 @@ def train_shortlisting(context: ModelContext, run: Run) -> Model:
 def _prepare_hptd(
     context: ModelContext, run: Run, cached: CachedEncoder
 ) -> tuple[HptdShape, int, int]:
-    """The shape, as yet without concepts; how many reviews it trains on; and how many at once."""
+    """Checks that HPTD can be trained, and encodes the reviews for it.
+
+    It returns the shape, as yet without concepts; how many reviews it trains on; and how many at
+    once.
+    """
     encoder, request, layers = cached.encoder, run.request, context.encoders.settings.hptd_layers
     require_class_tokens(encoder)
     refuse_idle_ablations(
