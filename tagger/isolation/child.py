@@ -21,6 +21,7 @@ def _send(replies: IO[bytes], kind: str, *values: Any) -> None:
 
 
 def _answer(replies: IO[bytes], name: str, arguments: tuple[Any, ...], reports: bool) -> None:
+    """Calls the named function, and sends its result or its error to the parent."""
     options = {"progress": partial(_send, replies, "progress")} if reports else {}
     try:
         result = pkgutil.resolve_name(name)(*arguments, **options)

@@ -43,7 +43,7 @@ def overlapped(
 def _grouped(
     items: Iterable[Item], size: Callable[[Item], int]
 ) -> Iterator[tuple[list[Item], int]]:
-    """Each group with its size."""
+    """Gathers small items into groups, and yields each group with its size."""
     group: list[Item] = []
     total = 0
     for item in items:

@@ -22,7 +22,10 @@ Child = subprocess.Popen[bytes]
 
 
 class Pool:
-    """Safe to share between threads. Processes start when needed and are reused."""
+    """Child processes that run functions within limits of time and memory.
+
+    It is safe to share between threads. Processes start when needed and are reused.
+    """
 
     def __init__(self, seconds: float = MAX_READ_SECONDS, memory: int = MAX_READ_MEMORY) -> None:
         self._seconds, self._memory = seconds, memory
@@ -31,7 +34,7 @@ class Pool:
             self._idle.put(None)
 
     def call(self, name: str, *arguments: Any, progress: Callable[..., None] | None = None) -> Any:
-        """Runs "module:function", so that the caller need not import it.
+        """Runs "module:function" in a child process, so that the caller need not import it.
 
         If `progress` is given the function gets one too, and each report restarts the time limit.
         """
@@ -46,7 +49,10 @@ class Pool:
         calls: Sequence[tuple[Any, ...]],
         progress: Callable[..., None] | None = None,
     ) -> list[Any]:
-        """For many quick calls, in one message. One that fails gives its error as its result."""
+        """Runs a function once for each tuple of arguments, and lists the results.
+
+        Many quick calls go in one message. One that fails gives its error as its result.
+        """
         outcomes: list[Any] = []
         while len(outcomes) < len(calls):
             child = self._idle.get()
@@ -66,7 +72,10 @@ def _start() -> Child:
 
 
 class _Watch(threading.Thread):
-    """Watches from outside, since a parser's compiled code lets no thread beside it run."""
+    """A thread that kills a child process which takes too long or too much memory.
+
+    It watches from outside, since a parser's compiled code lets no thread beside it run.
+    """
 
     def __init__(self, child: Child, seconds: float, memory: int) -> None:
         super().__init__(daemon=True)
@@ -99,6 +108,7 @@ class _Watch(threading.Thread):
             break
 
     def _held(self) -> int:
+        """Measures the memory that the child holds, in bytes."""
         import psutil
 
         with suppress(psutil.Error):
@@ -120,7 +130,7 @@ def _exchange(
     calls: Sequence[tuple[Any, ...]],
     progress: Callable[..., None] | None,
 ) -> list[Any]:
-    """The outcomes up to the call, if any, that ends the process."""
+    """Sends the calls to a child, and lists their outcomes up to any that ends the process."""
     assert child.stdin and child.stdout
     with suppress(OSError):  # the missing reply tells of it
         pickle.dump((name, [*calls], progress is not None), child.stdin, pickle.HIGHEST_PROTOCOL)
