@@ -26,7 +26,10 @@ def is_zip(content: bytes) -> bool:
 
 
 def open_zip(content: bytes) -> zipfile.ZipFile:
-    """The sizes that a ZIP file declares can be trusted: zipfile reads no further."""
+    """Opens a ZIP file, and refuses one that is damaged, too large or packed by a rare method.
+
+    The sizes that it declares can be trusted: zipfile reads no further.
+    """
     # Counted in the bytes, since listing millions of members would itself take minutes.
     if content.count(b"PK\x01\x02") > MAX_ZIP_MEMBERS:
         raise TooLargeError(f"It holds more than {MAX_ZIP_MEMBERS:,} files. Split it.")
@@ -55,7 +58,7 @@ def read_member(archive: zipfile.ZipFile, member: str | zipfile.ZipInfo) -> byte
 
 
 def package_format(archive: zipfile.ZipFile) -> str:
-    """The usual suffix of the one file that this is, or "" for a ZIP file of other files."""
+    """Gives the usual suffix of a document packed as a ZIP file, or "" for a ZIP of other files."""
     names = set(archive.namelist())
     if "[Content_Types].xml" in names:
         folders = {name.partition("/")[0] for name in names}
@@ -66,6 +69,7 @@ def package_format(archive: zipfile.ZipFile) -> str:
 
 
 def without_gzip(content: bytes) -> bytes:
+    """Unpacks gzip content within the size limit, and returns any other content as it is."""
     if not content.startswith(b"\x1f\x8b"):
         return content
     try:

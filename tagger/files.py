@@ -1,4 +1,4 @@
-"""Bytes to and from disk."""
+"""Reads files within the size limit, decodes them, and writes them whole or not at all."""
 
 import hashlib
 import os
@@ -21,7 +21,10 @@ UNFINISHED = ".writing-"
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Gives an owner-only file to fill. A crash leaves the old content or the new."""
+    """Gives an owner-only file to fill, which then replaces the path.
+
+    A crash leaves the old content or the new.
+    """
     if not path.parent.is_dir():
         path.parent.mkdir(parents=True, exist_ok=True)
         flush(path.parent.parent)
@@ -37,7 +40,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def flush(path: Path) -> None:
-    """So that a file's content, or a folder's list of names, outlasts a power cut."""
+    """Writes a file's content, or a folder's list of names, to disk, to outlast a power cut."""
     if os.name == "posix" or path.is_file():
         handle = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
         try:
@@ -47,12 +50,13 @@ def flush(path: Path) -> None:
 
 
 def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
+    """Writes a file so that a crash leaves the old content or the new."""
     with replacing(path) as temporary, temporary.open("wb") as file:
         file.writelines([content] if isinstance(content, bytes) else content)
 
 
 def remove_unfinished(folder: Path) -> None:
-    """What a killed process left half written, a day or more ago."""
+    """Removes what a killed process left half written in the folder, a day or more ago."""
     for path in folder.glob(f"{UNFINISHED}*"):
         with suppress(FileNotFoundError):
             if time.time() - path.stat().st_mtime > 24 * 3600:
@@ -65,6 +69,7 @@ def file_hash(path: Path) -> str:
 
 
 def read_limited(file: IO[bytes]) -> bytes:
+    """Reads a file to its end, and refuses one that is over the size limit."""
     content = file.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
         raise TooLargeError(f"It is larger than {MAX_FILE_BYTES // 2**20} MB. Split it.")
@@ -80,6 +85,7 @@ def read_file(path: Path) -> bytes:
 
 
 def decode_text(content: bytes) -> str:
+    """Decodes bytes in the encoding that is detected, and refuses those that are no text."""
     import chardet  # slow to import, and most commands never decode
 
     found = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)

@@ -13,16 +13,20 @@ Element: TypeAlias = etree._Element
 
 
 def xml_text(content: bytes) -> str:
+    """Decodes an XML file in the encoding that is detected, and drops its declaration."""
     return undeclared(decode_text(content))
 
 
 def undeclared(text: str) -> str:
-    """Once a text is decoded, what its declaration says of the encoding is no longer true."""
+    """Removes the XML declaration, whose encoding is no longer true once a text is decoded."""
     return re.sub(r"\A\s*<\?xml\s[^>]*>", "", text)
 
 
 def refuse_external_entities(text: str) -> None:
-    """No parser fetches one, but they fail obscurely or leave a silent gap."""
+    """Refuses XML with an entity that names another file or address.
+
+    No parser fetches one, but they fail obscurely or leave a silent gap.
+    """
     if entity := re.search(r"<!ENTITY\s+(?:%\s+)?(\S+)\s+(?:SYSTEM|PUBLIC)\b", text):
         raise InputError(
             f"Its entity {entity[1]} names another file or address, which is never read. "
@@ -31,7 +35,10 @@ def refuse_external_entities(text: str) -> None:
 
 
 def parse_xml(content: bytes | str) -> Element:
-    """Give a package's part as bytes, and a file that people may have edited as `xml_text`."""
+    """Parses XML into its root element, without comments or processing instructions.
+
+    Give a package's part as bytes, and a file that people may have edited as `xml_text`.
+    """
     parser = etree.XMLParser(
         resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True
     )

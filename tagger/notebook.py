@@ -24,6 +24,8 @@ FilePath = str | PathLike[str]
 
 @dataclass(frozen=True)
 class Tagged:
+    """The tags and suggestions for one text or file."""
+
     id: str  # a file's name, a record's id, or a text's position
     title: str
     tags: list[Tag]  # what the review page would tick, most specific only
@@ -32,7 +34,10 @@ class Tagged:
 
 
 class LoadedModel:
-    """Get one from `tagger.load`. It stays as it was loaded, whatever the home does later."""
+    """A taxonomy's model, ready to tag texts and files.
+
+    Get one from `tagger.load`. It stays as it was loaded, whatever the home does later.
+    """
 
     def __init__(self, home: FilePath | None, taxonomy: str | None, version: int | None) -> None:
         settings = load_settings(None if home is None else Path(home))
@@ -53,13 +58,16 @@ class LoadedModel:
         return self._tagged([_record(0, text, title)])[0]
 
     def tag_texts(self, texts: Iterable[str]) -> list[Tagged]:
-        """Scores them in batches."""
+        """Tags several texts, scoring them in batches."""
         if isinstance(texts, str):
             raise InputError("Give a list of texts, or use tag() for one.")
         return self._tagged([_record(number, text) for number, text in enumerate(texts)])
 
     def tag_files(self, *paths: FilePath | Iterable[FilePath]) -> list[Tagged]:
-        """Takes what `tagger suggest` takes. What cannot be read comes last, with its `problem`."""
+        """Tags the documents at these paths, which can be whatever `tagger suggest` takes.
+
+        What cannot be read comes last, with its `problem`.
+        """
         lists = ([each] if isinstance(each, str | PathLike) else each for each in paths)
         given = [Path(each).expanduser() for each in chain.from_iterable(lists)]
         report, languages = IntakeReport(), ocr.chosen_languages(self._home)
