@@ -69,6 +69,7 @@ def load_corpus(folder: Path) -> tuple[Taxonomy, list[Example]]:
 def episodes(
     taxonomy: Taxonomy, examples: list[Example], cached: CachedEncoder
 ) -> Iterator[Episode]:
+    """Yields a corpus's episodes, for many numbers of reviews and many kinds of home."""
     chance = random.Random(0)
     roots = [id_ for id_, depth in taxonomy.depth.items() if depth == 1]
     some_roots = set(chance.sample(roots, len(roots) * 2 // 3))
@@ -117,7 +118,10 @@ def with_new_concepts(
     cached: CachedEncoder,
     chance: random.Random,
 ) -> Episode:
-    """Some leaves came after the reviews. A library adds a concept because it has use for it."""
+    """Makes an episode in which some leaves came after the reviews.
+
+    Documents that have them are favoured: a library adds a concept because it has use for it.
+    """
     inner = taxonomy.ancestors(taxonomy.concepts)
     used = sorted({label for example in examples for label in example.labels} - inner)
     new = set(chance.sample(used, min(20, len(used) // 5)))
@@ -138,7 +142,7 @@ def with_outsiders(
     cached: CachedEncoder,
     chance: random.Random,
 ) -> Episode:
-    """A special library, which has reviewed only its own subjects and now gets others too."""
+    """Makes an episode of a special library, which gets subjects beyond those it has reviewed."""
     roots = taxonomy.levels()[0]
     own = set(chance.sample(roots, len(roots) // 2))
     tree = Taxonomy(c for c in taxonomy.concepts.values() if taxonomy.path(c.id)[0] in own)
@@ -151,7 +155,10 @@ def with_outsiders(
 def first_tries(
     taxonomy: Taxonomy, examples: list[Example], cached: CachedEncoder
 ) -> Iterator[Episode]:
-    """A handful of concepts under their roots, tried on texts about them, half of them brief."""
+    """Yields episodes of a handful of concepts under their roots.
+
+    They are tried on texts about them, half of which are brief.
+    """
     chance = random.Random(0)
     uses = Counter(label for example in examples for label in example.labels)
     common = [label for label, _ in uses.most_common(150) if taxonomy.depth[label] > 1]
