@@ -1,1 +1,1 @@
-"""Files to text. The only package that imports PyMuPDF, and only in a child process."""
+"""Turns files into text. The only package that imports PyMuPDF, and only in a child process."""

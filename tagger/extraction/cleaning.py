@@ -41,6 +41,7 @@ SHORTEST_PART = 4  # letters; shorter words are also syllables
 
 
 def clean(text: str) -> str:
+    """Removes invisible characters and surplus blank lines, and normalises the forms of letters."""
     text = _INVISIBLE.sub("", _SOFT_HYPHEN.sub("", "\n".join(text.splitlines())))
     if _BEYOND_EUROPEAN.search(text):
         text = _PILE_OF_MARKS.sub(r"\1", text)
@@ -53,7 +54,7 @@ def clean(text: str) -> str:
 
 
 def letters(text: str) -> str:
-    """What is left to compare without case, spacing, punctuation and letter forms."""
+    """Reduces a text to its letters and digits, without case and letter forms, for comparing."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
@@ -95,7 +96,7 @@ class _Spelling:
         self._hyphenates = added > 0 or real < 2
 
     def joint(self, start: str, end: str, chained: bool) -> str:
-        """What stands between the two parts of a broken word."""
+        """Chooses what stands between the two parts of a broken word."""
         closed, hyphenated = (self._seen[f"{start}{mark}{end}".lower()] for mark in ("", "-"))
         if hyphenated or (closed and not start[-1].isdigit()):
             return "" if closed > hyphenated else "-"

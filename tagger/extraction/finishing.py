@@ -20,7 +20,10 @@ _USE_OCR = "Save it as PDF, whose pictures are read by OCR."
 
 
 def finish(body: str, title: str = "", pictures: int = 0, warning: str = "") -> Extraction:
-    """Without a title, the first line is one."""
+    """Cleans a text and gives it a title, or refuses it if it has too few words.
+
+    Without a title, the first line is one.
+    """
     body, title = _typed(body), " ".join(_typed(title).split())
     if start := _GUTENBERG_START.search(body):
         stated = _GUTENBERG_TITLE.search(body, 0, start.start())
@@ -42,5 +45,5 @@ def finish(body: str, title: str = "", pictures: int = 0, warning: str = "") -> 
 
 
 def _typed(text: str) -> str:
-    """With spaces and hyphens as somebody who searches for it would type them."""
+    """Cleans a text, and writes spaces and hyphens as somebody who searches would type them."""
     return clean(text.replace("\xa0", " ").replace("\u2011", "-"))

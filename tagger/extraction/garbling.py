@@ -1,4 +1,4 @@
-"""Tells a text that has the wrong characters, through its fonts or its encoding."""
+"""Detects text that has the wrong characters, through its fonts or its encoding."""
 
 import re
 import unicodedata
@@ -44,7 +44,10 @@ def is_garbled(lines: list[str]) -> bool:
 
 
 def is_noise(line: str) -> bool:
-    """For a heading or a label in a broken font, on a page that is otherwise sound."""
+    """Tells whether one line is garbled on a page that is otherwise sound.
+
+    A heading or a label may have a broken font of its own.
+    """
     if line.isascii() and line.isprintable():
         return False
     return sum(map(len, filter(_is_impossible, _unusual_words(line)))) > 0.6 * len(line)
@@ -56,7 +59,7 @@ def _unusual_words(text: str) -> list[str]:
 
 
 def _is_spoilt(word: str) -> bool:
-    """One letter that is lost within a word spoils it too."""
+    """Tells whether a word is impossible, or has lost even one letter within it."""
     return _is_impossible(word) or bool(len(word) > 3 and _UNMAPPED.search(word, 1))
 
 
@@ -79,7 +82,10 @@ def _script(character: str) -> str:
 
 
 def _is_numbered_by_use(text: str) -> bool:
-    """A font's subset gives ASCII's first signs to the letters that it meets first."""
+    """Tells whether a text shows a font's own numbers for its letters.
+
+    A font's subset gives ASCII's first signs to the letters that it meets first.
+    """
     counts = sorted(map(text.count, '!"#$%&'))
     frequent = sum(counts) > 0.1 * len(text) and counts[-3] > max(2, 0.015 * len(text))
     return frequent and sum(map(str.isalpha, text)) < 0.4 * len(text)
@@ -95,7 +101,7 @@ def _is_common(han: str) -> bool:
 
 
 def _suspect_words(line: str) -> str:
-    """A line's longer words, if their letters are oddly distributed. Formulas have few."""
+    """Returns a line's longer words, if their letters are oddly distributed. Formulas have few."""
     if len(_RARER_OR_STREWN.findall(line)) < 0.28 * len(line):
         return ""
     return " ".join(

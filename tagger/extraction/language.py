@@ -28,7 +28,10 @@ _VARIETIES["nb"] = "no"  # its name for Bokmål
 
 @lru_cache(maxsize=1024)
 def normal_code(code: str) -> str:
-    """'eng', 'en_GB' and 'English' are all 'en'. "" for what names no single language."""
+    """Returns a language's one code: 'en' for 'eng', 'en_GB' and 'English'.
+
+    It is "" for what names no single language.
+    """
     if not (whole := code.strip().lower()):
         return ""
     from iso639 import Language, LanguageNotFoundError  # it loads its tables
@@ -43,7 +46,7 @@ def normal_code(code: str) -> str:
 
 
 def detect_language(text: Text) -> str:
-    """An ISO 639 code, or "" if the text is too short or leaves doubt."""
+    """Returns the ISO 639 code of a text's language, or "" if it is too short or leaves doubt."""
     sample = _sample(text)
     if sum(map(str.isalpha, sample)) < FEWEST_LETTERS:
         return ""
@@ -52,7 +55,10 @@ def detect_language(text: Text) -> str:
 
 
 def likelihoods(text: Text, candidates: Sequence[str]) -> dict[str, float]:
-    """Of each candidate. Their sum falls short of 1 if the text is clearly in none of them."""
+    """Estimates how likely a text is to be in each of the candidate languages.
+
+    The sum falls short of 1 if the text is clearly in none of them.
+    """
     sample = _sample(text)
     shares, codes = _shares(sample), {each: normal_code(each) for each in candidates}
     if unknown := [each for each, code in codes.items() if not code]:
@@ -66,14 +72,17 @@ def likelihoods(text: Text, candidates: Sequence[str]) -> dict[str, float]:
 
 
 def _sample(text: Text) -> str:
-    """From all over the text, since a cover or an abstract may be in another language."""
+    """Takes pieces from all over a text, as a cover or an abstract may be in another language."""
     whole = _LEADER.sub(" ", f"{text.title} {text.body}")
     step = max(SAMPLE_CHARACTERS, -(-len(whole) // SAMPLES))
     return "".join(whole[at : at + SAMPLE_CHARACTERS] for at in range(0, len(whole), step))
 
 
 def _shares(sample: str) -> dict[str, float]:
-    """The likeliest language comes first. One that the identifier does not know has 0."""
+    """Gives each language's probability, the likeliest first.
+
+    One that the identifier does not know has 0.
+    """
     shares: dict[str, float] = defaultdict(float)
     for code, share in identifier().rank(sample):
         shares[_VARIETIES.get(code, code)] += float(share)
@@ -81,12 +90,13 @@ def _shares(sample: str) -> dict[str, float]:
 
 
 def is_gibberish(text: str) -> bool:
-    """Whether the letters are likelier those of a cipher than of any language."""
+    """Tells whether the letters are likelier those of a cipher than of any language."""
     code, confidence = identifier().classify(text)
     return bool(code == _NO_LANGUAGE and confidence >= 0.5)
 
 
 def identifier() -> Any:
+    """Returns the language identifier, which is loaded on first use."""
     with _LOADING:  # or each thread that comes early would load its own
         return _load_identifier()
 

@@ -1,4 +1,4 @@
-"""Chooses a document's reader by its content. Runs in a reader's process."""
+"""Chooses how to read a document by its content. Runs in the parser's child process."""
 
 from pathlib import Path
 

@@ -49,6 +49,7 @@ _OLD_FORMATS = {
 
 
 def check_signature(content: bytes) -> None:
+    """Refuses a file whose first bytes show a format that is not read as a document."""
     if content.startswith(_COMPOUND_FILE):
         raise InputError(_compound_file(content))
     for signature, message in _SIGNATURES.items():
@@ -57,7 +58,10 @@ def check_signature(content: bytes) -> None:
 
 
 def _compound_file(content: bytes) -> str:
-    """The container of the old Office formats, and of the new ones once they are encrypted."""
+    """Says why a compound file is refused.
+
+    It is the container of the old Office formats, and of the new ones once they are encrypted.
+    """
     import anydoc
 
     if old := _OLD_FORMATS.get(anydoc.format_from_bytes(content) or ""):
@@ -68,7 +72,7 @@ def _compound_file(content: bytes) -> str:
 
 
 def of_package(archive: ZipFile, kind: str) -> InputError:
-    """`kind` is the archive's `package_format`."""
+    """Makes the refusal for a ZIP archive that is no document. `kind` is its `package_format`."""
     names = archive.namelist()
     if kind in ("xlsx", "ods"):
         return InputError(_WORKBOOK)

@@ -1,4 +1,4 @@
-"""Tells the formats that are read by their bytes."""
+"""Recognises images, RTF and PDF by their bytes."""
 
 import re
 
@@ -13,7 +13,10 @@ _PDF_OBJECT = re.compile(rb"\d 0 obj\s*<<")
 
 
 def is_pdf(content: bytes) -> bool:
-    """Viewers accept stray bytes before the header, but a text may also quote it."""
+    """Tells whether a file is a PDF.
+
+    Viewers accept stray bytes before the header, but a text may also quote it.
+    """
     if content.startswith(b"%PDF-") or _PDF_END.search(content[-1024:]):
         return True
     return b"%PDF-" in content[:1024] and bool(_PDF_OBJECT.search(content))

@@ -18,20 +18,23 @@ _SECTION = re.compile(r"\d+(\.\d+)*\.? .*|[A-Za-z]+|table of contents|.*[.,;:。
 
 
 def usable(title: str) -> str:
-    """On one line, or "" if it is none."""
+    """Returns a title on one line, or "" if it is too long, has no letters or is a placeholder."""
     title = " ".join(title.split())
     fits = len(title) <= MAX_TITLE_CHARACTERS and any(map(str.isalpha, title))
     return title if fits and not _NO_TITLE.fullmatch(title) else ""
 
 
 def first_line(body: str) -> str:
-    """The first that has letters, if it could be a title and other lines follow it."""
+    """Returns the first line with letters, if it could be a title and other lines follow it."""
     lines = body[:OPENING_CHARACTERS].split("\n")[:-1]
     return usable(next((line for line in lines if any(map(str.isalpha, line))), "").strip("#=*% "))
 
 
 def office_title(body: str, displayed: str, stated: str) -> str:
-    """The title in a file's properties may be left from the file that it was copied from."""
+    """Chooses among an office file's displayed title, its stated one and its first line.
+
+    The title in a file's properties may be left from the file that it was copied from.
+    """
     stated, first = usable(stated), first_line(body)
     confirmed = stated.casefold() in " ".join(body[:OPENING_CHARACTERS].casefold().split())
     if confirmed or _SECTION.fullmatch(first) or not first:

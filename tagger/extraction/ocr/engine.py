@@ -1,4 +1,4 @@
-"""Tesseract, which finds lines of words in a picture and says how sure it is of each."""
+"""Runs Tesseract, which finds lines of words in a picture and says how sure it is of each."""
 
 import shutil
 from collections.abc import Iterable, Sequence
@@ -47,7 +47,7 @@ class OcrLine:
 
 @dataclass(frozen=True)
 class Look:
-    """What the shapes of a page's letters suggest."""
+    """A page's script and which way is up, as the shapes of its letters suggest."""
 
     turn: int = 0  # degrees counter-clockwise that set it upright
     certainty: float = 0
@@ -55,13 +55,13 @@ class Look:
 
 
 def confidence(lines: Iterable[OcrLine]) -> float:
-    """The mean over their characters."""
+    """Averages the confidence of the lines over their characters."""
     words = [word for line in lines for word in line.words]
     return sum(len(word) * sure for word, sure in words) / max(1, sum(len(w) for w, _ in words))
 
 
 def look_at(picture: Image.Image) -> Look:
-    """Finds nothing on a page with few letters."""
+    """Guesses a page's script and which way is up. It finds nothing on a page with few letters."""
     found = _given(picture, (ORIENTATION,), PSM.OSD_ONLY).DetectOrientationScript()
     if not found:
         return Look()
@@ -70,7 +70,7 @@ def look_at(picture: Image.Image) -> Look:
 
 
 def recognise(picture: Image.Image, codes: Sequence[str], *, columns: bool = True) -> list[OcrLine]:
-    """In reading order. Each further language adds to the time."""
+    """Reads a picture's lines, in reading order. Each further language adds to the time."""
     engine = _given(picture, codes, PSM.AUTO if columns else PSM.SINGLE_BLOCK)
     # Unlike tesserocr's iterators, hOCR has the letters of right-to-left words in their order.
     page = etree.fromstring(engine.GetHOCRText(0))
@@ -95,6 +95,7 @@ def _values(element: etree._Element, name: str) -> list[float]:
 
 
 def _given(picture: Image.Image, codes: Sequence[str], mode: PSM) -> PyTessBaseAPI:
+    """Returns the engine for these languages, with the picture loaded into it."""
     files = data_files()
     # Chinese, Japanese and Korean load the data for vertical writing, if it is beside theirs.
     beside = [files[name] for code in codes if (name := f"{code}_vert") in files]

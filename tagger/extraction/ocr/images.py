@@ -37,7 +37,10 @@ def read_image(content: bytes, languages: tuple[str, ...], progress: Progress) -
 
 
 def open_image(content: bytes, only: int | None = None) -> pymupdf.Document:
-    """For showing. With `only`, a page's number from 1, the other pages are left blank."""
+    """Makes a PDF of an image file, for showing its pages.
+
+    With `only`, a page's number from 1, the other pages are left blank.
+    """
     image, frames = _open(content)
     document = pymupdf.open()
     for number, frame in enumerate(frames, 1):
@@ -66,7 +69,10 @@ def _decoding() -> Iterator[None]:
 
 
 def _open(content: bytes) -> tuple[Image.Image, list[int]]:
-    """Also lists the frames that are pages. Those of other formats are previews or animation."""
+    """Opens an image, and lists the frames that are pages.
+
+    Only a TIFF has several: the further frames of other formats are previews or animation.
+    """
     with _decoding():
         image, frames = Image.open(io.BytesIO(content), formats=FORMATS), []
         for frame in range(MAX_PAGES + 1 if image.format == "TIFF" else 1):
@@ -84,7 +90,7 @@ def _open(content: bytes) -> tuple[Image.Image, list[int]]:
 
 
 def _page(image: Image.Image, frame: int, mode: str) -> tuple[Image.Image, float, float]:
-    """The frame as a viewer shows it, with its width and height in points."""
+    """Returns a frame as a viewer shows it, with its width and height in points."""
     with _decoding():
         image.seek(frame)
         across, down = map(float, image.info.get("dpi", (0, 0)))

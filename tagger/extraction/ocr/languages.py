@@ -98,7 +98,10 @@ class Language:
     script: str
 
     def data_among(self, codes: Sequence[str]) -> list[str]:
-        """The best first: its own, that for its whole script, and that of a relative."""
+        """Lists those of the codes whose data can read this language.
+
+        The best comes first: its own, that for its whole script, and that of a relative.
+        """
         relatives = (code for code, others in _ALSO_READS.items() if self.code in others)
         return [each for each in (self.code, self.script, *relatives) if each in codes]
 
@@ -111,12 +114,15 @@ LANGUAGES = {
 
 
 def language(code: str) -> Language:
-    """Data that is not in the table, such as the "Latin" script's, goes by its file's name."""
+    """Looks up a language by Tesseract's code.
+
+    Data that is not in the table, such as the "Latin" script's, goes by its file's name.
+    """
     return LANGUAGES.get(code) or Language(code, "-", code, code)
 
 
 def data_files() -> dict[str, Path]:
-    """Looked up afresh each time, so that new data needs no restart."""
+    """Finds the installed data files by code, afresh each time, so new data needs no restart."""
     folders = [path for each in _SYSTEM_FOLDERS for path in sorted(Path("/").glob(each[1:]))]
     if programs := os.environ.get("PROGRAMFILES"):
         folders.append(Path(programs, "Tesseract-OCR", "tessdata"))
@@ -128,14 +134,17 @@ def data_files() -> dict[str, Path]:
 
 
 def installed() -> tuple[str, ...]:
-    """In the table's order, which has each script's commonest language first."""
+    """Lists the codes of the installed languages.
+
+    They are in the table's order, which has each script's commonest language first.
+    """
     found = data_files().keys() - {ORIENTATION, "equ", "snum"}
     others = sorted(code for code in found - LANGUAGES.keys() if not code.endswith("_vert"))
     return (*(code for code in LANGUAGES if code in found), *others)
 
 
 def in_use(chosen: Sequence[str]) -> tuple[str, ...]:
-    """No choice means all that are installed."""
+    """Lists the chosen languages that are installed. No choice means all that are."""
     return tuple(code for code in installed() if code in chosen or not chosen)
 
 
@@ -157,7 +166,7 @@ def _system_family() -> list[str]:
 
 
 def remedy(codes: Sequence[str], chosen: Sequence[str]) -> str:
-    """The commands after which OCR uses these languages."""
+    """Names the commands after which OCR uses these languages, for a message."""
     present = installed()
     missing = [code for code in codes if code not in present]
     commands = [install_command(missing)] if missing else []

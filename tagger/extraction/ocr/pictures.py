@@ -15,7 +15,10 @@ MOST_SKEW, HARMLESS_SKEW = 15, 1  # degrees
 
 
 def _side(width: float, height: float, own_pixels: float) -> float:
-    """Sizes in points may be made up, so a scan is not enlarged on their word alone."""
+    """Chooses the length of a picture's longer side, in pixels.
+
+    Sizes in points may be made up, so a scan is not enlarged on their word alone.
+    """
     longer = max(width, height)
     printed = min(longer * DPI / 72, own_pixels)
     usual = min(USUAL_SIDE, max(LEAST_SIDE, MOST_ENLARGEMENT * own_pixels))
@@ -36,14 +39,14 @@ def picture_of_page(page: pymupdf.Page) -> Image.Image:
 
 
 def picture_of_frame(frame: Image.Image, width: float, height: float) -> Image.Image:
-    """The frame is grey. Its `width` and `height` are in points."""
+    """Prepares an image's grey frame for OCR. Its `width` and `height` are in points."""
     zoom = _side(width, height, max(frame.size)) / max(width, height)
     size = max(1, round(width * zoom)), max(1, round(height * zoom))
     return _level(_without_specks(frame.resize(size, Image.Resampling.LANCZOS)))
 
 
 def is_evenly_lit(picture: Image.Image) -> bool:
-    """Whether the paper is about as bright everywhere."""
+    """Tells whether the paper is about as bright everywhere."""
     small = picture.reduce(max(1, max(picture.size) // 200))
     paper = np.asarray(small.filter(ImageFilter.MaxFilter(7)))
     darkest, brightest = np.percentile(paper, (3, 97))
@@ -60,7 +63,10 @@ def _without_specks(picture: Image.Image) -> Image.Image:
 
 
 def _level(picture: Image.Image) -> Image.Image:
-    """Ink falls into the fewest rows, or columns if the page is on its side, when it is level."""
+    """Straightens a skewed picture.
+
+    When it is level, ink falls into the fewest rows, or columns if the page is on its side.
+    """
     small = picture.reduce(max(1, max(picture.size) // 800))
     ink = np.asarray(ImageChops.subtract(small.filter(ImageFilter.BoxBlur(4)), small)) > 16
     ys, xs = np.nonzero(ink)

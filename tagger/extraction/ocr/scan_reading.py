@@ -38,7 +38,7 @@ class PageText:
 def read_pages(
     pages: Sequence[pymupdf.Page], languages: tuple[str, ...], progress: Progress
 ) -> list[PageText]:
-    """`languages` narrows the installed ones. Empty means all."""
+    """Reads a PDF's pages by OCR. `languages` narrows the installed ones, and empty means all."""
     return read_pictures(map(picture_of_page, pages), len(pages), languages, progress)
 
 
@@ -72,7 +72,10 @@ def read_pictures(
 
 
 def hold_or_warn(cause: str, unread: dict[int, str], written: int, total: int) -> str:
-    """Holds a document that is mostly unread. `unread` has the problems by page, from 0."""
+    """Holds a document that is mostly unread, or else returns a warning of any unread pages.
+
+    `unread` has the problems by page, from 0.
+    """
     problem = next(filter(None, unread.values()), "")
     if problem and len(unread) > written:
         raise UnreadScanError(f"{cause}, so it needs OCR. {problem}")
@@ -96,7 +99,7 @@ def _problem(reading: OcrAttempt, script: str, chosen: tuple[str, ...]) -> str:
 
 
 def _missing(script: str, chosen: tuple[str, ...]) -> str:
-    """Nothing if a language in use is written in the script."""
+    """Says how to add a language for a script, or nothing if one in use is written in it."""
     codes = [each.code for each in LANGUAGES.values() if each.script == script]
     if not codes or {script, *codes} & set(in_use(chosen)):
         return ""
@@ -106,7 +109,7 @@ def _missing(script: str, chosen: tuple[str, ...]) -> str:
 
 
 def _unread_script(reading: OcrAttempt, of_page: str) -> str:
-    """That of the lines that were lost, if they are more than a stamp or a formula."""
+    """Names the script of the lines that were lost, if they are more than a stamp or a formula."""
     if of_page == FRAKTUR and confidence(reading.below(100)) < BLURRED:
         return FRAKTUR
     lost = reading.below(LEGIBLE)

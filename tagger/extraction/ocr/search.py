@@ -23,6 +23,8 @@ FRUITLESS_TRIALS = 4  # after which a document's pages try only the script that 
 
 @dataclass(frozen=True)
 class OcrAttempt:
+    """The lines that OCR read from a picture, in one choice of languages and one way up."""
+
     picture: Image.Image
     codes: tuple[str, ...]
     lines: list[OcrLine]
@@ -43,17 +45,21 @@ class OcrAttempt:
         ]
 
     def below(self, least: float) -> list[OcrLine]:
-        """The lines that are shaped like writing, and were read with less confidence."""
+        """Lists the lines that are shaped like writing, and were read with less confidence."""
         return [line for line in self.lines if line.confidence < least and _is_long(line)]
 
     @property
     def is_upright(self) -> bool:
-        """Tesseract also reads lines that run downwards, but not in their order."""
+        """Tells whether most lines are level and were read with confidence.
+
+        Tesseract also reads lines that run downwards, but not in their order.
+        """
         level = [line for line in self.legible if line.is_level]
         return 2 * len(level) > len(self.lines) and confidence(level) >= SURE
 
     @cached_property
     def worth(self) -> float:
+        """Scores the attempt by how much it read and how surely, for choosing between attempts."""
         return sum(
             len(line.text) * max(0, line.confidence - LEGIBLE) * (1 if line.is_level else 0.5)
             for line in self.legible
@@ -61,7 +67,10 @@ class OcrAttempt:
 
     @cached_property
     def language(self) -> Language | None:
-        """Only a language in a script that it was read in: garbage passes for any other."""
+        """Detects the language of what was read.
+
+        Only one in a script that it was read in counts: garbage passes for any other.
+        """
         text = " ".join(line.text for line in self.lines if line.confidence >= FAINT)
         iso = detect_language(Text("", text)).replace("nn", "no")
         scripts = {language(code).script for code in self.codes}
@@ -69,13 +78,19 @@ class OcrAttempt:
 
 
 def _is_legible(line: OcrLine) -> bool:
-    """Specks and drawings yield short lines, which therefore have to be surer."""
+    """Tells whether a line was read surely enough to keep.
+
+    Specks and drawings yield short lines, which therefore have to be surer.
+    """
     least = LEGIBLE if len(line.text) > 12 else SURE
     return line.confidence >= least and sum(map(str.isalnum, line.text)) > 1
 
 
 def _is_heading_word(text: str) -> bool:
-    """Tesseract now and then has no confidence in a lone word that it has read rightly."""
+    """Tells whether a line is one long, capitalised word.
+
+    Tesseract now and then has no confidence in a lone word that it has read rightly.
+    """
     return len(text) > 5 and text.isalpha() and text.istitle()
 
 
@@ -85,11 +100,12 @@ def _is_long(line: OcrLine) -> bool:
 
 
 def letters(lines: Sequence[OcrLine]) -> int:
+    """Counts the letters in the lines."""
     return sum(line.letters for line in lines)
 
 
 def sample_of(picture: Image.Image, lines: Sequence[OcrLine]) -> Image.Image:
-    """The widest of the lines, cut out and set one below another."""
+    """Cuts out the widest of the lines, and sets them one below another in a new picture."""
     widest = sorted((line.box for line in lines), key=lambda box: box[0] - box[2])[:SAMPLE_LINES]
     gap = SAMPLE_MARGIN
     strips = [picture.crop((a, max(0, b - gap), c, d + gap)) for a, b, c, d in widest]
@@ -102,7 +118,10 @@ def sample_of(picture: Image.Image, lines: Sequence[OcrLine]) -> Image.Image:
 
 
 class Search:
-    """Serves one document, since what read the last page is likely to read the next."""
+    """Reads each page of one document the way up and in the languages that suit it best.
+
+    It tries first what read the last page, since that is likely to read the next.
+    """
 
     def __init__(self, usable: Sequence[str], alive: Callable[[], None]) -> None:
         self._usable, self._fruitless = usable, 0
@@ -129,7 +148,10 @@ class Search:
         return OcrAttempt(picture, codes, recognise(picture, codes))
 
     def _with(self, first: str, others: Sequence[str]) -> tuple[str, ...]:
-        """One language of each script: a second would only take time, and words from the first."""
+        """Lists `first`, and after it the `others` that have another script.
+
+        A second language of its script would only take time, and words from the first.
+        """
         script = language(first).script
         rest = (code for code in others if language(code).script != script)
         return (first, *dict.fromkeys(rest))[:LANGUAGES_AT_ONCE]

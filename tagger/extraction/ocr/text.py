@@ -19,6 +19,7 @@ _MICRO_IN_GREEK = regex.compile(r"\u00b5(?=\p{Greek})")
 
 
 def text_of(lines: Sequence[OcrLine]) -> str:
+    """Joins the lines into paragraphs, with an empty line between them."""
     paragraphs = [list(lines[:1])]
     for before, line in pairwise(lines):
         # A sentence may run on past a drawing, or into the next column.
@@ -30,7 +31,7 @@ def text_of(lines: Sequence[OcrLine]) -> str:
 
 
 def heading_of(lines: Sequence[OcrLine]) -> str:
-    """The first run of lines in the largest type, if that stands out."""
+    """Finds a page's heading: the first run of lines in the largest type, if that stands out."""
     level = [line for line in lines if line.letters > 2 and line.is_level]
     if not level:
         return ""
@@ -50,7 +51,7 @@ def _joined(lines: Sequence[OcrLine]) -> str:
 
 
 def _without_scraps(line: OcrLine) -> str:
-    """A drawing beside the text adds scraps to the ends of its lines."""
+    """Returns a line's text without the scraps that a drawing beside it adds to its ends."""
     words = line.words
     sound = [
         at

@@ -58,7 +58,7 @@ def read_epub(archive: ZipFile) -> Extraction:
 
 
 def _as_html(xhtml: str) -> str:
-    """HTML would take a CDATA section's text for a comment."""
+    """Turns XHTML's CDATA sections into escaped text, as HTML would take them for comments."""
     return _COMMENT_OR_CDATA.sub(lambda m: html.escape(m[1]) if m[1] else m[0], xhtml)
 
 
@@ -67,7 +67,7 @@ def _parse(archive: ZipFile, name: str) -> Element:
 
 
 def _spine(package: Element, folder: str) -> dict[str, str]:
-    """The parts in reading order, with their media types."""
+    """Lists a book's parts in reading order, with their media types."""
     items = {item.get("id"): item for item in package.iter("{*}item")}
     listed = (items.get(entry.get("idref")) for entry in package.iter("{*}itemref"))
     return {

@@ -46,7 +46,10 @@ _RARE_CODE_PAGES = {
 
 
 def word_prefix(root: Element) -> str:
-    """Strict Open XML has the same names in another namespace."""
+    """Returns the namespace of a Word part's tags, in braces.
+
+    Strict Open XML has the same names in another namespace.
+    """
     return f"{{{etree.QName(root).namespace}}}"
 
 
@@ -104,7 +107,7 @@ def mend_odf(root: Element) -> None:
 
 
 def _without_binary(content: bytes) -> bytes:
-    """A picture's raw bytes would pass for control words."""
+    """Empties an RTF file's binary data, as a picture's raw bytes would pass for control words."""
     pieces, at = [], 0
     while found := _RTF_BINARY.search(content, at):
         pieces.append(content[at : found.start()])

@@ -35,6 +35,7 @@ def read_rtf(content: bytes) -> Extraction:
 
 
 def read_package(archive: ZipFile, kind: str) -> Extraction:
+    """Reads an office file that is a ZIP archive: DOCX, PPTX, ODT or ODP."""
     if _part(archive, "META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
         raise InputError(LOCKED)
     displayed, mended = _mended(archive, kind)
@@ -48,12 +49,12 @@ def read_package(archive: ZipFile, kind: str) -> Extraction:
 
 
 def _part(archive: ZipFile, name: str) -> Element:
-    """One that a file need not have."""
+    """Parses a part that a file need not have. A missing one gives an empty element."""
     return parse_xml((name in archive.namelist() and read_member(archive, name)) or b"<none/>")
 
 
 def _mended(archive: ZipFile, kind: str) -> tuple[str, bytes]:
-    """The title that its styles display, and the file as the converter should see it."""
+    """Returns the title that a file's styles display, and the file as the converter needs it."""
     roots, displayed = parts.text_parts(archive), ""
     for name, root in roots.items():
         if name.startswith("word/"):
@@ -68,7 +69,10 @@ def _mended(archive: ZipFile, kind: str) -> tuple[str, bytes]:
 
 
 def _slides_title(document: anydoc.Document, cover_titles: str) -> str:
-    """A heading after other text may be the second slide's, unless it is set as a cover's."""
+    """Takes the first heading of the slides as their title, if it belongs to the cover.
+
+    A heading after other text may be the second slide's, unless it is set as a cover's.
+    """
     preceded = False
     for block in document.blocks[:COVER_PARAGRAPHS]:
         text = "".join(_Writer().blocks([block]))
@@ -79,7 +83,10 @@ def _slides_title(document: anydoc.Document, cover_titles: str) -> str:
 
 
 def _word_title(root: Element) -> str:
-    """The opening paragraphs in the title style, or else in the largest of large type."""
+    """Finds a Word file's title: the opening paragraphs in the title style.
+
+    Without that style, those in the largest of large type count.
+    """
     w = mending.word_prefix(root)
     sized: list[tuple[float, str]] = []
     for paragraph in islice(root.iter(f"{w}p"), COVER_PARAGRAPHS):
@@ -122,7 +129,7 @@ def _convert(content: bytes, kind: str) -> anydoc.Document:
 
 
 def _text(document: anydoc.Document) -> tuple[str, int]:
-    """With its notes at the end, and the number of its pictures."""
+    """Returns a document's text with its notes at the end, and the number of its pictures."""
     writer = _Writer()
     notes = [block for note in document.notes for block in note.blocks]
     return "\n\n".join(writer.blocks(document.blocks + notes)), writer.pictures

@@ -1,4 +1,4 @@
-"""The parts of an office file or EPUB that hold its text."""
+"""Reads and repacks the parts of an office file or EPUB that hold its text."""
 
 import io
 import re
@@ -29,14 +29,17 @@ def _is_markup(name: str) -> bool:
 
 
 def text_parts(archive: ZipFile) -> dict[str, Element]:
-    """Parsed here, since the converter would skip a damaged one without a word."""
+    """Parses the parts that hold text, as the converter would skip a damaged one in silence."""
     check_size(member for member in archive.infolist() if _is_markup(member.filename))
     names = filter(_TEXT_PART.fullmatch, archive.namelist())
     return {name: parse_xml(read_member(archive, name)) for name in names}
 
 
 def repack(archive: ZipFile, changed: dict[str, Element]) -> bytes:
-    """With pictures and films emptied, which would only count against the converter's limits."""
+    """Packs an office file again, with the changed parts in place of its own.
+
+    Pictures and films are emptied, as they would only count against the converter's limits.
+    """
     packed = io.BytesIO()
     with ZipFile(packed, "w") as copy:
         for name in dict.fromkeys(archive.namelist()):

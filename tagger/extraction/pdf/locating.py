@@ -14,7 +14,10 @@ SHORTEST_RUN = 3  # words; shorter matches are chance, unless the passage has no
 
 
 def passage_boxes(page: pymupdf.Page, passage: str) -> list[Box]:
-    """One for each line. The match is loose, as the stored text was cleaned or corrected."""
+    """Finds a passage on a page, and returns a box for each of its lines.
+
+    The match is loose, as the stored text was cleaned or corrected.
+    """
     sheet = read_sheet(page)
     texts = {line: clean(line.text) for line in sheet.lines}
     words = [(line, word) for line, text in texts.items() for word in WORD.finditer(text)]

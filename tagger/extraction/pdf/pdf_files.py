@@ -1,4 +1,4 @@
-"""Reads and draws PDFs."""
+"""Reads a whole PDF, with OCR where it needs that, and draws the pages of PDFs and images."""
 
 import re
 from pathlib import Path
@@ -67,7 +67,10 @@ def _open(content: bytes) -> pymupdf.Document:
 
 
 def _refuse_placeholder(document: pymupdf.Document, pages: list[str]) -> None:
-    """Some kinds of PDF show other viewers than Adobe's one page that asks for it."""
+    """Refuses a portfolio or an XFA form whose only page is a placeholder.
+
+    These show other viewers than Adobe's one page that asks for it.
+    """
 
     def entry(key: str) -> bool:
         return document.xref_get_key(document.pdf_catalog(), key)[1] not in ("null", "false")

@@ -1,4 +1,4 @@
-"""HTML to the text that a browser shows. Web pages, EPUBs and Markdown share this."""
+"""Turns HTML into the text that a browser shows. Web pages, EPUBs and Markdown share this."""
 
 import re
 from collections.abc import Iterable
@@ -51,19 +51,20 @@ def parse(text: str) -> Element:
 
 
 def names(element: Element) -> set[str]:
-    """Its classes and roles."""
+    """Returns an element's classes and roles."""
     values = (element.get(name, "") for name in ("class", "role", "epub:type"))
     return set(" ".join(values).lower().split())
 
 
 def remove(page: Element, elements: Iterable[Element]) -> None:
-    """Keeps the text that follows each."""
+    """Removes the elements from the page, and keeps the text that follows each."""
     for element in list(elements):
         element.tag = "removed"
     etree.strip_elements(page, "removed", with_tail=False)
 
 
 def is_unseen(element: Element) -> bool:
+    """Tells whether an element is no part of the text: hidden, a control or a note's mark."""
     if element.tag in _UNSEEN_TAGS:
         return True
     if not element.attrib or element.tag in ("html", "body"):
@@ -76,7 +77,10 @@ def is_unseen(element: Element) -> bool:
 
 
 def text_of(root: Element) -> str:
-    """Paragraphs have an empty line between them, and a table's cells a space."""
+    """Returns the text that an element shows.
+
+    Paragraphs have an empty line between them, and a table's cells a space.
+    """
     lines: list[str] = []
     pieces: list[str] = []
     owed = preformatted = 0
@@ -102,7 +106,7 @@ def text_of(root: Element) -> str:
 
 
 def link_share(element: Element) -> float:
-    """How much of its text is the text of links."""
+    """Measures the share of an element's text that is the text of links."""
     linked = sum(_letters(link) for link in element.iter("a") if link.get("href"))
     return linked / max(1, _letters(element))
 

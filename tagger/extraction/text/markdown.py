@@ -57,7 +57,10 @@ def read_markdown(text: str) -> Extraction:
 
 
 def _inline_tag(_renderer: object, tokens: list[Token], index: int, *_: object) -> str:
-    """A sentence that mentions `<title>` must not hide the rest, and `<name>` is a word."""
+    """Renders an inline tag: HTML's own are dropped, except `<br>`, and others become text.
+
+    A sentence that mentions `<title>` must not hide the rest, and `<name>` is a word.
+    """
     tag = tokens[index].content
     name = re.split(r"[\s/>]", tag.lstrip("</").lower(), maxsplit=1)[0]
     if name in hypertext.TAGS or not name[:1].isalpha():

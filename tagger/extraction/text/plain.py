@@ -70,7 +70,10 @@ def _refuse_data(text: str, start: str) -> None:
 
 
 def _wraps_page(text: str, start: str) -> bool:
-    """A server's headers or warnings may come first. A text about HTML goes on after `</html>`."""
+    """Tells whether a text is a web page behind a server's headers or warnings.
+
+    A text about HTML goes on after `</html>`.
+    """
     ends = _PAGE_END.search(text[-1000:])
     return bool(ends) and "<html" in start[:1000].lower() and not _MIME.match(start)
 

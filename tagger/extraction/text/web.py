@@ -60,7 +60,7 @@ def read_page(source: str) -> Extraction:
 
 
 def _shell(page: Element) -> str:
-    """What the page is, should it have hardly any text."""
+    """Says what kind of page it is, should it have hardly any text."""
     if page.xpath("//input[@type='password'][not(ancestor::nav|ancestor::header|ancestor::aside)]"):
         return "a sign-in page"
     return "a set of frames" if page.find(".//frameset") is not None else ""
@@ -108,7 +108,10 @@ def _article(page: Element) -> str:
 
 
 def _with_headings(article: str, whole: str, headings: set[str]) -> str:
-    """Where no element is marked as the article, trafilatura keeps only the paragraphs."""
+    """Puts the headings that an article lost back above their paragraphs.
+
+    Where no element is marked as the article, trafilatura keeps only the paragraphs.
+    """
     lines = article.split("\n")
     kept = set(lines)
     above: dict[str, list[str]] = {}

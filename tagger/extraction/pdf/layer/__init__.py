@@ -1,1 +1,1 @@
-"""A PDF's text layer: from glyphs on pages to paragraphs in reading order."""
+"""Reads a PDF's text layer: from glyphs on pages to paragraphs in reading order."""

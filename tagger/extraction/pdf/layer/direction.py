@@ -1,4 +1,4 @@
-"""Arabic, Hebrew and their like, which a PDF holds as they look rather than as they are read."""
+"""Reorders Arabic, Hebrew and their like, which a PDF holds as they look, not as they are read."""
 
 import re
 import unicodedata
@@ -23,7 +23,7 @@ def mostly_right_to_left(text: str) -> bool:
 
 
 def as_read(seen: str, on_right_to_left_page: bool) -> str:
-    """`seen` lists a line's characters from left to right."""
+    """Puts a line's characters into reading order. `seen` lists them from left to right."""
     if not RIGHT_TO_LEFT.search(seen):
         return seen
     if on_right_to_left_page or mostly_right_to_left(seen):

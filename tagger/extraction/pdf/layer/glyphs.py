@@ -42,6 +42,7 @@ class Glyph:
 
 
 def misleads(text: str) -> bool:
+    """Tells whether a line's text shows signs that its order or its spacing is wrong."""
     if _SPACED_OUT.search(f" {text.strip()} "):
         return True
     signs = (_LOOSE_MARK, RIGHT_TO_LEFT, _MISREAD, _RUN_TOGETHER)
@@ -82,7 +83,10 @@ def _is_mark(character: str) -> bool:
 
 
 def _place_vowelled(parts: list[Glyph], found: list[Glyph], size: float) -> bool:
-    """A browser's Arabic or Hebrew letter with marks comes without its width, after the marks."""
+    """Adds Arabic or Hebrew letters with marks to `found`, and tells whether `parts` were such.
+
+    In a browser's PDF, such a letter comes without its width, after the marks.
+    """
     if not (parts and _is_mark(parts[0].text) and RIGHT_TO_LEFT.match(parts[-1].text)):
         return False
     if found and not found[-1].drawn:
@@ -100,7 +104,7 @@ def _place_vowelled(parts: list[Glyph], found: list[Glyph], size: float) -> bool
 
 
 def collide(glyphs: list[Glyph], size: float) -> bool:
-    """Whether different words lie over each other, so that their letters would be mixed."""
+    """Tells whether different words lie over each other, so that their letters would be mixed."""
     ordered = _printed_once(sorted(glyphs, key=lambda g: g.middle), size)
     letters = [glyph for glyph in ordered if glyph.text.isalnum() and glyph.text not in _ACCENTS]
     return sum(a.left < b.middle < a.right for a, b in pairwise(letters)) > max(
@@ -109,7 +113,7 @@ def collide(glyphs: list[Glyph], size: float) -> bool:
 
 
 def set_anew(glyphs: list[Glyph], size: float) -> list[Glyph]:
-    """The stretches of text between wide gaps, with their characters from left to right."""
+    """Joins glyphs from left to right into the stretches of text between wide gaps."""
     ordered = _with_accents(_printed_once(sorted(glyphs, key=lambda g: g.middle), size))
     stretches: list[Glyph] = []
     for word in _closed_up(_words(ordered, size), size):
@@ -169,7 +173,7 @@ def _as_seen(cluster: str) -> str:
 
 
 def _closed_up(words: list[Glyph], size: float) -> list[Glyph]:
-    """L E T T E R - S P A C E D words, which wider gaps part from each other."""
+    """Closes up L E T T E R - S P A C E D words, which wider gaps part from each other."""
     closed: list[Glyph] = []
     for short, group in groupby(words, key=lambda word: len(word.text) <= 2):
         run = list(group)

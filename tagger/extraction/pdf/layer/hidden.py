@@ -1,4 +1,4 @@
-"""The habits of the unseen text that OCR programs lay over a scan."""
+"""Corrects the habits of the unseen text that OCR programs lay over a scan."""
 
 import re
 from collections.abc import Iterator
@@ -13,11 +13,15 @@ SIZE_ERROR = 0.45
 
 
 def is_hidden(lines: list[RawLine]) -> bool:
+    """Tells whether most of a page's lines are invisible."""
     return 2 * sum(not span["alpha"] for line in lines for span in line["spans"][:1]) > len(lines)
 
 
 def even_out_sizes(pieces: list[Line]) -> None:
-    """Each line's size is only a guess, and would pass for a change of type."""
+    """Gives the usual size to the pieces whose size is near it.
+
+    Each line's size is only a guess, and would pass for a change of type.
+    """
     usual = usual_size(pieces)
     for piece in pieces:
         if abs(piece.size - usual) < SIZE_ERROR * usual:
@@ -25,7 +29,10 @@ def even_out_sizes(pieces: list[Line]) -> None:
 
 
 def is_mirrored(line: RawLine) -> bool:
-    """Tesseract writes Arabic and Hebrew in mirror writing, which is not upside down."""
+    """Tells whether a line is in mirror writing, as Tesseract writes Arabic and Hebrew.
+
+    Such a line runs leftwards, but is not upside down.
+    """
     if line["dir"][0] > -0.9 or not line["spans"]:
         return False
     span = line["spans"][0]
@@ -33,7 +40,10 @@ def is_mirrored(line: RawLine) -> bool:
 
 
 def unmirrored(lines: list[RawLine]) -> Iterator[RawLine]:
-    """From lines with their glyphs, lines that have both those and their text."""
+    """Turns the lines in mirror writing into ordinary ones.
+
+    It takes lines with their glyphs, and yields lines that have both those and their text.
+    """
     for line in lines:
         for span in line["spans"]:
             span["text"] = "".join(character["c"] for character in span["chars"])
@@ -45,7 +55,7 @@ def unmirrored(lines: list[RawLine]) -> Iterator[RawLine]:
 
 
 def _parted(span: dict[str, Any]) -> Iterator[RawLine]:
-    """MuPDF takes neighbouring lines of mirror writing for one."""
+    """Splits mirror writing into its lines, as MuPDF takes neighbouring ones for one."""
     for _, run in groupby(span["chars"], key=lambda c: c["origin"][1] // (span["size"] / 2 or 1)):
         glyphs = list(run)
         text, boxes = "".join(c["c"] for c in glyphs), [c["bbox"] for c in glyphs]

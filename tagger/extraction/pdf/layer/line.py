@@ -1,4 +1,4 @@
-"""Text with its place on the page."""
+"""Lines of text with their places on the page."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -32,7 +32,7 @@ class Line:
         return abs(self.baseline - other.baseline) < 0.5 * max(self.size, other.size)
 
     def overlap(self, other: "Line") -> float:
-        """Along x. Negative for a gap."""
+        """Measures how far two lines overlap along x. A gap is negative."""
         return min(self.right, other.right) - max(self.left, other.left)
 
     def same_size(self, other: "Line") -> bool:
@@ -56,6 +56,7 @@ class PageLines:
 
 
 def usual_size(lines: Iterable[Line]) -> float:
+    """Finds the size of type that most characters have."""
     characters: Counter[float] = Counter()
     for line in lines:
         characters[round(line.size, 1)] += len(line.text)
@@ -63,7 +64,7 @@ def usual_size(lines: Iterable[Line]) -> float:
 
 
 def beside_the_text(lines: list[Line]) -> list[Line]:
-    """Those in the left or right margin of a page of prose."""
+    """Lists the lines in the left or right margin of a page of prose."""
     long = [line for line in lines if line.width > 15 * line.size]
     if len(long) < 5:
         return []
@@ -79,7 +80,7 @@ def beside_the_text(lines: list[Line]) -> list[Line]:
 
 
 def rows(lines: Iterable[Line]) -> list[list[Line]]:
-    """Those that stand side by side, from the top down and each from left to right."""
+    """Groups the lines that stand side by side, from the top down and each from left to right."""
     found: list[list[Line]] = []
     for line in sorted(lines, key=lambda line: line.baseline):
         if found and line.beside(found[-1][0]):

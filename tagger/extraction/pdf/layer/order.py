@@ -21,7 +21,7 @@ DEEPEST = 6  # columns within columns
 
 
 def reading_order(pieces: list[Line], leftward: bool) -> list[list[Line]]:
-    """The pieces of each line."""
+    """Groups a page's pieces into lines, in the order in which they are read."""
     if not pieces:
         return []
     regions = list(_regions(pieces, usual_size(pieces), leftward, DEEPEST))
@@ -70,7 +70,7 @@ def _follows(above: list[Line], below: list[Line], same_region: bool, leftward: 
 
 
 def _regions(pieces: list[Line], em: float, leftward: bool, depth: int) -> Iterator[list[Line]]:
-    """Parts of the page that each hold one column, or a table."""
+    """Splits the pieces into parts of the page that each hold one column, or a table."""
     plain: list[Line] = []
     for band in _bands(_strips(pieces), em):
         for section in _sections(band, em):
@@ -97,7 +97,7 @@ def _strips(pieces: list[Line]) -> list[Strip]:
 
 
 def _extents(strip: list[Line], em: float, more: list[Extent] | None = None) -> list[Extent]:
-    """What the pieces cover along x, between gutters."""
+    """Lists the stretches along x that the pieces cover, between gutters."""
     merged: list[Extent] = []
     for left, right in sorted([(piece.left, piece.right) for piece in strip] + (more or [])):
         if merged and left - merged[-1][1] < GUTTER * em:
@@ -108,7 +108,7 @@ def _extents(strip: list[Line], em: float, more: list[Extent] | None = None) -> 
 
 
 def _bands(strips: list[Strip], em: float) -> Iterator[list[Strip]]:
-    """Runs of strips that leave a gutter open."""
+    """Groups the strips into runs that leave a gutter open. Any other strip stands alone."""
     done = at = 0
     while at < len(strips):
         start, end, extents = at, at + 1, _extents(strips[at], em)
@@ -132,7 +132,10 @@ def _bands(strips: list[Strip], em: float) -> Iterator[list[Strip]]:
 
 
 def _has_gutter(extents: list[Extent], em: float) -> bool:
-    """Not one beside bullets, line numbers or notes in the margin."""
+    """Tells whether a gutter parts two columns.
+
+    A gap beside bullets, line numbers or notes in the margin does not count.
+    """
     return sum(right - left >= NARROWEST_COLUMN * em for left, right in extents) > 1
 
 
@@ -161,7 +164,7 @@ def _sections(band: list[Strip], em: float) -> Iterator[list[Strip]]:
 
 
 def _crossings(pieces: list[Line], edges: list[float]) -> int:
-    """How often the drawing passes from one side of an edge to the other."""
+    """Counts how often the drawing passes from one side of an edge to the other."""
     sides = [bisect(edges, piece.left) for piece in sorted(pieces, key=lambda piece: piece.drawn)]
     return sum(before != after for before, after in pairwise(sides))
 
@@ -189,7 +192,10 @@ def _columns(section: list[Strip], em: float) -> list[list[Line]]:
 
 
 def _is_prose(pieces: list[Line], extent: Extent, em: float) -> bool:
-    """The cells of a table seldom fill their column, or go on in the next row."""
+    """Tells whether a column holds prose.
+
+    The cells of a table seldom fill their column, or go on in the next row.
+    """
     left, right = extent
     lines = rows(piece for piece in pieces if left <= piece.left < right)
     full = sum(sum(piece.width for piece in line) > 0.7 * (right - left) for line in lines)

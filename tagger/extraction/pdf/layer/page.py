@@ -32,6 +32,7 @@ _BRACKET_FONT = re.compile(r"(?i)(CM|MT|TX|PX|EU|LM)EX(?![tp])|\bMTExtra|MathExt
 
 
 def read_sheet(page: pymupdf.Page) -> PageLines:
+    """Reads a page's lines, repaired and in reading order."""
     found = page.get_textpage(flags=pymupdf.TEXT_MEDIABOX_CLIP)
     raw = _raw_lines(found.extractDICT())
     # The places of single glyphs cost thrice the time, and most pages do without.
@@ -69,7 +70,10 @@ def read_sheet(page: pymupdf.Page) -> PageLines:
 
 
 def place(sheet: PageLines, line: Line, start: float, end: float) -> pymupdf.Rect:
-    """Where a part of a line stands on the page. The part is given as shares of its length."""
+    """Finds where a part of a line stands on the page.
+
+    The part is given as shares of the line's length.
+    """
     if mostly_right_to_left(line.text):
         start, end = 1 - end, 1 - start
     left, right = (line.left + share * line.width for share in (start, end))
@@ -108,7 +112,10 @@ def _turned(box: tuple[float, ...], direction: Direction) -> tuple[float, ...]:
 
 @cache
 def _draws_brackets(font: str) -> bool:
-    """TeX's large brackets and operators have no characters, and would pass for garbled text."""
+    """Tells whether a font is one of TeX's for large brackets and operators.
+
+    These have no characters, and would pass for garbled text.
+    """
     return bool(_BRACKET_FONT.search(font))
 
 

@@ -36,6 +36,7 @@ class Paragraph:
 
 
 def paragraphs(lines: list[Line], leftward: bool = False) -> list[Paragraph]:
+    """Groups lines into paragraphs. `leftward` says that they are read from right to left."""
     steps = [
         step
         for above, below in pairwise(lines)
@@ -90,7 +91,10 @@ def _goes_on(paragraph: list[Line], line: Line, leading: float, leftward: bool) 
 
 
 def join_lines(lines: list[Line]) -> str:
-    """A hyphen keeps its line end, for `join_broken_words` to judge with the whole text."""
+    """Joins lines into one text.
+
+    A hyphen keeps its line end, for `join_broken_words` to judge with the whole text.
+    """
     texts = [line.text if line.text.isascii() else _closed_up(line.text) for line in lines]
     parts = texts[:1]
     for before, after in pairwise(texts):
@@ -107,12 +111,16 @@ def join_lines(lines: list[Line]) -> str:
 
 
 def _closed_up(text: str) -> str:
-    """A space or two in Chinese or Japanese are meant. More come from OCR or justification."""
+    """Removes the spaces that OCR or justification put into Chinese or Japanese.
+
+    A space or two in a line are meant.
+    """
     closed, spaces = _SPACE_IN_HAN.subn("", text)
     return str(closed if spaces > 2 else _SPREAD_OUT.sub("", text))
 
 
 def page_texts(sheets: list[PageLines], margins: list[Margins]) -> list[str]:
+    """Makes each page's text from its lines and the running lines that it keeps."""
     pages = [paragraphs(sheet.lines, sheet.right_to_left) for sheet in sheets]
     _mend_words([paragraph for page in pages for paragraph in page])
     texts = []
@@ -130,7 +138,7 @@ def page_texts(sheets: list[PageLines], margins: list[Margins]) -> list[str]:
 
 
 def tidy(text: str) -> str:
-    """Also without the private characters that stand for bullets and ornaments."""
+    """Cleans a text, and removes the private characters that stand for bullets and ornaments."""
     return clean(_PRIVATE.sub("", text))
 
 

@@ -30,7 +30,10 @@ _UPRIGHT = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe10-\ufe4f\uff00-\uff60]")
 
 
 def stacked(pieces: list[Line]) -> tuple[list[Line], list[Line]]:
-    """Horizontal and vertical lines: vertical Japanese is often drawn a character a line."""
+    """Sorts the pieces into horizontal and vertical lines.
+
+    Vertical Japanese is often drawn a character a line.
+    """
     stacks: list[list[Line]] = []
     for piece in pieces:
         last = stacks[-1][-1] if stacks else piece
@@ -54,7 +57,7 @@ def stacked(pieces: list[Line]) -> tuple[list[Line], list[Line]]:
 
 
 def without_line_numbers(pieces: list[Line]) -> list[Line]:
-    """A manuscript's, which would stand within every sentence."""
+    """Leaves out a manuscript's line numbers, which would stand within every sentence."""
     numbers = {
         piece: int(piece.text)
         for piece in beside_the_text(pieces)
@@ -68,7 +71,7 @@ def without_line_numbers(pieces: list[Line]) -> list[Line]:
 
 
 def touching(pieces: list[Line], reach: float) -> Iterator[list[Line]]:
-    """`reach` is the widest gap within a group, in ems."""
+    """Groups the pieces that touch in a row. `reach` is the widest gap within a group, in ems."""
     for row in rows(pieces):
         group, right = [row[0]], row[0].right
         for piece in row[1:]:
@@ -91,6 +94,7 @@ def _is_shadow(piece: Line, of: Line) -> bool:
 
 
 def overprinted(group: list[Line]) -> bool:
+    """Tells whether a piece prints a character again over the piece before it."""
     return any(
         a.overlap(b) > 0.1 * a.size and not set(a.text).isdisjoint(b.text.strip()[:1])
         for a, b in pairwise(group)
@@ -105,6 +109,7 @@ def _renamed(text: str) -> str:
 
 
 def joined(row: list[Line], leftward: bool) -> Line:
+    """Joins a row's pieces into one line, with its text in reading order."""
     row.sort(key=lambda piece: piece.left)
     parts = [row[0].text]
     for before, after in pairwise(row):

@@ -18,7 +18,7 @@ STAGE = "Reading pages"
 
 @dataclass
 class Layer:
-    """Pages are counted from 0."""
+    """A PDF's text by page, and the pages on which its text layer fails, counted from 0."""
 
     title: str = ""
     pages: list[str] = field(default_factory=list)
@@ -61,7 +61,7 @@ def read_layer(document: pymupdf.Document, progress: Progress) -> Layer:
 
 
 def _sheet(document: pymupdf.Document, number: int) -> PageLines | None:
-    """None for a page that the file has lost."""
+    """Reads a page's lines, or returns None for a page that the file has lost."""
     try:
         page = document[number]
         sheet = read_sheet(page)

@@ -35,6 +35,7 @@ class Margins:
 
 
 def strip_running_lines(sheets: list[PageLines]) -> list[Margins]:
+    """Removes the running lines from the pages, and returns what each page keeps of them."""
     edges = [[_edge(sheet, foot) for foot in (False, True)] for sheet in sheets]
     asides = [beside_the_text(sheet.lines) + sheet.turned for sheet in sheets]
     known = [_known(sheet, edges[n], asides[n], n) for n, sheet in enumerate(sheets)]
@@ -54,7 +55,7 @@ def strip_running_lines(sheets: list[PageLines]) -> list[Margins]:
 
 
 def _edge(sheet: PageLines, foot: bool) -> list[list[Line]]:
-    """The outermost blocks of lines that white space parts from the rest, from outside in."""
+    """Lists the outermost blocks of lines that white space parts from the rest, from outside in."""
     found = rows(sheet.lines)[:: -1 if foot else 1]
     steps = [abs(a[0].baseline - b[0].baseline) for a, b in pairwise(found)]
     blocks, block = [], []
@@ -81,7 +82,10 @@ def _known(
 
 
 def _keys(line: Line, page: int) -> Iterator[Key]:
-    """The wording as it is, and with each number that might count the pages."""
+    """Yields the keys by which a running line is known again on another page.
+
+    They are its wording as it is, and with each number that might count the pages.
+    """
     if len(text := line.text) > LONGEST:
         return
     yield "".join(text.split()), None

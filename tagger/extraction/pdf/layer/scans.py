@@ -18,7 +18,10 @@ Picture = tuple[int, int, int]  # width, height and bytes
 
 
 def pictured_pages(document: pymupdf.Document, sheets: dict[int, PageLines]) -> list[int]:
-    """`sheets` are without their running lines."""
+    """Lists the pages whose writing may be in a picture, or drawn as outlines.
+
+    `sheets` are without their running lines.
+    """
     written = {
         number: count
         for number, sheet in sheets.items()
@@ -58,18 +61,19 @@ def _outlines(page: pymupdf.Page) -> int:
 
 
 def erase_text(page: pymupdf.Page) -> None:
-    """In memory only, so that OCR reads just what the text layer lacks."""
+    """Erases a page's text in memory only, so that OCR reads just what the text layer lacks."""
     page.add_redact_annot(page.rect * page.derotation_matrix, cross_out=False)
     page.apply_redactions(pymupdf.PDF_REDACT_IMAGE_NONE, pymupdf.PDF_REDACT_LINE_ART_NONE)
 
 
 def body_characters(sheet: PageLines) -> int:
+    """Counts a page's characters, without the small type in its top and bottom margins."""
     body = (n for n in sheet.lines if n.size >= HEADING_SIZE or not sheet.in_margin(n, MARGIN))
     return sum(len(line.text) for line in body)
 
 
 def _pictures(page: pymupdf.Page) -> dict[Picture, float]:
-    """With the share of the page that each covers."""
+    """Lists a page's pictures, with the share of the page that each covers."""
     shares: dict[Picture, float] = {}
     for image in page.get_image_info():
         picture = image["width"], image["height"], image["size"]

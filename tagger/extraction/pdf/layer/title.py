@@ -38,7 +38,10 @@ _COVER_SHEET = re.compile(
 
 
 def find_title(sheets: list[PageLines], recorded: str) -> str:
-    """`recorded` is the metadata's title, which is too often a file's name to trust it alone."""
+    """Finds the title on the first pages, or returns "".
+
+    `recorded` is the metadata's title, which is too often a file's name to trust it alone.
+    """
     pages = [sheet for sheet in sheets[:PAGES] if sheet.lines]
     body_size = usual_size(line for sheet in sheets[: 3 * PAGES] for line in sheet.lines)
     covers = [s for s in pages[:1] if _COVER_SHEET.search(" ".join(n.text for n in s.lines))]
@@ -93,7 +96,7 @@ def _may_be_title(text: str) -> bool:
 
 
 def _headings(sheet: PageLines) -> list[tuple[str, Line]]:
-    """Each short run of lines in one type, with its first line."""
+    """Lists each short run of lines in one type, with its first line."""
     runs = [sheet.lines[:1]]
     for above, below in pairwise(sheet.lines):
         step = (below.baseline - above.baseline) / above.size
