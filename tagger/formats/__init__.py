@@ -1,1 +1,1 @@
-"""Taxonomies, records and labels, in and out."""
+"""Reads and writes taxonomies, catalogues, exports, Label Studio's tasks and reports."""

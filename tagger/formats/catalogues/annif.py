@@ -1,4 +1,4 @@
-"""What is particular to Annif's corpora: a table without a header, and files of subjects."""
+"""Reads what is particular to Annif's corpora: a table without a header, and files of subjects."""
 
 import re
 from dataclasses import replace
@@ -14,7 +14,7 @@ _BARE_URIS = re.compile(r"(\w++://\S++ *+)++")
 
 
 def with_header(table: Table) -> Table:
-    """If it is a corpus, the same table under the headings that it lacks."""
+    """Gives a table that is a corpus the headings that it lacks, and any other back unchanged."""
     rows = table.grid.rows
     for position, (_, cells) in enumerate(rows[:HEADER_SEARCH_ROWS]):
         # Below a header of its own, a column of addresses can be anything.
@@ -31,7 +31,7 @@ def with_header(table: Table) -> Table:
 
 
 def read_subjects(content: bytes) -> tuple[Subject, ...]:
-    """A line is a URI and a label, or only one of them."""
+    """Reads a file of subjects, in which a line is a URI and a label, or only one of them."""
     lines = storable(decode_text(content)).splitlines() if content else []
     rows = [[cell.strip(' "') for cell in f"{line}\t".split("\t")] for line in lines]
     return tuple(Subject.of_annif(row[0], row[1]) for row in rows if any(row))

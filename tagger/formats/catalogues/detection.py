@@ -17,12 +17,18 @@ _WORKBOOK_STREAM = "Workbook\0".encode("utf-16-le")
 
 
 def _head(content: bytes) -> str:
-    """Enough to see ASCII in any encoding, without the cost of finding out which it is."""
+    """Decodes a file's start well enough to see ASCII in any encoding.
+
+    That spares the cost of finding out which encoding it is.
+    """
     return content[:HEAD_BYTES].replace(b"\0", b"").decode("latin-1").lstrip("ï»¿þÿ \t\r\n")
 
 
 def catalogue_format(name: str, content: bytes) -> CatalogueFormat | None:
-    """The name counts only for a text whose content leaves doubt."""
+    """Detects a catalogue's format, or returns None for a file that is no catalogue.
+
+    The name counts only where the content leaves doubt.
+    """
     suffix = name.rpartition(".")[2].lower()
     if is_zip(content):
         is_workbook = package_format(open_zip(content)) in ("xlsx", "ods")
@@ -59,7 +65,7 @@ def _has_header(lines: list[str]) -> bool:
 
 
 def is_subject_file(name: str, content: bytes) -> bool:
-    """Whether it can be the subjects of the document beside it, as in Annif's folders."""
+    """Tells whether a file can hold the subjects of the document beside it, as for Annif."""
     suffix, head = name.rpartition(".")[2].lower(), _head(content)
     if suffix == "tsv":
         return not head or bool(re.match(r'"?(<\S+>|\w+://)', head))

@@ -19,7 +19,7 @@ Raw = TypeVar("Raw")
 
 
 def derived_id(content: str) -> str:
-    """For a record that brings none. It is the same at every import."""
+    """Makes an id for a record that brings none. It is the same at every import."""
     return "r-" + hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
@@ -30,7 +30,10 @@ def gather(
     read: Callable[[Raw], Record],
     progress: Progress,
 ) -> Catalogue:
-    """`unit` is what the numbers count, for messages. `read` may leave the id empty."""
+    """Reads each raw record into the catalogue, or notes there why it was refused.
+
+    `unit` is what the numbers count, for messages. `read` may leave the id empty.
+    """
     unnamed: dict[str, dict[object, int]] = {}
     for count, (number, raw) in enumerate(numbered):
         if count >= MAX_RECORDS:

@@ -1,4 +1,4 @@
-"""What a table's column holds, by its heading."""
+"""Tells what a column of a catalogue's table holds, by its heading."""
 
 import re
 from collections.abc import Sequence
@@ -41,11 +41,12 @@ _COMPILED = {role: list(map(re.compile, patterns)) for role, patterns in _PATTER
 
 
 def plain_heading(heading: str) -> str:
-    """Without case, punctuation, or the language in dc.title[en]."""
+    """Strips a heading of case, punctuation, and the language in dc.title[en]."""
     return " ".join(re.sub(r"\[.*?\]|[\W_]", " ", heading[:100].lower()).split())
 
 
 def usual_columns(role: Role, headings: Sequence[str]) -> list[str]:
+    """Picks the headings of the columns that have a role unless the user chooses others."""
     plain = {heading: plain_heading(heading) for heading in headings}
     for pattern in _COMPILED[role]:
         if found := [heading for heading, words in plain.items() if pattern.fullmatch(words)]:

@@ -36,7 +36,7 @@ def read_binary(name: str, content: bytes, roles: Roles, progress: Progress) -> 
 
 
 def _is_utf_8(chunk: bytes) -> bool:
-    """By its bytes, since many leaders name the wrong encoding."""
+    """Tells whether a record is in UTF-8, by its bytes, as many leaders name the wrong encoding."""
     if chunk.isascii():
         return chunk[9:10] == b"a"
     with suppress(UnicodeDecodeError):
@@ -45,7 +45,10 @@ def _is_utf_8(chunk: bytes) -> bool:
 
 
 def _refuse_code_pages(chunks: list[bytes]) -> None:
-    """Read as MARC-8, Latin-1 would give wrong letters and no error."""
+    """Refuses records that are neither UTF-8 nor MARC-8.
+
+    Read as MARC-8, Latin-1 would give wrong letters and no error.
+    """
     latin = b"".join(chunk for chunk in chunks if b"\x1b" not in chunk and not _is_utf_8(chunk))
     if len(_NOT_MARC_8.findall(latin)) > len(_ACCENT.findall(latin)) / 10:
         raise InputError("Its text is neither UTF-8 nor MARC-8. Export the records as UTF-8.")
@@ -75,7 +78,10 @@ def _dereferenced(text: str) -> str:
 
 
 class _Handler(pymarc.XmlHandler):
-    """Passes over the wrappers of OAI-PMH and SRU, which have `record` elements too."""
+    """Collects the records of a MARCXML stream.
+
+    It passes over the wrappers of OAI-PMH and SRU, which have `record` elements too.
+    """
 
     def __init__(self, fields: Fields, progress: Progress) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
@@ -109,7 +115,7 @@ class _Handler(pymarc.XmlHandler):
 
 
 def read_xml(name: str, content: bytes, roles: Roles, progress: Progress) -> Catalogue:
-    """As a stream: a tree would take ten times the file's size."""
+    """Reads MARCXML as a stream, since a tree would take ten times the file's size."""
     refuse_external_entities(text := xml_text(content))
     handler = _Handler(fields := Fields(roles), progress)
     try:

@@ -1,4 +1,4 @@
-"""What a MARC record's fields say: its text, its language and its subjects."""
+"""Reads a record's text, language and subjects from its MARC fields."""
 
 import json
 import re
@@ -31,7 +31,10 @@ _END_OF_TITLE = re.compile(r" ?[/:;=,]$|(?<=\w{3})\.$")
 
 @dataclass(frozen=True)
 class Dialect:
-    """Each text is a tag, and the codes of the subfields that count."""
+    """Where MARC 21 or UNIMARC keeps a record's title, text, language and subjects.
+
+    A string such as "245abknp" is a tag, and the codes of the subfields that count.
+    """
 
     title: str
     body: tuple[str, ...]  # the last is the statement of responsibility
@@ -76,7 +79,10 @@ def _texts(fields: Iterable[pymarc.Field], selector: str) -> list[str]:
 
 
 def _by_tag(record: pymarc.Record) -> dict[str, list[pymarc.Field]]:
-    """A field in another script goes by the tag that it stands for, after "880-"."""
+    """Groups a record's fields by tag.
+
+    A field in another script goes by the tag that it stands for, after "880-".
+    """
     found = defaultdict(list)
     for field in record.fields:
         linked = f"-{(field.get('6') or '')[:3]}" if field.tag == "880" else ""
@@ -160,6 +166,7 @@ class Fields:
         self._filled.update(columns)
 
     def described(self, found: Catalogue) -> Catalogue:
+        """Adds the counted fields to the catalogue as its columns, and notes what was left out."""
         found.columns = [
             Column(name, *self._columns[name], filled)
             for name, filled in self._filled.most_common()
@@ -174,7 +181,7 @@ class Fields:
 def subjects_of(
     field: pymarc.Field, dialect: Dialect, column: str = "", *, own: bool
 ) -> Iterator[Subject]:
-    """`own` says that Tagger wrote the field."""
+    """Yields the subjects that a field holds. `own` says that Tagger wrote the field."""
     kind, numbers = dialect.subjects[field.tag], "3" if dialect is UNIMARC else "01"
     ids = tuple(_plain(each).removeprefix("(uri)") for each in field.get_subfields(*numbers))
     if own:
@@ -197,7 +204,7 @@ def subjects_of(
 
 
 def _derived_id(record: pymarc.Record, dialect: Dialect) -> str:
-    """It stays the same when the record gets other subjects."""
+    """Makes an id for a record without one, which stays the same when its subjects change."""
     changing = {"005", "883", *dialect.subjects}
     kept = (field for field in record.fields if field.tag not in changing)
     fields = [_plain(str(field)) for field in kept if not (field.tag == "830" and is_ours(field))]

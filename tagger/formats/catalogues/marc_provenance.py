@@ -1,4 +1,4 @@
-"""Who assigned a MARC record's subjects: by field 883, or in UNIMARC by Tagger's note in 830."""
+"""Tells who assigned a MARC record's subjects: by 883, or in UNIMARC by Tagger's note in 830."""
 
 import re
 
@@ -10,27 +10,32 @@ AUTOMATIC = f"{SIGNATURE}assigned automatically"
 
 
 def link_numbers(field: pymarc.Field, kind: str = "p") -> set[str]:
+    """Returns the numbers of a field's links ($8) of one kind: by default, of provenance."""
     links = (link.strip() for link in field.get_subfields("8"))
     return {re.split(r"[.\\]", link)[0].lstrip("0") for link in links if link.endswith(kind)}
 
 
 def is_ours(note: pymarc.Field) -> bool:
+    """Tells whether Tagger wrote a provenance note."""
     return (note.get("a") or "").startswith(SIGNATURE)
 
 
 def is_unread(note: pymarc.Field) -> bool:
+    """Tells whether a note says that a machine alone assigned the subject."""
     if note.tag == "883":
         return note.indicator1 == "0"
     return (note.get("a") or "").startswith(AUTOMATIC)
 
 
 def is_machine_made(notes: list[pymarc.Field]) -> bool:
-    """Unless a reviewer has since confirmed it in Tagger."""
+    """Tells whether a machine assigned a subject that no reviewer has since confirmed in Tagger."""
     confirmed = any(is_ours(note) and not is_unread(note) for note in notes)
     return any(map(is_unread, notes)) and not confirmed
 
 
 class Provenance:
+    """Finds the notes that say who assigned each of a record's subject fields."""
+
     def __init__(self, record: pymarc.Record) -> None:
         self._notes: dict[str, list[pymarc.Field]] = {}
         for note in record.get_fields("883"):

@@ -5,4 +5,5 @@ REVIEWED = "reviewed"
 
 
 def is_own(header: list[str]) -> bool:
+    """Tells whether a header is that of a table which Tagger exported."""
     return {IDS, STATUS, TAGGED_BY} <= set(header)

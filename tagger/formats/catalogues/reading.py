@@ -22,7 +22,7 @@ def read_catalogue(
     roles: Roles | None = None,
     progress: Progress = silent,
 ) -> Catalogue:
-    """A bad record costs only itself."""
+    """Reads a catalogue's records in a child process. A bad record costs only itself."""
     reader = f"{__package__}.{_READERS[format_]}"
     found = cast(Catalogue, READERS.call(reader, name, content, roles or {}, progress=progress))
     if not (found.records or found.problems or found.obstacle):

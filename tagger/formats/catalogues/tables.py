@@ -59,7 +59,7 @@ def read_rows(name: str, content: bytes, roles: Roles, progress: Progress) -> Ca
 
 
 def _joined(records: list[Record]) -> list[Record]:
-    """A database's export gives each of a record's subjects a row."""
+    """Merges the rows of one record, as a database's export gives each of its subjects a row."""
     joined: list[Record] = []
     positions: dict[str, int] = {}
     further: dict[int, list[Subject]] = {}
@@ -97,7 +97,10 @@ class _Columns:
         self.obstacle = self._obstacle(roles)
 
     def _usual_id(self, free: list[str]) -> list[str]:
-        """A "Number" or an "Identifier" can be an issue's, or say what kind of document it is."""
+        """Chooses the id's column by its heading, unless its values repeat too often.
+
+        A "Number" or an "Identifier" can be an issue's, or say what kind of document it is.
+        """
         named = self._of[Role.TITLE] or self._of[Role.TEXT]
         works = max((len(set(self._cells[name])) for name in named), default=0)
         vague = (name for name in free if not plain_heading(name).endswith("id"))
@@ -123,7 +126,7 @@ class _Columns:
         return ""
 
     def _separator(self, name: str) -> str:
-        """Besides "||" and line breaks, which always separate."""
+        """Chooses the sign between a column's subjects. "||" and line breaks always separate."""
         if _is_dspace_field(name):
             return ""
         cells = [cell.replace("||", "") for cell in self._cells[name]]
@@ -168,7 +171,7 @@ class _Columns:
         )
 
     def _values(self, row: list[str], name: str) -> Iterator[tuple[str, tuple[str, ...]]]:
-        """Each with its authority's id, if DSpace gives one."""
+        """Yields a row's values in a column, each with its authority's id if DSpace gives one."""
         for cell in (storable(row[at]) for at in self._positions[name] if row[at]):
             yield from _dspace_values(cell) if _is_dspace_field(name) else [(cell, ())]
 

@@ -1,4 +1,4 @@
-"""What every writer is given."""
+"""The documents, taxonomy and preferences that every writer of an export is given."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from tagger.formats.taxonomies.writing import concept_uri
 
 @dataclass(frozen=True)
 class Assignment:
-    """A review, or automatic tags."""
+    """A document's tags with who gave them and when: a review, or automatic tags."""
 
     decisions: list[Decision]  # one for each tag
     author: str
@@ -59,6 +59,7 @@ class ExportContents:
         return cache(partial(concept_uri, self.taxonomy_name))
 
     def code(self, id_: str) -> str:
+        """Returns a concept's notation, or else its id."""
         return self.taxonomy.everything[id_].notation or id_
 
     def label(self, id_: str, language: str = "") -> str:
@@ -74,6 +75,7 @@ class ExportContents:
         return " > ".join(self.label(step, language) for step in steps)
 
     def live_tags(self, item: ExportItem) -> list[str]:
+        """Lists a document's tags without the retired concepts, and notes if it had any."""
         live = [tag for tag in item.tags if tag in self.taxonomy.concepts]
         if len(live) < len(item.tags):
             self.notes.add("Retired concepts were left out.", item.record.id)

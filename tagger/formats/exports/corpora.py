@@ -32,7 +32,7 @@ def write_annif_json(contents: ExportContents) -> Iterator[bytes]:
 
 
 def write_annif_vocabulary(contents: ExportContents) -> Iterator[bytes]:
-    """Annif finds no labels in SKOS that names no language."""
+    """Writes the taxonomy as TSV, since Annif finds no labels in SKOS that names no language."""
     for id_, concept in contents.taxonomy.concepts.items():
         cells = [f"<{contents.uri(id_)}>", contents.label(id_), concept.notation]
         yield ("\t".join(map(_one_line, filter(None, cells))) + "\n").encode()

@@ -36,6 +36,7 @@ def write_csv(contents: ExportContents) -> Iterator[bytes]:
 
 
 def write_parts(contents: ExportContents) -> Iterator[bytes]:
+    """Writes a ZIP file of CSV files, each with no more rows than DSpace takes at a time."""
     lines, pipe = _lines(contents, column := _column(contents)), _Pipe()
     with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED) as archive:
         while part := b"".join(islice(lines, MOST_ROWS)):
@@ -67,7 +68,10 @@ def _concepts(contents: ExportContents, column: str, cell: str) -> list[str | No
 
 
 def _column(contents: ExportContents) -> str:
-    """Of those that the most items came with, the one that holds this taxonomy's subjects."""
+    """Chooses the subject column to write, unless the preferences name one.
+
+    Of those that the most items came with, it is the one that holds this taxonomy's subjects.
+    """
     if chosen := contents.preferences.dspace_field:
         return chosen
     known, values, matched = Counter[str](), Counter[str](), Counter[str]()

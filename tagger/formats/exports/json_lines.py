@@ -7,7 +7,10 @@ from tagger.domain.documents import Record
 
 
 def record_line(record: Record, automatic: Sequence[str] | None = None) -> str:
-    """Automatic tags have a key of their own, which is never read back."""
+    """Writes a record as one line of JSON.
+
+    Automatic tags have a key of their own, which is never read back.
+    """
     fields = {
         "id": record.id,
         "title": record.text.title,

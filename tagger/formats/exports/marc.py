@@ -47,7 +47,7 @@ def write_xml(contents: ExportContents) -> Iterator[bytes]:
 
 
 def _as_xml(field: pymarc.Field) -> str:
-    """Several times as quick as building a tree and serialising that."""
+    """Writes a field as MARCXML, several times as quickly as by building and serialising a tree."""
     tag = _quoted(field.tag)
     if field.control_field:
         return f"<controlfield tag={tag}>{escape(field.data or '')}</controlfield>"

@@ -1,4 +1,4 @@
-"""How MARC names a taxonomy's scheme, and which field holds one of its concepts."""
+"""Decides how MARC names a taxonomy's scheme, and which field holds one of its concepts."""
 
 import pymarc
 
@@ -24,6 +24,8 @@ _SCHEMES = {"ddc": ("082", "04", "676"), "udc": ("080", "  ", "675"), "lcc": ("0
 
 
 class MarcScheme:
+    """A taxonomy as MARC sees it: subject headings or class numbers, under a source code."""
+
     def __init__(self, contents: ExportContents) -> None:
         self._contents, wanted = contents, contents.preferences
         self._source = wanted.source_code
@@ -31,7 +33,7 @@ class MarcScheme:
         self._as_classes = wanted.marc_field == "084" if wanted.marc_field else classes
 
     def field(self, id_: str, link: str, added: list[tuple[str, str]]) -> pymarc.Field:
-        """Without a link, it is for UNIMARC."""
+        """Makes a concept's field, with the `added` subfields. Without a link, it is UNIMARC's."""
         uri = self._contents.uri(id_)
         if self._as_classes:
             scheme, _, edition = self._source.partition("/")
@@ -51,7 +53,10 @@ class MarcScheme:
         return data_field(tag, indicators, *subfields)
 
     def holds(self, field: pymarc.Field, dialect: Dialect, id_: str) -> bool:
-        """A heading is no class number, and a namesake in another scheme is another subject."""
+        """Tells whether a field that names a concept does so in this taxonomy's scheme.
+
+        A heading is no class number, and a namesake in another scheme is another subject.
+        """
         if (dialect.subjects[field.tag] is HEADING) == self._as_classes:
             return False
         if dialect is UNIMARC or self._contents.uri(id_) in field.get_subfields("0", "1"):

@@ -1,4 +1,4 @@
-"""A minimal MARC 21 record for a document that did not come as one."""
+"""Makes a minimal MARC 21 record for a document that did not come as one."""
 
 import re
 from contextlib import suppress
@@ -23,7 +23,7 @@ _ARTICLES = {
 
 
 def data_field(tag: str, indicators: str, *subfields: tuple[str, str]) -> pymarc.Field:
-    """Empty subfields are left out, and control characters become spaces."""
+    """Makes a data field. Empty subfields are left out, and control characters become spaces."""
     filled = [
         pymarc.Subfield(code, " ".join(NOT_IN_XML.sub(" ", value).split()))
         for code, value in subfields

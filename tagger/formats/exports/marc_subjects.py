@@ -28,7 +28,7 @@ _MADE_BY_MACHINE = {Source.AUTOMATIC: "0", Source.ACCEPTED: "1", Source.ADDED: "
 
 @dataclass
 class _Present:
-    """What a record has already, by concept."""
+    """The subjects that a record has already, by concept."""
 
     settled: set[str] = member(default_factory=set)  # in the catalogue's own fields
     namesakes: set[str] = member(default_factory=set)  # there too, but of another scheme
@@ -46,6 +46,8 @@ class _Present:
 
 
 class SubjectFields:
+    """Writes documents' tags into their MARC records, each with a note on who assigned it."""
+
     def __init__(self, contents: ExportContents) -> None:
         self._contents, self._scheme = contents, MarcScheme(contents)
 
@@ -66,7 +68,7 @@ class SubjectFields:
             _insert(record, self._note(assignment, decision, link, earlier))
 
     def _cleared(self, record: pymarc.Record, item: ExportItem) -> _Present:
-        """Removes what Tagger wrote earlier for this taxonomy."""
+        """Removes what Tagger wrote earlier for this taxonomy, and returns what the record had."""
         present, dropped, dialect = _Present(), set[int](), dialect_of(record)
         linked = Counter(n for f in record.fields if f.tag != "883" for n in link_numbers(f))
         for field, concepts, notes, own in self._known(record, Provenance(record)):
@@ -100,7 +102,7 @@ class SubjectFields:
     def _known(
         self, record: pymarc.Record, provenance: Provenance
     ) -> Iterator[tuple[pymarc.Field, list[str], list[pymarc.Field], bool]]:
-        """The fields that name this taxonomy's concepts, and whether Tagger wrote each."""
+        """Yields the fields that name this taxonomy's concepts, and whether Tagger wrote each."""
         dialect = dialect_of(record)
         for field in record.get_fields(*dialect.subjects):
             if field.tag in dialect.on_request:
@@ -112,12 +114,18 @@ class SubjectFields:
                 yield field, concepts, notes, own
 
     def _may_be_ours(self, subject: Subject) -> bool:
-        """Two of a home's classifications can share a code."""
+        """Tells whether a subject is free of URIs that Tagger made for another taxonomy.
+
+        Two of a home's classifications can share a code.
+        """
         minted = filter(None, map(minted_parts, subject.ids))
         return not any(name in self._contents.other_taxonomies for name, _ in minted)
 
     def _added_to(self, field: pymarc.Field) -> list[tuple[str, str]]:
-        """A catalogue may have added subdivisions, or a link to its authority file."""
+        """Lists the subfields that a catalogue added to a field of Tagger's.
+
+        They may be subdivisions, or a link to its authority file.
+        """
 
         def is_added(code: str, value: str) -> bool:
             if code in "03":
@@ -163,6 +171,6 @@ def _process(assignment: Assignment, source: Source) -> str:
 
 
 def _insert(record: pymarc.Record, field: pymarc.Field) -> None:
-    """Catalogues do not keep their fields sorted, so it follows the last of the nearest tag."""
+    """Inserts a field after the last of the nearest tag, as catalogues do not keep them sorted."""
     before = [(each.tag, at) for at, each in enumerate(record.fields, 1) if each.tag <= field.tag]
     record.fields.insert(max(before, default=("", 0))[1], field)

@@ -42,7 +42,7 @@ def write_csv(contents: ExportContents) -> Iterator[bytes]:
 
 
 def write_xlsx(contents: ExportContents) -> Iterator[bytes]:
-    """The rows wait on disk, since a workbook is packed only once it is whole."""
+    """Writes a workbook. The rows wait on disk, since it is packed only once it is whole."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
@@ -111,7 +111,7 @@ def _rows(contents: ExportContents, columns: dict[str, int]) -> Iterator[list[st
 
 
 def _fitted(text: str, characters: int) -> str:
-    """Excel counts in UTF-16."""
+    """Shortens a text to a number of characters, which Excel counts in UTF-16."""
     return shortened(text, 2 * characters, "utf-16-le")
 
 

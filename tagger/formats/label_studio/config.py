@@ -1,4 +1,4 @@
-"""The labelling config, of which Tagger looks after only the tree."""
+"""Reads and writes the labelling config, of which Tagger looks after only the tree."""
 
 from collections.abc import Collection, Sequence
 
@@ -21,7 +21,10 @@ _LAYOUT = f"""<View>
 
 
 class Config:
-    """Everything but the tree is kept as people wrote it, comments included."""
+    """A project's labelling config.
+
+    Everything but the tree is kept as people wrote it, comments included.
+    """
 
     def __init__(self, text: str = _LAYOUT) -> None:
         parser = etree.XMLParser(resolve_entities=False, no_network=True)
@@ -51,7 +54,7 @@ class Config:
         return checksum([self.tree_url, [(dict(each.attrib), len(each)) for each in below]])
 
     def put_tree(self, taxonomy: Taxonomy, url: str = "") -> None:
-        """With a URL, the editor loads the tree from there."""
+        """Replaces the tree with a taxonomy's choices, or with a URL that the editor loads."""
         del self._tree[:]
         self._tree.text = None
         self._tree.attrib.pop("apiUrl", "")
@@ -62,7 +65,7 @@ class Config:
             etree.indent(self._tree, " ", level=1)
 
     def revision_shown(self, taxonomy: Taxonomy, newest: int) -> int:
-        """The last revision of which the editor offers every concept that is still live."""
+        """Finds the last revision of which the editor offers every concept that is still live."""
         if self.tree_url:
             return newest
         offered = {each.get("alias") for each in self._tree.iter("Choice")}
@@ -70,7 +73,7 @@ class Config:
         return max(1, min(missing, default=newest + 1) - 1)
 
     def has_an_earlier_tree(self, taxonomy: Taxonomy, changed: Collection[str]) -> bool:
-        """Whether its choices differ from today's only in concepts that were changed in Tagger."""
+        """Tells whether its choices differ from today's only in concepts changed in Tagger."""
         today = Config()
         today.put_tree(taxonomy)
         if any(set(each.attrib) != {"value", "alias"} for each in self._tree.iter("Choice")):

@@ -1,4 +1,4 @@
-"""Tasks as Label Studio returns them, and what their annotations say."""
+"""Reads tasks as Label Studio returns them, and what their annotations say."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -42,7 +42,10 @@ class Annotation:
 
     @property
     def as_pushed(self) -> bool:
-        """What someone entered in a control of their own is an edit too."""
+        """Tells whether the annotation is still as Tagger pushed it.
+
+        What someone entered in a control of their own is an edit too.
+        """
         return self.same_ticks and all(map(is_subjects, self.result))
 
 
@@ -100,14 +103,17 @@ def _annotation(raw: Json) -> Annotation:
 
 @dataclass(frozen=True)
 class PathChecker:
-    """Label Studio checks no path itself."""
+    """Checks an annotation's paths against the taxonomy, as Label Studio checks none itself."""
 
     taxonomy: Taxonomy
     moved: Collection[str]  # concepts that once had other parents
     controls: Collection[str]  # of the labelling config
 
     def labels(self, result: list[Any]) -> list[str]:
-        """The most specific concepts in today's tree. One bad path spoils the annotation."""
+        """Returns the most specific concepts that a result ticks, in today's tree.
+
+        One bad path spoils the annotation.
+        """
         ticked = [self._end_of(path) for path in self._paths(result)]
         return self.taxonomy.most_specific(self.taxonomy.after_merges(ticked))
 

@@ -1,4 +1,4 @@
-"""A document as a task, with its prediction and annotation."""
+"""Writes a document as a task, with its prediction and annotation."""
 
 import hashlib
 import json
@@ -28,7 +28,10 @@ def shown_text(body: str) -> str:
 def task(
     id_: str, pk: int, text: Text, suggestions: str, author: str, review_pk: int | None
 ) -> Json:
-    """`meta` records what was sent, so that a later push can tell whether anyone edited it."""
+    """Makes a document's task.
+
+    `meta` records what was sent, so that a later push can tell whether anyone edited it.
+    """
     fields = {
         "title": text.title,
         "text": shown_text(text.body),
@@ -43,7 +46,10 @@ def task(
 
 
 def annotation(taxonomy: Taxonomy, labels: Iterable[str], review_pk: int) -> Json:
-    """Label Studio keeps the id as `import_id`. It names the review, and shows any later edit."""
+    """Makes a review's annotation.
+
+    Label Studio keeps its id as `import_id`, which names the review and shows any later edit.
+    """
     result = _result(taxonomy, labels)
     return {"id": review_pk * SEAL + seal(result), "ground_truth": False, "result": result}
 
@@ -54,7 +60,10 @@ def prediction(
     model_version: int,
     automatic: Sequence[str] | None = None,
 ) -> Json:
-    """The automatic tags, or else the ticks. The suggestions are in today's taxonomy."""
+    """Makes a prediction of the automatic tags, or else of the ticked suggestions.
+
+    The suggestions are in today's taxonomy.
+    """
     ticked = {each.id: each.confidence for each in suggestions if each.selected}
     proposed = taxonomy.most_specific(ticked) if automatic is None else automatic
     suffix = "" if automatic is None else "-automatic"
@@ -66,7 +75,7 @@ def prediction(
 
 
 def confidences(taxonomy: Taxonomy, suggestions: Sequence[Suggestion]) -> str:
-    """For display, since a prediction has only one score."""
+    """Lists the suggestions with their confidences as text, as a prediction has only one score."""
     found = sorted(suggestions, key=lambda each: -each.confidence)
     implied = taxonomy.ancestors(each.id for each in found if each.selected)
     ticked = [each for each in found if each.selected and each.id not in implied]
@@ -92,6 +101,7 @@ def _result(taxonomy: Taxonomy, ids: Iterable[str]) -> list[Json]:
 
 
 def is_subjects(item: Any) -> bool:
+    """Tells whether an item of a result is the answer to Tagger's tree."""
     return isinstance(item, dict) and item.get("from_name") == CONTROL
 
 
@@ -105,4 +115,5 @@ def digest(result: Sequence[Any]) -> str:
 
 
 def seal(result: Sequence[Any]) -> int:
+    """Reduces the ticked paths to a short number, by which an annotation's id shows an edit."""
     return int(digest(result), 16) % SEAL

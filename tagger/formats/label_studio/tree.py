@@ -1,4 +1,4 @@
-"""A taxonomy as the choices of Label Studio's editor."""
+"""Turns a taxonomy into the choices of Label Studio's editor."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -14,9 +14,10 @@ Json = dict[str, Any]
 
 
 def choices(taxonomy: Taxonomy, below: str | None = None, most: int | None = None) -> list[Json]:
-    """They show labels and save concept ids, so renaming a concept breaks no annotation.
+    """Builds the nested choices of the whole taxonomy, or of the branch `below` a concept.
 
-    With `most`, the levels that would pass that number are left for the editor to ask for.
+    They show labels and save concept ids, so renaming a concept breaks no annotation. With `most`,
+    the levels that would pass that number are left for the editor to ask for.
     """
     paths: dict[str, int] = {}
     for concept in taxonomy.concepts.values():

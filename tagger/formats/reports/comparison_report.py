@@ -1,4 +1,4 @@
-"""The tables of a comparison."""
+"""Writes the tables of a comparison."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,6 +13,7 @@ VariantSettings = dict[str, str]
 
 
 def taxonomy_statistics(taxonomy: Taxonomy, prompts: int) -> str:
+    """Writes tables of a taxonomy's levels, and of the room that DPT and HPTD leave for text."""
     levels, children = (
         taxonomy.levels(),
         Counter(p for c in taxonomy.concepts.values() for p in c.parents),
@@ -43,7 +44,10 @@ def taxonomy_statistics(taxonomy: Taxonomy, prompts: int) -> str:
 def by_variant(
     results: Sequence[VariantResult],
 ) -> tuple[VariantSettings, list[tuple[VariantSettings, list[VariantResult]]]]:
-    """What all variants have in common; then what sets each apart, with its seeds' results."""
+    """Groups the results by variant.
+
+    It returns what all variants have in common; then what sets each apart, with its seeds' results.
+    """
     groups: dict[str, list[VariantResult]] = {}
     for result in results:
         groups.setdefault(repr(result.variant), []).append(result)
@@ -73,7 +77,7 @@ def _training_cells(seeds: Sequence[VariantResult]) -> Row:
 
 
 def comparison_tables(results: Sequence[VariantResult]) -> str:
-    """For the results on one test set."""
+    """Writes the tables of the results on one test set: overall, and by level."""
     common, variants = by_variant(results)
     columns = {"Micro-F1": "micro_f1", "Macro-F1": "macro_f1"}
     if any(each.measures.macro_f1 != each.measures.macro_f1_all for each in results):

@@ -1,4 +1,4 @@
-"""The report on one model."""
+"""Writes the tables of one model's evaluation."""
 
 from tagger.domain.training.reports import Evaluation
 from tagger.formats.reports.markdown import Row, table

@@ -16,7 +16,7 @@ MARKERS = "os^Dv"
 
 @rc_context({"text.parse_math": False})  # a file's name stays text
 def level_plot(results: Sequence[VariantResult]) -> bytes:
-    """A PNG for the results on one test set. Error bars are standard deviations over seeds."""
+    """Draws the results on one test set as a PNG. Error bars are standard deviations over seeds."""
     variants, levels = by_variant(results)[1], results[0].levels
     figure = Figure((11, max(4.2, 0.25 * len(variants))), dpi=110, layout="constrained")
     examples = np.array([[level.mean_examples for level in each.levels] for each in results])

@@ -1,4 +1,4 @@
-"""Markdown tables, which also read well in a terminal. Users' text in them stays text."""
+"""Writes Markdown tables, which also read well in a terminal. Users' text in them stays text."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Rows of cells, before any is taken for a header, and how CSV and TSV are split into them."""
+"""Splits CSV and TSV into rows of cells, before any is taken for a header."""
 
 import csv
 import io
@@ -22,6 +22,8 @@ Row = tuple[int, list[str]]  # the number of the line or row, and its cells
 
 @dataclass(frozen=True)
 class Grid:
+    """The rows of a text or a sheet, before any is taken for a header."""
+
     rows: list[Row]  # none is empty, or ends in an empty cell
     sheet: str = ""  # its name, in a workbook
     dates: set[tuple[int, int]] = field(default_factory=set)  # by row number and column
@@ -37,6 +39,11 @@ def tidy_cells(cells: Iterable[str]) -> list[str]:
 
 
 def text_grid(text: str, known: Callable[[list[str]], int], *, maybe_a_list: bool) -> Grid:
+    """Splits a text into rows, at the separator that its header or its shape shows.
+
+    `known` counts the headings among a row's cells. With `maybe_a_list`, a text without a header
+    may hold stray quotation marks.
+    """
     csv.field_size_limit(MAX_FILE_BYTES)
     lines = io.StringIO(text.rstrip("\x1a"), newline=None).readlines()
     declared = _DECLARED.fullmatch(lines[0]) if lines else None
@@ -70,7 +77,7 @@ def _split(line: str, separator: str) -> list[str]:
 def _by_header(
     head: dict[int, str], candidates: str, known: Callable[[list[str]], int]
 ) -> tuple[int, str] | None:
-    """The header's line and its separator, which cells full of commas cannot disguise."""
+    """Finds the header's line and its separator, which cells full of commas cannot disguise."""
     best, found = (0, 0, 0), None
     for at, line in head.items():
         for separator in candidates:
@@ -82,7 +89,10 @@ def _by_header(
 
 
 def _by_shape(lines: list[str], candidates: str) -> str:
-    """The separator that gives the most rows one width. If none does, there is one column."""
+    """Chooses the separator that gives the most rows one width.
+
+    If none does, there is one column.
+    """
     sample = [line[:_LONGEST_HEADER] for line in lines[:1000] if line.strip()]
 
     def regular_rows(separator: str) -> tuple[int, int]:
@@ -111,7 +121,10 @@ def _rows(lines: list[str], first: int, separator: str) -> Iterator[Row]:
 
 
 def _retyped(lines: list[str], number: int, separator: str) -> list[str]:
-    """A row with a space after a closing quotation mark, or a cell such as: "Big" data."""
+    """Splits a row that strict CSV refuses, if its quotation marks are only slips of typing.
+
+    It may have a space after a closing quotation mark, or a cell such as: "Big" data.
+    """
     text, mark = "".join(lines), re.escape(separator)
     if text.count('"') % 2 == 0:
         closed = re.sub(rf'" +(?={mark}|$)', '"', text)
@@ -126,7 +139,10 @@ def _retyped(lines: list[str], number: int, separator: str) -> list[str]:
 
 
 def _refuse_swallowed_rows(cells: list[str], number: int) -> None:
-    """Between two stray quotation marks lie whole rows, which have a tab in every line."""
+    """Refuses a cell that holds whole rows between two stray quotation marks.
+
+    Such rows have a tab in every line.
+    """
     for cell in cells:
         _, *later = cell.split("\n")
         # Where both marks are in one column, it holds just as many tabs as those rows have.

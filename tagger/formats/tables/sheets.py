@@ -27,7 +27,10 @@ _ANY_DAMAGE = re.compile("|".join(_DAMAGE.values()))
 
 @dataclass(frozen=True)
 class Table:
-    """Cells are in NFC and stripped. Ask for a row's `problem` before using it."""
+    """A header and the rows below it.
+
+    Cells are in NFC and stripped. Ask for a row's `problem` before using it.
+    """
 
     header: list[str]
     rows: list[Row]  # each as wide as the header
@@ -37,10 +40,11 @@ class Table:
     other_sheets: list[str] = field(default_factory=list)  # unread, though they have a header
 
     def place(self, number: int) -> str:
+        """Names a row for a message, such as "Line 4"."""
         return f"{'Row' if self.grid.sheet else 'Line'} {number}"
 
     def problem(self, row: Row, codes: Iterable[int] = ()) -> str:
-        """Why the row cannot be trusted, or "". `codes` are the columns that hold ids or codes."""
+        """Says why a row cannot be trusted, or "". `codes` are the columns of ids or codes."""
         number, cells = row
         if number in self.overlong:
             return (
@@ -58,7 +62,10 @@ class Table:
 
 
 def read_table(content: bytes, known: Known) -> Table:
-    """`known` counts the headings among a row's cells, which finds the sheet and its header."""
+    """Reads a table from CSV, TSV or a workbook.
+
+    `known` counts the headings among a row's cells, which finds the sheet and its header.
+    """
     if content.startswith(_COMPOUND_FILE):
         raise InputError(
             "It is an old Office file, or a workbook with a password. "
@@ -76,37 +83,45 @@ def read_table(content: bytes, known: Known) -> Table:
 
 
 def text_table(text: str, known: Known) -> Table:
-    """For a text that, if no header is known, may be a list and no table at all."""
+    """Reads a table from a text that, if no header is known, may be a list and no table at all."""
     return _table(text_grid(text, known, maybe_a_list=True), known, [])
 
 
 def is_workbook(content: bytes) -> bool:
-    """Or another Office file, which `read_table` refuses."""
+    """Tells whether a file is a workbook, or another Office file, which `read_table` refuses."""
     return is_zip(content) or content.startswith(_COMPOUND_FILE)
 
 
 def damage(code: str) -> str:
-    """What a spreadsheet has evidently turned the code into, or ""."""
+    """Names what a spreadsheet has evidently turned a code into, or returns ""."""
     if not _ANY_DAMAGE.fullmatch(code):
         return ""
     return next(harm for harm, pattern in _DAMAGE.items() if re.fullmatch(pattern, code))
 
 
 def guarded(cell: str) -> str:
-    """Behind an apostrophe, a spreadsheet shows the cell and does not run it."""
+    """Puts an apostrophe before a cell that looks like a formula.
+
+    A spreadsheet then shows the cell, and does not run it.
+    """
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def unguarded(cell: str) -> str:
+    """Takes off the apostrophe that `guarded` adds."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def guarded_within(cell: str) -> str:
-    """Where Excel separates cells by semicolons, what follows one starts a cell of its own."""
+    """Puts an apostrophe after each semicolon that a formula may follow.
+
+    Where Excel separates cells by semicolons, what follows one starts a cell of its own.
+    """
     return re.sub(f";{_AFTER_SEMICOLON}", ";'", cell)
 
 
 def unguarded_within(cell: str) -> str:
+    """Takes off the apostrophes that `guarded_within` adds."""
     return re.sub(f";'{_AFTER_SEMICOLON}", ";", cell)
 
 
@@ -115,7 +130,7 @@ def _size(grid: Grid) -> int:
 
 
 def _best_header(grid: Grid, known: Known) -> tuple[int, int]:
-    """Its number of known headings, and its position among the rows."""
+    """Finds the likeliest header, and returns its number of known headings and its position."""
     head = [cells for _, cells in grid.rows[:HEADER_SEARCH_ROWS]]
     scores = list(map(known, head))
     if any(scores):

@@ -22,7 +22,7 @@ _FORMAT_PART = re.compile(r'"([^"]*)"|\\(.)|\[[^\]]*\]|[_*].|(.)')
 
 
 def workbook_grids(content: bytes) -> list[Grid]:
-    """Hidden sheets hold lists for menus and the like, and are left out."""
+    """Reads a workbook's visible sheets. Hidden ones hold lists for menus and the like."""
     archive = open_zip(content)
     kind = package_format(archive)
     if kind != "xlsx" or "xl/workbook.bin" in archive.namelist():
@@ -36,7 +36,7 @@ def workbook_grids(content: bytes) -> list[Grid]:
 
 
 def _transitional(archive: zipfile.ZipFile) -> bytes:
-    """A Strict workbook differs in its namespaces. Empty for any other."""
+    """Rewrites a Strict workbook with the usual namespaces. For any other, it returns nothing."""
     if not _STRICT.search(read_member(archive, "_rels/.rels")):
         return b""
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as copy:
@@ -103,7 +103,10 @@ def _number(value: float, number_format: str) -> str:
 
 @cache
 def _layout(number_format: str) -> tuple[list[str], list[str]] | None:
-    """The digit slots, and literal texts behind an apostrophe, before and after the point."""
+    """Splits a number format into its parts before and after the point.
+
+    A part is a digit slot, or a literal text behind an apostrophe.
+    """
     sides: list[list[str]] = [[]]
     for quoted, escaped, sign in _FORMAT_PART.findall(number_format.partition(";")[0]):
         if sign in ("0", "#"):

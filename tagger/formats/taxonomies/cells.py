@@ -1,4 +1,4 @@
-"""What a cell of a taxonomy's table means, and how to write one that means exactly that."""
+"""Reads the cells of a taxonomy's table, and writes cells that are read back exactly."""
 
 import json
 import re
@@ -17,11 +17,12 @@ def one_line(text: str) -> str:
 
 
 def is_code(text: str) -> bool:
+    """Tells whether a text looks like a code: one capital, or one word with a digit in it."""
     return bool(_CODE.fullmatch(text))
 
 
 def exact_values(cell: str) -> list[str] | None:
-    """A JSON list of strings is taken as it stands."""
+    """Reads a cell that is a JSON list of strings as it stands. Any other gives None."""
     if cell.startswith('["'):
         with suppress(ValueError, RecursionError):
             values = json.loads(cell)
@@ -31,6 +32,7 @@ def exact_values(cell: str) -> list[str] | None:
 
 
 def value(cell: str) -> str:
+    """Reads a cell as one text."""
     if not cell.startswith(("[", "'")):
         return cell and one_line(cell)
     exact = exact_values(cell)
@@ -38,20 +40,24 @@ def value(cell: str) -> str:
 
 
 def values(cell: str) -> list[str]:
+    """Reads a cell as a list of different texts, which |, ; or a line break separates."""
     parts = exact_values(cell) or map(one_line, _LIST.split(unguarded(cell)))
     return list(dict.fromkeys(filter(None, parts)))
 
 
 def exact_cell(texts: list[str]) -> str:
+    """Writes texts as a JSON list, which `exact_values` reads back unchanged."""
     return json.dumps(texts, ensure_ascii=not all(map(_survives, texts)))
 
 
 def cell_of(text: str) -> str:
+    """Writes a cell that `value` reads back as exactly this text."""
     plain = _survives(text) and not damage(text) and value(guarded(text)) == text
     return guarded(text) if plain else exact_cell([text])
 
 
 def cell_of_list(texts: list[str]) -> str:
+    """Writes a cell that `values` reads back as exactly these texts."""
     cell = guarded("|".join(texts))
     return cell if all(map(_survives, texts)) and values(cell) == texts else exact_cell(texts)
 

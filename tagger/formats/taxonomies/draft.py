@@ -17,6 +17,8 @@ Earlier = Mapping[str, tuple[str, ...]]  # the last release's ids, each with its
 
 
 class Draft:
+    """The concepts and warnings that have been read from a taxonomy file so far."""
+
     def __init__(self, earlier: Earlier) -> None:
         self.earlier = earlier
         self.concepts: dict[str, Concept] = {}
@@ -24,7 +26,7 @@ class Draft:
         self.places: dict[str, str] = {}  # where each concept is last named, such as "Line 4"
 
     def add(self, concept: Concept, place: str) -> None:
-        """A repeated id gains the parents, names and notes that it lacked."""
+        """Adds a concept. A repeated id gains the parents, names and notes that it lacked."""
         first = self.concepts.get(concept.id)
         if first is None:
             check_size(len(self.concepts) + 1)
@@ -37,6 +39,7 @@ class Draft:
         self.places[concept.id] = place
 
     def finish(self) -> Taxonomy:
+        """Makes the taxonomy, or refuses a draft that has a cycle or no concepts."""
         try:
             taxonomy = Taxonomy(with_flat_merges(self.concepts).values())
         except InputError:
@@ -54,7 +57,7 @@ class Draft:
 
 
 def joined(first: Concept, later: Concept) -> Concept:
-    """Where both say something, the first counts."""
+    """Merges two descriptions of one concept. Where both say something, the first counts."""
     synonyms = {
         code: list(dict.fromkeys([*first.synonyms.get(code, ()), *later.synonyms.get(code, ())]))
         for code in {**first.synonyms, **later.synonyms}
@@ -75,5 +78,8 @@ def joined(first: Concept, later: Concept) -> Concept:
 
 
 def shown_language(labels: Mapping[str, object]) -> str:
-    """English or a variety of it, else the label without a language, else the first by code."""
+    """Chooses the language of the label that is shown.
+
+    It is English or a variety of it, else the label without a language, else the first by code.
+    """
     return min(labels, key=lambda code: (code.partition("-")[0] != "en", code), default="")

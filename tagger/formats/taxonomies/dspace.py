@@ -20,7 +20,7 @@ def is_vocabulary(text: str) -> bool:
 
 
 def read(text: str, draft: Draft) -> None:
-    """The root only names the vocabulary."""
+    """Reads a vocabulary's nodes into the draft, without the root, which only names it."""
     outline = Outline()
     _add_children(xml_root(text), outline, outline.top)
     outline.add_to(draft, Repeats.DIFFER)

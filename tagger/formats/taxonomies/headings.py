@@ -1,4 +1,4 @@
-"""What the headings of a taxonomy's table mean."""
+"""Tells what the headings of a taxonomy's table mean."""
 
 import re
 from dataclasses import dataclass
@@ -64,12 +64,15 @@ _EXACT = re.compile(r"(label|synonyms|note)@([a-z0-9-]*)")
 
 @dataclass(frozen=True)
 class Heading:
+    """One meaning of a heading: its column's role and language, and whether the wording is rare."""
+
     role: str
     language: str | None = None
     rare: bool = False
 
 
 def words(heading: str) -> str:
+    """Reduces a heading to its words, in lower case and without "skos:"."""
     return " ".join(re.sub(r"skos:|[\W_]", " ", heading[:200].lower()).split())
 
 
@@ -80,7 +83,10 @@ def language_code(name: str) -> str:
 
 @lru_cache(maxsize=1000)
 def meanings(heading: str) -> list[Heading]:
-    """The likeliest first: "term_id" is an id, or beside another id the term in Indonesian."""
+    """Lists what a heading can mean, the likeliest first.
+
+    "term_id" is an id, or beside another id the term in Indonesian.
+    """
     if exact := _EXACT.fullmatch(heading):
         return [Heading(exact[1], exact[2])]
     plain, found = words(heading), []
@@ -99,7 +105,10 @@ def meanings(heading: str) -> list[Heading]:
 
 
 def level_of(heading: str) -> tuple[int, str] | None:
-    """A level's number, and what the column holds of it: "Level 2 code" gives 2 and "code"."""
+    """Reads a level's number from a heading, and what the column holds of that level.
+
+    "Level 2 code" gives 2 and "code".
+    """
     if found := _LEVEL.fullmatch(words(heading)):
         rest = found["after"] or found["before"] or "label"
         if meanings(rest) and meanings(rest)[0].role != "parent":
@@ -108,7 +117,7 @@ def level_of(heading: str) -> tuple[int, str] | None:
 
 
 def rank_of(heading: str) -> tuple[str, str] | None:
-    """The same for a level that has a name, such as "Subfield id"."""
+    """Reads a level's name from a heading such as "Subfield id", and what its column holds."""
     found = _RANK.fullmatch(words(heading))
     if found and meanings(rest := found["after"] or "label"):
         return found["rank"].replace(" ", ""), rest
@@ -116,7 +125,10 @@ def rank_of(heading: str) -> tuple[str, str] | None:
 
 
 def count_headings(cells: list[str]) -> int:
-    """A row is a header if two of its headings are known, and one of them can name a concept."""
+    """Counts a row's known headings, or returns 0 if it is no header.
+
+    A row is a header if two of its headings are known, and one of them can name a concept.
+    """
     roles = [
         "label" if level_of(cell) or rank_of(cell) else meanings(cell)[0].role
         for cell in cells

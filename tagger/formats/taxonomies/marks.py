@@ -1,4 +1,4 @@
-"""The words with which vocabularies mark a concept as retired, in RDF and in tables."""
+"""Recognises the words with which vocabularies mark a concept as retired, in RDF and in tables."""
 
 import re
 from datetime import date
@@ -15,13 +15,16 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def is_retired_status(status: str) -> bool:
-    """A word, or an address that ends in one. "Proposed deprecated" is not yet retired."""
+    """Tells whether a status, as a word or an address that ends in one, means retired.
+
+    "Proposed deprecated" is not yet retired.
+    """
     last = re.split("[/#]", status)[-1] if "://" in status else status
     return bool(_STATUS.match(last.strip().lower()))
 
 
 def is_set(mark: str) -> bool:
-    """Such as true, x, a version, or a date that has come."""
+    """Tells whether a mark says yes: such as true, x, a version, or a date that has come."""
     if day := _DATE.match(mark):
         return day[0] <= date.today().isoformat()
     return not (is_no(mark) or is_blank(mark) or mark.lower() in ("active", "current"))
@@ -32,5 +35,5 @@ def is_no(mark: str) -> bool:
 
 
 def is_blank(cell: str) -> bool:
-    """Or what a database writes for nothing."""
+    """Tells whether a cell is empty, or holds what a database writes for nothing."""
     return bool(_BLANK.fullmatch(cell.lower()))

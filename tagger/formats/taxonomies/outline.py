@@ -30,6 +30,8 @@ class Repeats(Enum):
 
 @dataclass(eq=False, slots=True)
 class Place:
+    """One position in a file's tree. Several places may turn out to be one concept."""
+
     name: str
     where: str
     parent: "Place | None"
@@ -40,13 +42,18 @@ class Place:
 
 
 class Outline:
+    """A tree of names as a file gives it, before its places become concepts."""
+
     def __init__(self) -> None:
         self.top = Place("", "", None, 0)
         self._places: list[Place] = []  # parents first
         self._named: dict[str, list[Place]] = defaultdict(list)
 
     def place(self, parent: Place, name: str, where: str, concept: Concept | None = None) -> Place:
-        """Siblings of one name are one place, unless they have different ids."""
+        """Finds or adds a place below a parent.
+
+        Siblings of one name are one place, unless they have different ids.
+        """
         found = parent.children.get(key := name.casefold())
         known = found.concept if found else None
         if not found or (known and concept and known.id and concept.id not in ("", known.id)):
@@ -61,6 +68,7 @@ class Outline:
         return found
 
     def add_to(self, draft: Draft, repeats: Repeats) -> None:
+        """Gives each place an id, and adds it to the draft as a concept."""
         repeated = {name: own for name, own in self._named.items() if len(own) > 1}
         apart = _told_apart(repeated, repeats)
         given = {name: {_given_id(each) for each in own} - {""} for name, own in repeated.items()}
@@ -92,7 +100,10 @@ def _given_id(place: Place) -> str:
 
 
 def _told_apart(repeated: dict[str, list[Place]], repeats: Repeats) -> set[str]:
-    """A branch that is written out twice shows a polyhierarchy. Two that differ show namesakes."""
+    """Picks the repeated names that stand for different concepts.
+
+    A branch that is written out twice shows a polyhierarchy. Two that differ show namesakes.
+    """
     relative = set(filter(_RELATIVE.fullmatch, repeated))
     copies, namesakes = 0, set()
     for name in repeated.keys() - relative:
@@ -111,7 +122,10 @@ def _told_apart(repeated: dict[str, list[Place]], repeats: Repeats) -> set[str]:
 
 
 def _id_by_name(place: Place, above: str, has_namesakes: bool, draft: Draft) -> str:
-    """The name, or for a later namesake its parent's id too. A place keeps the id that it had."""
+    """Makes a place's id from its name, and for a later namesake from its parent's id too.
+
+    A place keeps the id that it had.
+    """
     earlier: Earlier = draft.earlier
     name, qualified = place.name, f"{above} > {place.name}".lstrip()
     if qualified in earlier:

@@ -1,4 +1,4 @@
-"""Chooses a taxonomy file's reader by its content. The service runs this in a reader's process."""
+"""Chooses a taxonomy file's reader by its content. The service runs this in a child process."""
 
 import gc
 import re
@@ -22,7 +22,10 @@ _FENCE = re.compile(r"```\w*(?=\s*\Z)|\A```\w*")  # around text that was copied 
 
 
 def read_taxonomy(name: str, content: bytes, earlier: Earlier | None = None) -> Taxonomy:
-    """`earlier` is the last release, whose ids are kept where a file leaves room for choice."""
+    """Reads a taxonomy from a file in any of the formats, also a compressed one.
+
+    `earlier` is the last release, whose ids are kept where a file leaves room for choice.
+    """
     draft = Draft(earlier or {})
     files = _unpacked(name, without_gzip(content))
     gc.disable()  # it would spend a third of the time on objects that all stay
@@ -64,7 +67,10 @@ def _read_file(name: str, content: bytes, draft: Draft) -> None:
 
 
 def _read_parts(files: dict[str, bytes], draft: Draft) -> None:
-    """Publishers split SKOS into a file for each language, or for each kind of statement."""
+    """Reads several SKOS files as one taxonomy.
+
+    Publishers split SKOS into a file for each language, or for each kind of statement.
+    """
     texts = {name: "" if is_workbook(each) else decode_text(each) for name, each in files.items()}
     parts = {name: syntax for name, text in texts.items() if (syntax := syntaxes.syntax_of(text))}
     if not parts or any(map(dspace.is_vocabulary, texts.values())):

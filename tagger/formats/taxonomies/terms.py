@@ -1,4 +1,4 @@
-"""The RDF namespaces that are read and written."""
+"""The RDF namespaces that are read and written, and the URIs that Tagger makes for concepts."""
 
 import re
 from urllib.parse import quote, unquote
@@ -17,9 +17,10 @@ _MINTED = re.compile(r"urn:tagger:concept:[^:]*:")
 
 
 def minted_uri(taxonomy_name: str, id_: str) -> str:
-    """For a concept whose id is no URI."""
+    """Makes a URI for a concept whose id is no URI."""
     return f"urn:tagger:concept:{quote(taxonomy_name, safe='')}:{quote(id_, safe='')}"
 
 
 def id_of(uri: str) -> str:
+    """Returns the id within a URI that `minted_uri` made, and any other URI as it is."""
     return unquote(uri[minted.end() :]) if (minted := _MINTED.match(uri)) else uri

@@ -22,9 +22,9 @@ _PREFIXES = {"skos": SKOS, "rdfs": RDFS, "owl": OWL, "dct": DCT, "tagger": TAGGE
 
 
 def write_skos(taxonomy: Taxonomy, name: str, language: str) -> Iterator[str]:
-    """As Turtle, and by hand: a serialiser would refuse language codes that editors can type.
+    """Writes a taxonomy as SKOS in Turtle. `language` is that of the labels which name none.
 
-    `language` is that of the labels which name none.
+    It is written by hand, as a serialiser would refuse language codes that editors can type.
     """
 
     @cache
@@ -45,7 +45,7 @@ def write_skos(taxonomy: Taxonomy, name: str, language: str) -> Iterator[str]:
 
 
 def write_csv(taxonomy: Taxonomy) -> Iterator[str]:
-    """A concept has a further, short row for each further parent."""
+    """Writes a taxonomy as CSV. A concept has a further, short row for each further parent."""
     concepts = taxonomy.everything.values()
     labels = sorted({code for each in concepts for code in each.labels})
     synonyms = sorted({"", *(code for each in concepts for code in each.synonyms)})

@@ -29,7 +29,10 @@ def xml_root(text: str) -> Element:
 
 
 def plain_rdf_xml(text: str) -> bytes:
-    """Without entities, to which the RDF parser would set no limit, as it sets none to nesting."""
+    """Checks RDF/XML, and returns it without entities.
+
+    The RDF parser would set no limit to them, as it sets none to nesting.
+    """
     if RDF in text and "<!DOCTYPE" not in text and " lang=" not in text:
         content = undeclared(text).encode()
         with suppress(etree.XMLSyntaxError):  # which is explained below

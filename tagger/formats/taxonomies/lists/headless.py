@@ -24,7 +24,7 @@ _CODED_PATH = re.compile(r"(\S++) [-:] (.+)")  # as in the product taxonomies of
 
 
 def read(table: Table, text: str | None, draft: Draft) -> None:
-    """`text` is the file's, unless it is a workbook."""
+    """Reads a file without a header into the draft. `text` is None for a workbook."""
     rows = [row for row in table.grid.rows if not row[1][0].startswith("#")] or table.grid.rows
     if _read_annif(table, rows, draft):
         return
@@ -39,7 +39,10 @@ def read(table: Table, text: str | None, draft: Draft) -> None:
 
 
 def read_coded_staircase(table: Table, draft: Draft) -> bool:
-    """Each row is a code beside its name, one column further right on each level."""
+    """Reads a table that is a staircase of codes, and tells whether it was one.
+
+    Each row is a code beside its name, one column further right on each level.
+    """
     rows = table.grid.rows
     fitting = [at for at, (_, cells) in enumerate(rows) if _is_coded_pair(cells)]
     if 2 * len(fitting) <= len(rows) or len({len(rows[at][1]) for at in fitting}) < 2:
@@ -89,7 +92,11 @@ def _read_annif(table: Table, rows: list[Row], draft: Draft) -> bool:
 
 
 def _read_columns(table: Table, rows: list[Row], draft: Draft) -> bool:
-    """Ids beside paths, one column a level, or a header of which only one heading is known."""
+    """Reads columns whose content shows their roles, and tells whether it could.
+
+    They are ids beside paths, one column a level, or under a header of which only one heading is
+    known.
+    """
     header = [cell for cell in table.header if cell]
     roles = {each.role for cell in header for each in meanings(cell) if not each.language}
     if len(header) > 1 and "path" in roles:
@@ -122,7 +129,7 @@ def _read_columns(table: Table, rows: list[Row], draft: Draft) -> bool:
 
 
 def _read_paths(table: Table, lines: list[NumberedLine], has_cells: bool, draft: Draft) -> None:
-    """Or a plain list, which is paths of one step."""
+    """Reads one path a line, or a plain list, which is paths of one step."""
     rows = [(number, [line]) for number, line in lines]
     coded = [(n, list(m.groups())) for n, line in lines if (m := _CODED_PATH.fullmatch(line))]
     if len(coded) == len({cells[0] for _, cells in coded}) == len(lines):

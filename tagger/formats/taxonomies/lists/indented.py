@@ -36,6 +36,7 @@ def is_outline(lines: list[tuple[int, str]]) -> bool:
 
 
 def read(lines: list[tuple[int, str]], unit: str, draft: Draft) -> None:
+    """Reads an outline's lines into the draft. `unit` is what their numbers count, for messages."""
     parsed = _parse(lines)
     outline, repeats = Outline(), Repeats.MOSTLY_DIFFER
     above: list[tuple[int, Place]] = []
@@ -98,7 +99,7 @@ def _parse(lines: list[tuple[int, str]]) -> list[_Line]:
 
 
 def _widths(lines: list[_Line]) -> list[int]:
-    """How far each line is set in. A single stray space does not count."""
+    """Measures how far each line is set in. A single stray space does not count."""
     spaced = [0, *(len(each.indent) for each in lines if "\t" not in each.indent)]
     steps = Counter(b - a for a, b in pairwise(spaced) if b > a)
     tabs = any("\t" in each.indent for each in lines)

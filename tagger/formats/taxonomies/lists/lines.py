@@ -29,7 +29,10 @@ _OTHER_TEXTS = {
 
 
 def listed_lines(table: Table, text: str | None, *, one_cell_each: bool) -> list[NumberedLine]:
-    """A spreadsheet sets a line in by empty cells too, and puts some in quotation marks."""
+    """Returns a list's lines with their numbers and indentation, without blanks and comments.
+
+    A spreadsheet sets a line in by empty cells too, and puts some in quotation marks.
+    """
     grid, typed = table.grid, dict(enumerate(io.StringIO(text or "", newline=None), 1))
     if text is None or one_cell_each:
         saved, typed = typed, {}
@@ -51,7 +54,10 @@ def listed_lines(table: Table, text: str | None, *, one_cell_each: bool) -> list
 
 
 def _has_headings(lines: list[NumberedLine]) -> bool:
-    """A # at the top begins a comment. Further down a list, it begins a Markdown heading."""
+    """Tells whether the lines that begin with # are Markdown headings.
+
+    A # at the top begins a comment. Further down a list, it begins a heading.
+    """
     hashed = [at for at, (_, line) in enumerate(lines) if line.startswith("#")]
     bulleted = any(line.lstrip().startswith(("- ", "* ")) for _, line in lines)
     second_level = any(lines[at][1].startswith("## ") for at in hashed)
@@ -78,6 +84,7 @@ def without_title(
 
 
 def refuse_other_text(lines: Iterable[str]) -> None:
+    """Refuses lines that read as prose, markup, a printed thesaurus or codes without names."""
     names = [line.strip() for line in islice(lines, 2000)]
     kinds = [
         kind

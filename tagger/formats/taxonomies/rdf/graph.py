@@ -51,6 +51,7 @@ Graph = dict[str, Facts]
 
 
 def collect(statements: Iterable[Quad]) -> Graph:
+    """Groups the statements that bear on a taxonomy by their subject and their meaning."""
     graph: Graph = defaultdict(dict)
     concepts = set()
     node_id = cache(id_of)  # which also leaves one copy of each id in memory
@@ -71,7 +72,10 @@ def collect(statements: Iterable[Quad]) -> Graph:
 
 
 def plain(facts: Facts, meaning: str) -> list[str]:
-    """Some files give an id as a literal, and a status can be either."""
+    """Lists the values of one meaning as strings, whether they are resources or literals.
+
+    Some files give an id as a literal, and a status can be either.
+    """
     if meaning not in facts:
         return []
     return [each if isinstance(each, str) else id_of(each[1]) for each in facts[meaning]]

@@ -109,7 +109,10 @@ class _Reader:
         return list(dict.fromkeys(values)) if self.own_export else sorted(set(values))
 
     def _texts(self, facts: Facts, meaning: str) -> dict[str, list[str]]:
-        """By language. A SKOS-XL label, and some notes, are resources that hold the text."""
+        """Lists the texts of one meaning by language.
+
+        A SKOS-XL label, and some notes, are resources that hold the text.
+        """
         if meaning not in facts:
             return {}
         current: dict[str, list[str]] = {}

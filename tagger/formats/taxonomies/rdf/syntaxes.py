@@ -23,7 +23,10 @@ _JSON_FILLING = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++')
 
 
 def syntax_of(text: str, suffix: str = "") -> RdfFormat | None:
-    """The suffix counts only for a file that starts wrongly, whose error it makes clearer."""
+    """Detects a text's RDF syntax, or returns None if it has none.
+
+    The suffix counts only for a file that starts wrongly, whose error it makes clearer.
+    """
     if _XML.match(text):
         return RdfFormat.RDF_XML
     if _JSON.match(text):
@@ -34,7 +37,11 @@ def syntax_of(text: str, suffix: str = "") -> RdfFormat | None:
 
 
 def statements(text: str, syntax: RdfFormat, *, is_part: bool = False) -> Iterator[Quad]:
-    """Each part of a vocabulary has blank nodes of its own, whatever it calls them."""
+    """Parses a text into RDF statements.
+
+    With `is_part`, it is one part of a vocabulary, and has blank nodes of its own, whatever it
+    calls them.
+    """
     source: str | bytes = text
     if syntax == RdfFormat.RDF_XML:
         source = plain_rdf_xml(text)

@@ -39,13 +39,14 @@ class Columns:
         return {*self.single.values(), *self.parents, *self.labels.values(), *lists}
 
     def codes(self) -> list[int]:
+        """Lists the positions of the columns that hold the id, the URI and the notation."""
         return [self.single[role] for role in ID_ROLES if role in self.single]
 
     def cell(self, role: str, cells: list[str]) -> str:
         return value(cells[self.single[role]]) if role in self.single else ""
 
     def concept(self, cells: list[str]) -> Concept:
-        """Without parents. Its id and label may be empty."""
+        """Reads a row's concept, without its parents. Its id and label may be empty."""
         texts = {code: text for code, at in self.labels.items() if (text := value(cells[at]))}
         label = texts.pop(None, "")
         labels = {code: text for code, text in texts.items() if code is not None}
@@ -87,7 +88,7 @@ class Columns:
 
 
 def find_columns(table: Table) -> tuple[Columns, list[Columns]]:
-    """The row's own, and those of each level from the top."""
+    """Finds the columns of each row's own concept, and those of each level from the top."""
     headings = dict(enumerate(table.header))
     numbered = _grouped({at: level_of(heading) for at, heading in headings.items()})
     levels = [numbered[number] for number in sorted(numbered)]
@@ -109,7 +110,10 @@ def find_columns(table: Table) -> tuple[Columns, list[Columns]]:
 
 
 def _holds_lists(table: Table, at: int) -> bool:
-    """Beside levels, "Keywords" can describe each concept, and is then no further level."""
+    """Tells whether most of a column's filled cells hold several values.
+
+    Beside levels, "Keywords" can describe each concept, and is then no further level.
+    """
     lists = sum(len(values(cells[at])) > 1 for _, cells in table.rows)
     return 2 * lists > sum(bool(cells[at]) for _, cells in table.rows)
 
@@ -124,7 +128,7 @@ def _grouped(parts: Mapping[int, tuple[Key, str] | None]) -> dict[Key, Columns]:
 
 
 def _ranks(table: Table) -> list[Columns]:
-    """Levels with names such as Category and Subcategory, which may run from right to left."""
+    """Finds named levels, such as Category and Subcategory, which may run from right to left."""
     found = []
     for rank in _grouped({at: rank_of(each) for at, each in enumerate(table.header)}).values():
         names = [cells[at] for at in list(rank.labels.values())[:1] for _, cells in table.rows]

@@ -13,7 +13,10 @@ _DEPTH = re.compile(r"(?:level|tier|l)? ?(\d{1,3})(?:[.,]0+)?(?:E\+0+)?", re.IGN
 
 
 def numbers(table: Table, own: Columns) -> list[int] | None:
-    """Each row's depth from 0, whether the file counts 0, 1, 2 or 2, 4, 6. None without any."""
+    """Lists each row's depth from 0, whether the file counts 0, 1, 2 or 2, 4, 6.
+
+    A table that gives no depths has None.
+    """
     if "depth" not in own.single:
         return _indents(table, own)
     found = [_DEPTH.fullmatch(own.cell("depth", cells)) for _, cells in table.rows]
@@ -27,7 +30,7 @@ def numbers(table: Table, own: Columns) -> list[int] | None:
 
 
 def _indents(table: Table, own: Columns) -> list[int] | None:
-    """A workbook can show the levels by setting the names in."""
+    """Lists each row's depth by its indentation, as a workbook can set the names in."""
     column = min(own.labels.values(), default=0)
     given = [table.grid.indents.get((number, column), 0) for number, _ in table.rows]
     return _ranked(given) if given and 5 * given.count(given[0]) <= 4 * len(given) else None
@@ -56,7 +59,7 @@ def read(table: Table, own: Columns, depths: list[int], draft: Draft) -> None:
 
 
 def _by_code(codes: list[str], depths: list[int]) -> list[int]:
-    """Each row's parent row, if each code begins with one on the level above, zeros apart."""
+    """Finds each row's parent row, if each code begins with one on the level above, zeros apart."""
     rows = {(depth, code): at for at, (depth, code) in enumerate(zip(depths, codes, strict=True))}
     if len(set(codes)) < len(codes) or _only_count(codes):
         return []
@@ -72,7 +75,7 @@ def _by_code(codes: list[str], depths: list[int]) -> list[int]:
 
 
 def _only_count(codes: list[str]) -> bool:
-    """In 1, 2, … 11, the 11 has nothing to do with the 1."""
+    """Tells whether the codes are serial numbers. In 1, 2, … 11, the 11 is unrelated to the 1."""
     numbers = [int(code) for code in codes if code.isdecimal() and len(code) < 20]
     return len(numbers) == len(codes) and max(numbers) - min(numbers) < len(numbers)
 

@@ -48,7 +48,7 @@ def _is_comment(cells: list[str]) -> bool:
 
 
 def _find_id_column(table: Table, own: Columns) -> None:
-    """Whatever its heading, the column that the parents name holds the ids."""
+    """Takes the column that the parents name as the ids, whatever its heading, if none is known."""
     if own.id is None and own.parents:
         parents = {value(cells[own.parents[0]]) for _, cells in table.rows} - {""}
         others = set(range(len(table.header))) - own.positions()
@@ -60,7 +60,7 @@ def _find_id_column(table: Table, own: Columns) -> None:
 
 
 def _keep_stored_ids(table: Table, own: Columns, paths: list[levels.Path], stored: Earlier) -> None:
-    """A release takes its ids from the column that the stored ones came from."""
+    """Makes a release take its ids from the column that the stored ones came from."""
 
     def matches(at: int) -> int:
         return sum(value(cells[at]) in stored for _, cells in table.rows)
@@ -84,7 +84,7 @@ def _check_rows(table: Table, own: Columns, tiers: list[Columns]) -> None:
 
 
 def _paths(table: Table, own: Columns, tiers: list[Columns], draft: Draft) -> list[levels.Path]:
-    """One for each row, or none at all."""
+    """Lists each row's path from the top, or none at all if the table gives no paths."""
     if tiers:
         own.single.pop("path", None)
         return levels.level_paths(table, tiers, strict=not own.parents)

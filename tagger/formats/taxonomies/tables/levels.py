@@ -15,7 +15,10 @@ Path = list[Step]
 
 
 def level_paths(table: Table, tiers: list[Columns], *, strict: bool) -> list[Path]:
-    """An empty cell before a filled one repeats the row above."""
+    """Reads each row's path from the level columns.
+
+    An empty cell before a filled one repeats the row above.
+    """
     lone = [min(each.positions()) if len(each.positions()) == 1 else None for each in tiers]
     paths: list[Path] = []
     path: Path = []
@@ -70,7 +73,7 @@ def _step(tier: Columns, cells: list[str]) -> Step:
 
 
 def _ends_above(concepts: list[Concept], paths: list[Path], coded: bool) -> bool:
-    """Whether the paths lead only to each row's parent, with its own name in another column."""
+    """Tells whether the paths lead only to each row's parent, with its name in another column."""
     names: dict[tuple[str, ...], set[str]] = {}
     named = itself = 0
     for concept, path in zip(concepts, paths, strict=True):

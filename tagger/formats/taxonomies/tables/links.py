@@ -19,7 +19,10 @@ _NUMBER = re.compile(r"(\d+)(\.0)?")
 
 
 def read(table: Table, own: Columns, paths: list[levels.Path], draft: Draft) -> None:
-    """If the table has level columns too, they give at most the labels and a warning."""
+    """Reads the rows into the draft, each under the parents that it names.
+
+    If the table has level columns too, they give at most the labels and a warning.
+    """
     ids = []
     for at, (number, cells) in enumerate(table.rows):
         concept = own.concept(cells)
@@ -40,7 +43,7 @@ def read(table: Table, own: Columns, paths: list[levels.Path], draft: Draft) -> 
 
 
 def add_row(concept: Concept, own: Columns, place: str, draft: Draft) -> str:
-    """Returns its id, which without a column for ids is its label."""
+    """Adds a row's concept to the draft and returns its id: without a column for ids, its label."""
     labels = concept.labels
     if own.id is None:
         id_ = concept.label or labels.get("en") or next(iter(labels.values()), "")
@@ -67,7 +70,7 @@ def resolve(table: Table, own: Columns, draft: Draft) -> None:
 
 
 def named(concept: Concept, own: Columns, place: str) -> Concept:
-    """For a concept without a main label."""
+    """Gives a main label to a concept that has none, or refuses its row."""
     if labels := concept.labels:
         english = shown_language(labels)
         code = english if english.partition("-")[0] == "en" else next(iter(labels))
@@ -96,13 +99,19 @@ def _compare(concept: Concept, path: list[str], place: str, draft: Draft) -> Non
 
 
 class _Finder:
-    """People also name a concept by its label or notation, in another case, or without zeros."""
+    """Finds the concepts that a cell names.
+
+    People also name a concept by its label or notation, in another case, or without zeros.
+    """
 
     def __init__(self, table: Table, own: Columns, row_ids: list[str], draft: Draft) -> None:
         self._table, self._own, self._row_ids, self._concepts = table, own, row_ids, draft.concepts
 
     def ids(self, cell: str, place: str) -> list[str]:
-        """What matches nothing is returned as it is, to be reported as missing."""
+        """Lists the ids of the concepts that a cell names.
+
+        What matches nothing is returned as it is, to be reported as missing.
+        """
         if exact := exact_values(cell):
             return [self._find(each, place, loosely=len(exact) > 1) or each for each in exact]
         text = value(cell)
@@ -128,7 +137,7 @@ class _Finder:
 
     @cached_property
     def _aliases(self) -> list[dict[str, set[str]]]:
-        """From the surest to the least sure."""
+        """Indexes the ids by what else a concept is called, from the surest to the least sure."""
         main, other, numbers = found = [defaultdict[str, set[str]](set) for _ in range(3)]
         for id_, concept in self._concepts.items():
             for alias in (id_, concept.label, concept.notation):

@@ -13,7 +13,10 @@ def split_path(path: str, separator: str) -> list[str]:
 
 
 def find_separator(cells: list[str], heading: Literal["path", "label", ""] = "") -> str:
-    """Empty if the cells are only names. The `heading` says what they are likely to be."""
+    """Finds the separator between the steps of paths, or "" if the cells are only names.
+
+    The `heading` says what they are likely to be.
+    """
     certain = heading == "path"
     stride = len(cells) // 20_000 + 1
     sample = [cell for at, cell in enumerate(cells) if cell and at // 1000 % stride == 0]
@@ -44,7 +47,7 @@ def find_separator(cells: list[str], heading: Literal["path", "label", ""] = "")
 
 
 def _fit(cells: list[str], separator: str) -> tuple[int, int]:
-    """How many paths share their root with another, and how many have their parent listed."""
+    """Counts the paths that share their root with another, and those whose parent is listed."""
     paths = {tuple(split_path(cell, separator)) for cell in cells}
     roots = Counter(path[0] for path in paths if path)
     long = [path for path in paths if len(path) > 1]
