@@ -1,4 +1,4 @@
-"""The tree that Label Studio's editor loads, from the annotator's browser."""
+"""Serves the tree that Label Studio's editor loads, from the annotator's browser."""
 
 import hashlib
 from typing import Annotated
@@ -16,7 +16,7 @@ _HEADERS = {"Access-Control-Allow-Origin": "*", "Cache-Control": "private, no-ca
 
 
 def tree_routes(home: Home) -> APIRouter:
-    """Its paths start with /label-studio/."""
+    """Makes the routes that serve the tree. Their paths start with /label-studio/."""
     router = APIRouter(include_in_schema=False)
 
     @router.get(TREE_PATH)

@@ -42,7 +42,7 @@ class Health(BaseModel):
 
 
 async def _refuse_half_characters(request: Request) -> None:
-    """JSON can spell half of a character, which no UTF-8 text can hold."""
+    """Refuses JSON that spells half of a character, which no UTF-8 text can hold."""
     if not request.headers.get("content-type", "").lower().startswith(_FORMS):
         try:
             with suppress(json.JSONDecodeError, UnicodeDecodeError):
@@ -94,12 +94,15 @@ def http_api(home: Home) -> FastAPI:
 
 
 def http_routes(api: FastAPI) -> list[BaseRoute]:
-    """Every other path is Streamlit's."""
+    """Lists the routes that lead to the API. Every other path is Streamlit's."""
     return [Route(path, api) for path in (*PATHS, *(f"{each}/{{rest:text}}" for each in FOLDERS))]
 
 
 def allow_any_id(app: ASGIApp, api: FastAPI) -> ASGIApp:
-    """Streamlit serves files, so it refuses "a/../b". Our paths hold ids, and name no file."""
+    """Wraps the app, so that an API path with ".." or NUL in it goes straight to the API.
+
+    Streamlit serves files, so it refuses "a/../b". Our paths hold ids, and name no file.
+    """
 
     async def choose(scope: Scope, receive: Receive, send: Send) -> None:
         path = scope["path"] if scope["type"] == "http" else ""

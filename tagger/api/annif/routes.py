@@ -1,4 +1,4 @@
-"""Annif's REST protocol, with one project for each taxonomy."""
+"""The routes of Annif's REST protocol, with one project for each taxonomy."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -34,7 +34,10 @@ _FORM_BODY = {
 
 
 def _read_form(body: bytes, content_type: str) -> messages.SuggestForm:
-    """FastAPI's own forms take an empty text for a missing one, and stop at 1 MB."""
+    """Parses and validates the form of a call for suggestions.
+
+    FastAPI's own forms take an empty text for a missing one, and stop at 1 MB.
+    """
     # Java's clients send Latin-1 unless told otherwise, and say so.
     charset = "latin-1" if "charset=iso-8859-1" in content_type else "utf-8"
     try:

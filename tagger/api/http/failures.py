@@ -35,6 +35,7 @@ def is_annif(path: str) -> bool:
 
 
 def failure(path: str, status: int, detail: str, title: str = "") -> Response:
+    """Makes the reply to a failed request, in the format that the path's clients expect."""
     headers, detail = {"Retry-After": str(RETRY_SECONDS)} if status == 503 else {}, storable(detail)
     if not is_annif(path):
         return JSONResponse({"detail": detail}, status, headers)
@@ -53,6 +54,11 @@ def _fault(error: dict[str, Any]) -> str:
 
 
 def handle_failures(api: FastAPI, methods_of: Callable[[str], list[str]]) -> None:
+    """Makes the API answer each expected error with its status and its cause.
+
+    `methods_of` lists the methods that a path allows.
+    """
+
     @api.exception_handler(TaggerError)
     async def expected(request: Request, error: TaggerError) -> Response:
         path, status = request.scope["path"], status_of(error)

@@ -53,6 +53,9 @@ class Page(BaseModel, Generic[Item, Key]):
 def page_of(
     found: Sequence[Item], limit: int, cursor: Key, key: Callable[[Item], Key]
 ) -> tuple[Sequence[Item], Key, bool]:
-    """`found` has one item beyond the limit if more follow."""
+    """Returns a page's items, the cursor after them, and whether more follow.
+
+    `found` has one item beyond the limit if more follow.
+    """
     items = found[:limit]
     return items, key(items[-1]) if items else cursor, len(found) > limit

@@ -33,6 +33,8 @@ HEADERS = {
 
 
 class Guard:
+    """The middleware that refuses a request, or passes it on with its user and a size limit."""
+
     def __init__(self, app: ASGIApp, home: Home) -> None:
         self._app, self._home = app, home
 

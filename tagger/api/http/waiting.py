@@ -12,6 +12,8 @@ Result = TypeVar("Result")
 
 
 class WaitingRoom:
+    """Runs a limited number of calls on threads of their own, and refuses any beyond that."""
+
     def __init__(self, places: int = MOST_WAITING) -> None:
         self._threads, self._free = CapacityLimiter(places), places
 

@@ -1,4 +1,4 @@
-"""Hands out documents to review."""
+"""The review queue's routes, which hand out documents to review."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""The sign-in and first-admin forms."""
+"""The routes that sign in, sign out and create the first admin, with their forms."""
 
 import asyncio
 import re

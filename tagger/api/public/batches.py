@@ -11,7 +11,10 @@ def _batch(
     batch: Annotated[str, Query(description="A name to file it under, for the filters.")] = "",
     upload: Annotated[str, Query(max_length=100, include_in_schema=False)] = "",
 ) -> Batch | None:
-    """`upload` is a token that keeps apart two uploads of the same name."""
+    """Makes the batch that a request names, if it names one.
+
+    `upload` is a token that keeps apart two uploads of the same name.
+    """
     name = shown_name(batch)
     return Batch(name, upload or name) if name else None
 

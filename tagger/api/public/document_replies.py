@@ -58,6 +58,7 @@ class Document(_Basics):
 
 
 def describe(home: Home, id_: str, taxonomy: str | None, *, with_text: bool = False) -> Document:
+    """Builds the reply for one document, with its suggestions and its review."""
     labels: list[str] = []
     if entry := find_taxonomy_if_any(home, taxonomy):
         view = reviews.view_document(home, entry, id_).as_shown()

@@ -1,4 +1,4 @@
-"""Labels as downloads, and how each download ended."""
+"""The routes that stream an export, and tell how each one ended."""
 
 import secrets
 import threading

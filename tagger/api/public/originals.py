@@ -1,4 +1,4 @@
-"""Uploaded files, and the pages of PDFs."""
+"""The routes that serve uploaded files, and the pages of PDFs and scans."""
 
 from pathlib import Path
 from typing import Annotated

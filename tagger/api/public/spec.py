@@ -77,6 +77,7 @@ def _finish(path: str, operation: dict[str, Any]) -> None:
 
 @cache
 def describe(api: FastAPI) -> dict[str, Any]:
+    """Builds the OpenAPI description, with each route's failures and the ways to send a token."""
     tags = [{"name": name, "description": about} for name, about in TAGS.items()]
     spec = get_openapi(
         title="Tagger",
@@ -97,7 +98,7 @@ def describe(api: FastAPI) -> dict[str, Any]:
 
 
 def methods_of(api: FastAPI, path: str) -> list[str]:
-    """Those that the description gives for a path; none if it is not public."""
+    """Lists the methods that the description gives for a path; none if it is not public."""
     for template, operations in describe(api)["paths"].items():
         if compile_path(template)[0].match(path):
             return [method.upper() for method in operations]

@@ -1,4 +1,4 @@
-"""A taxonomy's concepts, as the tree takes them and as a file."""
+"""The routes that serve a whole taxonomy: as the pages' tree takes it, and as a file."""
 
 from contextlib import suppress
 from functools import lru_cache
@@ -21,7 +21,7 @@ _sent: dict[str, tuple[Concept, bool, bytes]] = {}
 
 
 def _row(concept: Concept, muted: bool) -> bytes:
-    """What is empty at the end is left off."""
+    """Encodes a concept as a JSON array for the tree. What is empty at the end is left off."""
     if (sent := _sent.get(concept.id)) and sent[0] is concept and sent[1] == muted:
         return sent[2]
     labels = {code: label for code, label in concept.labels.items() if label != concept.label}
@@ -36,7 +36,7 @@ def _row(concept: Concept, muted: bool) -> bytes:
 
 @lru_cache(maxsize=4)
 def _as_json(taxonomy: Taxonomy) -> bytes:
-    """Parents come before their children."""
+    """Encodes a taxonomy for the tree, with parents before their children."""
     concepts, muted = taxonomy.concepts.values(), taxonomy.never_suggested
     rows = b",".join([_row(each, each.id in muted) for each in concepts])
     languages = sorted({code for each in concepts for code in each.labels} - {""})
@@ -46,7 +46,10 @@ def _as_json(taxonomy: Taxonomy) -> bytes:
 
 
 def prepare_trees(home: Home) -> None:
-    """Spares the first visitor the wait. If it fails, so will the page, which then says why."""
+    """Encodes every taxonomy's tree ahead, which spares the first visitor the wait.
+
+    If it fails, so will the page, which then says why.
+    """
     with suppress(TaggerError):
         for entry in list_taxonomies(home):
             _as_json(load_taxonomy(home, entry))
