@@ -94,7 +94,10 @@ def _frame(home: Home, title: str, draw: Draw) -> None:
 
 @st.fragment(run_every=SIGN_IN_CHECK_SECONDS)
 def _account(home: Home, user: User) -> None:
-    """Also clears a page that was left open, once its sign-in has ended or its role changed."""
+    """Draws the link to the user's account, and the button that signs out.
+
+    It also clears a page that was left open, once its sign-in has ended or its role changed.
+    """
     if user_of(home, own_token(home)) != user:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
@@ -103,7 +106,10 @@ def _account(home: Home, user: User) -> None:
 
 
 def _chosen(names: list[str]) -> str | None:
-    """The taxonomy picked in this tab, which the address keeps over a reload; else the newest."""
+    """Returns the taxonomy picked in this tab, or else the newest.
+
+    The address keeps the choice over a reload.
+    """
     wanted = st.session_state.get("taxonomy") or st.query_params.get("taxonomy")
     chosen = wanted if wanted in names else next(reversed(names), None)
     st.session_state["taxonomy"] = chosen
@@ -113,7 +119,10 @@ def _chosen(names: list[str]) -> str | None:
 
 
 def show_failure(error: Exception) -> bool:
-    """The pages' error boundary. Streamlit has already logged the traceback."""
+    """Shows an error that no page caught, as the pages' error boundary.
+
+    Streamlit has already logged the traceback.
+    """
     if isinstance(error, TaggerError | OSError):
         st.error(plain(explained(error)))
     else:

@@ -1,4 +1,4 @@
-"""The Admin page's view of automatic acceptance."""
+"""The Automatic acceptance tab: its state, and the choice of a precision to promise."""
 
 import altair as alt
 import streamlit as st

@@ -1,4 +1,4 @@
-"""How automatic tags compare with the blind reviews of their sample."""
+"""Shows how automatic tags compare with the blind reviews of their sample."""
 
 import streamlit as st
 

@@ -18,7 +18,7 @@ Row = dict[str, Any]
 
 
 def point(series: str, estimate: Estimate, **fields: object) -> Row:
-    """The fields are the point's place, and what its tooltip tells."""
+    """Makes a chart's row for an estimate. The fields are its place, and what its tooltip tells."""
     shares = {"Value": estimate.value, "From": estimate.low, "To": estimate.high}
     return {"Measure": series, **fields, **shares}
 
@@ -42,7 +42,10 @@ def _base(rows: Sequence[Row]) -> alt.Chart:
 
 
 def dots(rows: Sequence[Row], x: alt.X, title: str | None, *, joined: bool = True) -> Any:
-    """Dots with whiskers. Without `joined`, the series stand side by side at each place."""
+    """Makes a chart of dots with whiskers.
+
+    Without `joined`, the series stand side by side at each place.
+    """
     base = _base(rows).encode(x=x)
     if not joined:
         base = base.encode(xOffset=alt.XOffset("Measure:N", sort=None))
@@ -53,6 +56,7 @@ def dots(rows: Sequence[Row], x: alt.X, title: str | None, *, joined: bool = Tru
 
 
 def bands(rows: Sequence[Row], x: alt.X, title: str | None) -> Any:
+    """Makes a chart of lines, each within a band that shows its interval."""
     base = _base(rows).encode(x=x)
     scale = alt.Scale(zero=False, domainMax=1)
     y = alt.Y("Value:Q", title=title, scale=scale, axis=percent_axis())
@@ -64,7 +68,10 @@ def bands(rows: Sequence[Row], x: alt.X, title: str | None) -> Any:
 
 
 def ranking(rows: Sequence[Row], name: str, title: str) -> Any:
-    """One line for each row, in their order, with its "Counts". Rows may share a name."""
+    """Makes a chart with one line for each row, in their order, with its "Counts".
+
+    Rows may share a name.
+    """
     numbered = [row | {"_line": f"{number:02}{row[name]}"} for number, row in enumerate(rows)]
     label = "slice(datum.value, 2)"
     axis = alt.Axis(labelExpr=label, labelLimit=LABEL_WIDTH, labelOverlap=False, labelFlush=False)
@@ -79,7 +86,10 @@ def ranking(rows: Sequence[Row], name: str, title: str) -> Any:
 
 
 def guide(points: Sequence[Mapping[str, object]], **channels: str) -> alt.Chart:
-    """A dashed line to read the others against. With one channel it crosses the whole chart."""
+    """Makes a dashed line to read the others against.
+
+    With one channel it crosses the whole chart.
+    """
     chart = alt.Chart({"values": points})
     mark = chart.mark_rule if len(channels) == 1 else chart.mark_line
     drawn: alt.Chart = mark(color=GUIDE, strokeDash=[4, 4], strokeWidth=1.5).encode(**channels)
@@ -87,7 +97,7 @@ def guide(points: Sequence[Mapping[str, object]], **channels: str) -> alt.Chart:
 
 
 def show(chart: Any, description: str) -> None:
-    """The description is what a screen reader says."""
+    """Draws a chart on the page. The description is what a screen reader says."""
     if chart.height is alt.Undefined:
         chart = chart.properties(height=HEIGHT)
     st.altair_chart(chart.properties(description=description), width="stretch")

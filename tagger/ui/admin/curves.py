@@ -1,4 +1,4 @@
-"""The training loss and the held-out measure of a run, by epoch."""
+"""Draws the training loss and the held-out measure of a run, by epoch."""
 
 from collections.abc import Sequence
 from typing import Any

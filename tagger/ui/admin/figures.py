@@ -26,6 +26,7 @@ def show_share(
     meaning: str,
     before: Estimate | None = None,
 ) -> None:
+    """Shows an estimate as a percentage, with its interval and any change from `before`."""
     if not estimate.count:
         show_figure(place, label, "\N{EN DASH}", "Nothing to measure it on yet", meaning)
         return
@@ -43,6 +44,7 @@ def show_figure(
 
 
 def show_basis(visit: Visit, basis: HeldOut) -> None:
+    """Says which model and reviews the figures rest on, and warns if they are few or outdated."""
     model, measurement, count = basis.model, basis.measurement, len(basis.ratings.documents)
     moved = f", thresholds {lean_in_words(model.lean)}" if model.lean else ""
     st.markdown(
@@ -66,6 +68,7 @@ def show_basis(visit: Visit, basis: HeldOut) -> None:
 
 
 def show_unmeasured(visit: Visit) -> None:
+    """Says why the live model has no figures yet, and offers the next step."""
     if not count_documents(visit.home, visit.entry).reviewed:
         st.info("There is nothing to measure the model on until documents are reviewed.")
         link_to(PageId.REVIEW, "Go to the review queue")

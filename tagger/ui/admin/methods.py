@@ -28,6 +28,10 @@ def method_name(model: ModelEntry) -> str:
 
 
 def training_fields(key: str, first: TrainingRequest) -> TrainingRequest:
+    """Draws the fields for the method, the minutes and the encoder, and returns their request.
+
+    `first` gives their first values.
+    """
     # Without a key, a field is a new widget once its first value changes, and drops an edit.
     left, right = st.columns([3, 2])
     method = left.selectbox(

@@ -1,4 +1,4 @@
-"""The Admin page's view of how good the models are."""
+"""The Quality tab: how good the models are."""
 
 import altair as alt
 import streamlit as st

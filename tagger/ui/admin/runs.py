@@ -1,4 +1,4 @@
-"""One training or recalibration: its progress while it runs, and then its outcome."""
+"""Shows one training or recalibration: its progress while it runs, and then its outcome."""
 
 import streamlit as st
 

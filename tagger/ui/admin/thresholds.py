@@ -1,4 +1,4 @@
-"""The Admin page's slider between precision and recall."""
+"""The Thresholds tab: the slider between precision and recall."""
 
 import altair as alt
 import streamlit as st

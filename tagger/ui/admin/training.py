@@ -111,7 +111,7 @@ def _history(visit: Visit) -> None:
 
 
 def _scores(model: versions.ModelEntry) -> str:
-    """Rows were measured on different reviews, so each is shown with its own rival."""
+    """Describes a model's micro-F1 beside its rival's, as each was measured on other reviews."""
     verdict = model.verdict
     if not (verdict and verdict.new):
         return "Not measured"

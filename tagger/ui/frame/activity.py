@@ -20,7 +20,10 @@ def show_worker(visit: Visit) -> None:
 
 
 def show_backlog(counts: StatusCounts) -> None:
-    """Reading a file is the first half of its way, and scoring it the second."""
+    """Shows a progress bar for the documents that wait.
+
+    Reading a file is the first half of its way, and tagging it the second.
+    """
     largest = max(st.session_state.get("backlog", 0), counts.pending) if counts.pending else 0
     st.session_state["backlog"] = largest
     if largest:

@@ -9,6 +9,7 @@ from tagger.ui.frame.visit import Visit, errors_shown, plain, rerun_with
 
 
 def make_token(visit: Visit) -> None:
+    """Draws the form that makes an API token, and shows a new token once."""
     with (
         st.form("token", clear_on_submit=True, border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
@@ -28,7 +29,7 @@ def make_token(visit: Visit) -> None:
 
 
 def list_tokens(visit: Visit, owner: str | None) -> None:
-    """Without an owner, everyone's."""
+    """Lists an owner's API tokens, or everyone's without one, each with a button to revoke it."""
     found = accounts.list_api_tokens(visit.home, visit.user, owner)
     if not found:
         st.caption("You have none." if owner else "There are none. Account pages make them.")

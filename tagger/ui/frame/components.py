@@ -15,7 +15,10 @@ _SHARED = ("elements.js", "http.js", "storage.js", "base.css")
 
 @cache
 def component(*files: str) -> Any:
-    """The last file has the default export. The scripts are joined, as it takes one module."""
+    """Makes a Streamlit component of scripts and styles in assets/.
+
+    The last file has the default export. The scripts are joined, as Streamlit takes one module.
+    """
 
     def joined(suffix: str) -> str:
         return "\n".join(asset_text(name) for name in (*_SHARED, *files) if name.endswith(suffix))
@@ -26,5 +29,5 @@ def component(*files: str) -> Any:
 
 
 def reference(entry: TaxonomyEntry) -> dict[str, Any]:
-    """How the scripts name a taxonomy."""
+    """Describes a taxonomy as the scripts name it."""
     return {"pk": entry.pk, "name": entry.name, "revision": entry.revision}

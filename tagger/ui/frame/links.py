@@ -21,6 +21,7 @@ class PageId(StrEnum):
 
 
 def register(pages: Mapping[PageId, Any]) -> None:
+    """Keeps the pages in the session, where `go_to` and `link_to` find them."""
     st.session_state["pages"] = pages
 
 

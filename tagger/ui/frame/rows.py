@@ -20,6 +20,7 @@ def rows(key: str, widths: Mapping[str, float], items: Sequence[Item]) -> Rows[I
 def fetched_rows(
     key: str, widths: Mapping[str, float], total: int, fetch: Callable[[range], Sequence[Item]]
 ) -> Rows[Item]:
+    """Yields the items of the chosen page with their cells, and fetches only that page's."""
     listing, pages = st.container(key=f"rows-{key}", gap=None), math.ceil(total / ROWS_A_PAGE)
     page = st.pagination(pages, key=f"page-{key}") if pages > 1 else 1
 
@@ -33,4 +34,5 @@ def fetched_rows(
 
 
 def row_actions(cell: DeltaGenerator) -> DeltaGenerator:
+    """Makes the container for a row's buttons, at the right of a cell."""
     return cell.container(horizontal=True, horizontal_alignment="right")

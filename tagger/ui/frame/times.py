@@ -7,7 +7,7 @@ import streamlit as st
 
 
 def local_time(stored: datetime | None, otherwise: str = "None recorded") -> str:
-    """In the browser's time zone."""
+    """Formats a stored time in the browser's time zone."""
     if stored is None:
         return otherwise
     zone: tzinfo

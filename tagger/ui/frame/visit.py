@@ -17,7 +17,10 @@ from tagger.ui.frame.links import PageId, go_to
 
 @dataclass(frozen=True)
 class Visit:
-    """Looks the user and the taxonomy up afresh, as fragments outlive the run that drew them."""
+    """The home, the user and the taxonomy that a page is drawn for.
+
+    It looks the user and the taxonomy up afresh, as fragments outlive the run that drew them.
+    """
 
     home: Home
     taxonomy_name: str | None
@@ -38,10 +41,12 @@ class Visit:
 
 
 def own_token(home: Home) -> str:
+    """Returns the sign-in token in this browser's cookie."""
     return st.context.cookies.get(accounts.cookie_name(home), "")
 
 
 def signed_in_user(home: Home) -> User:
+    """Returns who is signed in, or stops the page if nobody is."""
     # The cookie is as it was when the page connected, and may have been revoked since.
     user = accounts.user_of(home, own_token(home))
     if user is None:
@@ -51,11 +56,12 @@ def signed_in_user(home: Home) -> User:
 
 
 def plain(text: str) -> str:
-    """Users' text, made safe for the elements that read Markdown."""
+    """Escapes users' text for the elements that read Markdown."""
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
 
 
 def counted(number: int, noun: str) -> str:
+    """Writes a number with its noun, such as "1 file" or "2 files"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -77,6 +83,7 @@ def rerun_with(message: str, *warnings: str, page: PageId | None = None) -> None
 
 
 def show_outcome() -> None:
+    """Shows the message and warnings that `rerun_with` left, once."""
     message, warnings = st.session_state.pop("outcome", ("", ()))
     if message:
         st.success(plain(message))

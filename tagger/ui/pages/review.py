@@ -15,7 +15,7 @@ def draw_queue(visit: Visit) -> None:
 
 
 def draw_document(visit: Visit) -> None:
-    """One that was opened from the Library."""
+    """Draws the desk for one document that was opened from the Library."""
     if "id" not in st.query_params:
         go_to(PageId.LIBRARY)
     _desk(visit, st.query_params["id"])

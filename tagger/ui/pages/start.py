@@ -1,4 +1,4 @@
-"""The empty app's two starts."""
+"""The first page: it leads on, or in an empty app offers an import and the demo."""
 
 import streamlit as st
 
@@ -10,6 +10,7 @@ from tagger.ui.pages.taxonomy_import import import_form
 
 
 def lead_on(visit: Visit) -> None:
+    """Goes to the review queue if documents wait there, and else to the Upload page."""
     counts = count_documents(visit.home, visit.entry)
     go_to(PageId.REVIEW if counts.to_review else PageId.UPLOAD)
 

@@ -24,7 +24,7 @@ _EXPLANATIONS = {
 
 
 def import_form(visit: Visit, then: PageId | None = None) -> None:
-    """For a taxonomy that is not here yet. `then` names the page to go on to."""
+    """Draws the form that imports a new taxonomy. `then` names the page to go on to."""
     with st.form("import", border=False):
         file = st.file_uploader(_FORMATS)
         name = st.text_input("Name", placeholder="The file's name")

@@ -37,7 +37,10 @@ def draw(visit: Visit) -> None:
 
 
 def _counts(visit: Visit, entry: TaxonomyEntry | None) -> lookup.StatusCounts:
-    """Waits for the last few documents, so that they show at once and not at the next poll."""
+    """Counts the documents by status.
+
+    It waits for the last few, so that they show at once and not at the next poll.
+    """
     counts, start = status_counts.count_documents(visit.home, entry), time.monotonic()
     last, changed_at = st.session_state.get("last_counts", (counts, -math.inf))
     changed_at = changed_at if counts == last else start
