@@ -1,4 +1,4 @@
-"""The user and token commands."""
+"""The commands that manage accounts and API tokens: `user` and `token`."""
 
 import sys
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""add."""
+"""The command that stores documents and catalogues: `add`."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path

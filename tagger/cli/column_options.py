@@ -10,7 +10,7 @@ from tagger.domain.catalogues.contents import Role
 
 
 def column_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives the command `roles`."""
+    """Adds an option for each column role, and passes their values to the command as `roles`."""
 
     @wraps(command)
     def with_roles(**options: Any) -> None:

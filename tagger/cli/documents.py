@@ -1,4 +1,4 @@
-"""extract and suggest."""
+"""The commands that read or tag documents and store nothing: `extract` and `suggest`."""
 
 import json
 from itertools import islice
@@ -28,7 +28,10 @@ PRINTED_AT_ONCE = 32
 
 
 def _ocr_languages() -> tuple[str, ...]:
-    """`extract` needs no home, and opening one takes longer than reading most files."""
+    """Returns the home's choice of OCR languages, and opens the home only if that can matter.
+
+    `extract` needs no home, and opening one takes longer than reading most files.
+    """
     from tagger.extraction.ocr.languages import installed
 
     if len(installed()) < 2 or not settings().home.is_dir():

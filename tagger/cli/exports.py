@@ -1,4 +1,4 @@
-"""export."""
+"""The command that writes documents with their tags: `export`."""
 
 import sys
 from datetime import datetime

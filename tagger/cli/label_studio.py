@@ -1,4 +1,4 @@
-"""label-studio push, pull and revoke."""
+"""The commands that work with a Label Studio server: `label-studio push`, `pull` and `revoke`."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""train and calibrate."""
+"""The commands that make a new model: `train` and `calibrate`."""
 
 from typing import Any
 

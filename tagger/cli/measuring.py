@@ -1,4 +1,4 @@
-"""eval and compare."""
+"""The commands that measure models: `eval` and `compare`."""
 
 import json
 from collections.abc import Callable
@@ -83,7 +83,10 @@ def evaluate(
 
 
 class Several(click.ParamType[list[Any]]):
-    """Values with commas between them. Where they are choices, "all" stands for every one."""
+    """An option's type for values with commas between them.
+
+    Where they are choices, "all" stands for every one.
+    """
 
     def __init__(self, each: click.ParamType[Any]) -> None:
         self._each, self.name = each, f"{each.name},…"
@@ -100,6 +103,8 @@ class Several(click.ParamType[list[Any]]):
 
 
 class Fraction(Positive):
+    """An option's type for a share above 0 and up to 1, typed as 0.1 or 10%."""
+
     name = "share"
 
     def convert(

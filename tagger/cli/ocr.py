@@ -1,4 +1,4 @@
-"""The ocr command."""
+"""The commands that list and narrow the languages of scans: `ocr list` and `set`."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Where a command's --output goes."""
+"""Writes a command's result to where its --output says."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,7 +10,10 @@ from tagger.files import write_whole
 
 
 def write_output(output: Path | None, chunks: Iterable[bytes]) -> None:
-    """A file is replaced whole. Standard output, a pipe or a device is written to."""
+    """Writes the chunks to `output`, or to standard output without one.
+
+    A file is replaced whole. A pipe or a device is written to.
+    """
     if output is None or (output.exists() and not output.is_file()):
         with click.open_file(str(output or "-"), "wb") as stream:
             stream.writelines(chunks)

@@ -1,4 +1,4 @@
-"""serve, worker and status."""
+"""The commands that run Tagger and report its state: `serve`, `worker` and `status`."""
 
 import os
 import time
@@ -12,7 +12,10 @@ from tagger.settings import WORK
 
 
 def _watch(context: click.Context, option: click.Parameter, folder: Path | None) -> None:
-    """Through the environment, from which the worker's process takes its settings."""
+    """Sets the watched folder, and checks it.
+
+    It goes through the environment, from which the worker's process takes its settings.
+    """
     if folder:
         os.environ["TAGGER_WATCH"] = str(folder.expanduser().resolve())
     if (chosen := settings()).watched:

@@ -1,4 +1,4 @@
-"""taxonomy import, export and show."""
+"""The commands that read and write taxonomies: `taxonomy import`, `export` and `show`."""
 
 from pathlib import Path
 

@@ -36,11 +36,12 @@ def open_home() -> "Home":
 
 
 def printable(text: str) -> str:
-    """Users' text must not steer the terminal."""
+    """Replaces unprintable characters with spaces, as users' text must not steer the terminal."""
     return "".join(c if c.isprintable() or c in "\n\t" else " " for c in text)
 
 
 def say(message: str) -> None:
+    """Prints a message on standard error."""
     click.echo(printable(message), err=True)
 
 
@@ -71,7 +72,7 @@ def end_with(report: "IntakeReport") -> None:
 
 @contextmanager
 def progress_display() -> Iterator[Progress]:
-    """A bar in a terminal; in a log, a line now and then."""
+    """Shows progress: as a bar in a terminal, and in a log as a line now and then."""
     if not sys.stderr.isatty():
         yield throttled(
             lambda stage, share: say(f"{stage}: {share:.0%}" if share else stage), LOG_SECONDS

@@ -1,4 +1,4 @@
-"""The options that train and compare share, and the lock that they wait for."""
+"""The options that the training commands share, and their wait for a turn to train."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ SEED = click.IntRange(0, 2**32 - 1)
 
 
 class EnumChoice(click.Choice[StrEnum]):
-    """Choices are typed as their values, in any case."""
+    """An option's type for an enum's members, which are typed as their values, in any case."""
 
     def __init__(self, choices: type[StrEnum]) -> None:
         super().__init__(choices, case_sensitive=False)
@@ -29,6 +29,8 @@ class EnumChoice(click.Choice[StrEnum]):
 
 
 class Positive(click.ParamType[float]):
+    """An option's type for a finite number above 0."""
+
     name = "number"
 
     def convert(
@@ -68,7 +70,7 @@ _SETTINGS = [
 
 
 def training_settings(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds options that are named after the fields of a JobRequest."""
+    """Adds options that are named after the fields of a `TrainingRequest`."""
     for option in reversed(_SETTINGS):
         command = option(command)
     return command
@@ -76,6 +78,7 @@ def training_settings(command: Callable[..., None]) -> Callable[..., None]:
 
 @contextmanager
 def turn_to_train(home: "Home") -> Iterator[None]:
+    """Holds the turn to train. If another run has it, says so and waits."""
     from tagger.services.jobs.running import turn_in
 
     with turn_in(home, TRAINING_QUEUE, wait=False) as is_free:

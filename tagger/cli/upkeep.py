@@ -1,4 +1,4 @@
-"""backup, restore, doctor and move."""
+"""The commands that look after a home: `backup`, `restore`, `doctor` and `move-to-postgresql`."""
 
 import math
 import os
