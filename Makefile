@@ -40,9 +40,11 @@ lint: .venv/.installed-dev
 	touch $@
 
 # The Label Studio server pins another release of its SDK, so it needs its own environment.
+# Its first start builds a database, of which each test run then takes a copy.
 .venv-label-studio/.installed: | .venv/.installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-label-studio
 	$(BIN)/uv pip install --quiet --python .venv-label-studio label-studio==1.23.2
+	$(BIN)/python -m tests.support.label_studio
 	touch $@
 
 # Unpacked where Tagger does not look, so that tests can meet a language before and after it is
@@ -56,8 +58,11 @@ $(OCR_DATA)/%.traineddata: | .venv/.installed
 	  && rm -r $* tesseract-ocr-$*_*.deb; \
 	else curl -fLO https://github.com/tesseract-ocr/tessdata_fast/raw/main/$*.traineddata; fi
 
-# The system's Chromium if there is one, else Debian's, else Playwright's.
+# The system's Chromium if there is one, else Debian's, else Playwright's. The tests prefer its
+# headless shell, which opens a page in less time.
 browser: .venv/.installed-dev
 	command -v chromium || command -v chromium-browser || command -v google-chrome \
 	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium; } \
 	  || $(BIN)/playwright install chromium
+	-command -v chromium-headless-shell \
+	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium-headless-shell; }

@@ -26,6 +26,7 @@ from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy, 
 from tagger.settings import Settings
 from tagger.storage.tagging import proposals, taggings
 from tests.support import servers
+from tests.support.label_studio import serving_label_studio
 from tests.support.records import add_rows
 
 SUGGESTIONS = 10
@@ -98,7 +99,7 @@ def one_round(home: Home, url: str, count: int) -> dict[str, float]:
 @click.option("--documents", default=5000, show_default=True)
 @click.option("--runs", default=3, show_default=True)
 def main(corpus: Path, documents: int, runs: int) -> None:
-    with tempfile.TemporaryDirectory() as folder, servers.label_studio(Path(folder)) as server:
+    with tempfile.TemporaryDirectory() as folder, serving_label_studio(Path(folder)) as server:
         home = build(Path(folder) / "home", corpus, documents)
         rounds = [one_round(home, server.url, documents) for _ in range(runs)]
     medians = {work: statistics.median(each[work] for each in rounds) for work in rounds[0]}

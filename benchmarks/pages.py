@@ -25,10 +25,12 @@ from tagger.services.home import Home
 from tagger.services.label_studio.trees import new_tree_url
 from tagger.services.taxonomy.taxonomies import find_taxonomy, load_taxonomy
 from tagger.settings import DEFAULT_ENCODER, Settings
-from tests.browser.steps import chromium_page, submit_account
+from tests.browser.steps import submit_account
 from tests.support import servers
+from tests.support.annotators import sign_in
+from tests.support.browsers import chromium_page
+from tests.support.label_studio import serving_label_studio
 from tests.support.samples import PASSWORD
-from tests.support.studio import sign_in
 
 REPEATS, DOCUMENTS = 5, 20
 READING_MS = 300  # between two documents or searches
@@ -137,7 +139,7 @@ def time_label_studio(page: Page, home: Home, url: str) -> None:
     entry = find_taxonomy(home)
     task = next(label_studio_tasks(home, entry, tagged_keys(home, entry)))
     trees = {"in the config": "", "served by Tagger": new_tree_url(home, entry, url)}
-    with tempfile.TemporaryDirectory() as folder, servers.label_studio(Path(folder)) as server:
+    with tempfile.TemporaryDirectory() as folder, serving_label_studio(Path(folder)) as server:
         client = LabelStudio(base_url=server.url, api_key=servers.LABEL_STUDIO_KEY, timeout=300)
         sign_in(page, server.url)
         page.goto("about:blank")

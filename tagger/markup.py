@@ -14,10 +14,10 @@ Element: TypeAlias = etree._Element
 
 def xml_text(content: bytes) -> str:
     """Decodes an XML file in the encoding that is detected, and drops its declaration."""
-    return undeclared(decode_text(content))
+    return without_declaration(decode_text(content))
 
 
-def undeclared(text: str) -> str:
+def without_declaration(text: str) -> str:
     """Removes the XML declaration, whose encoding is no longer true once a text is decoded."""
     return re.sub(r"\A\s*<\?xml\s[^>]*>", "", text)
 

@@ -12,12 +12,12 @@ from typing import Any
 
 from tagger.resources import ROOT
 
-_PARENT = "TAGGER_PARENT_PID"
+PARENT = "TAGGER_PARENT_PID"
 is_tagger = False  # and not a program that has imported it
 
 
 def tune_for_speed() -> None:
-    """For Tagger's own processes, before they import much. Children inherit the variables."""
+    """Tunes a process of Tagger's before it imports much. Children inherit the variables."""
     global is_tagger
     is_tagger = True
     # The model has a thread for each core, and these libraries would each add as many.
@@ -30,13 +30,13 @@ def tune_for_speed() -> None:
 def start_module(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
     # ROOT makes an uninstalled checkout importable; -P keeps the working folder out of the path.
     path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
-    environment = os.environ | {"PYTHONPATH": path, _PARENT: str(os.getpid())}
+    environment = os.environ | {"PYTHONPATH": path, PARENT: str(os.getpid())}
     command = [sys.executable, "-P", "-m", module, *arguments]
     return subprocess.Popen(command, env=environment, **options)
 
 
 def give_way(child: "subprocess.Popen[bytes]", *, to_all: bool) -> None:
-    """Pages come before tagging, and both before training. Threads that it starts follow suit."""
+    """Lowers a child's priority. Pages come before tagging, and both before training."""
     import psutil
 
     if psutil.WINDOWS:
@@ -48,7 +48,7 @@ def give_way(child: "subprocess.Popen[bytes]", *, to_all: bool) -> None:
 
 
 def exit_with_parent() -> None:
-    """Called by a module that `start_module` runs."""
+    """Makes a process that `start_module` started end when its parent does."""
     import psutil
 
     tune_for_speed()
@@ -57,7 +57,7 @@ def exit_with_parent() -> None:
 
     def watch() -> None:
         with suppress(psutil.NoSuchProcess):
-            parent = psutil.Process(int(os.environ[_PARENT]))
+            parent = psutil.Process(int(os.environ[PARENT]))
             # A killed parent stays a zombie for as long as nobody collects it.
             while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.5)

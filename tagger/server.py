@@ -23,7 +23,7 @@ from tagger.worker.supervisor import checked_for_work, supervised_worker
 
 
 def app_parts(settings: Settings, *, open_browser: bool = False) -> dict[str, Any]:
-    """The arguments of st.App, which app.py must call itself for Streamlit to find it."""
+    """Gives the arguments of st.App, which app.py must call itself for Streamlit to find it."""
     home = checked_for_work(Home(settings))
     api = http_api(home)
 
@@ -54,7 +54,7 @@ def app_parts(settings: Settings, *, open_browser: bool = False) -> dict[str, An
 
 
 def serve(settings: Settings, port: int | None, *, open_browser: bool) -> None:
-    """Without a port, it takes the first free one from 8501."""
+    """Runs the app. Without a port, it takes the first free one from 8501."""
     config = _dotted(tomllib.loads(STREAMLIT_CONFIG.read_text(encoding="utf-8")))
     if port is not None:
         config["server.port"] = port

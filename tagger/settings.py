@@ -36,6 +36,7 @@ class Settings:
     hosts: tuple[str, ...] = LOOPBACK_HOSTS
     watched: Path | None = None
     work: str = "all"
+    tick_seconds: int = 15  # how often the worker looks whether something scheduled is due
     label_studio_url: str = ""
     label_studio_key: str = ""
 
@@ -57,12 +58,12 @@ class Settings:
 
     @property
     def address_file(self) -> Path:
-        """If it exists, the database is in PostgreSQL, and the home may be shared."""
+        """Names the file with PostgreSQL's address. If it exists, the home may be shared."""
         return self.home / "postgresql.address"
 
     @property
     def local(self) -> Path:
-        """For what belongs to this machine. SQLite's files and sockets fail on a shared folder."""
+        """Names this machine's own folder. SQLite's files and sockets fail in a shared one."""
         if not self.address_file.exists():
             return self.home
         name = hashlib.sha256(os.fsencode(self.home)).hexdigest()[:16]
@@ -81,6 +82,9 @@ def load_settings(home: Path | None = None) -> Settings:
     home = home or Path(variable("TAGGER_HOME") or user_data_path("tagger", appauthor=False))
     if (work := (variable("TAGGER_WORK") or "all").lower()) not in WORK:
         raise InputError(f"TAGGER_WORK is {work!r}. Give one of: {', '.join(WORK)}.")
+    tick = variable("TAGGER_TICK_SECONDS") or str(Settings.tick_seconds)
+    if not (tick.isdecimal() and 1 <= int(tick) <= 30):
+        raise InputError(f"TAGGER_TICK_SECONDS is {tick!r}. Give a whole number from 1 to 30.")
     watched = variable("TAGGER_WATCH")
     return Settings(
         home=home.expanduser().resolve(),
@@ -90,12 +94,13 @@ def load_settings(home: Path | None = None) -> Settings:
         hosts=(*LOOPBACK_HOSTS, *variable("TAGGER_HOSTS", "").lower().replace(",", " ").split()),
         watched=Path(watched).expanduser().resolve() if watched else None,
         work=work,
+        tick_seconds=int(tick),
         label_studio_url=variable("LABEL_STUDIO_URL", ""),
         label_studio_key=variable("LABEL_STUDIO_API_KEY", ""),
     )
 
 
 def encoder_name(typed: str) -> str:
-    """A folder is made absolute, because a model remembers it and is loaded from anywhere."""
+    """Makes a folder absolute, because a model remembers it and is loaded from anywhere."""
     folder = Path(typed).expanduser()
     return str(folder.resolve()) if folder.is_dir() else typed

@@ -34,7 +34,9 @@ def test_a_wheel_serves_from_outside_the_checkout(tmp_path, entry, run):
     venv.create(installed := tmp_path / "installed")
     paths = sysconfig.get_paths("venv", {"base": installed, "platbase": installed})
     python, (wheel,) = Path(paths["scripts"], Path(sys.executable).name), tmp_path.glob("*.whl")
-    subprocess.run([*pip, "--python", python, "install", "--no-deps", wheel], check=True)
+    subprocess.run(
+        [*pip, "--python", python, "install", "--no-deps", "--no-compile", wheel], check=True
+    )
     # Borrows the libraries, but not the editable install, whose own .pth file is not followed.
     Path(paths["purelib"], "libraries.pth").write_text(sysconfig.get_path("purelib"))
     where = [python, "-c", "from tagger.resources import ROOT; print(ROOT)"]

@@ -12,7 +12,6 @@ from types import SimpleNamespace
 import httpx
 import pytest
 from argon2 import PasswordHasher
-from filelock import FileLock
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import AccountRole, User
@@ -22,14 +21,19 @@ from tagger.services.home import Home
 from tagger.services.intake import store_file
 from tagger.settings import Settings
 from tagger.storage.accounts import accounts
-from tests.browser.steps import button, chromium_page, submit_account, upload
+from tests.browser.steps import button, submit_account, upload
 from tests.support.samples import PASSWORD, SHIPS, TAXONOMY
-from tests.support.servers import ROOT, eventually, free_port, serving
+from tests.support.servers import (
+    ROOT,
+    eventually,
+    free_port,
+    require,
+    serving_without_worker,
+)
 
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
 NAME = "tagger.localhost"  # Chromium takes it for loopback, but Tagger needs TAGGER_HOSTS for it
 
-pytestmark = pytest.mark.skipif(not NGINX, reason="nginx is not installed.")
 
 # Every client here is on loopback, so X-Test-Address tells nginx where one seems to be.
 FRAME = """
@@ -95,11 +99,11 @@ def nginx(folder, upstream):
 
 @pytest.fixture(scope="module")
 def proxy(tmp_path_factory):
+    require(NGINX, "nginx")
     folder = tmp_path_factory.mktemp("proxy")
     home = Home(Settings(folder / "home"))
     with (
-        FileLock(home.folder / "worker.lock"),  # so that the worker stands by
-        serving(home.folder, TAGGER_HOSTS=NAME) as server,
+        serving_without_worker(home.folder, TAGGER_HOSTS=NAME) as server,
         nginx(folder, server.url) as port,
     ):
         yield SimpleNamespace(folder=folder, home=home, server=server, port=port)
@@ -113,26 +117,25 @@ def client(proxy):
         yield client
 
 
-def test_a_browser_sets_up_imports_and_uploads(proxy):
+def test_a_browser_sets_up_imports_and_uploads(proxy, new_page):
     site, content = f"https://{NAME}:{proxy.port}", f"{SHIPS}\n".encode() * 40_000
     link, sockets = proxy.server.setup_link.replace(proxy.server.url, site), []
     assert len(content) > 3 * 2**20
-    with chromium_page() as first:
-        page = first.context.browser.new_page(ignore_https_errors=True)
-        page.on("websocket", lambda each: sockets.append(each.url))
-        submit_account(page, link, "admin")
-        upload(page, {"subjects.tsv": TAXONOMY})
-        button(page, "Remove subjects.tsv").wait_for()
-        button(page, "Import").click()
-        page.get_by_role("heading", name="Upload", exact=True).wait_for()
-        page.get_by_text("In progress").wait_for()
-        upload(page, {"ships.txt": content})
-        expect(page.get_by_text("Last upload: 1 added.")).to_be_visible(timeout=40_000)
-        button(page, "Sign out").click()
-        page.wait_for_url(f"{site}/login")
-        submit_account(page, f"{site}/login?next=/api/taxonomies", "admin")
-        page.get_by_text("subjects").wait_for()
-        cookies = {each["name"]: each["secure"] for each in page.context.cookies()}
+    page = new_page(ignore_https_errors=True)
+    page.on("websocket", lambda each: sockets.append(each.url))
+    submit_account(page, link, "admin")
+    upload(page, {"subjects.tsv": TAXONOMY})
+    button(page, "Remove subjects.tsv").wait_for()
+    button(page, "Import").click()
+    page.get_by_role("heading", name="Upload", exact=True).wait_for()
+    page.get_by_text("In progress").wait_for()
+    upload(page, {"ships.txt": content})
+    expect(page.get_by_text("Last upload: 1 added.")).to_be_visible(timeout=40_000)
+    button(page, "Sign out").click()
+    page.wait_for_url(f"{site}/login")
+    submit_account(page, f"{site}/login?next=/api/taxonomies", "admin")
+    page.get_by_text("subjects").wait_for()
+    cookies = {each["name"]: each["secure"] for each in page.context.cookies()}
     assert set(sockets) == {f"wss://{NAME}:{proxy.port}/_stcore/stream"}
     assert len(cookies) >= 2 and all(cookies.values()), cookies
     document = lookup.find_document(proxy.home, store_file.file_id(content))

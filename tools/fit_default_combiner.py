@@ -39,7 +39,7 @@ CUT_DOWN_REVIEW_COUNTS = (0, 5, 30, 300)
 ONE_TAG_REVIEW_COUNTS = (5, 20, 100, 500)
 OTHER_LENGTH_REVIEW_COUNTS = (0, 0, 10, 100, 1000)
 NEW_CONCEPT_REVIEW_COUNTS = (30, 300, 2000)
-REHEARSAL_REVIEW_COUNTS = (10, 100, 1000)
+AUGMENTED_REVIEW_COUNTS = (10, 100, 1000)
 OUTSIDER_REVIEW_COUNTS = (0, 0, 10, 30, 100, 300)
 SMALL_TAXONOMY_REVIEW_COUNTS = (0,) * 14 + (2, 2, 5, 5, 10, 10)
 SHORT_CHARACTERS = 1500
@@ -94,7 +94,7 @@ def episodes(
             yield episode(
                 QuickStage(Hierarchy(tree), cached), reviews, chance.sample(labelled, scored)
             )
-    for count in REHEARSAL_REVIEW_COUNTS:
+    for count in AUGMENTED_REVIEW_COUNTS:
         quick = QuickStage(Hierarchy(taxonomy), cached)
         quick.remember(examples[:count])
         augmented, parts = augment(quick, examples[: 2 * SCORED])

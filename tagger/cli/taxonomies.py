@@ -6,8 +6,8 @@ import click
 
 from tagger.cli.output import write_output
 from tagger.cli.terminal import (
-    about,
     json_option,
+    naming_file_in_errors,
     open_home,
     print_fields,
     printable,
@@ -33,7 +33,7 @@ def import_(file: Path, name: str | None, dry_run: bool) -> None:
     from tagger.services.taxonomy.taxonomies import import_taxonomy
 
     home = open_home()
-    with about(file):
+    with naming_file_in_errors(file):
         report = import_taxonomy(home, OPERATOR, file.name, read_file(file), name, dry_run=dry_run)
     for warning in report.warnings:
         say(f"Warning: {warning}")

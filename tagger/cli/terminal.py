@@ -51,7 +51,7 @@ def print_fields(fields: dict[str, Any], as_json: bool) -> None:
 
 
 @contextmanager
-def about(path: Path) -> Iterator[None]:
+def naming_file_in_errors(path: Path) -> Iterator[None]:
     """Names the file in the errors that it causes."""
     try:
         yield

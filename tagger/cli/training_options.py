@@ -79,12 +79,12 @@ def training_settings(command: Callable[..., None]) -> Callable[..., None]:
 @contextmanager
 def turn_to_train(home: "Home") -> Iterator[None]:
     """Holds the turn to train. If another run has it, says so and waits."""
-    from tagger.services.jobs.running import turn_in
+    from tagger.services.jobs.running import queue_lock
 
-    with turn_in(home, TRAINING_QUEUE, wait=False) as is_free:
+    with queue_lock(home, TRAINING_QUEUE, wait=False) as is_free:
         if is_free:
             yield
             return
     say("Waiting for another run to finish")
-    with turn_in(home, TRAINING_QUEUE):
+    with queue_lock(home, TRAINING_QUEUE):
         yield

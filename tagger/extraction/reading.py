@@ -42,4 +42,4 @@ def _read_package(content: bytes) -> Extraction:
         from tagger.extraction.office import office_files
 
         return office_files.read_package(archive, kind)
-    raise refusals.of_package(archive, kind)
+    raise refusals.refusal_of_package(archive, kind)

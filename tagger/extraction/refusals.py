@@ -71,7 +71,7 @@ def _compound_file(content: bytes) -> str:
     return f"It is an Outlook message, or in another old Office format. {SAVE_AS}"
 
 
-def of_package(archive: ZipFile, kind: str) -> InputError:
+def refusal_of_package(archive: ZipFile, kind: str) -> InputError:
     """Makes the refusal for a ZIP archive that is no document. `kind` is its `package_format`."""
     names = archive.namelist()
     if kind in ("xlsx", "ods"):

@@ -74,13 +74,13 @@ class ModelContext:
         """
         for quick in self._quick.values():
             quick.remember(self.judging, self.progress)
-            quick.foresee(self.batches("Judging", judged))
+            quick.precompute_held_out(self.batches("Judging", judged))
         self.neighbours, self.judging = [*self.neighbours, *self.judging], ()
         try:
             yield
         finally:
             for quick in self._quick.values():
-                quick.foreseen = {}
+                quick.precomputed = {}
 
     def batches(self, stage: str, examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
         """Yields the examples in batches, and reports the progress under `stage`."""

@@ -15,7 +15,7 @@ from tagger.model.context import ModelContext
 from tagger.model.decision.calibration import Logits
 from tagger.model.method import Scorer
 from tagger.model.methods.shortlist.scorer import ShortlistScorer
-from tagger.model.runtime.forks import share_out
+from tagger.model.runtime.forks import map_in_forks
 from tagger.model.runtime.hierarchy import Hierarchy
 from tagger.model.runtime.threads import in_batches
 
@@ -69,7 +69,7 @@ class Suggester:
                     tags[:] = [replace(t, evidence=e) for t, e in zip(tags, found, strict=True)]
             return suggestions
 
-        return chain.from_iterable(share_out(suggest, in_batches(texts, progress, "Tagging")))
+        return chain.from_iterable(map_in_forks(suggest, in_batches(texts, progress, "Tagging")))
 
     def rate(self, texts: Sequence[Text]) -> Iterator[list[Rated]]:
         """Yields all the rated candidates of each text. Nothing is stored."""
@@ -78,7 +78,7 @@ class Suggester:
             logits = self.scorer.score(batch, stored=False, held_out=False).logits
             return list(self._rated(batch, logits))
 
-        return chain.from_iterable(share_out(rate, in_batches(texts)))
+        return chain.from_iterable(map_in_forks(rate, in_batches(texts)))
 
     def for_examples(
         self, batches: Iterator[Sequence[Example]], *, stored: bool
@@ -97,7 +97,7 @@ class Suggester:
             logits = self.scorer.score(texts, stored=stored, held_out=True).logits
             return list(zip(batch, self._rated(texts, logits), strict=True))
 
-        return chain.from_iterable(share_out(rate, batches))
+        return chain.from_iterable(map_in_forks(rate, batches))
 
     def from_logits(self, texts: Sequence[Text], logits: Logits) -> list[list[Suggestion]]:
         taxonomy = self.hierarchy.taxonomy

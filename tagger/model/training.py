@@ -13,7 +13,7 @@ from tagger.model.decision.calibration import NARROW_PRIOR, WIDE_PRIOR, Calibrat
 from tagger.model.decision.thresholds import Thresholds, published_thresholds, tune_thresholds
 from tagger.model.method import Run
 from tagger.model.methods.shortlist.training import train_shortlisting
-from tagger.model.runtime.forks import share_out
+from tagger.model.runtime.forks import map_in_forks
 from tagger.model.suggester import Suggester, scorer_class
 
 
@@ -47,7 +47,7 @@ def calibrate(
                 [each.text for each in some] for some in context.batches("Calibrating", tune)
             )
             parts = list(
-                share_out(lambda t: scorer.score(t, stored=True, held_out=True).logits, batches)
+                map_in_forks(lambda t: scorer.score(t, stored=True, held_out=True).logits, batches)
             )
         logits = Logits.join(parts)
         gold, known = hierarchy.gold_and_known(tune, logits.concepts)
@@ -62,7 +62,7 @@ def calibrate(
             for mode in modes
         ]
     tuned = [
-        t.counting(hierarchy, context.neighbours) if t.mode is ThresholdMode.RARITY else t
+        t.with_review_counts(hierarchy, context.neighbours) if t.mode is ThresholdMode.RARITY else t
         for t in tuned
     ]
     return [

@@ -89,7 +89,9 @@ def _certain(entry: TaxonomyEntry, certainty: float) -> sa.ColumnElement[bool]:
     )
 
 
-def certain(connection: sa.Connection, entry: TaxonomyEntry, certainty: float) -> list[int]:
+def keys_certain_enough(
+    connection: sa.Connection, entry: TaxonomyEntry, certainty: float
+) -> list[int]:
     """Lists the keys of the waiting documents whose proposal is at least that certain.
 
     The proposal must be fresh, and the live model's.

@@ -17,8 +17,8 @@ from tagger.ui.frame.links import PageId
 from tagger.ui.frame.visit import (
     Visit,
     errors_shown,
+    escape_markdown,
     own_token,
-    plain,
     show_outcome,
     signed_in_user,
 )
@@ -101,7 +101,7 @@ def _account(home: Home, user: User) -> None:
     if user_of(home, own_token(home)) != user:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
-        links.link_to(PageId.ACCOUNT, plain(user.name), ":material/account_circle:")
+        links.link_to(PageId.ACCOUNT, escape_markdown(user.name), ":material/account_circle:")
         st.html(SIGN_OUT, width="content")
 
 
@@ -124,7 +124,7 @@ def show_failure(error: Exception) -> bool:
     Streamlit has already logged the traceback.
     """
     if isinstance(error, TaggerError | OSError):
-        st.error(plain(explained(error)))
+        st.error(escape_markdown(explained(error)))
     else:
         st.error("Something went wrong on this page. The details are in Tagger's terminal.")
     return True

@@ -1,1 +1,1 @@
-"""The worker: queues, the schedule and child processes. The only package that imports DBOS."""
+"""The worker: it reads, tags, runs long jobs and keeps the schedule. Only it imports DBOS."""

@@ -1,4 +1,4 @@
-"""The worker's end of the line. Questions that wait together are scored in one batch."""
+"""Answers the web process's questions. Those that wait together are scored in one batch."""
 
 import threading
 from collections import deque
@@ -62,7 +62,7 @@ class Switchboard:
                 self._settle(batch)
 
     def _take(self) -> list[_Call]:
-        """The oldest call, and those like it that fit beside it."""
+        """Takes the oldest call, and those like it that fit beside it."""
         first, batch, texts = self._waiting[0].question, list[_Call](), 0
         for call in list(self._waiting):
             asked = call.question

@@ -17,7 +17,10 @@ Work = tuple[Executor, Callable[..., object], tuple[Any, ...]]  # who calls what
 
 
 def dispatch(home: Home, waiting: Callable[[], Iterable[Work]]) -> NoReturn:
-    """The same work never runs twice at once. If it is still waiting afterwards, it runs again."""
+    """Starts whatever work waits, for ever.
+
+    The same work never runs twice at once. If it is still waiting afterwards, it runs again.
+    """
     version, seen = home.database.change_watch(), None
     started: dict[Work, Future[float]] = {}
     while True:
@@ -35,7 +38,7 @@ def dispatch(home: Home, waiting: Callable[[], Iterable[Work]]) -> NoReturn:
 
 
 def _attempt(function: Callable[..., object], arguments: tuple[Any, ...]) -> float:
-    """Returns the time from which it may be repeated."""
+    """Calls the function, and returns the time from which it may be repeated."""
     try:
         function(*arguments)
     except Exception:

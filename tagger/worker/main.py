@@ -39,12 +39,13 @@ def work(home: Home) -> None:
     first_here = FileLock(home.settings.local / "worker.lock", thread_local=False)
     if not home.database.is_shared:
         first_here.acquire()  # a second worker on one file stands by until the first stops
-    workflows = Workflows(home)
+    workflows, enqueuing = Workflows(home), ThreadPoolExecutor(1)
     tagging = _tagging(home, first_here) if home.settings.work != "training" else lambda: iter(())
 
     def waiting() -> Iterator[Work]:
-        workflows.enqueue_new_jobs()
-        return tagging()
+        if workflows.has_new_jobs():
+            yield enqueuing, workflows.enqueue_new_jobs, ()
+        yield from tagging()
 
     def keep_company() -> None:
         while not workflows.is_cut_off():
@@ -97,7 +98,7 @@ def _tagging(home: Home, first_here: FileLock) -> Callable[[], Iterator[Work]]:
 
 
 def _or_exit(action: Callable[[], None]) -> None:
-    """Other threads would keep a broken worker alive, and unrestarted."""
+    """Runs the action, and exits if it fails, since other threads would keep the worker alive."""
     try:
         action()
     except Exception as error:

@@ -14,7 +14,7 @@ RESTART_SECONDS = 3
 
 
 def checked_for_work(home: Home) -> Home:
-    """Refuses at the start what would only fail, or wait for ever, later."""
+    """Refuses a home in which a worker would only fail, or wait for ever."""
     if not os.access(home.folder, os.W_OK):
         raise TaggerError(f"The home {home.folder} is read-only. {NOT_WRITABLE}")
     if home.settings.work != "all" and not home.database.is_shared:

@@ -1,4 +1,4 @@
-"""The worker's loaded models. It reports their progress and their failures to the pages."""
+"""Scores and answers with the loaded models, and reports progress and failures to the pages."""
 
 import logging
 import math
@@ -47,7 +47,7 @@ class TaggingWork:
             self._models.warm_up()
 
     def due(self) -> list[TaxonomyEntry]:
-        """One whose model fails waits a while, and holds up no other."""
+        """Lists the taxonomies with documents to score. One whose model fails waits a while."""
         failed = {
             e for e, (at, _) in self._failures.items() if time.monotonic() < at + RETRY_SECONDS
         }

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 def start_watching(home: Home) -> None:
     if not (folder := home.settings.watched):
-        watching.report(home, None)
+        watching.save_status(home, None)
         return
     watcher = watching.Watcher(home, folder)
 
@@ -31,7 +31,9 @@ def start_watching(home: Home) -> None:
             except Exception as error:  # such as a full disk; the file is tried again
                 logger.error("Watching failed: %s", error)
                 with suppress(TaggerError):
-                    watching.report(home, watching.WatchStatus(folder, [f"Adding failed: {error}"]))
+                    watching.save_status(
+                        home, watching.WatchStatus(folder, [f"Adding failed: {error}"])
+                    )
             pause = PAUSE_TO_WORK * (time.thread_time() - start)
             time.sleep(min(max(PAUSE_SECONDS, pause), LONGEST_PAUSE_SECONDS))
 

@@ -21,7 +21,7 @@ from tagger.services.tagging import rescoring
 from tagger.services.training import schedule
 from tagger.services.upkeep import backup_schedule, tidying
 
-EVERY_15_SECONDS, HOURLY = "*/15 * * * * *", "0 0 * * * *"
+HOURLY = "0 0 * * * *"
 ENDED = ["SUCCESS", "ERROR"]
 QUEUES = sorted({kind.queue for kind in JobKind})
 
@@ -30,6 +30,7 @@ class Workflows:
     def __init__(self, home: Home) -> None:
         self._home, self._life = home, ExitStack()
         self._enqueued: set[int] = set()
+        self._own_queues = [queue for queue in QUEUES if _takes(home.settings.work, queue)]
         # A restarted worker recovers what bears its name. Among several, the others do.
         self._name = secrets.token_hex(8) if home.database.is_shared else "worker"
         self._life.enter_context(self._presence(self._name))
@@ -40,7 +41,7 @@ class Workflows:
                 "application_version": "1",  # recovery takes only workflows that match it
                 "executor_id": self._name,
                 "log_level": "ERROR",
-                "scheduler_polling_interval_sec": 5,
+                "scheduler_polling_interval_sec": home.settings.tick_seconds / 3,
                 "sys_db_pool_size": 5,
             }
         )
@@ -62,7 +63,7 @@ class Workflows:
                 DBOS.delete_workflows([each.workflow_id for each in ended])
 
         self._run_job = run_job
-        DBOS.listen_queues([queue for queue in QUEUES if _takes(home.settings.work, queue)])
+        DBOS.listen_queues(self._own_queues)
         with home.database.lock("launch"):
             DBOS.launch()
             for queue in QUEUES:
@@ -72,25 +73,31 @@ class Workflows:
                     {
                         "schedule_name": "learn",
                         "workflow_fn": keep_schedule,
-                        "schedule": EVERY_15_SECONDS,
+                        "schedule": f"*/{home.settings.tick_seconds} * * * * *",
                     },
                     {"schedule_name": "tidy", "workflow_fn": tidy, "schedule": HOURLY},
                 ]
             )
 
+    def has_new_jobs(self) -> bool:
+        return bool(self._new_jobs())
+
     def enqueue_new_jobs(self) -> None:
-        """Hands DBOS the jobs that other processes have asked for. None is ever in it twice."""
-        known, jobs = self._enqueued, job_list.worker_jobs(self._home)
-        for job in (each for each in jobs if each.pk not in known):
+        """Hands DBOS the jobs that have been asked for. None is ever in its queue twice."""
+        for job in self._new_jobs():
             with SetEnqueueOptions(
                 deduplication_id=str(job.pk), duplication_policy="return-existing"
             ):
                 DBOS.enqueue_workflow(job.kind.queue, self._run_job, job.pk)
-            DBOS.wake_queue(job.kind.queue)
-            known.add(job.pk)
+            self._enqueued.add(job.pk)
+            if job.kind.queue in self._own_queues:
+                DBOS.wake_queue(job.kind.queue)
+
+    def _new_jobs(self) -> list[job_list.Job]:
+        return [job for job in job_list.worker_jobs(self._home) if job.pk not in self._enqueued]
 
     def is_cut_off(self) -> bool:
-        """It has lost its lock with a connection, so the others take it for dead."""
+        """Says whether it has lost its lock with a connection, so that others take it for dead."""
         with self._presence(self._name) as was_free:
             return was_free
 
@@ -106,6 +113,7 @@ class Workflows:
 
 
 def _takes(work: str, queue: str) -> bool:
+    """Says whether a worker runs a queue's jobs. What is not training counts as tagging."""
     return work in ("all", "training" if queue == TRAINING_QUEUE else "tagging")
 
 

@@ -180,8 +180,8 @@ PAGES = {
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    entry = find_taxonomy(home := new_home(tmp_path_factory))
+def site(stock, tmp_path_factory):
+    entry = find_taxonomy(home := new_home(stock, tmp_path_factory))
     add_rows(home, [{"id": "d", "text": STARS}])
     store_file.add_file(home, OPERATOR, "ships.txt", SHIPS.encode())
     for label in ("Songs", "Ferns"):
@@ -245,7 +245,7 @@ def test_every_route_and_page_is_classified(site):
     routes = iter_route_contexts(http_api(site.home).routes)
     assert {f"{method} {each.path}" for each in routes for method in each.methods} == set(ROUTES)
     assert {each.path for each in create_streamlit_routes(Mock())} == set(STREAMLIT)
-    assert set(navigation.PAGES) == set(PAGES)
+    assert set(navigation.PAGES) == set(map(str.lower, PAGES))
 
 
 def test_a_stranger_gets_only_the_public_routes(site):

@@ -79,12 +79,13 @@ FOR_ANYONE_SIGNED_IN = names("""
     taxonomy.label_languages label_languages
     taxonomy.revisions load_taxonomy
     taxonomy.taxonomies list_taxonomies find_taxonomy find_taxonomy_if_any
+    training.requests request_of
 """)
 FOR_THE_ADMIN_PAGE = names("""
     auto_accept.policy PossiblePromises is_broken
     intake.ocr chosen_languages installed_languages other_languages held_scans long_scans
     tagging.versions model_history
-    training.requests latest_job request_of
+    training.requests latest_job
     training.schedule Schedule NextRun load_schedule next_runs
     upkeep.backup_schedule load
 """)
@@ -94,7 +95,7 @@ FOR_NO_PAGE_OR_ROUTE = names("""
     accounts.credentials *
     auto_accept.policy possible_promises blind_agreement
     auto_accept.run *
-    documents.bin rescore_around take_out
+    documents.bin rescore_in_all_taxonomies take_out
     documents.cache_erasure *
     documents.erasure remove_unused_files
     exports.choices tagged_keys chosen_keys
@@ -109,7 +110,7 @@ FOR_NO_PAGE_OR_ROUTE = names("""
     intake.unpack files_in is_container
     intake.unstored *
     intake.watched_files *
-    intake.watching check_folder report Watcher
+    intake.watching check_folder save_status Watcher
     jobs.job_list worker_jobs
     jobs.running *
     label_studio.batches *
@@ -253,13 +254,13 @@ FOR_ADMINS = {
 
 
 @pytest.fixture
-def home(tmp_path_factory, monkeypatch):
+def home(stock, tmp_path_factory, monkeypatch):
     def unreachable(server):
         raise TaggerError("Label Studio does not answer.")
 
     for module in (projects, servers):
         monkeypatch.setattr(module, "connected", unreachable)
-    entry = find_taxonomy(home := new_home(tmp_path_factory))
+    entry = find_taxonomy(home := new_home(stock, tmp_path_factory))
     for user in (DESK, CHIEF, User("other", AccountRole.REVIEWER)):
         accounts.add_user(home, OPERATOR, user.name, user.role, PASSWORD)
     accounts.add_api_token(home, OPERATOR, "other")

@@ -6,14 +6,12 @@ import httpx
 
 from tagger.domain.accounts import OPERATOR
 from tagger.services.accounts import accounts
-from tagger.services.home import Home
 from tagger.services.taxonomy.taxonomies import import_taxonomy
-from tagger.settings import Settings
 from tests.support.samples import PASSWORD, TAXONOMY
 
 
-def new_home(tmp_path_factory):
-    home = Home(Settings(tmp_path_factory.mktemp("api") / "home"))
+def new_home(stock, tmp_path_factory):
+    home = stock.new_home(tmp_path_factory.mktemp("api") / "home")
     import_taxonomy(home, OPERATOR, "subjects.tsv", TAXONOMY)
     return home
 

@@ -18,8 +18,8 @@ http://example.org/3,,cooking,
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    home = new_home(tmp_path_factory)
+def home(stock, tmp_path_factory):
+    home = new_home(stock, tmp_path_factory)
     import_taxonomy(home, OPERATOR, "two.csv", BILINGUAL)
     return home
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tagger.domain.accounts import AccountRole
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tests.api.clients import bearer, client_of, new_home
-from tests.browser.steps import chromium_page, submit_account
+from tests.browser.steps import submit_account
 from tests.support.proposals import propose, ticked
 from tests.support.samples import TAXONOMY
 from tests.support.servers import serving_without_worker
@@ -20,8 +20,8 @@ numbers = count()
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    return new_home(tmp_path_factory)
+def home(stock, tmp_path_factory):
+    return new_home(stock, tmp_path_factory)
 
 
 @pytest.fixture(scope="module")
@@ -146,18 +146,15 @@ def test_admins_start_and_cancel_jobs(api, home):
         assert reply.status_code == 403
 
 
-def test_the_docs_page_tries_a_call_and_asks_no_other_host(api):
-    with chromium_page() as page:
-        asked, faults = [], []
-        page.on("request", lambda request: asked.append(request.url))
-        page.on("pageerror", faults.append)
-        submit_account(page, f"{api.base_url}/docs", "desk")
-        page.locator("#search_concepts summary").click()
-        page.get_by_label("query").fill("bot")
-        page.get_by_role("button", name="Send").click()
-        expect(page.get_by_role("status")).to_contain_text('"label": "Botany"')
-        assert Axe().run(page).response["violations"] == []
-        page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
-        expect(page.locator("form")).to_have_count(page.locator("details").count())
-    assert faults == []
+def test_the_docs_page_tries_a_call_and_asks_no_other_host(api, page):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    submit_account(page, f"{api.base_url}/docs", "desk")
+    page.locator("#search_concepts summary").click()
+    page.get_by_label("query").fill("bot")
+    page.get_by_role("button", name="Send").click()
+    expect(page.get_by_role("status")).to_contain_text('"label": "Botany"')
+    assert Axe().run(page).response["violations"] == []
+    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+    expect(page.locator("form")).to_have_count(page.locator("details").count())
     assert all(url.startswith(str(api.base_url)) for url in asked)

@@ -10,8 +10,8 @@ from tests.support.servers import eventually, serving
 
 
 @pytest.fixture(scope="module")
-def api(tmp_path_factory):
-    with client_of(new_home(tmp_path_factory), serving, AccountRole.REVIEWER) as api:
+def api(stock, tmp_path_factory):
+    with client_of(new_home(stock, tmp_path_factory), serving, AccountRole.REVIEWER) as api:
         yield api
 
 

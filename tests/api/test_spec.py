@@ -8,16 +8,16 @@ import pytest
 
 from tagger.domain.accounts import AccountRole
 from tagger.domain.jobs import TRAINING_QUEUE
-from tagger.services.jobs.running import turn_in
+from tagger.services.jobs.running import queue_lock
 from tests.api.clients import client_of, new_home
 from tests.support.servers import serving
 
 
 @pytest.fixture(scope="module")
-def api(tmp_path_factory):
-    home = new_home(tmp_path_factory)
+def api(stock, tmp_path_factory):
+    home = new_home(stock, tmp_path_factory)
     # The runs that are asked for must not start.
-    with turn_in(home, TRAINING_QUEUE), client_of(home, serving, AccountRole.ADMIN) as client:
+    with queue_lock(home, TRAINING_QUEUE), client_of(home, serving, AccountRole.ADMIN) as client:
         yield client
 
 

@@ -18,22 +18,19 @@ from benchmarks.speed.unseen import Unseen
 from tagger.domain.documents import Record, Text
 from tagger.domain.tagging.suggestions import Suggestion
 from tagger.formats.taxonomies.reading import read_taxonomy
-from tests.support import checkpoints, samples
+from tests.support import samples
 
 
 @pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    return checkpoints.save("bert", tmp_path_factory.mktemp("encoder") / "tiny")
-
-
-@pytest.fixture(scope="module")
-def network(encoder):
+def network(tiny_encoder):
     """The counter does not see into fused attention."""
-    return AutoModel.from_pretrained(encoder, attn_implementation="eager", add_pooling_layer=False)
+    return AutoModel.from_pretrained(
+        tiny_encoder, attn_implementation="eager", add_pooling_layer=False
+    )
 
 
-def test_the_peer_reads_512_positions_and_every_class(encoder):
-    peer, shapes = PublishedHptd(encoder, classes=141).eval(), []
+def test_the_peer_reads_512_positions_and_every_class(tiny_encoder):
+    peer, shapes = PublishedHptd(tiny_encoder, classes=141).eval(), []
     peer.encoder.encoder.layer[-1].register_forward_hook(lambda _, x, __: shapes.append(x[0].shape))
     logits = peer(peer.texts(2))
     assert shapes == [(2, 512 + 141, 16)]
@@ -44,17 +41,17 @@ def test_the_peer_reads_512_positions_and_every_class(encoder):
 @settings(max_examples=5)
 @given(st.lists(st.integers(1, 128), min_size=1, max_size=3))
 @example([128, 3])
-def test_operations_are_those_that_torch_counts(encoder, network, lengths):
+def test_operations_are_those_that_torch_counts(tiny_encoder, network, lengths):
     with FlopCounterMode(display=False) as counter, torch.no_grad():
         for length in lengths:
             network(input_ids=torch.ones(1, length, dtype=torch.long))
-    counted = encoder_operations(PublishedHptd(encoder, classes=1).encoder, lengths)
+    counted = encoder_operations(PublishedHptd(tiny_encoder, classes=1).encoder, lengths)
     assert counted == counter.get_total_flops()
 
 
-def test_only_the_tokens_that_tagger_reads_count(encoder):
+def test_only_the_tokens_that_tagger_reads_count(tiny_encoder):
     texts = [Text("", "a a a"), Text("a", "the the"), Text("", "a " * 1000)]
-    assert lengths_read(encoder, texts) == [5, 3, 5, 128, 128, 128]
+    assert lengths_read(tiny_encoder, texts) == [5, 3, 5, 128, 128, 128]
 
 
 def test_unseen_texts_repeat_neither_a_review_nor_each_other():

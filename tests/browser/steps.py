@@ -1,25 +1,12 @@
 import re
-import shutil
 from contextlib import contextmanager
 
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
 
 from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.services.accounts import accounts
 from tests.support.samples import PASSWORD
 from tests.support.servers import serving_without_worker
-
-
-@contextmanager
-def chromium_page():
-    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=next(found, None))
-        page = browser.new_context(viewport={"width": 1280, "height": 800}).new_page()
-        page.set_default_timeout(40_000)
-        yield page
-        browser.close()
 
 
 def submit_account(page, address, name):
@@ -36,6 +23,16 @@ def at_the_desk(page, home, path="/review", role=AccountRole.REVIEWER):
     with serving_without_worker(home.folder) as server:
         submit_account(page, server.url + path, "desk")
         yield server
+        assert "Traceback" not in server.log.read_text()
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name, exact=True).click()
+
+
+def row(page, text):
+    """Of one of the lists that Streamlit draws."""
+    return page.locator("[class*=st-key-rows-] > *", has_text=text).first
 
 
 def open_page(page, title):

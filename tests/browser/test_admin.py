@@ -12,10 +12,11 @@ from tagger.services.review.reviews import view_document
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests, schedule
 from tests.browser.steps import (
-    accessibility_faults,
     button,
     concept,
     open_page,
+    open_tab,
+    row,
     submit_account,
 )
 from tests.support.samples import PASSWORD, SHIPS, STARS, locked_pdf, records
@@ -23,26 +24,22 @@ from tests.support.servers import eventually, serving, serving_without_worker
 
 
 @pytest.fixture
-def server(page, home, entry):
-    """An admin is signed in, and the worker stands by."""
+def admin(page, home, entry):
+    """Signs an admin in, at an address. The worker stands by."""
     accounts.add_user(home, OPERATOR, "admin", AccountRole.ADMIN, PASSWORD)
     with serving_without_worker(home.folder) as server:
-        submit_account(page, f"{server.url}/upload", "admin")
-        yield server
+
+        def sign_in(path):
+            submit_account(page, server.url + path, "admin")
+            return server
+
+        yield sign_in
         assert "Traceback" not in server.log.read_text()
 
 
-def open_tab(page, name):
-    page.get_by_role("tab", name=name, exact=True).click()
-
-
-def row(page, text):
-    return page.locator("[class*=st-key-rows-] > *", has_text=text).first
-
-
-def test_the_schedule_and_the_jobs(page, home, entry, add_records, parser, server):
+def test_the_schedule_is_saved_twice(page, home, add_records, admin):
     add_records(records(12))
-    page.goto(f"{server.url}/admin?tab=Schedule")
+    admin("/admin?tab=Schedule")
     expect(page.get_by_text("due, as an early training, with 12 new reviews")).to_be_visible()
     page.get_by_text("Train early").click()
     for hours in (0.5, 2):
@@ -51,7 +48,10 @@ def test_the_schedule_and_the_jobs(page, home, entry, add_records, parser, serve
         eventually(lambda hours=hours: schedule.load_schedule(home).train_hours == hours, 20)
     expect(page.get_by_text("after 38 more reviews")).to_be_visible()
 
-    open_tab(page, "Training")
+
+def test_a_run_is_cancelled_and_retried_and_fails(page, home, entry, add_records, admin):
+    add_records(records(12))
+    admin("/admin")
     page.get_by_role("textbox", name="Encoder").fill("an/encoder")
     button(page, "Train now").click()
     button(page, "Cancel").click()
@@ -61,9 +61,14 @@ def test_the_schedule_and_the_jobs(page, home, entry, add_records, parser, serve
     button(row(page, "Cancelled"), "Retry").click()
     expect(row(page, "Waiting")).to_be_visible()
     again = requests.latest_job(home, entry)
-    assert (again.request.encoder, again.requested_by) == ("an/encoder", "admin")
+    assert (again.request["encoder"], again.requested_by) == ("an/encoder", "admin")
     running.fail_job(home, again.pk, "No **memory**.")
     expect(row(page, "No **memory**.")).to_contain_text("Failed")
+
+
+def test_a_file_is_read_again(page, home, parser, admin):
+    admin("/admin?tab=Jobs")
+    expect(page.get_by_text("There are none.")).to_be_visible()
     stored = store_file.add_file(home, OPERATOR, "locked.pdf", locked_pdf())
     extract.read_document(home, parser, stored.id)
     button(row(page, "password-protected"), "Read again").click()
@@ -71,45 +76,29 @@ def test_the_schedule_and_the_jobs(page, home, entry, add_records, parser, serve
     assert extract.unread_ids(home, 5) == [stored.id]
 
 
-def test_accounts_passwords_tokens_and_appearance(page, home, server):
-    page.goto(f"{server.url}/admin?tab=Accounts")
+def test_an_account_is_added_and_disabled_while_it_is_signed_in(page, new_page, admin):
+    server = admin("/admin?tab=Accounts")
     button(page, "Add account").click()
     page.get_by_role("textbox", name="Name").fill("desk")
     page.get_by_label("Password", exact=True).fill(PASSWORD)
     button(page, "Add").click()
     expect(row(page, "desk")).to_contain_text("Reviewer")
-
-    desk = page.context.browser.new_page()
-    submit_account(desk, f"{server.url}/upload", "desk")
-    desk.get_by_role("link", name="desk").click()
-    expect(desk.get_by_role("heading", name="Account")).to_be_visible()
-    expect(desk.get_by_role("link", name="Admin")).to_be_hidden()
-    button(desk, "Dark").click()
-    expect(desk.locator(".stApp")).to_have_css("color-scheme", "dark")
-    expect(button(desk, "Dark")).to_have_attribute("aria-pressed", "true")
-    assert accessibility_faults(desk) == []
-    desk.get_by_label("Name of a new token").fill("nightly import")
-    button(desk, "Make token").click()
-    token = desk.locator("pre").inner_text().strip()
-    assert accounts.user_of(home, token).name == "desk"
-    typed = {"Current password": PASSWORD, "New password": "a" * 9, "New password again": "a" * 9}
-    for label, password in typed.items():
-        desk.get_by_label(label, exact=True).fill(password)
-    button(desk, "Change password").click()
-    expect(desk.get_by_text("Your password is changed")).to_be_visible()
-    expect(desk.get_by_text(token)).to_be_hidden()
-    desk.goto(f"{server.url}/export")
+    submit_account(desk := new_page(), f"{server.url}/export", "desk")
     expect(desk.get_by_role("heading", name="Export")).to_be_visible()
-    expect(desk.locator(".stApp")).to_have_css("color-scheme", "dark")
-
     button(page, "Disable").click()
     expect(desk.get_by_text("You are signed out").first).to_be_visible()
     expect(desk.get_by_role("heading", name="Export")).to_be_hidden()
+    button(page, "Enable").click()
+    expect(page.get_by_text("Enabled desk.")).to_be_visible()
+
+
+def test_a_token_is_revoked_a_password_reset_and_a_role_changed(page, home, admin):
+    accounts.add_user(home, OPERATOR, "desk", AccountRole.REVIEWER, "a" * 9)
+    token = accounts.add_api_token(home, OPERATOR, "desk", "nightly import")
+    server = admin("/admin?tab=Accounts")
     button(row(page, "nightly import"), "Revoke").click()
     button(page, "Revoke token").click()
     expect(page.get_by_text("Revoked nightly import.")).to_be_visible()
-    button(page, "Enable").click()
-    expect(page.get_by_text("Enabled desk.")).to_be_visible()
     button(page, "Reset password").click()
     page.get_by_label("New password", exact=True).fill(PASSWORD)
     button(page, "Reset").click()
@@ -121,7 +110,8 @@ def test_accounts_passwords_tokens_and_appearance(page, home, server):
     assert signed_in.status_code == 303
 
 
-def test_switching_taxonomy_and_losing_one(page, home, server):
+def test_switching_taxonomy_and_losing_one(page, home, admin):
+    admin("/upload")
     page.get_by_text("In progress").wait_for()
     demo.load_demo(home, OPERATOR)
     open_page(page, "Taxonomy")
@@ -136,12 +126,12 @@ def test_switching_taxonomy_and_losing_one(page, home, server):
     expect(page.get_by_text("In progress")).to_have_count(1)
 
 
-def test_han_is_trained_here_and_shows_its_evidence(page, home, add_records):
+def test_han_is_trained_here_and_shows_its_evidence(page, home, add_records, tiny_encoder):
     accounts.add_user(home, OPERATOR, "admin", AccountRole.ADMIN, PASSWORD)
     text = f"{STARS} <img src=x> {SHIPS}"
     add_records([*records(120), {"id": "waiting", "text": text}])
     schedule.save_schedule(home, OPERATOR, schedule.Schedule(enabled=False))
-    with serving(home.folder) as server:
+    with serving(home.folder, TAGGER_ENCODER=tiny_encoder) as server:
         submit_account(page, f"{server.url}/admin", "admin")
         page.get_by_role("combobox", name="Method").click()
         page.get_by_role("option", name="HAN").click()

@@ -1,5 +1,6 @@
 from urllib.parse import quote
 
+import pytest
 from playwright.sync_api import expect
 
 from tagger.domain.accounts import OPERATOR, AccountRole
@@ -7,6 +8,7 @@ from tagger.services.accounts import accounts
 from tagger.services.documents import lookup
 from tagger.services.intake import extract, store_file
 from tagger.services.review import reviews
+from tagger.services.review.corrections import correct_text
 from tagger.services.tagging.backlog import Backlog
 from tagger.services.tagging.live_models import LiveModels
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
@@ -25,6 +27,7 @@ from tests.support.samples import PASSWORD, SHIPS, STARS, TAXONOMY
 from tests.support.unread import accept_unread_tags
 
 MARKUP = "<img src=http://other.example/a> ![b](http://other.example/b) **c**"
+ODD_ID = "a/b?c"
 TRANSLATED = """id\tparent\tlabel\tlabel_de\tsynonyms\tnotation\tnote
 art\t\tArt\tKunst\t\t700\t
 maps\t\tMaps\t\t\t912\t
@@ -38,12 +41,17 @@ def add(home, *rows):
     return find_taxonomy(home)
 
 
-def test_a_reviewer_loses_no_edit_and_sees_markup_as_text(page, home):
+@pytest.fixture
+def odd(home):
+    """A document with markup in its title, its text and its proposed tag. Gives the taxonomy."""
     import_taxonomy(home, OPERATOR, "t.tsv", TAXONOMY + f"odd\t\t{MARKUP}\n".encode())
-    id_ = "a/b?c"
-    entry = add(home, {"id": id_, "title": MARKUP, "text": f"{STARS}\f{MARKUP}"})
-    propose(home, entry, id_, [ticked("odd")])
-    with at_the_desk(page, home) as server:
+    entry = add(home, {"id": ODD_ID, "title": MARKUP, "text": f"{STARS}\f{MARKUP}"})
+    propose(home, entry, ODD_ID, [ticked("odd")])
+    return entry
+
+
+def test_edits_outlast_a_reload_and_markup_stays_text(page, home, odd):
+    with at_the_desk(page, home):
         expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
         expect(page.get_by_role("link", name="Admin")).to_have_count(0)
         expect(concept(page, MARKUP)).to_be_checked()
@@ -57,7 +65,7 @@ def test_a_reviewer_loses_no_edit_and_sees_markup_as_text(page, home):
         page.keyboard.type(" Added.")
 
         # A colleague gets there first, and the page is reloaded.
-        reviews.save_review(home, OPERATOR, entry, id_, ["music"])
+        reviews.save_review(home, OPERATOR, odd, ODD_ID, ["music"])
         page.reload()
         expect(concept(page, "Botany")).to_be_checked()
         expect(tag(page, MARKUP)).not_to_be_checked()
@@ -66,9 +74,8 @@ def test_a_reviewer_loses_no_edit_and_sees_markup_as_text(page, home):
         assert accessibility_faults(page) == []
         button(page, "Save correction").click()
         expect(page.get_by_role("heading", name="Comets")).to_be_visible()
-        stored = lookup.document_text(home, lookup.find_document(home, id_))
+        stored = lookup.document_text(home, lookup.find_document(home, ODD_ID))
         assert stored.body == f"{STARS}\f{MARKUP} Added."
-
         for _ in range(2):
             with page.expect_response("**/tags?*") as reply:
                 button(page, "Save and next").click()
@@ -76,16 +83,27 @@ def test_a_reviewer_loses_no_edit_and_sees_markup_as_text(page, home):
             expect(page.get_by_text("It has: Music")).to_be_visible()
         button(page, "Replace with mine").click()
         expect(page.get_by_text("Nothing is waiting for review")).to_be_visible()
-        saved = reviews.view_document(home, entry, id_).review
+        saved = reviews.view_document(home, odd, ODD_ID).review
         assert (saved.labels, saved.note) == (("botany",), MARKUP)
 
-        page.goto(f"{server.url}/document?id={quote(id_)}")
+
+def test_the_history_shows_markup_as_text(page, home, odd):
+    reviews.save_review(home, OPERATOR, odd, ODD_ID, ["music"])
+    correct_text(home, OPERATOR, ODD_ID, 0, "Comets", None)
+    reviews.save_review(home, OPERATOR, odd, ODD_ID, ["botany"], note=MARKUP)
+    with at_the_desk(page, home, f"/document?id={quote(ODD_ID)}"):
         button(page, "History").click()
         expect(page.get_by_role("dialog").get_by_role("listitem")).to_contain_text(
             [f"Note: {MARKUP}", f"Earlier title: {MARKUP}", "Added: Music", "Added by"]
         )
         assert accessibility_faults(page) == []
         button(page, "Close").click()
+        expect(page.get_by_role("dialog")).to_be_hidden()
+
+
+def test_cancelling_drops_an_edit_and_a_failed_save_keeps_it(page, home, odd):
+    reviews.save_review(home, OPERATOR, odd, ODD_ID, ["botany"])
+    with at_the_desk(page, home, f"/document?id={quote(ODD_ID)}") as server:
         concept(page, "Botany").click()
         button(page, "Cancel").click()
         expect(page.get_by_role("heading", name="Library")).to_be_visible()
@@ -159,7 +177,7 @@ def test_the_tree_and_its_search(page, home):
         expect(page.get_by_text("Your proposal is with the admins")).to_be_visible()
 
 
-def test_two_reviewers_and_the_filters(page, home, entry, add_records):
+def test_two_reviewers_and_the_filters(page, new_page, home, entry, add_records):
     rows = {"first": ("en", "music"), "second": ("en", "music"), "third": ("de", "music")}
     rows |= {"fourth": ("en", "botany"), "blind": ("fr", "painting")}
     add_records([{"id": id_, "text": f"The {id_}.", "lang": rows[id_][0]} for id_ in rows])
@@ -169,7 +187,7 @@ def test_two_reviewers_and_the_filters(page, home, entry, add_records):
     accounts.add_user(home, OPERATOR, "colleague", AccountRole.REVIEWER, PASSWORD)
     with at_the_desk(page, home) as server:
         expect(paper(page)).to_have_text("The first.")
-        other = page.context.browser.new_page()
+        other = new_page()
         submit_account(other, f"{server.url}/review", "colleague")
         expect(paper(other)).to_have_text("The second.")
         other.goto(f"{server.url}/document?id=first")

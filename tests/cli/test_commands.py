@@ -1,5 +1,6 @@
 import json
 import shutil
+from functools import partial
 
 import pytest
 
@@ -18,6 +19,8 @@ from tests.support.samples import (
 
 
 def test_the_whole_loop_offline_with_a_local_encoder(run, tmp_path):
+    """Only a new interpreter reads the variables that keep the hub's client offline."""
+    run = partial(run, fresh=True)
     shutil.copytree(locate_encoder(ENCODER, silent), tmp_path / "encoder")
     offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "empty")}
     (tmp_path / "subjects.tsv").write_bytes(TAXONOMY)
@@ -41,7 +44,7 @@ def test_the_whole_loop_offline_with_a_local_encoder(run, tmp_path):
     trained = run("train", "--minutes", "1", "--encoder", "encoder", "--force", **offline)
     assert "held-out reviews" in trained.stdout
     assert "Fine-tuning HPTD" in trained.stderr
-    assert "Version 2" in run("calibrate", "--mode", "level", "--force", **offline).stdout
+    assert "Version 2" in run("calibrate", "--mode", "level", "--force", fresh=False).stdout
 
     lines = run("suggest", "stars.pdf", "new.jsonl", "--json", **offline).stdout.splitlines()
     tags = {line["id"]: line["tags"] for line in map(json.loads, lines)}

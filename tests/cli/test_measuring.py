@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from statistics import mean, stdev
 
 import pytest
@@ -36,7 +37,8 @@ def test_a_test_file_that_cannot_be_scored_is_refused(run, entry, tmp_path, row,
     assert cause in run("eval", "test.jsonl", code=1).stderr
 
 
-def test_compare_reports_each_variant_and_repeats_none(run, add_records, tmp_path):
+def test_compare_reports_each_variant_and_repeats_none(run, add_records, tmp_path, tiny_encoder):
+    run = partial(run, TAGGER_ENCODER=tiny_encoder)
     add_records(records(60))
     (tmp_path / "a|$b$.jsonl").write_bytes(json_lines(records(12, seed=1) + records(2)))
     command = ["compare", "--method", "hptd,han", "--without", "gat,class-bias", "--seed", "1,2"]

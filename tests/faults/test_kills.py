@@ -2,12 +2,14 @@
 
 import json
 import multiprocessing
+import os
 import random
 import shutil
 import subprocess
 import time
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -15,7 +17,6 @@ from tagger.domain.accounts import OPERATOR, SCHEDULER, AccountRole
 from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.progress import silent
 from tagger.domain.training.runs import Method, TrainingRequest
-from tagger.processes import start_module
 from tagger.services.home import Home
 from tagger.services.intake import store_file
 from tagger.services.jobs import job_list
@@ -29,9 +30,10 @@ from tagger.storage import jobs as stored_jobs
 from tagger.storage.backends.sqlite import Sqlite
 from tests.api.clients import bearer
 from tests.faults.checks import Acknowledged, assert_whole, rows, stored_labels
+from tests.support import processes
 from tests.support.records import add_rows
 from tests.support.samples import SHIPS, json_lines, records
-from tests.support.servers import ROOT, TAGGER, environment, eventually, serving
+from tests.support.servers import ROOT, environment, eventually, serving
 
 KINDS = 6
 FORK = multiprocessing.get_context("fork")
@@ -50,11 +52,12 @@ def chance(request):
 @pytest.fixture
 def start(home, tiny_encoder):
     def start(*arguments):
-        command = [*TAGGER, "--home", home.folder, *arguments]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        return subprocess.Popen(command, env=environment(TAGGER_ENCODER=tiny_encoder), **quiet)
+        env = environment(TAGGER_ENCODER=tiny_encoder)
+        command = "tagger", "--home", home.folder, *arguments
+        return processes.start(*command, env=env, stdout=nowhere, stderr=nowhere)
 
-    return start
+    with Path(os.devnull).open("w") as nowhere:
+        yield start
 
 
 def seconds_of(action):
@@ -105,7 +108,7 @@ def test_the_server(home, entry, kills, chance, tiny_encoder):
 def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
     monkeypatch.setenv("TAGGER_ENCODER", tiny_encoder)
     add_rows(home, records(60))
-    worker, files = partial(start_module, "tagger.worker.main", str(home.folder)), 0
+    worker, files = partial(processes.start_module, "tagger.worker.main", str(home.folder)), 0
 
     def give_work():
         nonlocal files
@@ -128,8 +131,7 @@ def test_the_worker(home, entry, kills, chance, tiny_encoder, monkeypatch):
             )
             last.kill()
 
-    # It takes a round to learn how long one is, which a single kill does not repay.
-    whole = seconds_of(finish) if kills > 1 else 8
+    whole = seconds_of(finish)
     for _ in range(kills):
         give_work()
         assert killed_after(worker(), chance.uniform(0, min(whole, 8)))

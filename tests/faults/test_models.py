@@ -3,10 +3,8 @@
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
 
 import httpx
-import psutil
 import pytest
 
 from tagger.domain.accounts import SCHEDULER, AccountRole
@@ -89,11 +87,7 @@ def test_training_that_the_system_kills(home, entry, add_records, tiny_encoder):
     add_records(records(60))
     requests.request_job(home, SCHEDULER, entry, TrainingRequest(JobKind.TRAIN))
 
-    def trainers():
-        with suppress(psutil.Error):
-            return [p for p in server.family() if "tagger.worker.job_process" in p.cmdline()]
-
     with serving(home.folder, TAGGER_ENCODER=tiny_encoder) as server:
-        eventually(trainers)[0].kill()
+        eventually(lambda: server.running("tagger.worker.job_process"))[0].kill()
         eventually(lambda: requests.latest_job(home, entry).state is JobState.FAILED)
     assert "want of memory. Close other programs" in requests.latest_job(home, entry).error

@@ -1,4 +1,6 @@
+import shutil
 from dataclasses import replace
+from functools import partial
 
 import pytest
 import torch
@@ -26,9 +28,18 @@ def encoders(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def tiny(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("encoders")
-    return {family: checkpoints.save(family, folder / family) for family in checkpoints.FAMILIES}
+def tiny(stock):
+    made = {
+        each: stock.made_once(each, partial(checkpoints.save, each))
+        for each in checkpoints.FAMILIES
+    }
+    return {family: str(folder) for family, folder in made.items()}
+
+
+@pytest.fixture(scope="session")
+def shallow(stock):
+    """The real encoder's first layer, which knows enough words to learn from a few reviews."""
+    return str(stock.made_once("shallow", checkpoints.save_shallow))
 
 
 @pytest.fixture
@@ -49,7 +60,16 @@ def examples():
 
 
 @pytest.fixture
-def context(taxonomy, encoders, examples):
+def context(taxonomy, encoders, examples, stock):
+    """Its cache starts with the examples, which the real encoder has read once for all tests."""
+
+    def encode(folder):
+        own = Encoders(Settings(folder))
+        own.device = encoders.device
+        ModelContext(taxonomy, own, examples).quick(ENCODER)
+
+    cache = stock.made_once("encoded", encode) / "cache"
+    shutil.copytree(cache, encoders.settings.cache, dirs_exist_ok=True)
     return ModelContext(taxonomy, encoders, examples)
 
 

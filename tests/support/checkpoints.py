@@ -7,7 +7,7 @@ import sentencepiece
 import torch
 import transformers
 
-from tests.support.samples import SHIPS, STARS, TAXONOMY, records
+from tests.support.samples import ENCODER, SHIPS, STARS, TAXONOMY, records
 
 TEXT = [STARS, SHIPS, TAXONOMY.decode(), *(record["text"] for record in records(60))]
 SIZES = {
@@ -45,6 +45,11 @@ def save(family, folder, head=True):
         network = transformers.BertModel(transformers.BertConfig(**sizes))
     network.save_pretrained(folder)
     return str(folder)
+
+
+def save_shallow(folder):
+    transformers.AutoModel.from_pretrained(ENCODER, num_hidden_layers=1).save_pretrained(folder)
+    transformers.AutoTokenizer.from_pretrained(ENCODER).save_pretrained(folder)
 
 
 def _save_deberta(folder, head):

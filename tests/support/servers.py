@@ -2,11 +2,9 @@
 
 import os
 import re
-import shutil
 import socket
 import subprocess
 import sys
-import sysconfig
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,9 +12,11 @@ from pathlib import Path
 
 import httpx
 import psutil
+import pytest
 from filelock import FileLock
 
-from tests.support.samples import ENCODER, PASSWORD
+from tests.support import processes
+from tests.support.samples import ENCODER
 
 TAGGER = (sys.executable, "-m", "tagger")
 ROOT = Path(__file__).parents[2]
@@ -26,6 +26,12 @@ LABEL_STUDIO_USER, LABEL_STUDIO_KEY = "admin@example.org", "a1" * 20
 def environment(**more):
     own = {k: v for k, v in os.environ.items() if not k.startswith(("TAGGER_", "LABEL_STUDIO_"))}
     return own | {"TAGGER_ENCODER": ENCODER} | more
+
+
+def require(program, name):
+    """Skips the test without the program, except in CI, which must run them all."""
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed.")
 
 
 def free_port():
@@ -60,59 +66,52 @@ class Running:
         return re.search(r"http\S+/setup\S+", self.log.read_text())[0]
 
     def family(self):
-        parent = psutil.Process(self.process.pid)
-        return [parent, *parent.children(recursive=True)]
+        return processes.family(self.process)
+
+    def running(self, module):
+        """The processes of its family that run the module."""
+        return [each for each in self.family() if processes.runs(each, module)]
 
 
 @contextmanager
-def running(command, port, log, env, cwd=None, probe="/health"):
+def running(command, port, log, env, cwd=None, probe="/health", start=subprocess.Popen):
     with log.open("w") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=output, env=env, cwd=cwd)
+        process = start(command, stdout=output, stderr=output, env=env, cwd=cwd)
     server = Running(f"http://127.0.0.1:{port}", process, log)
 
     def healthy():
         assert process.poll() is None, log.read_text()
         with suppress(httpx.TransportError):
-            return httpx.get(f"{server.url}{probe}").is_success
+            return client.get(f"{server.url}{probe}").is_success
 
     try:
-        eventually(healthy, 300)
+        with httpx.Client(
+            verify=False
+        ) as client:  # loading certificates is slow, and it needs none
+            eventually(healthy, 300, every=0.03)
         yield server
     finally:
-        with suppress(psutil.NoSuchProcess):
-            for member in server.family():
+        while living := [each for each in server.family() if not is_gone(each)]:
+            for member in living:
                 with suppress(psutil.NoSuchProcess):
                     member.kill()
         process.wait()
 
 
-def serving(folder, program=TAGGER, **variables):
+def serving(folder, program=None, **variables):
+    """It is a fork of the template, unless a `program` such as TAGGER is given."""
     port = free_port()
-    command = [*program, "--home", str(folder), "serve", "--port", str(port), "--no-browser"]
-    log = folder.with_name(f"server-{port}.log")
-    return running(command, port, log, environment(**variables), folder.parent)
+    arguments = ["--home", str(folder), "serve", "--port", str(port), "--no-browser"]
+    where = port, folder.with_name(f"server-{port}.log"), environment(**variables), folder.parent
+    if program:
+        return running([*program, *arguments], *where)
+    return running(
+        arguments, *where, start=lambda given, **how: processes.start("tagger", *given, **how)
+    )
 
 
 @contextmanager
-def serving_without_worker(folder):
+def serving_without_worker(folder, **variables):
     """With its lock taken, the worker stands by."""
-    with FileLock(folder / "worker.lock"), serving(folder) as server:
+    with FileLock(folder / "worker.lock"), serving(folder, **variables) as server:
         yield server
-
-
-def label_studio(folder):
-    base = {"base": ROOT / ".venv-label-studio"}
-    program = shutil.which("label-studio", path=sysconfig.get_path("scripts", "venv", base))
-    assert program, "Label Studio is not installed. 'make test' installs it."
-    port = free_port()
-    command = [program, "start", "--no-browser", "--internal-host", "127.0.0.1", "-p", str(port)]
-    command += ["--username", LABEL_STUDIO_USER, "--password", PASSWORD]
-    command += ["--user-token", LABEL_STUDIO_KEY, "--enable-legacy-api-token"]
-    variables = environment(
-        COLLECT_ANALYTICS="false",
-        SENTRY_DSN="",
-        FRONTEND_SENTRY_DSN="",
-        LATEST_VERSION_CHECK="false",
-        LABEL_STUDIO_BASE_DATA_DIR=str(folder),
-    )
-    return running(command, port, folder / "log", variables, folder)

@@ -84,5 +84,6 @@ def test_a_full_room_refuses_at_once_and_opens_again():
         results = await asyncio.gather(*(room.run(int) for _ in range(3)), return_exceptions=True)
         return [*results, await room.run(int)]
 
-    first, second, refused, later = asyncio.run(crowd())
+    with ThreadPoolExecutor(1) as thread:  # Playwright may be running a loop in this one
+        first, second, refused, later = thread.submit(asyncio.run, crowd()).result()
     assert (first, second, later, "Too many calls" in str(refused)) == (0, 0, 0, True)

@@ -11,6 +11,6 @@ def test_the_worker_keeps_a_promise(home, entry):
     entry = measured_model(home)
     (id_,) = waiting(home, "sure", 1)
     policy.switch_on(home, OPERATOR, entry, 90, 10)
-    with serving(home.folder):
+    with serving(home.folder, TAGGER_TICK_SECONDS="1"):
         tags = eventually(lambda: reviews.view_document(home, entry, id_).automatic)
     assert (tags.labels, tags.author) == (("astronomy",), "(automatic acceptance)")

@@ -8,7 +8,6 @@ import pytest
 from tagger.domain.accounts import OPERATOR, SCHEDULER
 from tagger.domain.jobs import JobKind, JobState
 from tagger.domain.training.runs import TrainingRequest
-from tagger.processes import start_module
 from tagger.services.documents import bin, erasure
 from tagger.services.intake import store_file
 from tagger.services.jobs import job_list
@@ -16,23 +15,25 @@ from tagger.services.library import status_counts
 from tagger.services.training import requests
 from tagger.services.training.schedule import Schedule, save_schedule
 from tests.faults.checks import assert_whole, rows
-from tests.support.samples import ENCODER, STARS, records
-from tests.support.servers import eventually
+from tests.support.processes import start_module
+from tests.support.samples import STARS, records
+from tests.support.servers import environment, eventually
 
 pytestmark = pytest.mark.databases("postgresql")
 
 
 @pytest.fixture
-def machine(home, entry, tmp_path):
+def machine(home, entry, tmp_path, tiny_encoder):
     save_schedule(home, OPERATOR, Schedule(enabled=False))
     with ExitStack() as running:
 
         def start(name, work):
-            with pytest.MonkeyPatch.context() as patch:
-                patch.setenv("XDG_STATE_HOME", str(tmp_path / name))
-                patch.setenv("TAGGER_WORK", work)
-                patch.setenv("TAGGER_ENCODER", ENCODER)
-                worker = running.enter_context(start_module("tagger.worker.main", str(home.folder)))
+            env = environment(
+                XDG_STATE_HOME=str(tmp_path / name), TAGGER_WORK=work, TAGGER_ENCODER=tiny_encoder
+            )
+            worker = running.enter_context(
+                start_module("tagger.worker.main", str(home.folder), env=env)
+            )
             running.callback(worker.kill)
             return worker
 

@@ -10,14 +10,15 @@ from tagger.services.tagging.worker_report import worker_report
 from tagger.services.training import requests
 from tagger.services.training.schedule import Schedule, save_schedule
 from tests.support.samples import STARS, pdf, records
-from tests.support.servers import eventually, free_port, is_gone, serving
+from tests.support.servers import TAGGER, eventually, free_port, is_gone, serving
 
 pytestmark = pytest.mark.databases
 
 
-def test_scheduled_training_and_reading_survive_kills(home, entry, add_records):
+def test_scheduled_training_and_reading_survive_kills(home, entry, add_records, tiny_encoder):
     add_records(records(60))
-    with serving(home.folder) as server:
+    variables = {"TAGGER_ENCODER": tiny_encoder, "TAGGER_TICK_SECONDS": "1"}
+    with serving(home.folder, **variables) as server:
         eventually(
             lambda: (job := requests.latest_job(home, entry)) and job.state is JobState.RUNNING
         )
@@ -26,7 +27,7 @@ def test_scheduled_training_and_reading_survive_kills(home, entry, add_records):
         eventually(lambda: all(map(is_gone, family)), 30)
     assert requests.latest_job(home, entry).state is JobState.RUNNING
 
-    with serving(home.folder) as server:
+    with serving(home.folder, **variables) as server:
         eventually(lambda: requests.latest_job(home, entry).state is not JobState.RUNNING)
         job = requests.latest_job(home, entry)
         assert (job.state, job.requested_by) == (JobState.DONE, SCHEDULER.name)
@@ -34,9 +35,8 @@ def test_scheduled_training_and_reading_survive_kills(home, entry, add_records):
 
         for number in range(20):
             store_file.add_file(home, OPERATOR, f"{number}.pdf", pdf(f"{number}. {STARS}"))
-        for member in server.family():
-            if not is_gone(member) and "tagger.worker.main" in member.cmdline():
-                member.kill()
+        (worker,) = server.running("tagger.worker.main")
+        worker.kill()
         eventually(lambda: status_counts.count_documents(home, entry).pending == 0)
     assert status_counts.count_documents(home, entry).to_review == 20
 
@@ -45,16 +45,16 @@ def test_scheduled_training_and_reading_survive_kills(home, entry, add_records):
 def test_a_failed_download_says_what_to_do_and_files_are_still_read(home, entry, tmp_path):
     store_file.add_file(home, OPERATOR, "stars.txt", STARS.encode())
     offline = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "HF_HOME": str(tmp_path / "hub")}
-    with serving(home.folder, **offline):
+    with serving(home.folder, TAGGER, **offline):
         assert "set TAGGER_ENCODER" in eventually(lambda: worker_report(home).error)
         eventually(lambda: status_counts.count_documents(home, entry).to_review == 1)
 
 
 @pytest.mark.databases("sqlite")
-def test_imported_reviews_reach_the_end_of_the_queue(home, entry, add_records):
+def test_imported_reviews_reach_the_end_of_the_queue(home, entry, add_records, tiny_encoder):
     save_schedule(home, OPERATOR, Schedule(enabled=False))
     add_records({"id": f"d{number}", "text": f"Entry {number}"} for number in range(12))
-    with serving(home.folder):
+    with serving(home.folder, TAGGER_ENCODER=tiny_encoder, TAGGER_TICK_SECONDS="1"):
         first = eventually(lambda: reviews.view_document(home, entry, "d11").proposal)
         add_records(records(20))
         eventually(lambda: reviews.view_document(home, entry, "d11").proposal.pk > first.pk)

@@ -7,7 +7,8 @@ from playwright.sync_api import Page
 from benchmarks.speed.features.inputs import TAXONOMY, Inputs
 from benchmarks.speed.features.screen import Screen, at_a_warm_server, see
 from benchmarks.speed.report import REPEATS, Timings, seconds
-from tests.browser.steps import button, chromium_page, upload
+from tests.browser.steps import button, upload
+from tests.support.browsers import chromium_page
 
 DOWNLOADS = ("Excel workbook", "MARC 21", "Label Studio tasks")
 

@@ -8,7 +8,8 @@ from playwright.sync_api import Locator, Page
 
 from benchmarks.speed.features.inputs import Files
 from benchmarks.speed.homes import ADMIN, Site, wait, warm_up
-from tests.browser.steps import button, chromium_page, paper, submit_account, upload
+from tests.browser.steps import button, paper, submit_account, upload
+from tests.support.browsers import chromium_page
 from tests.support.servers import eventually
 
 STEP_SECONDS = 300

@@ -75,7 +75,7 @@ class Describe:
             new = replace(new, notes=wording.tidy_texts(self.notes, "scope note", wording.MAX_NOTE))
         if self.muted is not None:
             new = replace(new, muted=self.muted)
-        new = wording.in_step(taxonomy, old, new)
+        new = wording.with_main_name_synced(taxonomy, old, new)
         if new.label.casefold() != old.label.casefold():
             wording.refuse_twin(taxonomy, new)
         return [new]

@@ -63,7 +63,7 @@ def with_synonyms(concept: Concept, more: Iterable[tuple[str, str]]) -> Concept:
     return replace(concept, synonyms=synonyms)
 
 
-def in_step(taxonomy: Taxonomy, old: Concept, new: Concept) -> Concept:
+def with_main_name_synced(taxonomy: Taxonomy, old: Concept, new: Concept) -> Concept:
     """Keeps an edited concept's main name and its copy under a language the same.
 
     SKOS gives the main name a second time, under its language. Renaming one renames both.

@@ -46,7 +46,7 @@ class OcrLine:
 
 
 @dataclass(frozen=True)
-class Look:
+class ScriptAndTurn:
     """A page's script and which way is up, as the shapes of its letters suggest."""
 
     turn: int = 0  # degrees counter-clockwise that set it upright
@@ -60,18 +60,18 @@ def confidence(lines: Iterable[OcrLine]) -> float:
     return sum(len(word) * sure for word, sure in words) / max(1, sum(len(w) for w, _ in words))
 
 
-def look_at(picture: Image.Image) -> Look:
+def detect_script_and_turn(picture: Image.Image) -> ScriptAndTurn:
     """Guesses a page's script and which way is up. It finds nothing on a page with few letters."""
-    found = _given(picture, (ORIENTATION,), PSM.OSD_ONLY).DetectOrientationScript()
+    found = _engine_with_picture(picture, (ORIENTATION,), PSM.OSD_ONLY).DetectOrientationScript()
     if not found:
-        return Look()
+        return ScriptAndTurn()
     script = _SCRIPT_NAMES.get(found["script_name"], found["script_name"])
-    return Look(found["orient_deg"], found["orient_conf"], script)
+    return ScriptAndTurn(found["orient_deg"], found["orient_conf"], script)
 
 
 def recognise(picture: Image.Image, codes: Sequence[str], *, columns: bool = True) -> list[OcrLine]:
     """Reads a picture's lines, in reading order. Each further language adds to the time."""
-    engine = _given(picture, codes, PSM.AUTO if columns else PSM.SINGLE_BLOCK)
+    engine = _engine_with_picture(picture, codes, PSM.AUTO if columns else PSM.SINGLE_BLOCK)
     # Unlike tesserocr's iterators, hOCR has the letters of right-to-left words in their order.
     page = etree.fromstring(engine.GetHOCRText(0))
     lines = []
@@ -94,7 +94,7 @@ def _values(element: etree._Element, name: str) -> list[float]:
     return list(map(float, properties[name].split()))
 
 
-def _given(picture: Image.Image, codes: Sequence[str], mode: PSM) -> PyTessBaseAPI:
+def _engine_with_picture(picture: Image.Image, codes: Sequence[str], mode: PSM) -> PyTessBaseAPI:
     """Returns the engine for these languages, with the picture loaded into it."""
     files = data_files()
     # Chinese, Japanese and Korean load the data for vertical writing, if it is beside theirs.

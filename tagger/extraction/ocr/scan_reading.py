@@ -9,7 +9,7 @@ from PIL import Image
 from tagger.domain.documents import listed_pages
 from tagger.domain.progress import Progress
 from tagger.errors import UnreadScanError
-from tagger.extraction.ocr.engine import confidence, look_at
+from tagger.extraction.ocr.engine import confidence, detect_script_and_turn
 from tagger.extraction.ocr.languages import (
     ENGLISH,
     FRAKTUR,
@@ -20,7 +20,7 @@ from tagger.extraction.ocr.languages import (
     remedy,
 )
 from tagger.extraction.ocr.pictures import picture_of_page
-from tagger.extraction.ocr.search import LEGIBLE, OcrAttempt, Search, letters, sample_of
+from tagger.extraction.ocr.search import LEGIBLE, OcrAttempt, PageRecogniser, letters, sample_of
 from tagger.extraction.ocr.text import heading_of, text_of
 
 FEWEST_LETTERS = 30  # a photograph's grain can pass for fewer
@@ -54,10 +54,10 @@ def read_pictures(
     def report() -> None:
         progress(OcrStage("Reading scanned pages"), len(found), total)
 
-    search = Search(usable, report)
+    search = PageRecogniser(usable, report)
     report()
     for picture in pictures:
-        look = look_at(picture)
+        look = detect_script_and_turn(picture)
         # A book in a missing script is held sooner if its pages are only looked at.
         missing = look.script != FRAKTUR and _missing(look.script, languages)
         if missing and found and found[-1].problem == missing:
@@ -115,5 +115,5 @@ def _unread_script(reading: OcrAttempt, of_page: str) -> str:
     lost = reading.below(LEGIBLE)
     if letters(lost) <= max(FEWEST_LETTERS, letters(reading.legible) / 4):
         return ""
-    script = look_at(sample_of(reading.picture, lost)).script or of_page
+    script = detect_script_and_turn(sample_of(reading.picture, lost)).script or of_page
     return "" if script == FRAKTUR else script

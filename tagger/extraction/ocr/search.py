@@ -9,7 +9,13 @@ from PIL import Image
 
 from tagger.domain.documents import Text
 from tagger.extraction.language import detect_language
-from tagger.extraction.ocr.engine import Look, OcrLine, confidence, look_at, recognise
+from tagger.extraction.ocr.engine import (
+    OcrLine,
+    ScriptAndTurn,
+    confidence,
+    detect_script_and_turn,
+    recognise,
+)
 from tagger.extraction.ocr.languages import FRAKTUR, LANGUAGES, Language, language
 
 # A line's confidence is about 95 in the right language, and under 45 in the wrong script.
@@ -117,7 +123,7 @@ def sample_of(picture: Image.Image, lines: Sequence[OcrLine]) -> Image.Image:
     return sample
 
 
-class Search:
+class PageRecogniser:
     """Reads each page of one document the way up and in the languages that suit it best.
 
     It tries first what read the last page, since that is likely to read the next.
@@ -127,7 +133,7 @@ class Search:
         self._usable, self._fruitless = usable, 0
         self._alive, self._last = alive, [usable[0]]
 
-    def read(self, picture: Image.Image, look: Look) -> OcrAttempt:
+    def read(self, picture: Image.Image, look: ScriptAndTurn) -> OcrAttempt:
         likely = [code for code in self._last if language(code).script == look.script]
         likely += self._of_script("Latin" if look.script == FRAKTUR else look.script)
         start = (*likely, *self._last)[:1]
@@ -166,7 +172,7 @@ class Search:
             return reading
         sample = sample_of(reading.picture, doubtful)
         best, score = "", max(LEGIBLE, confidence(doubtful)) + 5
-        seems = look_at(sample).script or script
+        seems = detect_script_and_turn(sample).script or script
         for code in self._candidates(reading.codes, seems, confidence(doubtful) < LEGIBLE):
             if score > SURE and language(code).script not in (seems, *HAN_SCRIPTS):
                 continue

@@ -58,4 +58,5 @@ def _without_scraps(line: OcrLine) -> str:
         for at, (word, sure) in enumerate(words)
         if sure > SCRAP_CONFIDENCE or len(word) > 3 or regex.match(_UNSPACED, word)
     ]
-    return " ".join(word for word, _ in words[sound[0] : sound[-1] + 1])
+    kept = words[sound[0] : sound[-1] + 1] if sound else words  # a faint line of short words
+    return " ".join(word for word, _ in kept)

@@ -6,7 +6,7 @@ import pymupdf
 
 from tagger.domain.documents import WORD
 from tagger.extraction.cleaning import clean, letters
-from tagger.extraction.pdf.layer.page import place, read_sheet
+from tagger.extraction.pdf.layer.page import place, read_page_lines
 
 Box = tuple[float, float, float, float]  # left, top, width and height, as shares of the page
 
@@ -18,7 +18,7 @@ def passage_boxes(page: pymupdf.Page, passage: str) -> list[Box]:
 
     The match is loose, as the stored text was cleaned or corrected.
     """
-    sheet = read_sheet(page)
+    sheet = read_page_lines(page)
     texts = {line: clean(line.text) for line in sheet.lines}
     words = [(line, word) for line, text in texts.items() for word in WORD.finditer(text)]
     wanted = list(map(letters, WORD.findall(passage)))

@@ -13,7 +13,7 @@ from tagger.domain.documents import Record
 from tagger.domain.progress import Progress
 from tagger.errors import InputError, TooLargeError
 from tagger.formats.catalogues.gathering import REPORT_EVERY, gather
-from tagger.formats.catalogues.marc_fields import Fields
+from tagger.formats.catalogues.marc_fields import MarcFields
 from tagger.markup import refuse_external_entities, xml_text
 from tagger.settings import MAX_XML_DEPTH
 
@@ -30,7 +30,7 @@ def read_binary(name: str, content: bytes, roles: Roles, progress: Progress) -> 
     chunks = [chunk.lstrip(b"\xef\xbb\xbf\0\x1a \r\n") for chunk in content.split(END_OF_RECORD)]
     chunks = [chunk + END_OF_RECORD for chunk in chunks if chunk]
     _refuse_code_pages(chunks)
-    fields, found = Fields(roles), Catalogue(CatalogueFormat.MARC)
+    fields, found = MarcFields(roles), Catalogue(CatalogueFormat.MARC)
     gather(found, "Record", enumerate(chunks, 1), lambda c: fields.record(_decoded(c)), progress)
     return fields.described(found)
 
@@ -83,7 +83,7 @@ class _Handler(pymarc.XmlHandler):
     It passes over the wrappers of OAI-PMH and SRU, which have `record` elements too.
     """
 
-    def __init__(self, fields: Fields, progress: Progress) -> None:
+    def __init__(self, fields: MarcFields, progress: Progress) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self._fields, self._progress, self._depth = fields, progress, 0
         self.read: list[Record | InputError] = []
@@ -117,7 +117,7 @@ class _Handler(pymarc.XmlHandler):
 def read_xml(name: str, content: bytes, roles: Roles, progress: Progress) -> Catalogue:
     """Reads MARCXML as a stream, since a tree would take ten times the file's size."""
     refuse_external_entities(text := xml_text(content))
-    handler = _Handler(fields := Fields(roles), progress)
+    handler = _Handler(fields := MarcFields(roles), progress)
     try:
         pymarc.parse_xml(io.BytesIO(text.encode()), handler)  # type: ignore[no-untyped-call]
     except SAXParseException as error:

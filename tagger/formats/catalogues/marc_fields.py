@@ -98,7 +98,7 @@ def dialect_of(record: pymarc.Record) -> Dialect:
     return UNIMARC if "200" in record and "245" not in record else MARC_21
 
 
-class Fields:
+class MarcFields:
     """Reads one file's records, and keeps count of their fields."""
 
     def __init__(self, roles: Roles) -> None:

@@ -20,7 +20,7 @@ def is_ours(note: pymarc.Field) -> bool:
     return (note.get("a") or "").startswith(SIGNATURE)
 
 
-def is_unread(note: pymarc.Field) -> bool:
+def says_machine_assigned(note: pymarc.Field) -> bool:
     """Tells whether a note says that a machine alone assigned the subject."""
     if note.tag == "883":
         return note.indicator1 == "0"
@@ -29,8 +29,8 @@ def is_unread(note: pymarc.Field) -> bool:
 
 def is_machine_made(notes: list[pymarc.Field]) -> bool:
     """Tells whether a machine assigned a subject that no reviewer has since confirmed in Tagger."""
-    confirmed = any(is_ours(note) and not is_unread(note) for note in notes)
-    return any(map(is_unread, notes)) and not confirmed
+    confirmed = any(is_ours(note) and not says_machine_assigned(note) for note in notes)
+    return any(map(says_machine_assigned, notes)) and not confirmed
 
 
 class Provenance:

@@ -16,8 +16,8 @@ from tagger.formats.catalogues.marc_provenance import (
     SIGNATURE,
     Provenance,
     is_ours,
-    is_unread,
     link_numbers,
+    says_machine_assigned,
 )
 from tagger.formats.exports.contents import Assignment, ExportContents, ExportItem
 from tagger.formats.exports.marc_schemes import MarcScheme
@@ -73,16 +73,16 @@ class SubjectFields:
         linked = Counter(n for f in record.fields if f.tag != "883" for n in link_numbers(f))
         for field, concepts, notes, own in self._known(record, Provenance(record)):
             ours = list(filter(is_ours, notes))
-            if item.assignment is None and not (own and all(map(is_unread, ours))):
+            if item.assignment is None and not (own and all(map(says_machine_assigned, ours))):
                 continue  # only a review here may overrule an earlier one
             dropped.update(map(id, ours))
             held = [each for each in concepts if self._scheme.holds(field, dialect, each)]
             if own:
                 dropped.add(id(field))
                 present.edited[concepts[0]] = self._added_to(field)
-                if not is_unread(ours[0]):
+                if not says_machine_assigned(ours[0]):
                     present.imported[concepts[0]] = ours[0]
-            elif any(is_unread(note) for note in notes if not is_ours(note)):
+            elif any(says_machine_assigned(note) for note in notes if not is_ours(note)):
                 # A note on a shared link would confirm the other subjects too.
                 single = len(field.get_subfields("a")) < 2
                 alone = (number for number in link_numbers(field) if single and linked[number] == 1)

@@ -8,7 +8,7 @@ from tagger.domain.taxonomy.concepts import Taxonomy
 from tagger.errors import InputError
 from tagger.formats.label_studio.tasks import CONTROL, SHOWN, checksum
 from tagger.formats.label_studio.tree import Json, choices
-from tagger.markup import Element, undeclared
+from tagger.markup import Element, without_declaration
 
 # The editor splits a path at its separator, and an id can hold the default one, " / ".
 _LAYOUT = f"""<View>
@@ -28,7 +28,7 @@ class Config:
 
     def __init__(self, text: str = _LAYOUT) -> None:
         parser = etree.XMLParser(resolve_entities=False, no_network=True)
-        self._view = etree.fromstring(undeclared(text), parser)
+        self._view = etree.fromstring(without_declaration(text), parser)
         tree = self._view.find(f".//Taxonomy[@name='{CONTROL}']")
         if tree is None:
             raise InputError(

@@ -24,11 +24,11 @@ def level_plot(results: Sequence[VariantResult]) -> bytes:
         f"{level}\n({' to '.join(dict.fromkeys(f'{n:,.1f}' for n in ends))})"
         for level, ends in enumerate(zip(examples.min(0), examples.max(0), strict=True), 1)
     ]
-    for axes, name in zip(
-        figure.subplots(1, 2, sharey=True), ("Micro-F1", "Macro-F1"), strict=True
+    measures = {"micro_f1": "Micro-F1", "macro_f1": "Macro-F1"}
+    for axes, (measure, name) in zip(
+        figure.subplots(1, 2, sharey=True), measures.items(), strict=True
     ):
         for number, (settings, own) in enumerate(variants):
-            measure = name.lower().replace("-", "_")
             scores = np.array([[getattr(e.measures, measure) for e in each.levels] for each in own])
             # A small shift keeps error bars apart.
             shift = 0.2 * ((number + 0.5) / len(variants) - 0.5)

@@ -39,9 +39,14 @@ class Table:
     overlong: set[int] = field(default_factory=set)  # the rows whose last cells were cut off
     other_sheets: list[str] = field(default_factory=list)  # unread, though they have a header
 
+    @property
+    def unit(self) -> str:
+        """Says what messages call one of its rows."""
+        return "Row" if self.grid.sheet else "Line"
+
     def place(self, number: int) -> str:
         """Names a row for a message, such as "Line 4"."""
-        return f"{'Row' if self.grid.sheet else 'Line'} {number}"
+        return f"{self.unit} {number}"
 
     def problem(self, row: Row, codes: Iterable[int] = ()) -> str:
         """Says why a row cannot be trusted, or "". `codes` are the columns of ids or codes."""

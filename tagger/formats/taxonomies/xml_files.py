@@ -6,7 +6,7 @@ from lxml import etree
 
 from tagger.errors import InputError, TooLargeError
 from tagger.formats.taxonomies.terms import RDF
-from tagger.markup import Element, parse_xml, refuse_external_entities, undeclared
+from tagger.markup import Element, parse_xml, refuse_external_entities, without_declaration
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
@@ -20,7 +20,7 @@ class _NoTree:
 
 def xml_root(text: str) -> Element:
     try:
-        return parse_xml(undeclared(text))
+        return parse_xml(without_declaration(text))
     except InputError as error:
         refuse_external_entities(text)
         if "amplification" in str(error):
@@ -34,7 +34,7 @@ def plain_rdf_xml(text: str) -> bytes:
     The RDF parser would set no limit to them, as it sets none to nesting.
     """
     if RDF in text and "<!DOCTYPE" not in text and " lang=" not in text:
-        content = undeclared(text).encode()
+        content = without_declaration(text).encode()
         with suppress(etree.XMLSyntaxError):  # which is explained below
             parser = etree.XMLParser(target=_NoTree())  # type: ignore[call-overload]
             etree.fromstring(content, parser)

@@ -159,7 +159,10 @@ class FastEncoder(CachedEncoder):
             for title in [text.title[:TITLE_CHARACTERS]]
             for part in (f"{title} {opening}", title or opening[:TITLE_CHARACTERS])
         ]
-        return [(pair, torch.empty(0)) for pair in self.encoder.glance(parts).half().split(2)]
+        return [
+            (pair, torch.empty(0))
+            for pair in self.encoder.mean_token_embeddings(parts).half().split(2)
+        ]
 
     def _encode_names(self, names: Sequence[str]) -> Tensor:
-        return self.encoder.glance(names)
+        return self.encoder.mean_token_embeddings(names)

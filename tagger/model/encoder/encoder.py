@@ -21,7 +21,7 @@ from tagger.model.encoder.bert import Bert
 from tagger.model.encoder.download import locate_encoder, weights_digest
 from tagger.model.encoder.int8.layers import IntegerLayers
 from tagger.model.runtime.devices import Device
-from tagger.model.runtime.threads import once, spread
+from tagger.model.runtime.threads import map_in_threads, once
 
 INTEGER_BATCH_TOKENS = 256
 SPELLED_WORDS, LONGEST_WORD = 2**18, 400  # scripts without spaces make one word of a passage
@@ -102,7 +102,7 @@ class Encoder:
         return lru_cache(SPELLED_WORDS)(lambda word: encode(f" {word[:LONGEST_WORD]}").ids)
 
     @torch.no_grad()
-    def glance(self, texts: Sequence[str]) -> Tensor:
+    def mean_token_embeddings(self, texts: Sequence[str]) -> Tensor:
         """Averages each text's token embeddings: a rough meaning, at almost no cost."""
         passages = [list(chain.from_iterable(map(self._spell, text.split()))) for text in texts]
         flat = torch.from_numpy(np.fromiter(chain.from_iterable(passages), np.int64))
@@ -135,7 +135,7 @@ class Encoder:
         if not self._integers:
             return self.device.by_length(read, lengths)
         batches = list(_of_equal_length(lengths, 1 if apart else INTEGER_BATCH_TOKENS))
-        found = dict(zip(chain(*batches), chain(*spread(read, batches)), strict=True))
+        found = dict(zip(chain(*batches), chain(*map_in_threads(read, batches)), strict=True))
         return [found[number] for number in range(len(passages))]
 
     @torch.no_grad()

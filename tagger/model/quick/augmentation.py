@@ -13,7 +13,7 @@ from tagger.domain.reviews import Example
 from tagger.model.quick.features import Candidates
 from tagger.model.quick.profiles import Profiles, count
 from tagger.model.quick.stage import QuickStage
-from tagger.model.runtime.forks import share_out
+from tagger.model.runtime.forks import map_in_forks
 from tagger.model.runtime.threads import in_batches
 from tagger.model.text.tokens import Wording
 
@@ -41,8 +41,8 @@ def augment(
         for examples, alter in [(foreign, _foreign), (outside, _outside)]
         for batch in in_batches([each.text for each in examples], progress, stage)
     )
-    parts = share_out(
-        lambda job: quick.weigh(job[0](quick, job[1]), held_out=True).candidates, work
+    parts = map_in_forks(
+        lambda job: quick.find_from_profiles(job[0](quick, job[1]), held_out=True).candidates, work
     )
     return foreign + outside, list(parts)
 

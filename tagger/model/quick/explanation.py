@@ -75,7 +75,9 @@ def _support(
     shared = quick.reviewed.words.similarities(term_counts(words), around.rows.numpy())
     of_examples = has @ shared.T
     labels = [tree.concepts[concept].label for concept in concepts]
-    vectors = quick.cached.encoder.glance([*labels, *(passage.text for passage in passages)])
+    vectors = quick.cached.encoder.mean_token_embeddings(
+        [*labels, *(passage.text for passage in passages)]
+    )
     return (
         2 * torch.from_numpy(np.log1p(named.toarray())).T
         + of_examples / of_examples.amax(1, keepdim=True).clamp(min=1e-6)

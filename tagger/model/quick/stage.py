@@ -15,9 +15,9 @@ from tagger.model.quick.neighbours import FAST_NEIGHBOURS, NEIGHBOURS, Neighbour
 from tagger.model.quick.profiles import COUNTING, Profiles, TermCounts, count
 from tagger.model.quick.reviewed import RememberedReviews
 from tagger.model.quick.translation import Translator
-from tagger.model.runtime.forks import share_out
+from tagger.model.runtime.forks import map_in_forks
 from tagger.model.runtime.hierarchy import Hierarchy
-from tagger.model.runtime.threads import in_batches, spread
+from tagger.model.runtime.threads import in_batches, map_in_threads
 from tagger.model.text.tokens import Wording
 
 
@@ -43,7 +43,7 @@ class QuickStage:
         self.reviewed = RememberedReviews(hierarchy, cached.encoder.width)
         self.translator = Translator(cached)
         self._settling = threading.Lock()
-        self.foreseen: dict[tuple[Text, ...], Findings] = {}
+        self.precomputed: dict[tuple[Text, ...], Findings] = {}
 
     def remember(self, examples: Sequence[Example], progress: Progress = silent) -> None:
         """Makes reviews count at once. A later review of a document replaces the earlier."""
@@ -51,7 +51,7 @@ class QuickStage:
         counts: list[TermCounts] = []
         encoded: list[EncodedText] = []
         batches = in_batches(list(new.values()), if_slow(progress), "Indexing reviewed documents")
-        for some, read in spread(
+        for some, read in map_in_threads(
             lambda texts: (self._counts(texts, keep=True), self.cached.encode(texts)), batches
         ):
             counts += some
@@ -93,7 +93,7 @@ class QuickStage:
         held_out: bool = False,
     ) -> Findings:
         """Finds each text's candidates and neighbours, after translating a foreign one."""
-        if held_out and self.foreseen and (found := self.foreseen.get(tuple(texts))):
+        if held_out and self.precomputed and (found := self.precomputed.get(tuple(texts))):
             return found
         counts = self._counts(texts, keep=stored and held_out)
         for number, text in enumerate(texts):
@@ -101,20 +101,20 @@ class QuickStage:
                 own = Wording.of(text)
                 translated = self.translator.translate(own, keep=stored)
                 (counts[number],) = count([text], self.names, [own], [translated])
-        return self.weigh(self.profiles(counts, encoded), held_out)
+        return self.find_from_profiles(self.profiles(counts, encoded), held_out)
 
     def held_out_candidates(self, examples: Sequence[Example]) -> Candidates:
         return self._held_out(examples)[1].candidates
 
-    def foresee(self, batches: Iterable[Sequence[Example]]) -> None:
+    def precompute_held_out(self, batches: Iterable[Sequence[Example]]) -> None:
         """Keeps the findings for held-out batches, where several models will ask for the same."""
-        self.foreseen = dict(share_out(self._held_out, batches))
+        self.precomputed = dict(map_in_forks(self._held_out, batches))
 
     def _held_out(self, examples: Sequence[Example]) -> tuple[tuple[Text, ...], Findings]:
         texts = tuple(example.text for example in examples)
         return texts, self.find(texts, self.cached.encode(texts), held_out=True)
 
-    def weigh(self, profiles: Profiles, held_out: bool) -> Findings:
+    def find_from_profiles(self, profiles: Profiles, held_out: bool) -> Findings:
         """Finds the candidates and neighbours of documents from their profiles."""
         with self._settling:
             if self.reviewed.settle():

@@ -17,22 +17,22 @@ import torch
 from tagger import processes
 from tagger.errors import TaggerError
 from tagger.model.runtime import threads
-from tagger.model.runtime.threads import Item, Result, in_order, spread, work_alone
+from tagger.model.runtime.threads import Item, Result, in_order, map_in_threads, work_alone
 
 FEWEST_A_CORE = 3  # items; fewer do not repay the copying
 _work: Callable[[Any], Any]  # in a copy
 
 
-def share_out(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_in_forks(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Does the work on each item in forked processes, and yields the results in order.
 
     It is for work that keeps nothing in memory, reports no progress and needs no home. With few
-    items, or where it may not fork, it uses `spread`.
+    items, or where it may not fork, it uses `map_in_threads`.
     """
     stream, fewest = iter(items), FEWEST_A_CORE * threads.CORES
     first = list(islice(stream, fewest)) if _may_fork() else []
     if len(first) < fewest:
-        yield from spread(work, chain(first, stream))
+        yield from map_in_threads(work, chain(first, stream))
         return
     yield work(first.pop(0))  # so that the copies inherit what it loads
     context = multiprocessing.get_context("fork")

@@ -23,7 +23,7 @@ _inside = threading.local()
 
 
 def work_alone() -> None:
-    """Keeps torch and `spread` to the calling thread, which has a core to itself."""
+    """Keeps torch and `map_in_threads` to the calling thread, which has a core to itself."""
     _inside.pool = True
     torch.set_num_threads(1)  # of this thread, and of those that start later
 
@@ -55,7 +55,7 @@ def in_batches(
         yield items[len(items) * number // count : len(items) * (number + 1) // count]
 
 
-def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Does the work on each item in threads, and yields the results in order.
 
     It works only a little ahead of the caller. There is never more than a thread a core: work that

@@ -88,7 +88,7 @@ def count_passing(home: Home, actor: User, entry: TaxonomyEntry, cut: PrecisionC
     """Counts the waiting documents whose proposal is certain enough for the cut."""
     actor.require_admin()
     with home.database.read() as connection:
-        return len(auto_accept.certain(connection, entry, cut.certainty))
+        return len(auto_accept.keys_certain_enough(connection, entry, cut.certainty))
 
 
 def promise_record(

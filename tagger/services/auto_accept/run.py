@@ -55,7 +55,7 @@ def _accept(home: Home, entry: TaxonomyEntry, promise: Promise) -> None:
     taxonomy, reviewed = ratings.taxonomy, max(each.revision for each, _ in ratings.documents)
     measured = min(reviewed, possible.basis.measurement.revision)
     with home.database.read() as connection:
-        waiting = iter(auto_accept.certain(connection, entry, cut.certainty))
+        waiting = iter(auto_accept.keys_certain_enough(connection, entry, cut.certainty))
 
     def step(connection: Connection) -> bool:
         some, room = list(islice(waiting, AT_ONCE)), _room(connection, entry)

@@ -12,7 +12,7 @@ from tagger.storage.sql.database import Connection
 from tagger.storage.taxonomy import taxonomies
 
 
-def rescore_around(connection: Connection, keys: Sequence[int]) -> None:
+def rescore_in_all_taxonomies(connection: Connection, keys: Sequence[int]) -> None:
     """Asks for the new proposals that these documents' reviews call for, in every taxonomy.
 
     A review that goes or returns matters as much to the waiting documents as a new one.
@@ -27,7 +27,7 @@ def move_to_bin(home: Home, keys: Sequence[int]) -> list[int]:
 
     def move(connection: Connection, some: list[int]) -> list[int]:
         moved = bin.put(connection, some)
-        rescore_around(connection, moved)
+        rescore_in_all_taxonomies(connection, moved)
         return moved
 
     return for_keys(home, keys, move)
@@ -37,7 +37,7 @@ def take_out(connection: Connection, keys: Sequence[int]) -> list[int]:
     """Restores documents from the bin in the caller's transaction, and returns their keys."""
     binned = [each.pk for each in bin.in_states(connection, keys, [ReadState.BINNED])]
     documents.restore(connection, binned)
-    rescore_around(connection, binned)
+    rescore_in_all_taxonomies(connection, binned)
     return binned
 
 

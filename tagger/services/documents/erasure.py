@@ -64,13 +64,13 @@ def _remove_from_evidence(home: Home, ids: Set[str]) -> None:
     """Takes documents out of other documents' proposals, which quote their titles as similar."""
 
     def unquote(connection: Connection, some: list[int]) -> list[int]:
-        erasure.unquote(connection, some, ids)
+        erasure.remove_citations(connection, some, ids)
         return some
 
     after: int | None = 0
     while after is not None:
         with home.database.read() as connection:
-            quoting, after = erasure.quoting(connection, ids, after)
+            quoting, after = erasure.proposals_citing(connection, ids, after)
         if quoting:
             for_keys(home, quoting, unquote)
 

@@ -29,6 +29,6 @@ def remove_demo(home: Home, actor: User) -> None:
     actor.require_admin()
     entry = find_taxonomy(home, NAME)
     with home.database.write() as connection:
-        removal.begin(connection, entry.pk)
+        removal.mark_deleted(connection, entry.pk)
     finish_deletions(home)
     discard_unreviewed(home, actor, [file_id(content) for content in _samples().values()])

@@ -42,7 +42,7 @@ def status(home: Home) -> WatchStatus | None:
     return WatchStatus(Path(saved["folder"]), saved["problems"]) if saved else None
 
 
-def report(home: Home, now: WatchStatus | None) -> None:
+def save_status(home: Home, now: WatchStatus | None) -> None:
     """Stores the watched folder's status for the pages. None says that no folder is watched."""
     if status(home) != now:
         with home.database.write() as connection:
@@ -65,7 +65,7 @@ class Watcher:
         try:
             check_folder(self._home.folder, self._folder)
         except InputError as error:
-            report(self._home, WatchStatus(self._folder, [str(error)]))
+            save_status(self._home, WatchStatus(self._folder, [str(error)]))
             return
         problems: list[str] = []
         found, now = watched_files_in(self._folder, problems), self._clock()
@@ -81,7 +81,7 @@ class Watcher:
             s: self._problems[s] for d in found if (s := d.signature) in self._problems
         }
         problems += [line for lines in self._problems.values() for line in lines]
-        report(self._home, WatchStatus(self._folder, list(map(storable, problems[:LISTED]))))
+        save_status(self._home, WatchStatus(self._folder, list(map(storable, problems[:LISTED]))))
 
     def _add(self, intake: Intake, file: WatchedFile, patient: bool) -> None:
         told, any_added = intake.report, False

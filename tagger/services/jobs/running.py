@@ -58,7 +58,7 @@ class RunningJob:
             raise CancelledError(CANCELLED)
 
 
-def turn_in(home: Home, queue: str, *, wait: bool = True) -> AbstractContextManager[bool]:
+def queue_lock(home: Home, queue: str, *, wait: bool = True) -> AbstractContextManager[bool]:
     """Takes the lock by which a command and the worker never run one queue's jobs at once."""
     return home.database.lock(queue, wait=wait)
 
@@ -99,6 +99,6 @@ def fail_abandoned_jobs(home: Home) -> None:
     with home.database.read() as connection:
         commanded = [j for j in jobs.active(connection) if j.requester_kind is UserKind.COMMAND]
     for job in commanded:
-        with turn_in(home, job.kind.queue, wait=False) as is_free:
+        with queue_lock(home, job.kind.queue, wait=False) as is_free:
             if is_free:
                 fail_job(home, job.pk, "The command was stopped before it finished.")

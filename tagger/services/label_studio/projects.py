@@ -82,7 +82,7 @@ class StudioProject:
         link = self.link
         link.marker = link.marker or f"tagger-{secrets.token_hex(6)}"
         link.revision, link.trees = self.entry.revision, [*link.trees, config.tree_digest]
-        with self.unrepeatable():
+        with self.noting_request():
             remote = self.studio.sdk.projects.create(
                 title=f"Tagger: {self.entry.name}"[:50],
                 description=f"Subjects from the taxonomy {self.entry.name} ({link.marker})",
@@ -99,7 +99,7 @@ class StudioProject:
             self.save()
 
     @contextmanager
-    def unrepeatable(self, size_when_done: int = 0) -> Iterator[None]:
+    def noting_request(self, size_when_done: int = 0) -> Iterator[None]:
         """Notes a request before it is sent, so that even after a kill the next push awaits it."""
         link = self.link
         link.unanswered_since, link.size_when_done = time.time(), size_when_done

@@ -124,7 +124,7 @@ class _Push:
                 self._advance(1)
             if predictions:
                 size = sum(self._project.studio.counts(self._project.id)) + len(predictions)
-                with self._project.unrepeatable(size):
+                with self._project.noting_request(size):
                     self._sdk.projects.import_predictions(id=self._project.id, request=predictions)
         return present
 
@@ -182,7 +182,7 @@ class _Push:
         self._advance(0)
         for batch, body in prepared_ahead(tasks):
             size += sum(1 + ("predictions" in task) for task in batch)
-            with project.unrepeatable(size):
+            with project.noting_request(size):
                 project.studio.import_tasks(project.id, body)
             for task in batch:
                 self._count_version(task)

@@ -7,7 +7,7 @@ from tagger.domain.copies import sketch
 from tagger.domain.documents import Extraction, ReadState, Text, storable
 from tagger.errors import ConflictError, InputError, TooLargeError
 from tagger.extraction.language import detect_language
-from tagger.services.documents.bin import rescore_around
+from tagger.services.documents.bin import rescore_in_all_taxonomies
 from tagger.services.documents.lookup import document_text, find_document
 from tagger.services.home import Home
 from tagger.storage.documents import corrections, documents
@@ -47,14 +47,16 @@ def correct_text(
     with home.database.write() as connection:
         if document.edition != edition or documents.find(connection, id_) != document:
             raise ConflictError("Someone else changed this document first.")
-        rescore_around(connection, [document.pk])  # its near copies before, and below after
+        rescore_in_all_taxonomies(
+            connection, [document.pk]
+        )  # its near copies before, and below after
         corrections.record(connection, document.pk, actor.name, old, new)
         if document.state is ReadState.FAILED:
             documents.set_text(connection, document.pk, Extraction(new), sketched)
         else:
             corrections.replace_text(connection, document.pk, new, sketched)
         documents.set_language(connection, document.pk, language)
-        rescore_around(connection, [document.pk])
+        rescore_in_all_taxonomies(connection, [document.pk])
         for entry in taxonomies.entries(connection):
             tagging = taggings.find(connection, entry.pk, id_)
             if tagging and tagging.is_automatic and new.body != old.body:

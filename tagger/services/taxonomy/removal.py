@@ -18,7 +18,7 @@ def delete_taxonomy(home: Home, actor: User, entry: TaxonomyEntry, typed_name: s
     with home.database.write() as connection:
         if jobs.under_way(connection, entry.pk, TRAINING_QUEUE):
             raise ConflictError("A model is being trained for it. Wait for that, or cancel it.")
-        removal.begin(connection, entry.pk)
+        removal.mark_deleted(connection, entry.pk)
     finish_deletions(home)
 
 

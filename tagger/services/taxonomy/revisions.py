@@ -90,5 +90,5 @@ def _refile(
             successors[id_] = now
         elif was and (follows := new.after_merges([was])[0]) != now:
             relieved.add(follows)
-    concept_use.carry_over(connection, entry.pk, successors)
-    concept_use.sort_out(connection, entry.pk, relieved)
+    concept_use.refile_merged(connection, entry.pk, successors)
+    concept_use.refile_unmerged(connection, entry.pk, relieved)

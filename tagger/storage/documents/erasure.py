@@ -22,7 +22,9 @@ def ever_reviewed(connection: sa.Connection, keys: Collection[int]) -> list[int]
     return fetch_keys(connection, query.where(~reviews.c.automatic).distinct())
 
 
-def quoting(connection: sa.Connection, ids: Set[str], after: int) -> tuple[list[int], int | None]:
+def proposals_citing(
+    connection: sa.Connection, ids: Set[str], after: int
+) -> tuple[list[int], int | None]:
     """Finds the proposals that name one of the documents as similar, in one batch after a key.
 
     It also returns the key of the last proposal that it read, or None if none was left.
@@ -35,7 +37,7 @@ def quoting(connection: sa.Connection, ids: Set[str], after: int) -> tuple[list[
     return found, rows[-1].pk if rows else None
 
 
-def unquote(connection: sa.Connection, proposal_pks: Sequence[int], ids: Set[str]) -> None:
+def remove_citations(connection: sa.Connection, proposal_pks: Sequence[int], ids: Set[str]) -> None:
     """Takes the documents out of the similar ones that the proposals give as evidence."""
     query = sa.select(proposals.c.pk, proposals.c.suggestions)
     for pk, suggestions in connection.execute(query.where(proposals.c.pk.in_(proposal_pks))).all():

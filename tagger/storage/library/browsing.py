@@ -65,7 +65,7 @@ class ViewQuery:
 
     @property
     def _in_view(self) -> sa.Select[Any]:
-        return self._in_branch.where(status_counts.on(self.view.status))
+        return self._in_branch.where(status_counts.on_shelf(self.view.status))
 
     def keys(self) -> list[int]:
         """Lists the keys of all the documents in the view, in its order."""
@@ -93,19 +93,19 @@ class ViewQuery:
         if filters != (Shelf.ALL, None, None, None) or not self._matches:
             return fetch_keys(self.connection, self._in_view)
         # The usual search, for which looking up every match would double the time.
-        binned = sa.select(documents.c.pk).where(status_counts.on(Shelf.BIN))
+        binned = sa.select(documents.c.pk).where(status_counts.on_shelf(Shelf.BIN))
         barred = set(fetch_keys(self.connection, binned))
         return [key for key in self._matches if key not in barred]
 
     def by_status(self) -> dict[Shelf, int]:
         """Counts the view's documents on each shelf, whatever status the view asks for."""
-        counts = (sa.func.count().filter(status_counts.on(shelf)) for shelf in Shelf)
+        counts = (sa.func.count().filter(status_counts.on_shelf(shelf)) for shelf in Shelf)
         row = self.connection.execute(self._in_branch.with_only_columns(*counts)).one()
         return dict(zip(Shelf, row, strict=True))
 
     def counted_in_tree(self) -> list[int]:
         """Lists the keys of the documents that the tree's counts cover, whatever the branch."""
-        counted = self._searched.where(status_counts.on(self.view.status), self._tags_count)
+        counted = self._searched.where(status_counts.on_shelf(self.view.status), self._tags_count)
         return fetch_keys(self.connection, counted)
 
 
@@ -128,7 +128,9 @@ def reviewed_after(
     connection: sa.Connection, taxonomy_pk: int, review_pk: int, most: int
 ) -> list[Tagging]:
     """Lists the taggings whose review that counts came after this one, oldest review first."""
-    query = SELECT.where(IN_TAXONOMY, taggings.c.review_pk > review_pk, status_counts.on(Shelf.ALL))
+    query = SELECT.where(
+        IN_TAXONOMY, taggings.c.review_pk > review_pk, status_counts.on_shelf(Shelf.ALL)
+    )
     query = query.order_by(taggings.c.review_pk).limit(most)
     return fetch(connection, query, taxonomy=taxonomy_pk)
 
@@ -137,7 +139,7 @@ def tagged(connection: sa.Connection, taxonomy_pk: int, wanted: Collection[Shelf
     """Lists the keys of the documents on the shelves, in the order in which they got their tags."""
     query = sa.select(documents.c.pk).join(taggings)
     query = query.where(
-        taggings.c.taxonomy_pk == taxonomy_pk, sa.or_(*map(status_counts.on, wanted))
+        taggings.c.taxonomy_pk == taxonomy_pk, sa.or_(*map(status_counts.on_shelf, wanted))
     )
     tags = sa.func.coalesce(taggings.c.review_pk, taggings.c.automatic_pk)
     return fetch_keys(connection, query.order_by(tags))

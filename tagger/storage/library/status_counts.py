@@ -42,7 +42,7 @@ def _other_than(states: tuple[ReadState, ...]) -> list[ReadState]:
     return [state for state in ReadState if state not in states]
 
 
-def on(shelf: Shelf) -> Condition:
+def on_shelf(shelf: Shelf) -> Condition:
     """Builds the condition that a document is on the shelf, for documents joined with taggings."""
     states, condition = _RULES[shelf]
     if ReadState.READ not in states:

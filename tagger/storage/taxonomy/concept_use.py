@@ -45,7 +45,9 @@ def reviews_of_each(
     return {row[0]: row[1] for row in connection.execute(query.group_by(filings.c.concept))}
 
 
-def carry_over(connection: sa.Connection, taxonomy_pk: int, successors: Mapping[str, str]) -> None:
+def refile_merged(
+    connection: sa.Connection, taxonomy_pk: int, successors: Mapping[str, str]
+) -> None:
     """Files the documents of each merged concept under the one that now stands for it."""
     moved = sa.select(*filings.c["document_pk", "taxonomy_pk"], sa.bindparam("new", type_=sa.Text))
     own = (filings.c.taxonomy_pk == taxonomy_pk) & (filings.c.concept == sa.bindparam("old"))
@@ -56,7 +58,7 @@ def carry_over(connection: sa.Connection, taxonomy_pk: int, successors: Mapping[
         connection.execute(filings.delete().where(own), pairs)
 
 
-def sort_out(connection: sa.Connection, taxonomy_pk: int, ids: Collection[str]) -> None:
+def refile_unmerged(connection: sa.Connection, taxonomy_pk: int, ids: Collection[str]) -> None:
     """Files anew the documents of concepts that no longer stand for one merged into them."""
     own = sa.select(taggings.c.document_pk).where(taggings.c.taxonomy_pk == taxonomy_pk)
     refile(connection, taxonomy_pk, connection.scalars(own.where(under(taxonomy_pk, ids))).all())

@@ -13,7 +13,7 @@ from tagger.storage.sql.key_lists import among
 DOCUMENTS_A_STEP = 100
 
 
-def begin(connection: sa.Connection, pk: int) -> None:
+def mark_deleted(connection: sa.Connection, pk: int) -> None:
     """Marks a taxonomy as deleted, frees its name, and drops what can be found without it."""
     own = taxonomies.update().where(taxonomies.c.pk == pk)
     connection.execute(own.values(revision=DELETED, name=f"deleted {pk}"))  # no name has a space

@@ -8,7 +8,7 @@ from tagger.ui.frame.api_tokens import list_tokens
 from tagger.ui.frame.password_field import new_password_field
 from tagger.ui.frame.rows import row_actions, rows
 from tagger.ui.frame.times import local_time
-from tagger.ui.frame.visit import Visit, errors_shown, plain, rerun_with
+from tagger.ui.frame.visit import Visit, errors_shown, escape_markdown, rerun_with
 
 COLUMNS = {"Name": 3, "Role": 2, "Last sign-in": 2, "": 4.2}
 ROLES = {
@@ -69,7 +69,7 @@ def _add(visit: Visit) -> None:
 
 @st.dialog("Reset a password")
 def _reset(visit: Visit, name: str) -> None:
-    st.write(f"This signs {plain(name)} out everywhere. Their API tokens keep working.")
+    st.write(f"This signs {escape_markdown(name)} out everywhere. Their API tokens keep working.")
     with st.form("reset", border=False):
         password = new_password_field("New password")
         if st.form_submit_button("Reset", type="primary"):

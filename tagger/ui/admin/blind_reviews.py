@@ -7,7 +7,7 @@ from tagger.services.auto_accept import policy
 from tagger.services.auto_accept.policy import NEWEST_BLIND, AutoAcceptStatus, Promise
 from tagger.ui.admin.figures import show_figure, show_share
 from tagger.ui.frame.times import local_time
-from tagger.ui.frame.visit import Visit, counted, errors_shown, plain, rerun_with
+from tagger.ui.frame.visit import Visit, counted, errors_shown, escape_markdown, rerun_with
 
 PRECISION = (
     "Of the most specific automatic tags, the share that the review has, or implies by a narrower "
@@ -24,7 +24,7 @@ def draw(visit: Visit, status: AutoAcceptStatus) -> None:
         pk = st.selectbox("Promise", by_pk, format_func=lambda pk: _name(by_pk[pk]), width=640)
         promise = by_pk[pk]
     else:
-        st.markdown(plain(_name(promise)))
+        st.markdown(escape_markdown(_name(promise)))
     record = policy.promise_record(visit.home, visit.user, visit.entry, promise)
     accepted, checked, right, found = st.columns(4)
     unread, blind = f"{record.unread:,} stay unread", record.blind

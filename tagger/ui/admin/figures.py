@@ -12,7 +12,7 @@ from tagger.services.training import requests
 from tagger.services.training.held_out import HeldOut
 from tagger.ui.frame.links import PageId, link_to
 from tagger.ui.frame.times import local_time
-from tagger.ui.frame.visit import Visit, counted, errors_shown, plain
+from tagger.ui.frame.visit import Visit, counted, errors_shown, escape_markdown
 
 
 def interval(estimate: Estimate) -> str:
@@ -86,7 +86,7 @@ def _offer_recalibration(visit: Visit) -> None:
         _await_run(visit)
         return
     if job and job.state is JobState.FAILED:
-        st.error(f"The last run failed. {plain(job.error)}")
+        st.error(f"The last run failed. {escape_markdown(job.error)}")
     if st.button("Recalibrate"):
         with errors_shown():
             requests.request_job(

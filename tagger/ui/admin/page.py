@@ -5,7 +5,7 @@ import streamlit as st
 from tagger.services.upkeep import backup_schedule
 from tagger.ui.admin import account_list, jobs, scans, scheduling, training
 from tagger.ui.frame.links import PageId, link_to
-from tagger.ui.frame.visit import Visit, errors_shown, plain
+from tagger.ui.frame.visit import Visit, errors_shown, escape_markdown
 
 
 def draw(visit: Visit) -> None:
@@ -14,7 +14,7 @@ def draw(visit: Visit) -> None:
 
     visit.user.require_admin()
     if (backups := backup_schedule.load(visit.home)) and backups.fault:
-        st.error(plain(backups.fault))
+        st.error(escape_markdown(backups.fault))
     of_a_taxonomy = {
         "Training": training.draw,
         "Quality": quality.draw,

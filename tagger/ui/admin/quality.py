@@ -23,7 +23,7 @@ def draw(visit: Visit) -> None:
     with left:
         _over_reviews(visit)
     with right:
-        _uptake(visit)
+        _acceptance(visit)
     if found:
         places = [*st.columns(2, border=True), *st.columns(2, border=True)]
         for place, part in zip(places, (_levels, _calibration, _weakest, _confused), strict=True):
@@ -84,7 +84,7 @@ def _over_reviews(visit: Visit) -> None:
     charts.show((charts.dots if len(rows) <= MOST_DOTS else charts.bands)(rows, x, "F1"), title)
 
 
-def _uptake(visit: Visit) -> None:
+def _acceptance(visit: Visit) -> None:
     title = "How often proposals are accepted"
     found = quality.acceptance_over_time(visit.home, visit.user, visit.entry)
     if found is None:

@@ -10,7 +10,7 @@ from tagger.services.training.requests import request_of
 from tagger.ui.admin.curves import show_curve
 from tagger.ui.admin.methods import METHODS
 from tagger.ui.frame.times import duration, local_time
-from tagger.ui.frame.visit import Visit, counted, plain
+from tagger.ui.frame.visit import Visit, counted, escape_markdown
 
 
 def run_name(job: job_list.Job) -> str:
@@ -45,7 +45,7 @@ def _run(visit: Visit, job: job_list.Job) -> None:
         job.device and f"on {job.device}",
     ]
     st.markdown(f"**{run_name(job)}**")
-    st.caption(" · ".join(plain(fact) for fact in facts if fact))
+    st.caption(" · ".join(escape_markdown(fact) for fact in facts if fact))
     # One slot, so that the curve below keeps its place as the run goes on.
     with st.container():
         if job.is_active:
@@ -53,7 +53,7 @@ def _run(visit: Visit, job: job_list.Job) -> None:
         elif job.state is JobState.DONE:
             _comparison(visit, job)
         elif job.state is JobState.FAILED:
-            st.error(f"{plain(job.error)} The live model was left as it was.")
+            st.error(f"{escape_markdown(job.error)} The live model was left as it was.")
         else:
             st.info("Cancelled. The live model was left as it was.")
     if job.curve and job.curve.losses:

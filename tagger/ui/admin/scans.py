@@ -5,7 +5,7 @@ import streamlit as st
 from tagger.services.intake import ocr
 from tagger.ui.frame.activity import rerun_on_change
 from tagger.ui.frame.rows import rows
-from tagger.ui.frame.visit import Visit, counted, errors_shown, plain, rerun_with
+from tagger.ui.frame.visit import Visit, counted, errors_shown, escape_markdown, rerun_with
 
 LISTED_SCANS = 5000
 LISTED_LONG_SCANS = 10
@@ -77,4 +77,6 @@ def _waiting(visit: Visit) -> None:
     for document, (name, cause) in rows("held", {"File": 4, "Cause": 8}, held):
         name.text(document.name)
         parts = enumerate(document.remark.split("`"))  # the odd ones are commands
-        cause.markdown(" ".join(f"`{part}`" if at % 2 else plain(part) for at, part in parts))
+        cause.markdown(
+            " ".join(f"`{part}`" if at % 2 else escape_markdown(part) for at, part in parts)
+        )

@@ -22,7 +22,7 @@ from tagger.services.training.schedule import (
 from tagger.services.upkeep import backup_schedule
 from tagger.ui.admin.methods import METHODS, training_fields
 from tagger.ui.frame.times import local_time
-from tagger.ui.frame.visit import Visit, counted, errors_shown, plain, rerun_with
+from tagger.ui.frame.visit import Visit, counted, errors_shown, escape_markdown, rerun_with
 
 
 def draw(visit: Visit) -> None:
@@ -32,7 +32,7 @@ def draw(visit: Visit) -> None:
         st.markdown("**Backups**")
         unplanned = "None are scheduled. On the server, run `tagger backup FOLDER --every 24`."
         backups = backup_schedule.load(visit.home)
-        st.markdown(plain(str(backups)) if backups else unplanned)
+        st.markdown(escape_markdown(str(backups)) if backups else unplanned)
     with rules, errors_shown():
         _rules(visit)
 
@@ -97,7 +97,7 @@ def _warn_of_replacing(visit: Visit, entry: TaxonomyEntry, schedule: Schedule) -
     else:
         return
     st.warning(
-        plain(
+        escape_markdown(
             f"The live model of {entry.name} is {old}. A scheduled training replaces it with "
             f"{new}, unless that measures worse."
         )
@@ -116,7 +116,7 @@ def _outlook(visit: Visit) -> None:
         return
     for entry in entries:
         if len(entries) > 1:
-            st.markdown(f"*{plain(entry.name)}*")
+            st.markdown(f"*{escape_markdown(entry.name)}*")
         job = requests.latest_job(visit.home, entry)
         busy = bool(job and job.is_active)
         train, calibrate = next_runs(visit.home, entry, saved)

@@ -16,7 +16,7 @@ from tagger.ui.admin.runs import show_run
 from tagger.ui.frame.activity import rerun_on_change, show_worker
 from tagger.ui.frame.rows import row_actions, rows
 from tagger.ui.frame.times import local_time
-from tagger.ui.frame.visit import Visit, counted, errors_shown, plain, rerun_with
+from tagger.ui.frame.visit import Visit, counted, errors_shown, escape_markdown, rerun_with
 
 COLUMNS = {
     "Version": 1.7,
@@ -54,13 +54,14 @@ def draw(visit: Visit) -> None:
 @st.fragment(run_every=2)
 def _worker(visit: Visit) -> None:
     live, report = versions.find_model(visit.home, visit.entry), worker_report(visit.home)
-    on_encoder = f", on {plain(live.encoder)}" if live.encoder else ""
+    on_encoder = f", on {escape_markdown(live.encoder)}" if live.encoder else ""
+    device = escape_markdown(report.device) or "the worker has not started yet"
     st.markdown(
         f"**Live model:** version {live.version} ({method_name(live)}){on_encoder}  \n"
-        f"**Device for tagging:** {plain(report.device) or 'the worker has not started yet'}"
+        f"**Device for tagging:** {device}"
     )
     if report.advice:
-        st.warning(plain(report.advice))
+        st.warning(escape_markdown(report.advice))
     show_worker(visit)
 
 

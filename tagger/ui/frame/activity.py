@@ -6,7 +6,7 @@ import streamlit as st
 
 from tagger.services.documents.lookup import StatusCounts
 from tagger.services.tagging.worker_report import worker_report
-from tagger.ui.frame.visit import Visit, counted, plain
+from tagger.ui.frame.visit import Visit, counted, escape_markdown
 
 
 def show_worker(visit: Visit) -> None:
@@ -16,7 +16,7 @@ def show_worker(visit: Visit) -> None:
             report.fraction, report.stage + f": {report.fraction:.0%}" * (report.fraction > 0)
         )
     if report.error:
-        st.error(plain(report.error))
+        st.error(escape_markdown(report.error))
 
 
 def show_backlog(counts: StatusCounts) -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 from tagger.services.accounts import accounts
 from tagger.ui.frame.rows import row_actions, rows
 from tagger.ui.frame.times import local_time
-from tagger.ui.frame.visit import Visit, errors_shown, plain, rerun_with
+from tagger.ui.frame.visit import Visit, errors_shown, escape_markdown, rerun_with
 
 
 def make_token(visit: Visit) -> None:
@@ -48,7 +48,7 @@ def list_tokens(visit: Visit, owner: str | None) -> None:
 
 @st.dialog("Revoke this token?")
 def _revoke(visit: Visit, pk: int, label: str) -> None:
-    st.write(f"Whatever uses **{plain(label)}** loses its access at once and for good.")
+    st.write(f"Whatever uses **{escape_markdown(label)}** loses its access at once and for good.")
     if st.button("Revoke token", type="primary"):
         with errors_shown():
             accounts.revoke_api_token(visit.home, visit.user, pk)

@@ -55,7 +55,7 @@ def signed_in_user(home: Home) -> User:
     return user
 
 
-def plain(text: str) -> str:
+def escape_markdown(text: str) -> str:
     """Escapes users' text for the elements that read Markdown."""
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
 
@@ -71,7 +71,7 @@ def errors_shown() -> Iterator[None]:
     try:
         yield
     except TaggerError as error:
-        st.error(plain(str(error)))
+        st.error(escape_markdown(str(error)))
 
 
 def rerun_with(message: str, *warnings: str, page: PageId | None = None) -> None:
@@ -86,6 +86,6 @@ def show_outcome() -> None:
     """Shows the message and warnings that `rerun_with` left, once."""
     message, warnings = st.session_state.pop("outcome", ("", ()))
     if message:
-        st.success(plain(message))
+        st.success(escape_markdown(message))
     for warning in filter(None, warnings):
-        st.warning(plain(warning))
+        st.warning(escape_markdown(warning))

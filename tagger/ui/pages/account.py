@@ -10,7 +10,7 @@ from tagger.ui.frame.api_tokens import list_tokens, make_token
 from tagger.ui.frame.components import component
 from tagger.ui.frame.links import page_paths
 from tagger.ui.frame.password_field import new_password_field
-from tagger.ui.frame.visit import Visit, errors_shown, own_token, plain
+from tagger.ui.frame.visit import Visit, errors_shown, escape_markdown, own_token
 
 # One for all pages, as it counts the wrong passwords.
 _passwords = cache(Passwords)
@@ -18,7 +18,7 @@ _passwords = cache(Passwords)
 
 def draw(visit: Visit) -> None:
     user = visit.user
-    st.write(f"You are signed in as **{plain(user.name)}**, with the role {user.role}.")
+    st.write(f"You are signed in as **{escape_markdown(user.name)}**, with the role {user.role}.")
     left, right = st.columns([2, 3], gap="medium")
     with left.container(border=True):
         _password(visit)

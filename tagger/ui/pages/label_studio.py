@@ -11,7 +11,7 @@ from tagger.services import label_studio
 from tagger.services.label_studio import Server
 from tagger.services.label_studio.configuring import offered_tree_address, reaches_annotators
 from tagger.services.label_studio.trees import count_tree_keys, revoke_tree_keys
-from tagger.ui.frame.visit import Visit, errors_shown, plain, rerun_with
+from tagger.ui.frame.visit import Visit, errors_shown, escape_markdown, rerun_with
 
 _TOKEN, _PRESSED = "studio-token", "studio-pressed"
 
@@ -111,16 +111,16 @@ def _push(visit: Visit, server: Server, reviewed_only: bool, tree_address: str |
             reviewed_only=reviewed_only,
             tree_address=tree_address,
         )
-    st.success(plain(report.summary()))
+    st.success(escape_markdown(report.summary()))
     for warning in report.warnings:
-        st.warning(plain(warning))
+        st.warning(escape_markdown(warning))
     st.link_button("Open the project", report.project_url)
 
 
 def _pull(visit: Visit, server: Server) -> None:
     with _progress_bar() as progress:
         report = label_studio.pull(visit.home, visit.user, visit.entry, server, progress)
-    st.success(plain(report.summary()))
+    st.success(escape_markdown(report.summary()))
     if report.invalid:
         st.warning("These were not stored. Correct them in Label Studio, and pull again.")
         st.code("\n".join(map(str, report.invalid)), None, wrap_lines=True, height=120)

@@ -8,7 +8,7 @@ from tagger.services.taxonomy import taxonomies
 from tagger.services.taxonomy.concepts import LISTED_AT_ONCE
 from tagger.services.taxonomy.removal import delete_taxonomy
 from tagger.ui.frame.components import TREE, component, reference
-from tagger.ui.frame.visit import Visit, counted, errors_shown, plain, rerun_with
+from tagger.ui.frame.visit import Visit, counted, errors_shown, escape_markdown, rerun_with
 from tagger.ui.pages.taxonomy_import import import_dialog
 
 _SCRIPTS = ("trees", "wording", "structure", "details", "lists", "requests", "download", "editor")
@@ -46,7 +46,7 @@ def _manage(visit: Visit) -> None:
             f"This deletes its concepts, its models and the reviews of **{reviewed}** for good. "
             "The documents stay, with their reviews in other taxonomies."
         )
-        typed = st.text_input(f"Type **{plain(entry.name)}** to confirm")
+        typed = st.text_input(f"Type **{escape_markdown(entry.name)}** to confirm")
         if st.form_submit_button("Delete the taxonomy and its reviews"):
             with errors_shown(), st.spinner("Deleting"):
                 delete_taxonomy(visit.home, visit.user, entry, typed.strip())

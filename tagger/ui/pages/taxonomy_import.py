@@ -9,7 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from tagger.domain.taxonomy.changes import ChangeKind
 from tagger.services.taxonomy.taxonomies import ImportReport, import_taxonomy
 from tagger.ui.frame.links import PageId
-from tagger.ui.frame.visit import Visit, errors_shown, plain, rerun_with
+from tagger.ui.frame.visit import Visit, errors_shown, escape_markdown, rerun_with
 
 _FORMATS = "SKOS, a table (CSV, TSV, XLSX), indented text or a DSpace vocabulary"
 _EXPLANATIONS = {
@@ -38,7 +38,7 @@ def import_form(visit: Visit, then: PageId | None = None) -> None:
 
 @st.dialog("Import", width="medium")
 def import_dialog(visit: Visit) -> None:
-    release = f"A new release of {plain(visit.entry.name)}"
+    release = f"A new release of {escape_markdown(visit.entry.name)}"
     ways = [release, "A separate taxonomy"]
     if st.radio("The file is", ways, horizontal=True, label_visibility="collapsed") != release:
         import_form(visit)
@@ -81,9 +81,9 @@ def _preview(visit: Visit, file: UploadedFile) -> ImportReport:
 
 
 def _draw_preview(report: ImportReport) -> None:
-    st.markdown(f"With this release: **{plain(report.summary)}**")
+    st.markdown(f"With this release: **{escape_markdown(report.summary)}**")
     for warning in report.warnings:
-        st.warning(plain(warning))
+        st.warning(escape_markdown(warning))
     if not report.changes:
         st.info("No concept changes.")
         return

@@ -16,7 +16,7 @@ from tagger.settings import MAX_FILE_BYTES
 from tagger.ui.frame.activity import show_backlog, show_worker
 from tagger.ui.frame.components import component
 from tagger.ui.frame.links import PageId, link_to
-from tagger.ui.frame.visit import Visit, counted, plain, rerun_with, signed_in_user
+from tagger.ui.frame.visit import Visit, counted, escape_markdown, rerun_with, signed_in_user
 
 LISTED_FAILURES = 100
 POLL_SECONDS, GLANCE_SECONDS = 0.5, 0.04
@@ -59,7 +59,7 @@ def _progress(visit: Visit) -> None:
     counts = _counts(visit, entry)
     show_worker(visit)
     if watched := watching.status(visit.home):
-        st.caption(plain(f"Files that are put into {watched.folder} are added too."))
+        st.caption(escape_markdown(f"Files that are put into {watched.folder} are added too."))
         if watched.problems:
             with st.container(border=True):
                 st.text("\n".join(watched.problems))

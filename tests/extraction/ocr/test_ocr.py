@@ -6,6 +6,8 @@ from PIL import Image, ImageFilter
 from tagger.domain.progress import silent
 from tagger.extraction.ocr import languages as ocr_languages
 from tagger.extraction.ocr import scan_reading
+from tagger.extraction.ocr.engine import OcrLine
+from tagger.extraction.ocr.text import text_of
 from tests.support.scans import ENGLISH, GERMAN, RUSSIAN, install, saved, scan
 
 
@@ -112,3 +114,8 @@ def test_a_language_that_english_data_spells_rightly_is_read():
 def test_the_command_suits_the_system(monkeypatch, family, command):
     monkeypatch.setattr(ocr_languages, "_system_family", lambda: family)
     assert ocr_languages.install_command(["chi_sim"]).endswith(command)
+
+
+def test_a_faint_line_of_short_words_is_kept():
+    faint = OcrLine(tuple((word, 48) for word in ("and", "so", "it", "was")), (0, 0, 90, 10), 0, 10)
+    assert text_of([faint]) == "and so it was"

@@ -32,7 +32,9 @@ def test_f1_agrees_with_scikit_learn(outcomes):
 def test_a_rare_concept_needs_less_confidence():
     tree = Hierarchy(Taxonomy(Concept(str(number), "") for number in range(2000)))
     reviews = [Example("", Text("", ""), (i,), Side.TRAIN) for i in ["0"] * 997 + ["1"] * 3]
-    common, rare, unused = Thresholds(general=0.4).counting(tree, reviews).by_concept(tree)[:3]
+    common, rare, unused = (
+        Thresholds(general=0.4).with_review_counts(tree, reviews).by_concept(tree)[:3]
+    )
     assert 0.4 > common > 0.39 > rare > unused > 0.2
 
 

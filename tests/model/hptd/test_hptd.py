@@ -95,7 +95,7 @@ def test_a_levels_prompt_comes_from_its_own_concepts_unless_as_published(context
     assert (prompts[0] != prompts[1]).any(1).nonzero().flatten().tolist() == moved
 
 
-def test_it_learns_from_the_text_when_the_quick_stage_knows_nothing(context, examples):
+def test_it_learns_from_the_text_when_the_quick_stage_knows_nothing(context, examples, shallow):
     def shortlists(chosen):
         concepts = torch.arange(10).expand(len(chosen), -1)
         targets = context.hierarchy.gold_and_known(chosen)
@@ -103,7 +103,7 @@ def test_it_learns_from_the_text_when_the_quick_stage_knows_nothing(context, exa
             [e.text for e in chosen], listed(torch.full(concepts.shape, -1.4), concepts), *targets
         )
 
-    hptd, held_out = untrained(context, ENCODER, 4), shortlists(examples[60:])
+    hptd, held_out = untrained(context, shallow, 0), shortlists(examples[60:])
     task = hptd_task(hptd, shortlists(examples[:60] * 8), held_out)
     FineTuning(task, RECIPE, context.device, 10).run(None, silent)
     scores = held_out.correction(hptd, torch.arange(12))

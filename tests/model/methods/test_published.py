@@ -32,11 +32,16 @@ def confidences(suggester, texts):
 
 
 @pytest.mark.parametrize("method", PUBLISHED)
-def test_it_learns_and_reloads_to_the_same_scores(context, new_run, tmp_path, method, monkeypatch):
-    if method is not Method.HAN:  # the usual twenty epochs take minutes for all of them
+def test_it_learns_and_reloads_to_the_same_scores(
+    context, new_run, shallow, tmp_path, method, monkeypatch
+):
+    # The usual twenty epochs take too long. In one layer, the first token needs a higher rate.
+    by_first_token = method in (Method.LINEAR_CLS, Method.GRU_CLS)
+    changes = {"epochs": 12, "encoder_rate": 1e-3} if by_first_token else {"epochs": 7}
+    if method is not Method.HAN:
         at_rate = Recipe.at_rate
-        monkeypatch.setattr(Recipe, "at_rate", lambda *given: replace(at_rate(*given), epochs=7))
-    suggester = calibrated(context, new_run(method), Selection.BEST)
+        monkeypatch.setattr(Recipe, "at_rate", lambda *given: replace(at_rate(*given), **changes))
+    suggester = calibrated(context, new_run(method, shallow), Selection.BEST)
     suggested = suggester.suggest([Text("", row["text"]) for row in UNSEEN])
     best = [
         context.hierarchy.taxonomy.most_specific(t.id for t in tags if t.selected)

@@ -30,11 +30,21 @@ def review(id_, text, *labels):
     return Example(id_, Text("", text), labels, Side.TRAIN)
 
 
+@pytest.fixture(scope="module")
+def models():
+    return []
+
+
 @pytest.fixture
-def trained(context, new_run):
-    run = new_run(Method.QUICK)
-    modes = [ThresholdMode.RARITY]
-    return calibrate(context, train(context, run), run.split.tune, modes, Selection.THRESHOLD)[0]
+def trained(context, new_run, models):
+    """Every test gets the same model, which is trained once, with a quick stage of its own."""
+    if not models:
+        run, modes = new_run(Method.QUICK), [ThresholdMode.RARITY]
+        (made,) = calibrate(
+            context, train(context, run), run.split.tune, modes, Selection.THRESHOLD
+        )
+        models.append(made.model)
+    return Suggester.open(context, models[0])
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only there is w
 START = """
 import os, time, torch
 torch.set_num_threads(2)
-from tagger.model.forks import share_out
+from tagger.model.runtime.forks import map_in_forks
 from tagger.processes import tune_for_speed
 """
 
@@ -26,7 +26,7 @@ def started(script):
 def test_only_taggers_own_commands_fork_and_the_order_is_kept():
     printed, _ = started("""
 for _ in range(2):
-    numbers, pids = zip(*share_out(lambda n: (torch.tensor(n), os.getpid()), range(30)))
+    numbers, pids = zip(*map_in_forks(lambda n: (torch.tensor(n), os.getpid()), range(30)))
     print(list(map(int, numbers)) == list(range(30)), len(set(pids)) > 1)
     tune_for_speed()
 """).communicate()
@@ -34,12 +34,12 @@ for _ in range(2):
 
 
 def test_a_killed_copy_is_named():
-    script = "tune_for_speed(); list(share_out(lambda n: n == 9 and os._exit(9), range(30)))"
+    script = "tune_for_speed(); list(map_in_forks(lambda n: n == 9 and os._exit(9), range(30)))"
     assert "A scoring process was killed" in started(script).communicate()[1]
 
 
 def test_copies_do_not_outlive_their_parent():
-    script = "tune_for_speed(); list(share_out(lambda n: time.sleep(n * 100), range(30)))"
+    script = "tune_for_speed(); list(map_in_forks(lambda n: time.sleep(n * 100), range(30)))"
     with started(script) as parent:
         children = psutil.Process(parent.pid).children
         copies = servers.eventually(lambda: len(found := children()) == 2 and found)
@@ -47,12 +47,17 @@ def test_copies_do_not_outlive_their_parent():
     servers.eventually(lambda: all(map(servers.is_gone, copies)), 10)
 
 
-def test_copies_train_and_suggest_as_one_process_does(run, add_records, tmp_path):
+def test_copies_train_and_suggest_as_one_process_does(run, add_records, tmp_path, tiny_encoder):
     add_records(records(260))
     (tmp_path / "new.jsonl").write_bytes(json_lines(records(200)))
 
     def confidences(threads):
-        variables = {"OMP_NUM_THREADS": threads}
+        variables = {
+            "OMP_NUM_THREADS": threads,
+            "TAGGER_ENCODER": tiny_encoder,
+            "fresh": threads != "1",
+        }
+        variables |= {"OMP_WAIT_POLICY": "passive"}  # or its threads would spin beside other tests
         run("train", "--method", "fast", "--force", **variables)
         printed = run("suggest", "new.jsonl", "--json", **variables).stdout
         lines = map(json.loads, printed.splitlines())

@@ -13,7 +13,7 @@ from tagger.domain.documents import Text
 from tagger.model.artefacts import Model
 from tagger.model.context import ModelContext
 from tagger.model.runtime import threads
-from tagger.model.runtime.threads import in_batches, once, spread
+from tagger.model.runtime.threads import in_batches, map_in_threads, once
 from tagger.model.suggester import Suggester
 from tests.support import servers
 from tests.support.samples import ENCODER, records
@@ -39,9 +39,12 @@ def test_batches_hold_every_item_once_and_in_order(count):
 
 def test_work_within_work_adds_no_thread(three_cores):
     def outer(number):
-        return number, {threading.get_ident(), *spread(lambda _: threading.get_ident(), range(5))}
+        return number, {
+            threading.get_ident(),
+            *map_in_threads(lambda _: threading.get_ident(), range(5)),
+        }
 
-    numbers, used = zip(*spread(outer, range(40)), strict=True)
+    numbers, used = zip(*map_in_threads(outer, range(40)), strict=True)
     assert numbers == tuple(range(40))
     assert all(len(each) == 1 and threading.get_ident() not in each for each in used)
 
@@ -56,7 +59,7 @@ def test_no_work_outlives_a_failure(three_cores):
         return 1 / number
 
     with pytest.raises(ZeroDivisionError):
-        list(spread(work, range(20)))
+        list(map_in_threads(work, range(20)))
     assert not running
 
 
@@ -68,7 +71,7 @@ def test_a_part_is_loaded_once_for_all_threads(three_cores):
             return object()
 
     owner = Owner()
-    assert len(set(spread(lambda _: owner.part, range(6)))) == 1
+    assert len(set(map_in_threads(lambda _: owner.part, range(6)))) == 1
 
 
 def test_threads_suggest_what_one_thread_does(taxonomy, encoders, examples, request):
@@ -87,8 +90,9 @@ def test_threads_suggest_what_one_thread_does(taxonomy, encoders, examples, requ
 
 def test_training_keeps_its_threads_beside_the_pool():
     script = (
-        "import torch; torch.set_num_threads(2); from tagger.model.threads import spread;"
-        "print(*spread(lambda _: torch.get_num_threads(), 'ab'), torch.get_num_threads())"
+        "import torch; torch.set_num_threads(2);"
+        "from tagger.model.runtime.threads import map_in_threads;"
+        "print(*map_in_threads(lambda _: torch.get_num_threads(), 'ab'), torch.get_num_threads())"
     )
     printed = subprocess.check_output([sys.executable, "-c", script], env=servers.environment())
     assert printed.split() == [b"1", b"1", b"2"]

@@ -90,7 +90,7 @@ def test_the_running_model_follows_the_bin_and_corrections(home, entry, add_reco
     assert copy_has_its_tag()
 
     with home.database.write() as connection:
-        bin.rescore_around(connection, [key])
+        bin.rescore_in_all_taxonomies(connection, [key])
     correct_text(home, OPERATOR, "taught", 0, None, "Easel")
     assert not copy_has_its_tag()
     bin.move_to_bin(home, list(range(1, 14)))

@@ -41,7 +41,7 @@ documents = st.lists(
 
 @settings(max_examples=2)
 @given(documents)
-def test_every_format_reads_back_to_the_same_labels(tmp_path_factory, made):
+def test_every_format_reads_back_to_the_same_labels(stock, tmp_path_factory, made):
     folder = tmp_path_factory.mktemp("round")
     rows = [
         {"id": f"00{n}", "title": title, "text": f"{text} no. {n}", "lang": "en", "labels": [*tags]}

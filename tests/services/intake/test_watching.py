@@ -1,4 +1,3 @@
-import subprocess
 import sys
 
 import pytest
@@ -8,7 +7,7 @@ from tagger.services.documents.bin import move_to_bin
 from tagger.services.intake import store_file, watching
 from tagger.services.library import status_counts
 from tagger.services.review import reviews
-from tests.support import servers
+from tests.support import processes, servers
 from tests.support.samples import SHIPS, STARS, pdf
 
 
@@ -95,8 +94,8 @@ def test_subjects_that_come_late_find_their_document(home, entry, inbox):
 def test_the_worker_watches(home, inbox, run):
     assert "inside the other" in run("worker", "--watch", inbox.parent, code=1).stderr
     (inbox / "ships.txt").write_text(SHIPS)
-    command = [*servers.TAGGER, "--home", home.folder, "worker", "--watch", inbox.name]
-    with subprocess.Popen(command, cwd=inbox.parent, env=servers.environment()) as worker:
+    command = ["tagger", "--home", home.folder, "worker", "--watch", inbox.name]
+    with processes.start(*command, cwd=inbox.parent, env=servers.environment()) as worker:
         try:
             servers.eventually(lambda: status_counts.count_documents(home, None).documents == 1)
         finally:

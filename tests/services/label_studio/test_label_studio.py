@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 import threading
 import time
 import traceback
@@ -31,11 +30,11 @@ from tagger.services.review.corrections import correct_text
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
 from tagger.storage.tagging import taggings
 from tagger.storage.taxonomy import taxonomies
-from tests.browser.steps import at_the_desk, button, chromium_page
-from tests.support import editing, servers
+from tests.browser.steps import at_the_desk, button
+from tests.support import editing, processes, servers
+from tests.support.annotators import Remote, personal_token, proxy, sign_in, ticks
 from tests.support.proposals import propose, ticked
 from tests.support.samples import SHIPS, STARS, TAXONOMY, records
-from tests.support.studio import Remote, personal_token, proxy, sign_in, ticks
 
 ANA, BEN, CHO = "ana@example.org", "ben@example.org", "cho@example.org"
 
@@ -337,7 +336,7 @@ def test_a_request_that_outlasts_the_timeout_is_not_repeated(
     assert sorted(sizes) == [(0, 1), (1, 0), (1, 0)]
 
 
-def test_an_import_that_ends_long_after_a_kill_leaves_no_twins(
+def test_an_import_that_ends_long_after_a_kill_leaves_no_duplicates(
     home, add_records, label_studio, push, pushed, monkeypatch
 ):
     def hold_and_kill(request, forward):
@@ -350,8 +349,9 @@ def test_an_import_that_ends_long_after_a_kill_leaves_no_twins(
     held = []
     with proxy(label_studio.url, hold_and_kill) as url:
         variables = servers.environment(LABEL_STUDIO_URL=url, LABEL_STUDIO_API_KEY=label_studio.key)
-        command = [*servers.TAGGER, "--home", str(home.folder), "label-studio", "push"]
-        process = subprocess.Popen(command, env=variables)
+        process = processes.start(
+            "tagger", "--home", home.folder, "label-studio", "push", env=variables
+        )
         assert process.wait() != 0
         monkeypatch.setattr(projects, "PATIENCE_SECONDS", 0)
         there = pushed()
@@ -441,13 +441,16 @@ def test_only_working_settings_are_saved_and_no_secret_is_shown(home, label_stud
         save_server(home, OPERATOR, elsewhere, "")
 
 
-def test_annotating_in_the_editor_with_a_served_tree(home, entry, add_records, label_studio, push):
+def test_annotating_in_the_editor_with_a_served_tree(
+    home, entry, add_records, label_studio, push, new_page
+):
+    page = new_page()
     many = b"".join(b"n%d\tlocal\tNumber %d\n" % (n, n) for n in range(3000))
     release(home, TAXONOMY + many)
     add_records(unreviewed("open"))
     propose(home, entry, "open", [ticked("astronomy")])
     assert "slow to open" in " ".join(push().warnings)
-    with chromium_page() as page, at_the_desk(page, home, "/export", AccountRole.ADMIN) as tagger:
+    with at_the_desk(page, home, "/export", AccountRole.ADMIN) as tagger:
         page.get_by_role("textbox", name="Address", exact=True).fill(f"{label_studio.url}/projects")
         page.get_by_role("textbox", name="Access token").fill(label_studio.key)
         button(page, "Push").click()

@@ -93,7 +93,7 @@ def test_a_match_deep_in_a_book_gets_its_snippet_second(home, entry, add_records
 
 
 CHANGES = [
-    "INSERT OR IGNORE INTO documents (pk, created, id, name, added_by, state, problem, title,"
+    "INSERT OR IGNORE INTO documents (pk, created, id, name, added_by, state, remark, title,"
     " language, pages) VALUES (:pk, '', :pk, :text, '', 'read', '', '', '', 0)",
     "INSERT OR IGNORE INTO texts SELECT pk, :text FROM documents WHERE pk = :pk",
     "UPDATE texts SET body = :text WHERE document_pk = :pk",

@@ -20,7 +20,7 @@ def test_a_deletion_that_was_cut_short_shows_nothing_and_is_finished_later(
     propose(home, entry, rows[-1]["id"], [ticked("botany")])
     monkeypatch.setattr(removal, "DOCUMENTS_A_STEP", 2)
     with home.database.write() as connection:
-        removal.begin(connection, entry.pk)
+        removal.mark_deleted(connection, entry.pk)
         assert removal.remove_some(connection)
     assert list_taxonomies(home) == []
 

@@ -66,6 +66,7 @@ def test_train_recalibrate_and_restore(home, add_records):
 
 
 def test_the_fast_method_learns_and_tags_without_the_encoders_layers(home, add_records):
+    shutil.rmtree(home.settings.cache)
     add_records(records(60))
     trained = learn(home, TrainingRequest(JobKind.TRAIN, Method.FAST, force=True))
     assert (trained.method, trained.verdict.current) == (Method.FAST, None)

@@ -64,7 +64,7 @@ def test_the_schedule_can_be_switched_off(home, add_records):
 
 
 def test_a_killed_command_does_not_block_training_for_ever(home, entry):
-    with running.turn_in(home, JobKind.TRAIN.queue):
+    with running.queue_lock(home, JobKind.TRAIN.queue):
         requests.request_job(home, OPERATOR, entry, TrainingRequest(JobKind.TRAIN))
         running.fail_abandoned_jobs(home)
         assert requests.latest_job(home, entry).state is JobState.QUEUED

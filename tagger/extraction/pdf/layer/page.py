@@ -31,7 +31,7 @@ ACROSS, DOWN, SLANTED = (1, 0), (0, 1), (1, 1)
 _BRACKET_FONT = re.compile(r"(?i)(CM|MT|TX|PX|EU|LM)EX(?![tp])|\bMTExtra|MathExt|esint\d")
 
 
-def read_sheet(page: pymupdf.Page) -> PageLines:
+def read_page_lines(page: pymupdf.Page) -> PageLines:
     """Reads a page's lines, repaired and in reading order."""
     found = page.get_textpage(flags=pymupdf.TEXT_MEDIABOX_CLIP)
     raw = _raw_lines(found.extractDICT())

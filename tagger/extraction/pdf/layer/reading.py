@@ -7,7 +7,7 @@ import pymupdf
 from tagger.domain.progress import Progress
 from tagger.extraction.garbling import is_garbled, is_noise
 from tagger.extraction.pdf.layer.line import PageLines
-from tagger.extraction.pdf.layer.page import read_sheet
+from tagger.extraction.pdf.layer.page import read_page_lines
 from tagger.extraction.pdf.layer.paragraphs import page_texts
 from tagger.extraction.pdf.layer.running import strip_running_lines
 from tagger.extraction.pdf.layer.scans import body_characters, pictured_pages
@@ -64,7 +64,7 @@ def _sheet(document: pymupdf.Document, number: int) -> PageLines | None:
     """Reads a page's lines, or returns None for a page that the file has lost."""
     try:
         page = document[number]
-        sheet = read_sheet(page)
+        sheet = read_page_lines(page)
         if sheet.lines or not document.is_repaired:
             return sheet
         blank = document.xref_get_key(page.xref, "Type")[1] == "/Page" and all(

@@ -33,7 +33,7 @@ def read(table: Table, text: str | None, draft: Draft) -> None:
     tabular = several > 0.9 and 10 * sum(line[0].isspace() for _, line in lines) < len(lines)
     if not tabular and indented.is_outline(lines):
         refuse_other_text(line for _, line in lines)
-        indented.read(without_title(lines, table, draft), _unit(table), draft)
+        indented.read(without_title(lines, table, draft), table.unit, draft)
     elif not _read_columns(table, rows, draft):
         _read_paths(table, [(n, one_line(line)) for n, line in lines], several > 0.5, draft)
 
@@ -52,16 +52,12 @@ def read_coded_staircase(table: Table, draft: Draft) -> bool:
         return False
     draft.warnings += [f"{table.place(n)} has no code, and was left out." for n, _ in notes]
     lines = [(number, "\t".join(cells)) for number, cells in body]
-    indented.read(lines, _unit(table), draft)
+    indented.read(lines, table.unit, draft)
     return True
 
 
 def _is_coded_pair(cells: list[str]) -> bool:
     return len(cells) > 1 and not any(cells[:-2]) and is_code(cells[-2]) and not is_code(cells[-1])
-
-
-def _unit(table: Table) -> str:
-    return table.place(0).split()[0]
 
 
 def _read_as(header: list[str], rows: list[Row], table: Table, draft: Draft) -> None:

@@ -40,7 +40,7 @@ def read(table: Table, draft: Draft) -> None:
     links.resolve(table, own, draft)
     for id_, concept in draft.concepts.items():
         if not concept.label:
-            draft.concepts[id_] = links.named(concept, own, draft.places[id_])
+            draft.concepts[id_] = links.with_main_label(concept, own, draft.places[id_])
 
 
 def _is_comment(cells: list[str]) -> bool:

@@ -69,7 +69,7 @@ def resolve(table: Table, own: Columns, draft: Draft) -> None:
             draft.concepts[id_] = replace(concept, merged_into=found[0] if len(found) == 1 else "")
 
 
-def named(concept: Concept, own: Columns, place: str) -> Concept:
+def with_main_label(concept: Concept, own: Columns, place: str) -> Concept:
     """Gives a main label to a concept that has none, or refuses its row."""
     if labels := concept.labels:
         english = shown_language(labels)

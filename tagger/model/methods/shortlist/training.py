@@ -33,8 +33,8 @@ from tagger.model.quick.augmentation import augment
 from tagger.model.quick.combiner import Combiner
 from tagger.model.quick.features import Candidates
 from tagger.model.quick.stage import QuickStage
-from tagger.model.runtime.forks import share_out
-from tagger.model.runtime.threads import spread
+from tagger.model.runtime.forks import map_in_forks
+from tagger.model.runtime.threads import map_in_threads
 
 MOST_TRAINED = 8000  # the newest. All reviews serve as neighbours.
 # Without HPTD, only the combiner learns, and a third of the reviews do almost as well as all.
@@ -124,7 +124,10 @@ def _prepare_hptd(
     most = min(MOST_TRAINED, max(1000, cached.state_capacity(states) - len(others)))
     # Asking for states now saves encoding these documents a second time.
     batches = context.batches("Encoding reviewed documents", [*run.split.train[-most:], *others])
-    deque(spread(lambda batch: cached.encode([each.text for each in batch], states), batches), 0)
+    deque(
+        map_in_threads(lambda batch: cached.encode([each.text for each in batch], states), batches),
+        0,
+    )
     return shape, most, at_once
 
 
@@ -132,7 +135,7 @@ def _candidates(
     context: ModelContext, quick: QuickStage, examples: Sequence[Example]
 ) -> Candidates:
     batches = context.batches("Gathering evidence", examples)
-    return Candidates.join(list(share_out(quick.held_out_candidates, batches)))
+    return Candidates.join(list(map_in_forks(quick.held_out_candidates, batches)))
 
 
 @dataclass(frozen=True)
