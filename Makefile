@@ -11,7 +11,7 @@ run: .venv/.installed
 
 # Three processes on two cores, since many tests wait. More threads than one each make torch crawl.
 # All are as nice as a training run, or one test's training would wait for the others.
-# The tests start hundreds of processes, each of which would compile Tagger anew without bytecode.
+# Without bytecode, each new interpreter would compile Tagger anew.
 test: .venv/.installed-dev .venv-label-studio/.installed browser \
       $(OCR_DATA)/rus.traineddata $(OCR_DATA)/deu.traineddata $(OCR_DATA)/heb.traineddata
 	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= nice -n 17 $(BIN)/pytest --numprocesses 3 --dist loadfile

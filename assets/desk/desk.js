@@ -67,7 +67,10 @@ class Desk {
     if (this.busy || this.polling) return;
     if (this.sheet && Date.now() - this.renewed >= RENEW_MS) this.hold();
     if (this.sheet?.data.stale && !this.sheet.data.proposal) this.showActivity();
-    if (!this.sheet && this.queue && !document.hidden && !this.element.querySelector("dialog")) this.advance();
+    if (!this.sheet && this.queue && !document.hidden && !this.element.querySelector("dialog")) {
+      this.advance();
+      this.looking = this.busy;
+    }
   }
 
   // One step at a time, in order. Keys that are typed meanwhile wait, and count if it succeeds.
@@ -158,7 +161,8 @@ class Desk {
 
   back() {
     const left = this.queue?.state.left ?? [];
-    if (this.busy || !left.length) return;
+    // An empty desk looks for a document every second, and that must not swallow a key.
+    if ((this.busy && this.busy !== this.looking) || !left.length) return;
     this.queue.set({ left: left.slice(0, -1) });
     this.resumed ??= this.sheet?.query.id;
     this.advance(left.at(-1));

@@ -8,12 +8,12 @@ import torch
 from benchmarks.curves.corpus import Corpus
 from benchmarks.speed.hardware import precision_on
 from benchmarks.speed.homes import Site, reviewed_home, trained_home
-from benchmarks.speed.operations import encoder_operations, lengths_read
 from benchmarks.speed.plan import Plan
-from benchmarks.speed.products import PRECISIONS, multiply_rates
-from benchmarks.speed.published import PublishedHptd, forward_pace, training_pace
 from benchmarks.speed.report import Report, figure
 from benchmarks.speed.unseen import Unseen, as_catalogue, time_suggest
+from benchmarks.speed.yardsticks.operations import encoder_operations, lengths_read
+from benchmarks.speed.yardsticks.products import PRECISIONS, multiply_rates
+from benchmarks.speed.yardsticks.published import PublishedHptd, forward_pace, training_pace
 from tagger.domain.reviews import Side
 from tagger.domain.training.runs import Effort, Method
 from tagger.model.methods.shortlist.training import MOST_TRAINED

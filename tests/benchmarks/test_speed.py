@@ -12,9 +12,9 @@ from transformers import AutoModel
 
 from benchmarks.curves.corpus import Corpus
 from benchmarks.speed.gpu import difference
-from benchmarks.speed.operations import encoder_operations, lengths_read
-from benchmarks.speed.published import PublishedHptd
 from benchmarks.speed.unseen import Unseen
+from benchmarks.speed.yardsticks.operations import encoder_operations, lengths_read
+from benchmarks.speed.yardsticks.published import PublishedHptd
 from tagger.domain.documents import Record, Text
 from tagger.domain.tagging.suggestions import Suggestion
 from tagger.formats.taxonomies.reading import read_taxonomy

@@ -124,5 +124,15 @@ def test_an_unsaved_tick_follows_a_merge_and_a_save_without_reply_is_repeated(pa
     page.keyboard.press("Enter")
     expect(page.get_by_text("Nothing is waiting for review")).to_be_visible()
     assert review("only").labels == ("astronomy", "music")
+
+
+def test_going_back_works_while_an_empty_desk_looks_for_a_document(page, desk):
+    desk("only")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("Nothing is waiting for review")).to_be_visible()
+    looks = []
+    page.route("**/queue/next?*", lambda route: looks.append(route), times=1)
+    eventually(lambda: page.title() and looks)  # routes are handled during calls to the page
     page.keyboard.press("u")
+    looks[0].continue_()
     expect(paper(page)).to_contain_text("only")

@@ -4,7 +4,7 @@ from tagger.domain.accounts import OPERATOR, AccountRole
 from tagger.extraction.parser import Parser
 from tagger.services.intake import extract, ocr, store_file
 from tests.browser.steps import at_the_desk, button
-from tests.support.scans import RUSSIAN, install, only_english, saved, scan
+from tests.support.files.scans import RUSSIAN, install, only_english, saved, scan
 
 
 @only_english

@@ -16,7 +16,7 @@ from tests.browser.steps import (
     submit_account,
     upload,
 )
-from tests.support.catalogue_files import marc, zipped
+from tests.support.files.catalogues import marc, zipped
 from tests.support.samples import PASSWORD, SHIPS, STARS
 from tests.support.servers import eventually, serving_without_worker
 

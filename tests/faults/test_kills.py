@@ -66,6 +66,20 @@ def seconds_of(action):
     return time.monotonic() - began
 
 
+class Moments:
+    """Random moments in a piece of work, which was timed on a machine that may have been busy."""
+
+    def __init__(self, chance, whole, earliest=0):
+        self._chance, self._whole, self._earliest = chance, whole, earliest
+
+    def strike(self, kill):
+        """`kill` is given the seconds to wait, and says whether the work was still going on."""
+        seconds = self._chance.uniform(self._earliest, 1) * self._whole
+        if not (struck := kill(seconds)):
+            self._whole = seconds
+        return struck
+
+
 def killed_after(process, seconds):
     """False if it ended well before that."""
     try:
@@ -150,10 +164,10 @@ def test_an_import(home, entry, kills, chance, start, tmp_path):
         wanted.update({row["id"]: row["labels"] for row in new})
         return start("add", path), new
 
-    whole = seconds_of(new_import()[0].wait)
+    moments = Moments(chance, seconds_of(new_import()[0].wait), 0.1)
     while kills:
         process, new = new_import()
-        kills -= killed_after(process, chance.uniform(0.3, 1) * whole)
+        kills -= moments.strike(partial(killed_after, process))
         counts = status_counts.count_documents(home, entry)
         assert counts.documents == counts.reviewed == rows(home, "SELECT count(*) FROM texts")[0][0]
         assert add_rows(home, new).failures == []
@@ -165,9 +179,9 @@ def test_an_import(home, entry, kills, chance, start, tmp_path):
 def test_training(home, entry, kills, chance, start):
     add_rows(home, given := records(90))
     train = partial(start, "train", "--force", "--seed")
-    whole = seconds_of(train("0").wait)
+    moments = Moments(chance, seconds_of(train("0").wait), 0.1)
     while kills:
-        kills -= killed_after(train(str(kills)), chance.uniform(0.2, 1) * whole)
+        kills -= moments.strike(partial(killed_after, train(str(kills))))
         assert_whole(home)
     assert train("1").wait() == 0
     assert_whole(home)
@@ -212,11 +226,12 @@ def test_a_migration(kills, chance, tmp_path):
         return Settings(tmp_path / str(number) / "home")
 
     Home(released("warm"))
-    whole, rounds = seconds_of(partial(Sqlite, released("timed").database_file)), 0
+    whole = seconds_of(partial(Sqlite, released("timed").database_file))
+    moments, rounds = Moments(chance, whole), 0
     expected = json.loads((tmp_path / "warm" / "expected.json").read_text())["labels"]
     while kills:
         settings = released(rounds := rounds + 1)
-        kills -= fork_and_kill(partial(Home, settings), chance.uniform(0, whole))
+        kills -= moments.strike(partial(fork_and_kill, partial(Home, settings)))
         home = Home(settings)
         assert stored_labels(home) == expected
         assert_whole(home)

@@ -8,8 +8,9 @@ import httpx
 import pytest
 
 from tagger.domain.accounts import SCHEDULER, AccountRole
-from tagger.domain.jobs import JobKind, JobState
+from tagger.domain.jobs import TRAINING_QUEUE, JobKind, JobState
 from tagger.domain.training.runs import TrainingRequest
+from tagger.services.jobs.running import queue_lock
 from tagger.services.tagging.worker_report import worker_report
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests
@@ -87,7 +88,11 @@ def test_training_that_the_system_kills(home, entry, add_records, tiny_encoder):
     add_records(records(60))
     requests.request_job(home, SCHEDULER, entry, TrainingRequest(JobKind.TRAIN))
 
-    with serving(home.folder, TAGGER_ENCODER=tiny_encoder) as server:
+    # Without its turn, the job cannot end before it is found.
+    with (
+        queue_lock(home, TRAINING_QUEUE),
+        serving(home.folder, TAGGER_ENCODER=tiny_encoder) as server,
+    ):
         eventually(lambda: server.running("tagger.worker.job_process"))[0].kill()
         eventually(lambda: requests.latest_job(home, entry).state is JobState.FAILED)
     assert "want of memory. Close other programs" in requests.latest_job(home, entry).error

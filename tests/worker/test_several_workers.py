@@ -15,9 +15,11 @@ from tagger.services.library import status_counts
 from tagger.services.training import requests
 from tagger.services.training.schedule import Schedule, save_schedule
 from tests.faults.checks import assert_whole, rows
+from tests.support import processes
 from tests.support.processes import start_module
 from tests.support.samples import STARS, records
-from tests.support.servers import environment, eventually
+from tests.support.servers import environment, eventually, is_gone
+from tests.worker.catching import while_a_job_runs
 
 pytestmark = pytest.mark.databases("postgresql")
 
@@ -77,8 +79,10 @@ def test_a_dead_workers_training_passes_to_another(home, entry, machine, add_rec
     add_records([*records(40), {"id": "waiting", "text": STARS}])
     doomed = machine("a", "training")
     requests.request_job(home, SCHEDULER, entry, TrainingRequest(JobKind.TRAIN))
-    eventually(lambda: requests.latest_job(home, entry).state is JobState.RUNNING)
-    doomed.kill()
+    with while_a_job_runs(home):
+        family = processes.family(doomed)
+        doomed.kill()
+        eventually(lambda: all(map(is_gone, family)))
     machine("b", "training")
     eventually(lambda: not job_list.worker_jobs(home))
     assert requests.latest_job(home, entry).model_version == 1

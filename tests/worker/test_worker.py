@@ -11,6 +11,7 @@ from tagger.services.training import requests
 from tagger.services.training.schedule import Schedule, save_schedule
 from tests.support.samples import STARS, pdf, records
 from tests.support.servers import TAGGER, eventually, free_port, is_gone, serving
+from tests.worker.catching import while_a_job_runs
 
 pytestmark = pytest.mark.databases
 
@@ -18,10 +19,7 @@ pytestmark = pytest.mark.databases
 def test_scheduled_training_and_reading_survive_kills(home, entry, add_records, tiny_encoder):
     add_records(records(60))
     variables = {"TAGGER_ENCODER": tiny_encoder, "TAGGER_TICK_SECONDS": "1"}
-    with serving(home.folder, **variables) as server:
-        eventually(
-            lambda: (job := requests.latest_job(home, entry)) and job.state is JobState.RUNNING
-        )
+    with serving(home.folder, **variables) as server, while_a_job_runs(home):
         family = server.family()
         server.process.kill()
         eventually(lambda: all(map(is_gone, family)), 30)

@@ -8,7 +8,7 @@ from uuid import UUID
 import pymarc
 
 from benchmarks.generated import Collection
-from tests.support.catalogue_files import marc
+from tests.support.files.catalogues import marc
 from tests.support.samples import json_lines
 
 

@@ -5,7 +5,7 @@ from html import escape
 
 import pymupdf
 
-from tests.support import packages
+from tests.support.files import packages
 
 WORDS_A_PAGE, WORDS_A_PARAGRAPH, WORDS_A_TITLE = 600, 120, 8
 PAPER, MARGINS = pymupdf.paper_rect("a4"), (60, 60, -60, -60)

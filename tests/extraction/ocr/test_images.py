@@ -7,7 +7,7 @@ from PIL import Image, ImageOps
 from tagger.domain.progress import silent
 from tagger.errors import InputError, TooLargeError, UnreadScanError
 from tagger.extraction.ocr.images import open_image, read_image
-from tests.support.scans import ENGLISH, RUSSIAN, saved, scan, tiff
+from tests.support.files.scans import ENGLISH, RUSSIAN, saved, scan, tiff
 
 MARKED = Image.new("L", (80, 40), 255)
 MARKED.paste(0, (0, 0, 20, 20))

@@ -8,7 +8,7 @@ from tagger.extraction.ocr import languages as ocr_languages
 from tagger.extraction.ocr import scan_reading
 from tagger.extraction.ocr.engine import OcrLine
 from tagger.extraction.ocr.text import text_of
-from tests.support.scans import ENGLISH, GERMAN, RUSSIAN, install, saved, scan
+from tests.support.files.scans import ENGLISH, GERMAN, RUSSIAN, install, saved, scan
 
 
 @pytest.fixture(autouse=True)

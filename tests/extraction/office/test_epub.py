@@ -1,7 +1,7 @@
 import pytest
 
 from tagger.errors import InputError
-from tests.support.packages import epub, lines, read
+from tests.support.files.packages import epub, lines, read
 from tests.support.samples import SHIPS, STARS
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tagger.errors import InputError, TooLargeError
 from tagger.extraction.office import parts
 from tagger.extraction.text.web import read_page
-from tests.support.packages import (
+from tests.support.files.packages import (
     STRICT_WORD,
     WORD,
     docx,

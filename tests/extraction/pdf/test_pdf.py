@@ -10,7 +10,7 @@ from tagger.extraction.ocr import scan_reading as ocr
 from tagger.extraction.pdf import pdf_files as reader
 from tagger.extraction.pdf.layer.reading import read_layer
 from tagger.extraction.pdf.pdf_files import draw_page, read_pdf
-from tests.support.packages import read
+from tests.support.files.packages import read
 from tests.support.samples import SHIPS, STARS, locked_pdf, pdf
 
 RUSSIAN = "Требования о защите информации, которая содержится в государственных системах"

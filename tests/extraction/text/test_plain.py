@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from tagger.errors import InputError
-from tests.support.packages import compound_file, lines, odf, packed, read
+from tests.support.files.packages import compound_file, lines, odf, packed, read
 
 PROSE = "Большие деревья растут на берегу холодного северного моря уже много лет."
 GERMAN = "Über Bäume\n\nDie größten Bäume wachsen an der Küste, und ihr Holz kostet viel."

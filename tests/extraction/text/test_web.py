@@ -1,7 +1,7 @@
 import pytest
 
 from tagger.errors import InputError, TooLargeError
-from tests.support.packages import lines, read
+from tests.support.files.packages import lines, read
 from tests.support.samples import SHIPS, STARS
 
 LINKS = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in ("Home", "Shop", "About"))

@@ -8,7 +8,7 @@ from tagger.domain.catalogues.subjects import Subject
 from tagger.domain.documents import Record, Text
 from tagger.errors import InputError
 from tagger.formats.exports.json_lines import record_line
-from tests.support.catalogue_files import read
+from tests.support.files.catalogues import read
 
 words = st.text(st.characters(exclude_categories=["Cs", "Cc"]), min_size=1).map(lambda s: f"a{s}z")
 

@@ -4,7 +4,7 @@ import pytest
 from tagger.domain.catalogues.contents import Role
 from tagger.domain.documents import Text
 from tagger.errors import InputError, TooLargeError
-from tests.support.catalogue_files import marc, read
+from tests.support.files.catalogues import marc, read
 
 BOOK = marc(
     "001 b17",

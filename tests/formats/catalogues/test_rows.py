@@ -12,7 +12,7 @@ from tagger.domain.documents import Text
 from tagger.domain.taxonomy.concepts import Concept, Taxonomy
 from tagger.errors import InputError
 from tagger.formats.catalogues.detection import catalogue_format
-from tests.support.catalogue_files import read
+from tests.support.files.catalogues import read
 
 cells = st.text("ab ,;|\"'\n\té", max_size=8).map(lambda text: f"A{text}z")
 

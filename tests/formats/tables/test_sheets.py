@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tagger.errors import InputError
 from tagger.formats.tables.sheets import guarded, read_table, unguarded
-from tests.support.workbooks import workbook
+from tests.support.files.workbooks import workbook
 
 
 def known(cells):

@@ -9,7 +9,7 @@ import pytest
 from tagger.errors import InputError, TooLargeError
 from tagger.formats.taxonomies.reading import read_taxonomy
 from tagger.formats.taxonomies.terms import RDF
-from tests.support.workbooks import workbook
+from tests.support.files.workbooks import workbook
 
 NAMES = {"Arts": [], "Dance": ["Arts"], "Tango": ["Dance"], "Film": ["Arts"], "Law": []}
 OUTLINE = "Arts\n\tDance\n\t\tTango\n\tFilm\nLaw\n"

@@ -14,8 +14,8 @@ from pyoxigraph import RdfFormat, parse, serialize
 from tagger.domain.taxonomy.concepts import Concept, Muted, Taxonomy
 from tagger.formats.taxonomies.reading import read_taxonomy
 from tagger.formats.taxonomies.writing import write_csv, write_skos
+from tests.support.files.workbooks import workbook
 from tests.support.strategies import taxonomies
-from tests.support.workbooks import workbook
 
 few = settings(max_examples=20)
 

@@ -11,7 +11,6 @@ from tagger.services.exports.choices import save_preferences
 from tagger.services.intake import store_file
 from tagger.services.review.reviews import save_review
 from tagger.services.taxonomy.taxonomies import find_taxonomy, import_taxonomy
-from tests.support.catalogue_files import marc
 from tests.support.exporting import (
     accept_unread,
     add_export,
@@ -21,6 +20,7 @@ from tests.support.exporting import (
     marc_records,
     new_home,
 )
+from tests.support.files.catalogues import marc
 from tests.support.proposals import propose, ticked
 from tests.support.records import add_files, add_rows
 from tests.support.samples import STARS

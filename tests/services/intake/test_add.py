@@ -15,7 +15,7 @@ from tagger.services.tagging import examples
 from tagger.services.taxonomy.taxonomies import load_taxonomy
 from tagger.services.training.labelled_sets import read_labelled_set
 from tagger.storage.documents import sources
-from tests.support.catalogue_files import marc, zipped
+from tests.support.files.catalogues import marc, zipped
 from tests.support.records import add_files
 from tests.support.samples import SHIPS, STARS, json_lines
 

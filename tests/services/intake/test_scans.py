@@ -7,8 +7,8 @@ from tagger.extraction.parser import Parser
 from tagger.services.accounts import accounts
 from tagger.services.documents import lookup
 from tagger.services.intake import extract, ocr, store_file
+from tests.support.files.scans import RUSSIAN, install, only_english, saved, scan, tiff
 from tests.support.samples import PASSWORD, STARS, locked_pdf
-from tests.support.scans import RUSSIAN, install, only_english, saved, scan, tiff
 
 
 def add(home, content):

@@ -1,5 +1,5 @@
 from tagger.services.intake.unpack import File, unpacked
-from tests.support.catalogue_files import zipped
+from tests.support.files.catalogues import zipped
 
 
 def test_a_document_with_both_of_annifs_subject_files():

@@ -15,8 +15,8 @@ from torch import Tensor, nn
 from transformers import AutoModel
 from transformers.utils import logging
 
-from benchmarks.speed.products import finish
 from benchmarks.speed.report import seconds
+from benchmarks.speed.yardsticks.products import finish
 
 POSITIONS = 512
 BATCHES = (1, 2, 4, 8, 16, 32, 64, 128)

@@ -1,0 +1,1 @@
+"""What HPTD's speed is measured against: its published passes, and the machine's own rate."""
