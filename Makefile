@@ -44,7 +44,7 @@ lint: .venv/.installed-dev
 .venv-label-studio/.installed: | .venv/.installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-label-studio
 	$(BIN)/uv pip install --quiet --python .venv-label-studio label-studio==1.23.2
-	$(BIN)/python -m tests.support.label_studio
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m tests.support.label_studio
 	touch $@
 
 # Unpacked where Tagger does not look, so that tests can meet a language before and after it is

@@ -89,7 +89,6 @@ class Concepts {
   // Every match: a whole name first, then a name that starts so, then a word that does, then the rest.
   search(query) {
     const words = typedParts(query);
-    if (!words.length) return [];
     const wanted = words.join(" ");
     const forms = [`\n${wanted}\n`, `\n${wanted}`, ` ${wanted}`, ""];
     const ranks = forms.map(() => []);
@@ -98,6 +97,10 @@ class Concepts {
       if (words.every((word) => names.includes(word))) ranks[forms.findIndex((form) => names.includes(form))].push(concept);
     }
     ranks[0].sort((one, other) => this.isNamed(other, query) - this.isNamed(one, query));
-    return [].concat(...ranks);
+    const found = [].concat(...ranks);
+    // Folding drops signs, so the names that have them as they were typed come before all others.
+    const typed = query.trim().toLowerCase();
+    const literal = signsIn(query) ? found.filter((concept) => this.names(concept).some((name) => name.toLowerCase().includes(typed))) : [];
+    return words.length ? [...new Set([...literal, ...found])] : literal;
   }
 }

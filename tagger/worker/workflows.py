@@ -83,7 +83,7 @@ class Workflows:
         return bool(self._new_jobs())
 
     def enqueue_new_jobs(self) -> None:
-        """Hands DBOS the jobs that have been asked for. None is ever in its queue twice."""
+        """Hands DBOS the jobs that have been asked for. Handing one over again is harmless."""
         for job in self._new_jobs():
             with SetEnqueueOptions(
                 deduplication_id=str(job.pk), duplication_policy="return-existing"

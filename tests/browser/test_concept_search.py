@@ -35,8 +35,15 @@ def test_the_browser_finds_the_shared_cases(scripts):
 
 
 def test_a_name_with_the_typed_signs_comes_first(scripts):
-    found = search(scripts, ["Cats", "C#", "C", "C++"], ["c++", "C", "+"])
-    assert [names[:1] for names in found] == [["C++"], ["C"], []]
+    names = ["Cats", "C# programming", "C#", "C", "Modern C++", "€ coins"]
+    found = search(scripts, names, ["c++", "C# prog", "C", "€", "%"])
+    assert [each[:1] for each in found] == [
+        ["Modern C++"],
+        ["C# programming"],
+        ["C"],
+        ["€ coins"],
+        [],
+    ]
 
 
 def test_the_browser_folds_every_character_as_the_server_does(scripts):

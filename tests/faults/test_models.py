@@ -19,16 +19,16 @@ from tests.faults.checks import Acknowledged, assert_whole
 from tests.support.samples import records
 from tests.support.servers import environment, eventually, serving
 
-# The limit is set once the encoder is loaded, so that it is fine-tuning that meets it.
+# Fine-tuning meets a real limit, in one large tensor. If it came upon the limit little by little,
+# any allocation might be the one to fail, and some of oneDNN's crash the process.
 SHORT_OF_MEMORY = """
-import resource, psutil
+import resource, psutil, torch
 from tagger.model.fitting.fine_tuning import FineTuning
 from tagger.cli.main import main
-run = FineTuning.run
-def limited(*arguments):
-    resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 2**24, -1))
-    return run(*arguments)
-FineTuning.run = limited
+def greedy(*_):
+    resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 2**28, -1))
+    torch.zeros(2**28)
+FineTuning._step = greedy
 main()
 """
 
@@ -73,11 +73,14 @@ def test_training_that_diverges(home, add_records, run, tiny_encoder):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Others do not enforce the limit.")
-def test_training_that_runs_out_of_memory(home, entry, add_records):
+def test_training_that_runs_out_of_memory(home, entry, add_records, tiny_encoder):
     add_records(records(60))
     command = [sys.executable, "-c", SHORT_OF_MEMORY, "--home", home.folder, "train"]
     done = subprocess.run(
-        command, env=environment(TAGGER_DEVICE="cpu"), capture_output=True, text=True
+        command,
+        env=environment(TAGGER_DEVICE="cpu", TAGGER_ENCODER=tiny_encoder),
+        capture_output=True,
+        text=True,
     )
     assert "ran out of memory. Close other programs" in done.stderr.splitlines()[-1]
     assert "ran out of memory" in requests.latest_job(home, entry).error

@@ -1,6 +1,7 @@
 """Chooses where the model runs, and at what precision."""
 
 import platform
+import re
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
@@ -18,7 +19,8 @@ CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
 INSTALL_PAGE = "https://pytorch.org/get-started/locally/"
 GPU_BYTES_PER_TOKEN = 400_000  # about five times what the states of a base-size encoder take
 MOST_BATCH_TOKENS = 65536
-OUT_OF_MEMORY_SIGNS = "allocate memory", "bad_alloc"
+# On a CPU, libraries tell it only in words. The last is oneDNN's, when its code finds no room.
+_SAYS_OUT_OF_MEMORY = re.compile("allocate memory|bad_alloc|^could not create a primitive$")
 
 Result = TypeVar("Result")
 
@@ -87,8 +89,7 @@ class Device:
         try:
             yield
         except Exception as error:
-            # On a CPU, torch and ONNX Runtime tell it only in words.
-            said = any(sign in str(error) for sign in OUT_OF_MEMORY_SIGNS)
+            said = _SAYS_OUT_OF_MEMORY.search(str(error))
             if not (said or isinstance(error, torch.OutOfMemoryError | MemoryError)):
                 raise
             raise TaggerError(f"{self.name} ran out of memory. {OUT_OF_MEMORY}") from error

@@ -36,6 +36,14 @@ def test_batches_shrink_until_they_fit_in_memory(lengths, room):
     assert choose_device("cpu").by_length(work, lengths) == [-n for n in range(len(lengths))]
 
 
+def test_onednns_lack_of_memory_is_named_and_its_other_failures_are_not():
+    named = choose_device("cpu").out_of_memory_named
+    with pytest.raises(TaggerError, match="ran out of memory"), named():
+        raise RuntimeError("could not create a primitive")
+    with pytest.raises(RuntimeError), named():
+        raise RuntimeError("could not create a primitive descriptor for the reorder primitive.")
+
+
 def test_one_item_that_does_not_fit_is_named():
     def work(numbers):
         raise torch.OutOfMemoryError
