@@ -20,7 +20,7 @@ from tagger.storage.documents import documents
 
 @dataclass(frozen=True)
 class Hit:
-    """A suggestion in Annif's terms."""
+    # A suggestion in Annif's terms. A docstring would enter the OpenAPI description.
 
     uri: str
     label: str
