@@ -30,7 +30,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 .venv/.installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Tagger needs Python 3.11 or newer: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 14) or sys.exit("Tagger needs Python 3.14: make PYTHON=python3.14")'
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --editable .
 	touch $@
@@ -39,10 +39,11 @@ lint: .venv/.installed-dev
 	$(INSTALL) --quiet --editable '.[dev]'
 	touch $@
 
-# The Label Studio server pins another release of its SDK, so it needs its own environment.
+# The Label Studio server pins another release of its SDK, so it needs its own environment, and a
+# NumPy that has no build for Python 3.14. uv finds an older Python, or downloads one.
 # Its first start builds a database, of which each test run then takes a copy.
 .venv-label-studio/.installed: | .venv/.installed-dev
-	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-label-studio
+	$(BIN)/uv venv --quiet --clear --python '>=3.11,<3.14' .venv-label-studio
 	$(BIN)/uv pip install --quiet --python .venv-label-studio label-studio==1.23.2
 	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m tests.support.label_studio
 	touch $@

@@ -107,7 +107,7 @@ class Tree {
     const { checked, selected, figure } = this.hooks;
     const row = element(
       "div",
-      { id: `${this.rowId}-${index}`, role: "treeitem", ariaLabel: concept.label, title: concept.label },
+      { id: `${this.rowId}-${index}`, role: "treeitem", title: concept.label },
       element("span", { className: "twisty" }),
       checked && element("span", { className: "box" }),
       concept.notation && element("span", { className: "notation" }, concept.notation),

@@ -13,7 +13,7 @@ __all__ = ["TaggerError", "load"]
 
 def load(
     home: str | PathLike[str] | None = None, taxonomy: str | None = None, version: int | None = None
-) -> "LoadedModel":
+) -> LoadedModel:
     """Loads a home's live model, or another `version`. It needs no server, and stores nothing."""
     from tagger.notebook import LoadedModel  # it imports torch, which most commands never need
 

@@ -1,7 +1,6 @@
 """Parses XML without reading any file or address that it names."""
 
 import re
-from typing import TypeAlias
 
 from lxml import etree
 
@@ -9,7 +8,7 @@ from tagger.errors import InputError, TooLargeError
 from tagger.files import decode_text
 from tagger.settings import MAX_XML_DEPTH
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 
 def xml_text(content: bytes) -> str:

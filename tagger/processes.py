@@ -27,7 +27,7 @@ def tune_for_speed() -> None:
     gc.set_threshold(100_000, 10, 10)
 
 
-def start_module(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
+def start_module(module: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
     # ROOT makes an uninstalled checkout importable; -P keeps the working folder out of the path.
     path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
     environment = os.environ | {"PYTHONPATH": path, PARENT: str(os.getpid())}
@@ -35,7 +35,7 @@ def start_module(module: str, *arguments: str, **options: Any) -> "subprocess.Po
     return subprocess.Popen(command, env=environment, **options)
 
 
-def give_way(child: "subprocess.Popen[bytes]", *, to_all: bool) -> None:
+def give_way(child: subprocess.Popen[bytes], *, to_all: bool) -> None:
     """Lowers a child's priority. Pages come before tagging, and both before training."""
     import psutil
 

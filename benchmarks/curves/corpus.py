@@ -27,7 +27,7 @@ class Corpus:
     tests: dict[str, list[Record]]
 
     @classmethod
-    def read(cls, folder: Path) -> "Corpus":
+    def read(cls, folder: Path) -> Corpus:
         tree, train = folder / "taxonomy.tsv", folder / f"train{RECORDS}"
         tests = sorted(folder.glob(f"test*{RECORDS}"))
         if not (tree.exists() and train.exists() and tests):

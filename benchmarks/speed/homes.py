@@ -42,7 +42,7 @@ class Site:
     device: str = "cpu"
 
     @classmethod
-    def new(cls, parent: Path, encoder: str, device: str = "cpu") -> "Site":
+    def new(cls, parent: Path, encoder: str, device: str = "cpu") -> Site:
         """It has an admin, and starts no training by itself."""
         site = cls(parent / "home", encoder, device)
         site.run("user", "add", ADMIN, "--role", "admin", "--password-stdin", stdin=PASSWORD)
@@ -64,7 +64,7 @@ class Site:
         """Returns the seconds. No time limit cuts the run short."""
         return self.time("train", "--method", method, "--force", "--minutes", UNBOUNDED_MINUTES)
 
-    def copy(self, plan: Plan) -> "Site":
+    def copy(self, plan: Plan) -> Site:
         """So that no measurement gains from what another has stored."""
         return replace(self, folder=shutil.copytree(self.folder, plan.new_folder() / "home"))
 

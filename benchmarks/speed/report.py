@@ -3,17 +3,15 @@
 import statistics
 import time
 from collections.abc import Callable, Iterator, Mapping
-from typing import TypeVar
 
 import click
 
 REPEATS = 5
 
-T = TypeVar("T")
 Timings = Iterator[tuple[str, float]]  # the work, and its seconds
 
 
-def timed(action: Callable[[], T]) -> tuple[float, T]:
+def timed[T](action: Callable[[], T]) -> tuple[float, T]:
     started = time.perf_counter()
     result = action()
     return time.perf_counter() - started, result

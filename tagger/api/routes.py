@@ -49,7 +49,7 @@ async def _refuse_half_characters(request: Request) -> None:
                 json.dumps(await request.json(), ensure_ascii=False).encode()
         except UnicodeEncodeError:
             raise InputError("The text has half of a character (a lone surrogate).") from None
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             raise InputError("The JSON is nested too deeply, or has a huge number.") from None
 
 

@@ -70,7 +70,7 @@ def add(paths: tuple[Path, ...], taxonomy: str | None, dry_run: bool, roles: Rol
     end_with(report)
 
 
-def _print_preview(intake: "Intake", given: "Input", roles: Roles) -> None:
+def _print_preview(intake: Intake, given: Input, roles: Roles) -> None:
     preview = intake.preview(given, roles) if given.format else None
     lines = _lines(preview) if preview else [f"{given.name}: a document"]
     with clear_of_progress():
@@ -84,7 +84,7 @@ def _mapping(columns: Iterable[Column]) -> str:
     return "; ".join(f"{role} from {', '.join(own)}" for role, own in names.items() if own)
 
 
-def _lines(preview: "CataloguePreview") -> Iterator[str]:
+def _lines(preview: CataloguePreview) -> Iterator[str]:
     from tabulate import tabulate
 
     yield f"{preview.name} ({preview.format})"

@@ -1,7 +1,7 @@
 """The commands that read or tag documents and store nothing: `extract` and `suggest`."""
 
 import json
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 import click
@@ -85,7 +85,7 @@ def suggest(
                 else _line(record, tags, tree)
                 for record, tags in zip(records, suggested, strict=True)
             )
-            while some := list(islice(lines, PRINTED_AT_ONCE)):
+            for some in batched(lines, PRINTED_AT_ONCE):
                 with clear_of_progress():
                     click.echo("\n".join(some))
     end_with(report)

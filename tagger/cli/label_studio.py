@@ -26,7 +26,7 @@ def label_studio() -> None:
     """Work with the saved Label Studio server, or with LABEL_STUDIO_URL."""
 
 
-def _server(home: "Home") -> "Server":
+def _server(home: Home) -> Server:
     from tagger.services.label_studio import known_server
 
     if server := known_server(home, OPERATOR):

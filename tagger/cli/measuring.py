@@ -32,7 +32,7 @@ SHOWN_CONCEPTS = 20
 Command = Callable[..., None]
 
 
-def _labelled(home: "Home", entry: "TaxonomyEntry", *paths: Path) -> "LabelledSet":
+def _labelled(home: Home, entry: TaxonomyEntry, *paths: Path) -> LabelledSet:
     from tagger.services.taxonomy.taxonomies import load_taxonomy
     from tagger.services.training.labelled_sets import read_labelled_set
 

@@ -29,7 +29,7 @@ def settings() -> Settings:
     return load_settings(click.get_current_context().find_root().params["home"])
 
 
-def open_home() -> "Home":
+def open_home() -> Home:
     from tagger.services.home import Home
 
     return Home(settings())
@@ -59,7 +59,7 @@ def naming_file_in_errors(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from error
 
 
-def end_with(report: "IntakeReport") -> None:
+def end_with(report: IntakeReport) -> None:
     """Lists what went wrong, and fails if anything was refused."""
     for kind, lines in ("Warning", report.notes), ("Error", report.failures):
         for line in lines[:MAX_LISTED]:

@@ -77,7 +77,7 @@ def training_settings(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def turn_to_train(home: "Home") -> Iterator[None]:
+def turn_to_train(home: Home) -> Iterator[None]:
     """Holds the turn to train. If another run has it, says so and waits."""
     from tagger.services.jobs.running import queue_lock
 

@@ -106,7 +106,7 @@ class Batch:
     token: str
 
     @classmethod
-    def new(cls, name: str) -> "Batch":
+    def new(cls, name: str) -> Batch:
         return cls(shown_name(name), secrets.token_hex())
 
 

@@ -75,7 +75,7 @@ class Query:
     phrases: tuple[Phrase, ...]
 
     @classmethod
-    def of(cls, typed: str) -> "Query":
+    def of(cls, typed: str) -> Query:
         """Parses a typed search, in which only double quotes have a meaning.
 
         One that is left open is still being typed.

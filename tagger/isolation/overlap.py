@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.pool import AsyncResult, ThreadPool
-from typing import TypeVar
 
 from tagger.isolation.pool import PROCESSES
 
@@ -11,11 +10,9 @@ from tagger.isolation.pool import PROCESSES
 GROUP_BYTES, GROUP_FILES = 2**16, 64
 # What is held in memory: this many bytes, or else enough groups to go round.
 AHEAD_BYTES, AHEAD_GROUPS = 2**22, 2 * PROCESSES
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
-def overlapped(
+def overlapped[Item, Result](
     work: Callable[[list[Item]], list[Result]], items: Iterable[Item], size: Callable[[Item], int]
 ) -> Iterator[tuple[Item, Result]]:
     """Yields each item with its result. The work starts at once, and stays ahead of the caller."""
@@ -40,7 +37,7 @@ def overlapped(
     return in_order()
 
 
-def _grouped(
+def _grouped[Item](
     items: Iterable[Item], size: Callable[[Item], int]
 ) -> Iterator[tuple[list[Item], int]]:
     """Gathers small items into groups, and yields each group with its size."""

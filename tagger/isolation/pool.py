@@ -84,7 +84,7 @@ class _Watch(threading.Thread):
         self.heard = time.monotonic()
         self.error = InputError("The parser crashed on it. The file is probably damaged.")
 
-    def __enter__(self) -> "_Watch":
+    def __enter__(self) -> _Watch:
         self.start()
         return self
 
@@ -139,7 +139,7 @@ def _exchange(
     while len(outcomes) < len(calls):
         try:
             kind, values = pickle.load(child.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             watch.kill()
             return [*outcomes, watch.error]
         watch.heard = time.monotonic()

@@ -24,7 +24,7 @@ class EncoderIdentity:
     digest: str = ""
 
     @classmethod
-    def of(cls, encoder: Encoder) -> "EncoderIdentity":
+    def of(cls, encoder: Encoder) -> EncoderIdentity:
         return cls(encoder.name, encoder.digest)
 
     def check(self, encoder: Encoder) -> None:
@@ -63,7 +63,7 @@ class Model:
         return self.sentence_encoder.name, self.method is Method.FAST
 
     @classmethod
-    def starter(cls, encoder: str) -> "Model":
+    def starter(cls, encoder: str) -> Model:
         """Makes the model that serves before any training."""
         return cls(
             Method.QUICK, EncoderIdentity(encoder), EncoderIdentity(encoder), Combiner.starter()

@@ -37,7 +37,7 @@ class Suggester:
         self._rule = model.thresholds.rule
 
     @classmethod
-    def open(cls, context: ModelContext, model: Model) -> "Suggester":
+    def open(cls, context: ModelContext, model: Model) -> Suggester:
         return cls(model, scorer_class(model.method).open(context, model), context.hierarchy)
 
     def suggest(
@@ -114,5 +114,5 @@ class Suggester:
         )
         for row, text in enumerate(texts):
             ids = (self.hierarchy.concepts[number].id for number in numbers[row].tolist())
-            rated = map(Rated, ids, *(column[row].tolist() for column in columns))
+            rated = map(Rated, ids, *(column[row].tolist() for column in columns), strict=True)
             yield [] if text.is_empty else list(rated)

@@ -25,7 +25,7 @@ class ProjectLink:
     unanswered_since: float = 0  # of a request that the server may still be working on
     size_when_done: int = 0  # the project's tasks and predictions, once that has finished
 
-    def is_same(self, other: "ProjectLink") -> bool:
+    def is_same(self, other: ProjectLink) -> bool:
         """Says whether both links are to the same project."""
         return (self.id, self.created) == (other.id, other.created)
 

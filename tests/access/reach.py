@@ -62,7 +62,7 @@ def _defined_as(dotted):
     try:
         value = getattr(import_module(module), name)
         return f"{value.__module__}.{value.__name__}".removeprefix(PREFIX)
-    except (ImportError, AttributeError):
+    except ImportError, AttributeError:
         return None
 
 

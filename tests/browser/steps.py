@@ -45,7 +45,7 @@ def button(page, name):
 
 
 def concept(page, label):
-    return page.get_by_role("treeitem", name=label, exact=True)
+    return page.get_by_role("treeitem").and_(page.get_by_title(label, exact=True))
 
 
 def tag(page, label):

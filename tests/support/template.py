@@ -21,7 +21,8 @@ from tests.support.passwords import cheapen_passwords
 # What Tagger, or one of its libraries, imports only when it is first needed.
 LATE_IMPORTS = """
     alembic.command label_studio_sdk.base_client pandas pyarrow sqlalchemy.dialects.sqlite
-    streamlit.web.bootstrap streamlit.web.server.starlette torch._dynamo torch_geometric.nn
+    streamlit.web.bootstrap streamlit.web.server.starlette torch._dynamo
+    tagger.model.hptd.graph_attention
     transformers.models.bert.modeling_bert uvicorn.protocols.http.auto
     uvicorn.protocols.websockets.auto uvloop pydantic.v1 scipy.sparse.csgraph
 """

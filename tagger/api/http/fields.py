@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from fastapi import Path, Query
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -10,8 +10,6 @@ from starlette.convertors import PathConvertor, register_url_convertor
 
 LARGEST = 2**53 - 1  # what both SQLite and JSON's numbers can hold
 PAGE_SIZE, LARGEST_PAGE = 100, 1000
-Item = TypeVar("Item")
-Key = TypeVar("Key")
 
 Number = Annotated[int, Field(ge=0, le=LARGEST)]
 Moment = Annotated[datetime, AfterValidator(lambda stored: stored.replace(tzinfo=UTC))]
@@ -44,13 +42,13 @@ class Body(BaseModel):
     model_config = ConfigDict(strict=True)
 
 
-class Page(BaseModel, Generic[Item, Key]):
+class Page[Item, Key](BaseModel):
     items: list[Item]
     cursor: Key = Field(description="Send it back as `cursor` to get what follows.")
     more: bool = Field(description="Whether more items follow already.")
 
 
-def page_of(
+def page_of[Item, Key](
     found: Sequence[Item], limit: int, cursor: Key, key: Callable[[Item], Key]
 ) -> tuple[Sequence[Item], Key, bool]:
     """Returns a page's items, the cursor after them, and whether more follow.

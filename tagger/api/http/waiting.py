@@ -1,14 +1,12 @@
 """Runs the calls that wait for the model, on threads that the pages do not need."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from anyio import CapacityLimiter, to_thread
 
 from tagger.errors import TaggerError
 
 MOST_WAITING = 64
-Result = TypeVar("Result")
 
 
 class WaitingRoom:
@@ -17,7 +15,7 @@ class WaitingRoom:
     def __init__(self, places: int = MOST_WAITING) -> None:
         self._threads, self._free = CapacityLimiter(places), places
 
-    async def run(self, call: Callable[[], Result]) -> Result:
+    async def run[Result](self, call: Callable[[], Result]) -> Result:
         if not self._free:
             raise TaggerError("Too many calls are waiting for suggestions. Try again shortly.")
         self._free -= 1

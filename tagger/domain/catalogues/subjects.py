@@ -32,7 +32,7 @@ class Subject(NamedTuple):
     separator: str = ""  # if the text may be a list
 
     @classmethod
-    def of_annif(cls, uri: str, label: str) -> "Subject":
+    def of_annif(cls, uri: str, label: str) -> Subject:
         bare = uri.strip("<>")
         return cls(label, (bare,)) if label and is_address(bare) else cls(bare or label)
 
@@ -62,7 +62,7 @@ class CatalogueSource(NamedTuple):
     packed: bytes
 
     @classmethod
-    def of(cls, kind: SourceKind, content: Any) -> "CatalogueSource":
+    def of(cls, kind: SourceKind, content: Any) -> CatalogueSource:
         return cls(kind, zlib.compress(json.dumps(content, separators=(",", ":")).encode()))
 
     @property

@@ -77,7 +77,7 @@ class Taxonomy:
     def __contains__(self, id_: str) -> bool:
         return id_ in self.everything
 
-    def changed(self, concepts: Iterable[Concept]) -> "Taxonomy":
+    def changed(self, concepts: Iterable[Concept]) -> Taxonomy:
         """Makes a copy in which these replace the concepts of the same ids. New ones come last."""
         return Taxonomy([*self.everything.values(), *concepts])
 

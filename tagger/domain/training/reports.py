@@ -85,7 +85,7 @@ class VariantResult:
     levels: list[LevelReport]
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "VariantResult":
+    def from_json(cls, saved: dict[str, Any]) -> VariantResult:
         levels = [
             LevelReport(**e | {"measures": Measures(**e["measures"])}) for e in saved["levels"]
         ]

@@ -41,7 +41,7 @@ class Method(StrEnum):
         return self not in (Method.QUICK, Method.FAST)
 
     @property
-    def ablations(self) -> list["Ablation"]:
+    def ablations(self) -> list[Ablation]:
         if self is Method.DPT:
             return [each for each in Ablation if each is not Ablation.SHARED_POSITIONS]
         return list(Ablation) if self in (Method.HPTD, Method.HPTD_PAPER) else []
@@ -96,7 +96,7 @@ class TrainingRequest:
     concat_tokens: int = CONCATENATED_TOKENS
 
     @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> "TrainingRequest":
+    def from_json(cls, saved: Mapping[str, Any]) -> TrainingRequest:
         choices = {
             "kind": JobKind(saved["kind"]),
             "method": Method(saved["method"]),
@@ -110,7 +110,7 @@ class TrainingRequest:
     def prompts_per_level(self) -> int:
         return 0 if Ablation.PROMPTS in self.without else self.prompts
 
-    def applied(self) -> "TrainingRequest":
+    def applied(self) -> TrainingRequest:
         """Makes a copy without the settings that mean nothing for its method."""
         method = self.method
         concatenates = method in (Method.LINEAR_CONCAT, Method.MULTI_LEVEL)

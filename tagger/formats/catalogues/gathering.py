@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TypeVar
 
 from tagger.domain.catalogues.contents import Catalogue
 from tagger.domain.documents import Record
@@ -15,7 +14,6 @@ MAX_ID_CHARACTERS = 1000
 MAX_SUBJECT_CHARACTERS = 100_000  # matching runs outside the reader's time limit
 EXAMPLE_CHARACTERS = 200
 REPORT_EVERY = 1000
-Raw = TypeVar("Raw")
 
 
 def derived_id(content: str) -> str:
@@ -23,7 +21,7 @@ def derived_id(content: str) -> str:
     return "r-" + hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
-def gather(
+def gather[Raw](
     catalogue: Catalogue,
     unit: str,
     numbered: Iterable[tuple[int, Raw]],

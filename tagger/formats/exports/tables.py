@@ -73,7 +73,7 @@ def write_xlsx(contents: ExportContents) -> Iterator[bytes]:
         try:
             sheet.append(header)
             for row in _rows(contents, columns):
-                sheet.append(list(map(cell, row, codes)))
+                sheet.append(list(map(cell, row, codes, strict=True)))
                 yield b""
             sheet.auto_filter.ref = (
                 f"A1:{get_column_letter(len(columns))}{contents.notes.written + 1}"

@@ -110,7 +110,7 @@ def digest(result: Sequence[Any]) -> str:
     try:
         paths = (path for item in filter(is_subjects, result) for path in item["value"]["taxonomy"])
         return checksum(sorted(paths))
-    except (KeyError, TypeError):  # Label Studio stores any JSON
+    except KeyError, TypeError:  # Label Studio stores any JSON
         return checksum(result)
 
 

@@ -34,10 +34,10 @@ class Place:
 
     name: str
     where: str
-    parent: "Place | None"
+    parent: Place | None
     depth: int
     concept: Concept | None = None  # what the file says of it; any part may be empty
-    children: dict[str, "Place"] = field(default_factory=dict)
+    children: dict[str, Place] = field(default_factory=dict)
     id: str = ""
 
 

@@ -29,7 +29,7 @@ class Logits:
     copied: Tensor  # 1 or -1 where the review of a near copy has or rejects the concept, else 0
 
     @staticmethod
-    def join(parts: Sequence["Logits"]) -> "Logits":
+    def join(parts: Sequence[Logits]) -> Logits:
         columns = zip(*((p.concepts, p.base, p.correction, p.copied) for p in parts), strict=True)
         return Logits(*map(torch.cat, columns))
 
@@ -43,7 +43,7 @@ class Calibration:
     bias: float = 0.0
 
     @classmethod
-    def fit(cls, logits: Logits, gold: Tensor, known: Tensor, spread: np.ndarray) -> "Calibration":
+    def fit(cls, logits: Logits, gold: Tensor, known: Tensor, spread: np.ndarray) -> Calibration:
         """Fits a logistic regression to held-out reviews, under a prior of the given spread."""
         from scipy.optimize import minimize  # slow to import
         from scipy.special import expit

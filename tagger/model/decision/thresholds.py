@@ -42,7 +42,7 @@ class Thresholds:
         return TickingRule(self.selection, self.lean)
 
     @classmethod
-    def untuned(cls, mode: ThresholdMode) -> "Thresholds":
+    def untuned(cls, mode: ThresholdMode) -> Thresholds:
         return cls(mode, 0.5 if mode is ThresholdMode.FIXED else DEFAULT)
 
     def by_concept(self, hierarchy: Hierarchy) -> Tensor:
@@ -53,7 +53,7 @@ class Thresholds:
         groups = _groups(self.mode, hierarchy)
         return torch.tensor([self.special.get(group, self.general) for group in groups])
 
-    def with_review_counts(self, hierarchy: Hierarchy, reviewed: Sequence[Example]) -> "Thresholds":
+    def with_review_counts(self, hierarchy: Hierarchy, reviewed: Sequence[Example]) -> Thresholds:
         """Makes a copy that knows how many of the reviews have each concept."""
         # Sorted, as a manifest is named by its content.
         examples = dict(sorted(examples_by_concept(hierarchy.taxonomy, reviewed).items()))

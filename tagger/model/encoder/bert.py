@@ -22,7 +22,7 @@ class Bert:
     weights: dict[str, Tensor]  # mapped from the file, so only those that are used take memory
 
     @classmethod
-    def find(cls, folder: Path) -> "Bert | None":
+    def find(cls, folder: Path) -> Bert | None:
         """Opens the folder's encoder if it is a usual BERT.
 
         It gives None for anything else, which transformers then loads, or refuses with the cause.

@@ -6,12 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import constants, snapshot_download
 from tqdm import tqdm
 from xxhash import xxh3_128
 
 from tagger.domain.progress import Progress
 from tagger.errors import CancelledError, EncoderError
+
+# httpcore2 2.19 cannot connect at all if a timeout is over 24 days, as one that means "never" is.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 3600)
 
 # None of the other runtimes' copies of the weights.
 DESCRIPTION = [

@@ -31,7 +31,7 @@ class Ratings:
     rule: TickingRule
     documents: Sequence[tuple[Example, Sequence[Rated]]]
 
-    def leaning(self, lean: int) -> "Ratings":
+    def leaning(self, lean: int) -> Ratings:
         """Makes a copy whose rule has this lean."""
         return replace(self, rule=replace(self.rule, lean=lean))
 

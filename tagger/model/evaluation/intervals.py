@@ -17,14 +17,14 @@ class Share:
     squares: int = 0  # of each document's whole
 
     @classmethod
-    def of(cls, documents: Iterable[tuple[float, int]]) -> "Share":
+    def of(cls, documents: Iterable[tuple[float, int]]) -> Share:
         share = cls()
         for part, whole in documents:
             share.add(part, whole)
         return share
 
     @classmethod
-    def of_documents(cls, part: int, whole: int) -> "Share":
+    def of_documents(cls, part: int, whole: int) -> Share:
         """Makes the share that some documents are of all, where each counts once."""
         return cls(part, whole, whole)
 

@@ -25,7 +25,7 @@ class TagOverlap:
     wanted: int
 
     @classmethod
-    def of(cls, taxonomy: Taxonomy, outcome: Outcome) -> "TagOverlap":
+    def of(cls, taxonomy: Taxonomy, outcome: Outcome) -> TagOverlap:
         ticks, wanted = map(taxonomy.most_specific, (outcome.selected, outcome.gold))
         right, found = outcome.gold.intersection(ticks), outcome.selected.intersection(wanted)
         return cls(len(right), len(ticks), len(found), len(wanted))
@@ -46,7 +46,7 @@ class _Trial:
     compared: TagOverlap
 
     @classmethod
-    def of(cls, taxonomy: Taxonomy, example: Example, tags: Sequence[Suggestion]) -> "_Trial":
+    def of(cls, taxonomy: Taxonomy, example: Example, tags: Sequence[Suggestion]) -> _Trial:
         ticked = {tag.id: tag.confidence for tag in tags if tag.selected}
         own = [ticked[id_] for id_ in taxonomy.most_specific(ticked)]
         compared = TagOverlap.of(taxonomy, outcome_of(taxonomy, example, ticked))

@@ -25,6 +25,6 @@ class Checkpoint:
         """Reads the saved state, or gives None if it is missing, damaged or another run's."""
         try:
             saved = torch.load(self.path, map_location="cpu", weights_only=True)
-        except (OSError, EOFError, RuntimeError, pickle.UnpicklingError):
+        except OSError, EOFError, RuntimeError, pickle.UnpicklingError:
             return None  # starting over is the remedy for a damaged one too
         return saved["state"] if saved["run"] == self.run else None

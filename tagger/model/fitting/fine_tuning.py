@@ -39,7 +39,7 @@ class Recipe:
     decay: bool = True
     at_once: int | None = None  # a batch that memory cannot hold is read in parts of this size
 
-    def at_rate(self, rate: float | None) -> "Recipe":
+    def at_rate(self, rate: float | None) -> Recipe:
         """Sets the encoder's rate, or without one the head's. The two keep their ratio."""
         factor = rate / (self.encoder_rate or self.head_rate) if rate else 1
         return replace(

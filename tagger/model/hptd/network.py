@@ -57,10 +57,10 @@ class Shortlists:
     logits: Tensor
     features: Tensor
 
-    def __getitem__(self, rows: Tensor | slice) -> "Shortlists":
+    def __getitem__(self, rows: Tensor | slice) -> Shortlists:
         return Shortlists(self.concepts[rows], self.logits[rows], self.features[rows])
 
-    def best(self) -> tuple["Shortlists", Tensor]:
+    def best(self) -> tuple[Shortlists, Tensor]:
         """Picks each document's most likely concepts, and the slots that they had."""
         slots = self.logits.topk(min(SHORTLIST, self.logits.shape[1])).indices
         parts = self.concepts.gather(1, slots), self.logits.gather(1, slots)

@@ -11,7 +11,8 @@ def level_prompts(
     hierarchy: Hierarchy, names: Tensor, levels: int, *, published: bool = False
 ) -> Tensor:
     """Runs one untrained GAT layer over the concepts and a virtual node for each level."""
-    from torch_geometric.nn import GATConv  # slow to import, and only training needs it
+    # It is slow to import, and only training needs it.
+    from tagger.model.hptd.graph_attention import GATConv
 
     classes, width = names.shape
     nodes = torch.cat([names, torch.randn(levels, width)])

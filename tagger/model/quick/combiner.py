@@ -39,18 +39,18 @@ class Combiner(nn.Module):
         )
 
     @classmethod
-    def from_weights(cls, weights: Mapping[str, Tensor]) -> "Combiner":
+    def from_weights(cls, weights: Mapping[str, Tensor]) -> Combiner:
         combiner = cls(len(weights["mean"]))
         combiner.load_state_dict(weights)
         return combiner
 
     @classmethod
-    def default(cls) -> "Combiner":
+    def default(cls) -> Combiner:
         """Loads the weights that training starts from."""
         return cls.from_weights(load_file(DEFAULT_WEIGHTS))
 
     @classmethod
-    def starter(cls) -> "Combiner":
+    def starter(cls) -> Combiner:
         """Loads the weights that serve before any training."""
         return cls.from_weights(load_file(STARTER_WEIGHTS))
 
@@ -87,7 +87,7 @@ class Combiner(nn.Module):
         progress: Progress = silent,
         *,
         briefly: bool = False,
-    ) -> "Combiner":
+    ) -> Combiner:
         """Fits a copy to the reviews, while pulling it back towards these weights."""
         combiner = copy.deepcopy(self)
         prior = nn.utils.parameters_to_vector(self.parameters()).detach()

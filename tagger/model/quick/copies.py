@@ -21,7 +21,12 @@ class CopyIndex:
     def find(self, sketch: np.ndarray) -> tuple[list[int], list[int]]:
         """Finds the rows of the same text, and those of near copies."""
         keys, own = _keys(sketch), sketch.tolist()
-        spans = map(slice, self._keys.searchsorted(keys), self._keys.searchsorted(keys, "right"))
+        spans = map(
+            slice,
+            self._keys.searchsorted(keys),
+            self._keys.searchsorted(keys, "right"),
+            strict=True,
+        )
         shared = np.bincount(np.concatenate([self._rows[span] for span in spans]))
         same, near = [], []
         for row in np.flatnonzero(shared >= SHARED_KEYS * len(keys)).tolist():

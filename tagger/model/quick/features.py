@@ -35,11 +35,11 @@ class Candidates:
     novelty: Tensor  # the share of the reviews that are older than the concept
     copied: Tensor  # 1 or -1 where the review of a near copy has or rejects the concept, else 0
 
-    def __getitem__(self, rows: Tensor) -> "Candidates":
+    def __getitem__(self, rows: Tensor) -> Candidates:
         return Candidates(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @staticmethod
-    def join(parts: Sequence["Candidates"]) -> "Candidates":
+    def join(parts: Sequence[Candidates]) -> Candidates:
         names = [field.name for field in fields(Candidates)]
         return Candidates(*(torch.cat([getattr(part, name) for part in parts]) for name in names))
 

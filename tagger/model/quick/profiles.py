@@ -34,7 +34,7 @@ class TermCounts(NamedTuple):
         return marshal.dumps(tuple(self))
 
     @classmethod
-    def unpacked(cls, packed: bytes) -> "TermCounts":
+    def unpacked(cls, packed: bytes) -> TermCounts:
         return cls(*marshal.loads(packed))
 
 
@@ -98,10 +98,10 @@ class Profiles:
     @classmethod
     def of(
         cls, counts: Sequence[TermCounts], encoded: Sequence[EncodedText], concepts: int
-    ) -> "Profiles":
+    ) -> Profiles:
         parts = zip(*(each.rows for each in counts), strict=True)
         words, title_words, letters, mentions, lead_mentions = map(
-            _matrix, parts, [TERM_SLOTS] * 3 + [concepts] * 2
+            _matrix, parts, [TERM_SLOTS] * 3 + [concepts] * 2, strict=True
         )
         return cls(
             words,

@@ -51,7 +51,7 @@ class Translator:
         self._reviews -= len(documents)
         self._known, self._reviews_at_last_look = None, 0
 
-    def _language(self) -> "_Language | None":
+    def _language(self) -> _Language | None:
         with self._looking:
             grown = self._reviews >= GROWTH * self._reviews_at_last_look
             if grown and len(self._sample) >= FEWEST_USERS:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import psutil
 import torch
@@ -21,8 +20,6 @@ GPU_BYTES_PER_TOKEN = 400_000  # about five times what the states of a base-size
 MOST_BATCH_TOKENS = 65536
 # On a CPU, libraries tell it only in words. The last is oneDNN's, when its code finds no room.
 _SAYS_OUT_OF_MEMORY = re.compile("allocate memory|bad_alloc|^could not create a primitive$")
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ class Device:
         total = int(psutil.virtual_memory().total)
         return min(total, int(limit)) if limit.isdecimal() else total
 
-    def by_length(
+    def by_length[Result](
         self, work: Callable[[list[int]], list[Result]], lengths: Sequence[int]
     ) -> list[Result]:
         """Gives `work` the numbers of items of like length, and returns its results in order.
@@ -135,7 +132,7 @@ def unused_gpu_advice() -> str:
     try:
         query = [tool, "--query-gpu=name", "--format=csv,noheader"]
         gpu = subprocess.check_output(query, text=True, timeout=10).strip().partition("\n")[0]
-    except (OSError, subprocess.SubprocessError):
+    except OSError, subprocess.SubprocessError:
         return "An NVIDIA driver is installed but does not answer. Reinstall it and restart Tagger."
     if torch.version.cuda:
         return (

@@ -17,13 +17,15 @@ import torch
 from tagger import processes
 from tagger.errors import TaggerError
 from tagger.model.runtime import threads
-from tagger.model.runtime.threads import Item, Result, in_order, map_in_threads, work_alone
+from tagger.model.runtime.threads import in_order, map_in_threads, work_alone
 
 FEWEST_A_CORE = 3  # items; fewer do not repay the copying
 _work: Callable[[Any], Any]  # in a copy
 
 
-def map_in_forks(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_in_forks[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
     """Does the work on each item in forked processes, and yields the results in order.
 
     It is for work that keeps nothing in memory, reports no progress and needs no home. With few

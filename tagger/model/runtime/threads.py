@@ -7,14 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
 from tagger.domain.progress import Progress, silent
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # Torch follows OMP_NUM_THREADS. Each thread holds a batch in memory, and takes turns at the lock.
 CORES = min(8, torch.get_num_threads())
@@ -31,7 +28,7 @@ def work_alone() -> None:
 _pool = ThreadPoolExecutor(CORES, "model", work_alone)
 
 
-def once(make: Callable[[Any], Result]) -> cached_property[Result]:
+def once[Result](make: Callable[[Any], Result]) -> cached_property[Result]:
     """Makes a cached property that is computed only once, although several threads ask for it."""
     lock = threading.RLock()
 
@@ -44,7 +41,7 @@ def once(make: Callable[[Any], Result]) -> cached_property[Result]:
     return cached_property(locked)
 
 
-def in_batches(
+def in_batches[Item](
     items: Sequence[Item], progress: Progress = silent, stage: str = ""
 ) -> Iterator[Sequence[Item]]:
     """Yields the items in batches of equal size, at least one for each core."""
@@ -55,7 +52,9 @@ def in_batches(
         yield items[len(items) * number // count : len(items) * (number + 1) // count]
 
 
-def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_in_threads[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
     """Does the work on each item in threads, and yields the results in order.
 
     It works only a little ahead of the caller. There is never more than a thread a core: work that
@@ -70,7 +69,9 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Ite
         yield from in_order(lambda item: _pool.submit(work, item), chain(first, stream))
 
 
-def in_order(start: Callable[[Item], Future[Result]], items: Iterable[Item]) -> Iterator[Result]:
+def in_order[Item, Result](
+    start: Callable[[Item], Future[Result]], items: Iterable[Item]
+) -> Iterator[Result]:
     """Starts each item's work a little ahead of the caller, and yields the results in order."""
     running: deque[Future[Result]] = deque()
     try:

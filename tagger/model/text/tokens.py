@@ -20,10 +20,10 @@ class Wording:
     body: list[str]
 
     @classmethod
-    def of(cls, text: Text) -> "Wording":
+    def of(cls, text: Text) -> Wording:
         return cls(WORD.findall(text.title), [word for each in prose(text) for word in each.words])
 
-    def stemmed(self) -> "Wording":
+    def stemmed(self) -> Wording:
         return Wording(list(map(stem, self.title)), list(map(stem, self.body)))
 
     @property

@@ -1,6 +1,7 @@
 """Loads what the writers need of each document: its text, its tags, and who gave them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import batched
 
 from tagger.domain.catalogues.subjects import SourceKind
 from tagger.domain.documents import KEPT, Record, Text
@@ -29,9 +30,9 @@ def export_items(
     automatic: bool,
 ) -> Iterator[ExportItem]:
     """Yields the documents outside the bin, and holds no transaction while the caller works."""
-    for start in range(0, len(keys), LOADED_AT_ONCE):
+    for some in batched(keys, LOADED_AT_ONCE):
         with home.database.read() as connection:
-            found = browsing.taggings_of(connection, entry.pk, keys[start : start + LOADED_AT_ONCE])
+            found = browsing.taggings_of(connection, entry.pk, some)
             found = [tagging for tagging in found if tagging.document.state in KEPT]
             pks = [tagging.document.pk for tagging in found]
             assignments = _assignments(connection, taxonomy, found, automatic)

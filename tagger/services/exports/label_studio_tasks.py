@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 from tagger.domain.documents import KEPT, Text
 from tagger.domain.tagging.suggestions import offered
@@ -70,8 +71,8 @@ def label_studio_tasks(
 ) -> Iterator[Json]:
     """Yields the documents' tasks, and holds no transaction while the caller works on one."""
     taxonomy = load_taxonomy(home, entry)
-    for start in range(0, len(keys), LOADED_AT_ONCE):
+    for some in batched(keys, LOADED_AT_ONCE):
         with home.database.read() as connection:
-            found = browsing.taggings_of(connection, entry.pk, keys[start : start + LOADED_AT_ONCE])
+            found = browsing.taggings_of(connection, entry.pk, some)
             batch = outgoing_tasks(connection, taxonomy, found, automatic=automatic)
         yield from (each.task for each in batch)

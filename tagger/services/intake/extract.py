@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import batched
 
 from tagger.domain.accounts import User
 from tagger.domain.copies import Sketch, sketch
@@ -144,9 +145,9 @@ def retry_reading(home: Home, actor: User, ids: list[str]) -> int:
     """Hands those of the files that failed back to the worker, and counts them."""
     actor.require_admin()
     retried = 0
-    for start in range(0, len(ids), FILES_A_TRANSACTION):
+    for some in batched(ids, FILES_A_TRANSACTION):
         with home.database.write() as connection:
-            for id_ in ids[start : start + FILES_A_TRANSACTION]:
+            for id_ in some:
                 document = documents.find(connection, id_)
                 if document and document.state is ReadState.FAILED:
                     documents.set_state(connection, document.pk, ReadState.WAITING)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Any, TypeVar
+from typing import Any
 
 from tagger.domain.accounts import UserKind
 from tagger.domain.jobs import JobState
@@ -15,7 +15,6 @@ from tagger.storage.schema.base import now
 from tagger.storage.sql.database import Connection
 
 CANCELLED = "The run was cancelled."
-Made = TypeVar("Made")
 
 
 class RunningJob:
@@ -63,7 +62,7 @@ def queue_lock(home: Home, queue: str, *, wait: bool = True) -> AbstractContextM
     return home.database.lock(queue, wait=wait)
 
 
-def run_job(
+def run_job[Made](
     home: Home, pk: int, function: Callable[[RunningJob], Made], watcher: Progress = silent
 ) -> Made:
     """Starts or resumes a job, and records how it ends. The caller has the turn in its queue."""

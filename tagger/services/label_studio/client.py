@@ -61,7 +61,7 @@ class Studio(httpx.Auth):
         owner = self.sdk.users.whoami()
         self.user: int | None = owner.id if owner.email else None  # None from a stranger
 
-    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
+    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response]:
         sent = request.headers.get("authorization", "")
         self._authorization = sent or self._authorization
         if sent in self._renewed:

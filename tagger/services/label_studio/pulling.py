@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import batched
 
 from tagger.domain.accounts import User
 from tagger.domain.intake import Refusal
@@ -71,9 +72,8 @@ def pull(
         total, _ = project.studio.counts(project.id, annotated=True)
         for page in project.studio.pages(project.id, annotated=True):
             annotated = [task for task in page if task.annotations]  # and not just cancelled ones
-            for start in range(0, len(annotated), TASKS_A_TRANSACTION):
+            for batch in batched(annotated, TASKS_A_TRANSACTION):
                 with home.database.write() as connection:
-                    batch = annotated[start : start + TASKS_A_TRANSACTION]
                     changed = [run.take(connection, task) for task in batch]
                     rescore_after_reviews(connection, entry, list(filter(None, changed)))
             done += len(page)

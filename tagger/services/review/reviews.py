@@ -34,7 +34,7 @@ class DocumentView:
     requested: Sequence[str] = ()  # concepts that were proposed for it, and accepted
     disputes: Sequence[reviews.Review] = ()  # all that are open, with `dispute` last
 
-    def as_shown(self) -> "DocumentView":
+    def as_shown(self) -> DocumentView:
         """Returns the view without what a blind reviewer must not see."""
         return replace(self, proposal=None, automatic=None, stale=False) if self.blind else self
 

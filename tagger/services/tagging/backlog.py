@@ -57,7 +57,7 @@ class Backlog:
         with self._home.database.write() as connection:
             # One of the similar documents may just have been erased, and must leave no title here.
             if not bin.any_gone(connection, _quoted(suggested)):
-                made = list(map(proposals.NewProposal, waiting, suggested, evidence))
+                made = list(map(proposals.NewProposal, waiting, suggested, evidence, strict=True))
                 proposals.put_all(connection, entry.pk, now[0].live_version, made)
 
 

@@ -1,6 +1,7 @@
 """Loads the reviews as the examples that a model learns from."""
 
 from collections.abc import Iterator, Sequence
+from itertools import batched
 
 from tagger.domain.reviews import Example
 from tagger.services.home import Home
@@ -17,9 +18,9 @@ def current_review_pks(home: Home, entry: TaxonomyEntry) -> list[int]:
 
 def reviewed_documents(home: Home, pks: Sequence[int]) -> Iterator[list[reviews.ReviewedDocument]]:
     """Yields reviewed documents in batches, and holds no transaction while the caller works."""
-    for start in range(0, len(pks), LOADED_AT_ONCE):
+    for some in batched(pks, LOADED_AT_ONCE):
         with home.database.read() as connection:
-            batch = reviews.with_documents(connection, pks[start : start + LOADED_AT_ONCE])
+            batch = reviews.with_documents(connection, some)
         yield batch
 
 

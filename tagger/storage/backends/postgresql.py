@@ -176,7 +176,7 @@ def _parsed(address: str) -> sa.URL:
             and "@" not in f"{url.host}{url.database}"
         ):
             return url.set(drivername="postgresql")
-    except (sa.exc.ArgumentError, ValueError):
+    except sa.exc.ArgumentError, ValueError:
         pass
     raise InputError(
         "A PostgreSQL address has the form postgresql://USER:PASSWORD@HOST/DATABASE. "

@@ -8,7 +8,7 @@ instead.
 import struct
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from itertools import chain
+from itertools import batched, chain
 
 import sqlalchemy as sa
 
@@ -124,6 +124,6 @@ def add_missing(connection: sa.Connection) -> None:
     missing = sa.select(key).where(key.not_in(sa.select(sketches.c.document_pk))).order_by(key)
     stored = sa.select(key, documents.c.title, texts.c.body).join_from(texts, documents)
     pks = connection.scalars(missing).all()
-    for start in range(0, len(pks), MISSING_AT_ONCE):
-        some = stored.where(among(key, pks[start : start + MISSING_AT_ONCE])).order_by(key)
+    for batch in batched(pks, MISSING_AT_ONCE):
+        some = stored.where(among(key, batch)).order_by(key)
         add(connection, {pk: sketch(Text(*text)) for pk, *text in connection.execute(some)})

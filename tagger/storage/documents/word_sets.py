@@ -4,7 +4,7 @@ PostgreSQL's own phrase search knows only a text's first 16,383 words.
 """
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 import sqlalchemy as sa
@@ -31,8 +31,7 @@ def refresh(connection: sa.Connection, pks: Sequence[int]) -> None:
     if is_sqlite(connection):
         return
     stored = sa.select(documents, texts.c.body).select_from(documents.outerjoin(texts))
-    stream = iter(pks)
-    while some := list(islice(stream, AT_ONCE)):
+    for some in batched(pks, AT_ONCE):
         for table in (word_sets, title_keys):
             connection.execute(table.delete().where(among(table.c.document_pk, some)))
         rows = connection.execute(stored.where(among(documents.c.pk, some))).all()

@@ -35,7 +35,7 @@ class Queue:
         taxonomy_pk: int,
         view: QueueView,
         branch: Collection[str] = (),
-    ) -> "Queue":
+    ) -> Queue:
         """Makes the queue that a view shows. `branch` holds the concepts of the view's branch."""
         query = sa.select(_KEY).join(documents)
         query = query.where(taggings.c.taxonomy_pk == taxonomy_pk, TO_REVIEW)
@@ -52,7 +52,7 @@ class Queue:
                 query = query.where(_KEY.in_(passing))
         return cls(connection, taxonomy_pk, view, query)
 
-    def without(self, pks: Collection[int], ids: Collection[str]) -> "Queue":
+    def without(self, pks: Collection[int], ids: Collection[str]) -> Queue:
         others = _KEY.not_in(list(pks)), ~among(documents.c.id, ids)
         return replace(self, query=self.query.where(*others))
 

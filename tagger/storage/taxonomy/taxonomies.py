@@ -77,4 +77,4 @@ def load(connection: sa.Connection, pk: int) -> Taxonomy:
         json.loads(f"[{','.join(column)}]") if parsed else column
         for column, parsed in zip(zip(*rows, strict=True), is_json.values(), strict=True)
     )
-    return Taxonomy(map(Concept, ids, labels, map(tuple, parents), *rest))
+    return Taxonomy(map(Concept, ids, labels, map(tuple, parents), *rest, strict=True))

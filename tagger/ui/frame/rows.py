@@ -2,22 +2,20 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 ROWS_A_PAGE = 10
-Item = TypeVar("Item")
-Rows = Iterator[tuple[Item, Sequence[DeltaGenerator]]]
+type Rows[Item] = Iterator[tuple[Item, Sequence[DeltaGenerator]]]
 
 
-def rows(key: str, widths: Mapping[str, float], items: Sequence[Item]) -> Rows[Item]:
+def rows[Item](key: str, widths: Mapping[str, float], items: Sequence[Item]) -> Rows[Item]:
     """Yields each item of the chosen page with its cells. `widths` is by heading."""
     return fetched_rows(key, widths, len(items), lambda page: items[page.start : page.stop])
 
 
-def fetched_rows(
+def fetched_rows[Item](
     key: str, widths: Mapping[str, float], total: int, fetch: Callable[[range], Sequence[Item]]
 ) -> Rows[Item]:
     """Yields the items of the chosen page with their cells, and fetches only that page's."""

@@ -13,7 +13,7 @@ def local_time(stored: datetime | None, otherwise: str = "None recorded") -> str
     zone: tzinfo
     try:
         zone, mark = ZoneInfo(st.context.timezone or ""), ""
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         zone, mark = UTC, " UTC"
     local = stored.replace(tzinfo=UTC).astimezone(zone)
     return f"{local.day} {local:%b %Y, %H:%M}{mark}"

@@ -28,14 +28,14 @@ class Line:
     def width(self) -> float:
         return self.right - self.left
 
-    def beside(self, other: "Line") -> bool:
+    def beside(self, other: Line) -> bool:
         return abs(self.baseline - other.baseline) < 0.5 * max(self.size, other.size)
 
-    def overlap(self, other: "Line") -> float:
+    def overlap(self, other: Line) -> float:
         """Measures how far two lines overlap along x. A gap is negative."""
         return min(self.right, other.right) - max(self.left, other.left)
 
-    def same_size(self, other: "Line") -> bool:
+    def same_size(self, other: Line) -> bool:
         return abs(self.size - other.size) <= 0.08 * self.size
 
 

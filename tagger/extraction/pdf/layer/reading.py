@@ -70,6 +70,6 @@ def _sheet(document: pymupdf.Document, number: int) -> PageLines | None:
         blank = document.xref_get_key(page.xref, "Type")[1] == "/Page" and all(
             document.xref_is_stream(xref) for xref in page.get_contents()
         )
-    except (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase):
+    except RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase:
         return None
     return sheet if blank else None

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from tagger.domain.taxonomy.concepts import Concept, Muted
 from tagger.formats.tables.sheets import Table
@@ -19,8 +18,6 @@ from tagger.formats.taxonomies.headings import (
 from tagger.formats.taxonomies.marks import is_blank, is_no, is_retired_status, is_set
 
 ID_ROLES = ("id", "uri", "notation")
-
-Key = TypeVar("Key")
 
 
 @dataclass
@@ -118,7 +115,7 @@ def _holds_lists(table: Table, at: int) -> bool:
     return 2 * lists > sum(bool(cells[at]) for _, cells in table.rows)
 
 
-def _grouped(parts: Mapping[int, tuple[Key, str] | None]) -> dict[Key, Columns]:
+def _grouped[Key](parts: Mapping[int, tuple[Key, str] | None]) -> dict[Key, Columns]:
     groups: dict[Key, dict[int, str]] = defaultdict(dict)
     for at, part in parts.items():
         if part:

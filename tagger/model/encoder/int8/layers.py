@@ -35,7 +35,7 @@ class IntegerLayers:
     @classmethod
     def open(
         cls, bert: Bert, bits: int, file: Path, tokenize: Callable[[str], list[int]]
-    ) -> "IntegerLayers | None":
+    ) -> IntegerLayers | None:
         """Loads or builds the integer layers, or gives None if rounding would harm the encoder.
 
         The file keeps the graph, and is empty for such an encoder.

@@ -106,7 +106,7 @@ class EncoderClassifier(Classifier):
     @abstractmethod
     def weights_per_concept(cls, shape: ClassifierShape, width: int) -> int: ...
 
-    def train(self, mode: bool = True) -> "EncoderClassifier":
+    def train(self, mode: bool = True) -> EncoderClassifier:
         super().train(mode)
         # On a CPU, dropout rules out fused attention, and a short run gains nothing from it.
         self.backbone.train(mode and self.shape.published)

@@ -154,7 +154,7 @@ class ShortlistedExamples:
         examples: Sequence[Example],
         found: Candidates,
         combiner: Combiner,
-    ) -> "ShortlistedExamples":
+    ) -> ShortlistedExamples:
         lists, _ = as_shortlists(found, combiner).best()
         targets = context.hierarchy.gold_and_known(examples, lists.concepts)
         return cls([each.text for each in examples], lists, *targets)
