@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 
@@ -29,15 +29,23 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/.installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 14) or sys.exit("Tagger needs Python 3.14: make PYTHON=python3.14")'
+# An environment of another Python would keep its links to that one.
+.venv/.created: .python-version
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' \
+	  || { echo 'Tagger needs Python 3.14. Install it, or name it: make PYTHON=PROGRAM'; exit 1; }
+	rm -f $(BIN)/python*
 	$(PYTHON) -m venv .venv
+	touch $@
+
+.venv/.installed: .venv/.created pyproject.toml constraints.txt
 	$(INSTALL) --editable .
 	touch $@
 
-.venv/.installed-dev: .venv/.installed
-	$(INSTALL) --quiet --editable '.[dev]'
-	touch $@
+# uv takes a fraction of pip's time, but does not read a user's settings for pip.
+.venv/.installed-dev: .venv/.created pyproject.toml constraints.txt
+	$(INSTALL) --quiet uv
+	$(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt --editable '.[dev]'
+	touch $@ .venv/.installed
 
 # The Label Studio server pins another release of its SDK, so it needs its own environment, and a
 # NumPy that has no build for Python 3.14. uv finds an older Python, or downloads one.
@@ -50,7 +58,7 @@ lint: .venv/.installed-dev
 
 # Unpacked where Tagger does not look, so that tests can meet a language before and after it is
 # installed. Debian's package if there is one, else the same file from its makers.
-$(OCR_DATA)/%.traineddata: | .venv/.installed
+$(OCR_DATA)/%.traineddata: | .venv/.created
 	mkdir -p $(OCR_DATA)
 	cd $(OCR_DATA) && if command -v apt-get; then \
 	  { apt-get download -qq tesseract-ocr-$* \

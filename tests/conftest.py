@@ -66,6 +66,12 @@ def tiny_encoder(stock):
 
 
 @pytest.fixture(scope="session")
+def shallow_encoder(stock):
+    """It knows enough words to learn from a few reviews, in a fraction of the real one's time."""
+    return str(stock.made_once("shallow", checkpoints.save_shallow))
+
+
+@pytest.fixture(scope="session")
 def cluster(tmp_path_factory):
     servers.require(postgresql.programs(), "PostgreSQL")
     with pytest.MonkeyPatch.context() as patch, postgresql.running_cluster() as cluster:

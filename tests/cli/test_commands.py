@@ -1,13 +1,9 @@
 import json
 import shutil
-from functools import partial
 
 import pytest
 
-from tagger.domain.progress import silent
-from tagger.model.encoder.download import locate_encoder
 from tests.support.samples import (
-    ENCODER,
     SHIPS,
     STARS,
     TAXONOMY,
@@ -18,11 +14,10 @@ from tests.support.samples import (
 )
 
 
-def test_the_whole_loop_offline_with_a_local_encoder(run, tmp_path):
+def test_the_whole_loop_offline_with_a_local_encoder(run, shallow_encoder, tmp_path):
     """Only a new interpreter reads the variables that keep the hub's client offline."""
-    run = partial(run, fresh=True)
-    shutil.copytree(locate_encoder(ENCODER, silent), tmp_path / "encoder")
-    offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "empty")}
+    shutil.copytree(shallow_encoder, tmp_path / "encoder")
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "empty"), "fresh": True}
     (tmp_path / "subjects.tsv").write_bytes(TAXONOMY)
     (tmp_path / "train.jsonl").write_bytes(json_lines(records(60)))
     (tmp_path / "new.jsonl").write_bytes(
@@ -44,7 +39,7 @@ def test_the_whole_loop_offline_with_a_local_encoder(run, tmp_path):
     trained = run("train", "--minutes", "1", "--encoder", "encoder", "--force", **offline)
     assert "held-out reviews" in trained.stdout
     assert "Fine-tuning HPTD" in trained.stderr
-    assert "Version 2" in run("calibrate", "--mode", "level", "--force", fresh=False).stdout
+    assert "Version 2" in run("calibrate", "--mode", "level", "--force").stdout
 
     lines = run("suggest", "stars.pdf", "new.jsonl", "--json", **offline).stdout.splitlines()
     tags = {line["id"]: line["tags"] for line in map(json.loads, lines)}

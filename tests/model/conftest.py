@@ -13,6 +13,7 @@ from tagger.formats.taxonomies.reading import read_taxonomy
 from tagger.model.artefacts import EncoderIdentity
 from tagger.model.context import Encoders, ModelContext
 from tagger.model.method import Run
+from tagger.model.quick.combiner import Combiner
 from tagger.model.runtime.devices import choose_device
 from tagger.settings import Settings
 from tests.support import checkpoints
@@ -36,10 +37,10 @@ def tiny(stock):
     return {family: str(folder) for family, folder in made.items()}
 
 
-@pytest.fixture(scope="session")
-def shallow(stock):
-    """The real encoder's first layer, which knows enough words to learn from a few reviews."""
-    return str(stock.made_once("shallow", checkpoints.save_shallow))
+@pytest.fixture
+def default_combiner(monkeypatch):
+    """For tests of a network that is trained after the quick stage, whose fitting takes seconds."""
+    monkeypatch.setattr(Combiner, "fitted", lambda self, *_, **__: self)
 
 
 @pytest.fixture

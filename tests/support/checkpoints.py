@@ -48,7 +48,14 @@ def save(family, folder, head=True):
 
 
 def save_shallow(folder):
-    transformers.AutoModel.from_pretrained(ENCODER, num_hidden_layers=1).save_pretrained(folder)
+    """The real encoder's embeddings and first layer, with a sliver of its feed-forward network."""
+    network = transformers.AutoModel.from_pretrained(ENCODER, num_hidden_layers=1)
+    (layer,), width = network.encoder.layer, 64
+    wider, narrower = layer.intermediate.dense, layer.output.dense
+    wider.weight.data, wider.bias.data = wider.weight[:width], wider.bias[:width]
+    narrower.weight.data = narrower.weight[:, :width].contiguous()
+    network.config.intermediate_size = width
+    network.save_pretrained(folder)
     transformers.AutoTokenizer.from_pretrained(ENCODER).save_pretrained(folder)
 
 

@@ -95,7 +95,9 @@ def test_a_levels_prompt_comes_from_its_own_concepts_unless_as_published(context
     assert (prompts[0] != prompts[1]).any(1).nonzero().flatten().tolist() == moved
 
 
-def test_it_learns_from_the_text_when_the_quick_stage_knows_nothing(context, examples, shallow):
+def test_it_learns_from_the_text_when_the_quick_stage_knows_nothing(
+    context, examples, shallow_encoder
+):
     def shortlists(chosen):
         concepts = torch.arange(10).expand(len(chosen), -1)
         targets = context.hierarchy.gold_and_known(chosen)
@@ -103,7 +105,7 @@ def test_it_learns_from_the_text_when_the_quick_stage_knows_nothing(context, exa
             [e.text for e in chosen], listed(torch.full(concepts.shape, -1.4), concepts), *targets
         )
 
-    hptd, held_out = untrained(context, shallow, 0), shortlists(examples[60:])
+    hptd, held_out = untrained(context, shallow_encoder, 0), shortlists(examples[60:])
     task = hptd_task(hptd, shortlists(examples[:60] * 8), held_out)
     FineTuning(task, RECIPE, context.device, 10).run(None, silent)
     scores = held_out.correction(hptd, torch.arange(12))
@@ -122,12 +124,14 @@ def test_a_saved_model_reloads_to_the_same_scores(context, new_run, tiny, tmp_pa
     assert Suggester.open(context, replace(model, network=None)).suggest(TEXTS) != suggested
 
 
+@pytest.mark.usefixtures("default_combiner")
 def test_a_discriminator_leaves_the_quick_stage_its_sentence_encoder(context, new_run, tiny):
     model = train(context, new_run(Method.HPTD, tiny["electra"]))
     assert (model.encoder.name, model.sentence_encoder.name) == (tiny["electra"], ENCODER)
     assert {"gain", "class_bias.weight"} <= model.network.tensors.keys()
 
 
+@pytest.mark.usefixtures("default_combiner")
 def test_each_ablation_changes_the_scores(context, new_run, tiny):
     scores = []
     for without in [(), *((part,) for part in Ablation)]:

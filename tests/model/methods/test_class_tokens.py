@@ -143,6 +143,7 @@ def test_debertas_head_and_embeddings_are_those_of_its_checkpoint(build, tiny):
 
 @pytest.mark.parametrize("family", ["electra", "deberta"])
 @pytest.mark.parametrize("method", [Method.HPTD, Method.HPTD_PAPER])
+@pytest.mark.usefixtures("default_combiner")
 def test_a_missing_head_is_an_error_unless_it_is_left_out(
     context, new_run, tmp_path, family, method
 ):

@@ -33,7 +33,7 @@ def confidences(suggester, texts):
 
 @pytest.mark.parametrize("method", PUBLISHED)
 def test_it_learns_and_reloads_to_the_same_scores(
-    context, new_run, shallow, tmp_path, method, monkeypatch
+    context, new_run, shallow_encoder, tmp_path, method, monkeypatch
 ):
     # The usual twenty epochs take too long. In one layer, the first token needs a higher rate.
     by_first_token = method in (Method.LINEAR_CLS, Method.GRU_CLS)
@@ -41,7 +41,7 @@ def test_it_learns_and_reloads_to_the_same_scores(
     if method is not Method.HAN:
         at_rate = Recipe.at_rate
         monkeypatch.setattr(Recipe, "at_rate", lambda *given: replace(at_rate(*given), **changes))
-    suggester = calibrated(context, new_run(method, shallow), Selection.BEST)
+    suggester = calibrated(context, new_run(method, shallow_encoder), Selection.BEST)
     suggested = suggester.suggest([Text("", row["text"]) for row in UNSEEN])
     best = [
         context.hierarchy.taxonomy.most_specific(t.id for t in tags if t.selected)

@@ -7,12 +7,10 @@ from safetensors.torch import load_file, save_file
 from tagger.domain.accounts import OPERATOR
 from tagger.domain.documents import Text
 from tagger.domain.jobs import JobKind, JobState
-from tagger.domain.progress import silent
 from tagger.domain.reviews import Side, side_of
 from tagger.domain.training.runs import Method, ThresholdMode, TrainingRequest
 from tagger.errors import CancelledError, EncoderError, TaggerError
 from tagger.model.decision.calibration import Calibration
-from tagger.model.encoder.download import locate_encoder
 from tagger.model.runtime.devices import choose_device
 from tagger.services.home import Home
 from tagger.services.jobs import job_list
@@ -117,12 +115,14 @@ def test_a_damaged_model_is_named_and_training_repairs_it(home, add_records):
     assert "astronomy" in selected(home, STARS)
 
 
-def test_a_model_follows_its_encoder_and_refuses_other_weights(home, add_records, tmp_path):
+def test_a_model_follows_its_encoder_and_refuses_other_weights(
+    home, add_records, shallow_encoder, tmp_path
+):
     def using(folder):
         return Home(replace(home.settings, encoder=str(folder)))
 
     add_records(records(40))
-    first = shutil.copytree(locate_encoder(ENCODER, silent), tmp_path / "first")
+    first = shutil.copytree(shallow_encoder, tmp_path / "first")
     learn(using(first), TrainingRequest(JobKind.TRAIN, force=True))
     moved = first.rename(tmp_path / "moved")
     with pytest.raises(EncoderError, match="does not exist"):
