@@ -126,6 +126,9 @@ class Sqlite(Database):
 
     def faults(self) -> list[str]:
         with self.read() as connection:
+            # SQLite checks the search index against what this connection last saw of it, and
+            # takes another's changes for damage. A search makes it look again.
+            connection.exec_driver_sql("SELECT 1 FROM search LIMIT 1").close()
             found = connection.exec_driver_sql("PRAGMA integrity_check(5)").scalars().all()
             if broken := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
                 found = [*found, f"A row of {broken[0]} refers to a missing one of {broken[2]}"]

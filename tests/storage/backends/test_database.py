@@ -19,6 +19,7 @@ from tagger.storage.backends import migrating
 from tagger.storage.backends.sqlite import Sqlite
 from tagger.storage.schema import search
 from tagger.storage.schema.base import metadata
+from tests.support.records import add_rows
 from tests.support.samples import records
 from tests.support.servers import ROOT
 
@@ -128,3 +129,11 @@ def test_concurrent_writers_lose_nothing(home):
         list(pool.map(increment, range(100)))
     with home.database.read() as connection:
         assert options.get(connection, "count") == 100
+
+
+def test_what_another_process_indexed_is_not_taken_for_damage(home, entry):
+    other = Home(home.settings)
+    for seed in range(20):  # enough for the search index to merge its first parts away
+        add_rows(other, records(1, seed))
+        assert home.database.faults() == []
+    other.database.engine.dispose()
