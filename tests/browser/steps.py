@@ -45,7 +45,8 @@ def button(page, name):
 
 
 def concept(page, label):
-    return page.get_by_role("treeitem").and_(page.get_by_title(label, exact=True))
+    """A row's name also holds its notation and figure, so its title tells it from longer ones."""
+    return page.get_by_role("treeitem", name=label).and_(page.get_by_title(label, exact=True))
 
 
 def tag(page, label):

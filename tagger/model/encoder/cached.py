@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import batched
 from pathlib import Path
 
 import torch
@@ -131,8 +132,7 @@ class CachedEncoder:
         if unknown:
             self._name_states |= self._embeddings.get(list(unknown))
         missing = [key for key in unknown if key not in self._name_states]
-        for start in range(0, len(missing), NAMES_AT_ONCE):
-            batch = missing[start : start + NAMES_AT_ONCE]
+        for batch in batched(missing, NAMES_AT_ONCE):
             tokens = self._name_tokens([unknown[key] for key in batch])
             states = (
                 each.states[0].float() for each in self.encoder.encode(tokens, [layer], apart=False)

@@ -22,7 +22,6 @@ from tagger.services.tagging.live_models import LiveModels, open_model
 from tagger.services.taxonomy.taxonomies import find_taxonomy
 from tagger.services.training import requests
 from tagger.services.training.run import run_training
-from tests.support import checkpoints
 from tests.support.samples import ENCODER, SHIPS, STARS, records
 
 QUICK = TrainingRequest(JobKind.TRAIN, Method.QUICK)
@@ -177,11 +176,11 @@ def test_a_published_method_needs_reviews(home, entry):
         learn(home, TrainingRequest(JobKind.TRAIN, Method.DPT))
 
 
-def test_a_fine_tuned_encoder_does_not_become_the_quick_stages(home, add_records, tmp_path):
+def test_a_fine_tuned_encoder_does_not_become_the_quick_stages(home, add_records, tiny_encoder):
     add_records(records(40))
-    folder = checkpoints.save("bert", tmp_path / "bert")
-    learn(home, TrainingRequest(JobKind.TRAIN, Method.LINEAR_CLS, folder, force=True))
-    assert learn(home, TrainingRequest(JobKind.TRAIN, Method.GRU_CLS, force=True)).encoder == folder
+    learn(home, TrainingRequest(JobKind.TRAIN, Method.LINEAR_CLS, tiny_encoder, force=True))
+    following = learn(home, TrainingRequest(JobKind.TRAIN, Method.GRU_CLS, force=True))
+    assert following.encoder == tiny_encoder
     assert learn(home, QUICK).encoder == ENCODER
 
 

@@ -52,7 +52,8 @@ class _SkipGram:
         self._random = torch.Generator().manual_seed(seed)
         self.vectors = (2 * torch.rand(len(counts), WIDTH, generator=self._random) - 1) / WIDTH
         self._as_context = torch.zeros_like(self.vectors)
-        self._noise_bounds = (counts**0.75).cumsum(0) / (counts**0.75).sum()
+        noise = counts**0.75
+        self._noise_bounds = noise.cumsum(0) / noise.sum()
         rarity = FREQUENT * counts.sum() / counts
         self._chance_read = rarity.sqrt() + rarity
 
